@@ -1,0 +1,44 @@
+import type { PermissionRequest } from "../engine/permission.ts";
+import type { Json, Permissions, SessionContext, SessionRule } from "../flows/flow.ts";
+import type { LogEntry } from "../store/log-entry.ts";
+
+export type Checked<Report> = { report: Report } | { problem: string };
+
+export type AgentUsage = { usd: number | null; tokens: number };
+
+/** One run of an agent: a prompt in, and a checked report out. */
+export type AgentTask<Report> = {
+  /** Absent: the default agent. */
+  agent: string | undefined;
+  flowRunId: number;
+  runId: number;
+  cwd: string;
+  /** Whether this is the bundled demo, which runs on a machine with no sandbox. */
+  demo: boolean;
+  /** The whole prompt, with its instructions on what to report. */
+  prompt: string;
+  /** The JSON Schema of the `submit_result` tool's input. */
+  reportSchema: Json;
+  /** A problem is sent back to the agent as a repair request. */
+  checkReport(raw: unknown): Promise<Checked<Report>> | Checked<Report>;
+  /** The Orchestrator and the Proposer, who can change nothing and may be a plain model. */
+  adviser: boolean;
+  permissions: Permissions;
+  context: SessionContext;
+  sessionRules: SessionRule[];
+  /** This run began earlier and was cut off; it continues in the session that it had. */
+  resumed: boolean;
+  signal: AbortSignal;
+  log(entry: LogEntry): void;
+  warn(message: string): void;
+  /** What this call has spent so far, each time that it grows. */
+  onUsage(usage: AgentUsage): void;
+  /** Resolves when a person has decided. It may be called again before then. */
+  askPermission(request: PermissionRequest): Promise<boolean>;
+};
+
+export type AgentOutcome<Report> =
+  | { type: "report"; report: Report; repairs: number }
+  | { type: "failed"; error: string; repairs: number }
+  /** A rate or usage limit. `until` is when it resets, if the agent said so. */
+  | { type: "limited"; reason: string; until: number | null };

@@ -1,0 +1,81 @@
+/** A checked flow with its defaults filled in. It is plain JSON, so a flow run can store its own copy. */
+export type Flow = {
+  description: string;
+  when_to_use?: string;
+  args: Record<string, Argument>;
+  agent?: string;
+  /** Absent: a worktree in a git repository, the project's folder elsewhere. */
+  workspace?: "worktree" | "project";
+  propose: "auto" | "on_request";
+  budget?: Budget;
+  /** In the file's order. The first one starts. */
+  steps: Step[];
+};
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+
+export type Argument = {
+  type: "string" | "int" | "number" | "bool" | "json";
+  required: boolean;
+  default?: Json;
+  description?: string;
+};
+
+export type Budget = { usd?: number; tokens?: number; minutes?: number };
+
+/** `to` is a step id, `end`, `fail` or `orchestrator`. The last route of a step has no `when`. */
+export type Route = { when?: string; to: string };
+
+export type Gate =
+  | { contains: string }
+  | { matches: string }
+  | { min_words?: number; max_words?: number }
+  | { command: string };
+
+export type Permissions = "ask" | "edits" | "all" | "read_only";
+
+export type SessionContext = "shared" | "reset" | "fresh";
+
+export type SessionRule = {
+  agent: string;
+  operation: "keep" | "set" | "restore_original";
+  model?: string;
+  options?: Record<string, string | boolean>;
+};
+
+export type Step = StepKind & {
+  id: string;
+  next: Route[];
+  on_fail?: string;
+  max_runs: number;
+  retries: number;
+  timeout_ms: number;
+  output?: Json;
+  gates?: Gate[];
+  for_each?: string;
+  parallel?: number;
+};
+
+type StepKind =
+  | {
+      kind: "prompt";
+      prompt: string;
+      agent?: string;
+      context: SessionContext;
+      permissions: Permissions;
+      session_rules?: SessionRule[];
+    }
+  | { kind: "run"; run: string; env?: Record<string, string>; stdin?: string; repeatable: boolean }
+  | { kind: "ask"; ask: string; options?: string[] }
+  | { kind: "set"; set: Record<string, Json> }
+  | { kind: "flow"; flow: string; with: Record<string, Json> }
+  | { kind: "uses"; uses: string; with: Record<string, Json> };
+
+export type StepOf<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;
+
+/** What templates and conditions can read. Every step of the flow has an entry, run or not. */
+export type Scope = {
+  args: Record<string, Json>;
+  steps: Record<string, { runs: number; result: Json; error: string | null; note: string | null }>;
+  item?: Json;
+};

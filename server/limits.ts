@@ -1,0 +1,20 @@
+const KB = 1024;
+const MB = 1024 * KB;
+
+/** The stated limits. Sizes are in bytes of UTF-8. */
+export const limits = {
+  flowFile: 256 * KB,
+  argument: 16 * KB,
+  allArguments: 64 * KB,
+  answer: 64 * KB,
+  result: 8 * MB,
+  childDepth: 8,
+} as const;
+
+export function byteLength(value: unknown): number {
+  return new TextEncoder().encode(typeof value === "string" ? value : JSON.stringify(value)).length;
+}
+
+export function formatLimit(bytes: number): string {
+  return bytes >= MB ? `${bytes / MB} MB` : `${bytes / KB} KB`;
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+
+const agentSchema = z.strictObject({
+  command: z.array(z.string()).min(1).optional(),
+  env: z.record(z.string(), z.string()).optional(),
+});
+
+const modelSchema = z.strictObject({
+  url: z.url(),
+  model: z.string(),
+  api_key: z.string().optional(),
+});
+
+/** `<data>/config.yaml` */
+export const settingsSchema = z.strictObject({
+  agents: z.record(z.string(), agentSchema).default({}),
+  /** Plain OpenAI-compatible endpoints. They have no tools, so they can only advise. */
+  models: z.record(z.string(), modelSchema).default({}),
+  default_agent: z.string().optional(),
+  orchestrator: z.string().optional(),
+  proposer: z.string().optional(),
+  concurrency: z.int().min(1).max(1000).default(4),
+  sandbox: z.enum(["required", "off"]).default("required"),
+  /** The address that people use, where it is not the one that the server listens on. */
+  public_url: z.url().optional(),
+  keep_worktrees_days: z.number().min(0).default(7),
+  keep_logs_days: z.number().min(0).default(90),
+  remind_after_minutes: z.number().positive().default(60),
+  /** Keyed by host name. */
+  forges: z
+    .record(
+      z.string(),
+      z.strictObject({ kind: z.enum(["github", "gitea"]), api_url: z.url().optional(), token: z.string() }),
+    )
+    .default({}),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;

@@ -1,0 +1,20 @@
+import type { PrismaClient } from "./generated/sqlite/client.ts";
+
+/** Both databases are queried through one client's type, so each query is written once. */
+export type Prisma = PrismaClient;
+
+export type SqlValue = string | number | Date | null;
+
+/** One transaction on Prisma's own connection, for the hot commit. */
+export type SqlTransaction = {
+  /** Runs `sql`, whose parameters are written `?`, as a prepared statement, and gives any rows it returns. */
+  query<Row = never>(sql: string, parameters: SqlValue[]): Promise<Row[]> | Row[];
+};
+
+export type Database = {
+  dialect: "sqlite" | "postgres";
+  prisma: Prisma;
+  /** Resolves once the work is on disk. It must not use `prisma`, which waits for it on SQLite. */
+  transaction<Result>(work: (tx: SqlTransaction) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+};
