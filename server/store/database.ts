@@ -18,3 +18,6 @@ export type Database = {
   transaction<Result>(work: (tx: SqlTransaction) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 };
+
+/** Prisma's own limits, of a few seconds, would fail sound transactions on a busy machine. */
+export const transactionOptions = { maxWait: 60_000, timeout: 60_000 };

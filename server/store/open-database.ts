@@ -1,0 +1,26 @@
+import { chmodSync, mkdirSync, statSync } from "node:fs";
+import { messageOf, Refusal } from "../errors.ts";
+import type { Database } from "./database.ts";
+
+/** Opens and migrates PostgreSQL at `url`, or else SQLite in the data folder. */
+export async function openDatabase({ dataDir, url }: { dataDir: string; url?: string }): Promise<Database> {
+  if (url && !/^postgres(ql)?:\/\//.test(url)) {
+    throw new Refusal("invalid", "DATABASE_URL must begin with postgres://. Unset it to use SQLite.");
+  }
+  makeDataFolder(dataDir);
+  return url
+    ? (await import("./open-postgres.ts")).openPostgres(url)
+    : (await import("./open-sqlite.ts")).openSqlite(dataDir);
+}
+
+/** The folder holds sessions, keys and transcripts, so it is its owner's alone. */
+export function makeDataFolder(dataDir: string): void {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    const { uid, mode } = statSync(dataDir);
+    const sharedLikeTmp = mode & 0o1000;
+    if (uid === process.getuid?.() && !sharedLikeTmp) chmodSync(dataDir, 0o700);
+  } catch (error) {
+    throw new Refusal("invalid", `Cannot use ${dataDir} as the data folder: ${messageOf(error)}`);
+  }
+}
