@@ -1,14 +1,34 @@
 import { z } from "zod";
 
+const webAddress = z.url({
+  protocol: /^https?$/,
+  error: "must be an address that starts with http:// or https://",
+});
+const text = z.string().min(1);
+
 const agentSchema = z.strictObject({
   command: z.array(z.string()).min(1).optional(),
   env: z.record(z.string(), z.string()).optional(),
 });
 
 const modelSchema = z.strictObject({
-  url: z.url(),
+  url: webAddress,
   model: z.string(),
   api_key: z.string().optional(),
+});
+
+const chatService = {
+  api_url: webAddress.optional(),
+  /** Chat user ids, each with the member that they act as. */
+  members: z.record(z.string(), text).default({}),
+};
+
+const chatSchema = z.strictObject({
+  groupme: z.strictObject({ bot_id: text, group_id: text, secret: text, ...chatService }).optional(),
+  slack: z.strictObject({ bot_token: text, signing_secret: text, channel: text, ...chatService }).optional(),
+  telegram: z.strictObject({ bot_token: text, secret: text, chat_id: text, ...chatService }).optional(),
+  /** The agent or model that reads messages in plain words. */
+  interpreter: text.optional(),
 });
 
 /** `<data>/config.yaml` */
@@ -22,7 +42,7 @@ export const settingsSchema = z.strictObject({
   concurrency: z.int().min(1).max(1000).default(4),
   sandbox: z.enum(["required", "off"]).default("required"),
   /** The address that people use, where it is not the one that the server listens on. */
-  public_url: z.url().optional(),
+  public_url: webAddress.optional(),
   keep_worktrees_days: z.number().min(0).default(7),
   keep_logs_days: z.number().min(0).default(90),
   remind_after_minutes: z.number().positive().default(60),
@@ -30,9 +50,14 @@ export const settingsSchema = z.strictObject({
   forges: z
     .record(
       z.string(),
-      z.strictObject({ kind: z.enum(["github", "gitea"]), api_url: z.url().optional(), token: z.string() }),
+      z.strictObject({
+        kind: z.enum(["github", "gitea"]),
+        api_url: webAddress.optional(),
+        token: z.string(),
+      }),
     )
     .default({}),
+  chat: chatSchema.default({}),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

@@ -1,0 +1,38 @@
+import { durationMs } from "./duration.ts";
+import type { Flow, Gate, Step } from "./flow.ts";
+import type { FlowFile, StepEntry } from "./flow-schema.ts";
+
+/** Fills in the defaults of a file that has passed every check. */
+export function buildFlow({ args, steps, ...rest }: FlowFile): Flow {
+  const ids = Object.keys(steps);
+  const declared = Object.entries(args ?? {}).map(([name, argument]) => [
+    name,
+    { ...argument, required: argument.required && argument.default === undefined },
+  ]);
+  return {
+    ...rest,
+    args: Object.fromEntries(declared),
+    steps: Object.entries(steps).map(([id, entry], index) => buildStep(id, entry, ids[index + 1] ?? "end")),
+  };
+}
+
+function buildStep(id: string, entry: StepEntry, below: string): Step {
+  const { next = below, timeout = "30m", gates, ...rest } = entry;
+  const step = {
+    id,
+    max_runs: 10,
+    retries: 0,
+    ...rest,
+    ...(gates && { gates: gates as Gate[] }),
+    next: typeof next === "string" ? [{ to: next }] : next,
+    timeout_ms: durationMs(timeout),
+  };
+  const { prompt, run, ask, set, flow, uses } = entry;
+  if (prompt) return { kind: "prompt", context: "shared", permissions: "ask", ...step, prompt };
+  if (run) return { kind: "run", repeatable: false, ...step, run };
+  if (ask) return { kind: "ask", ...step, ask };
+  if (set) return { kind: "set", ...step, set };
+  if (flow) return { kind: "flow", with: {}, ...step, flow };
+  if (uses) return { kind: "uses", with: {}, ...step, uses };
+  throw new Error(`Step ${id} has no kind`);
+}
