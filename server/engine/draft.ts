@@ -1,0 +1,144 @@
+import type { Flow } from "../flows/flow.ts";
+import {
+  type Consequence,
+  type Effect,
+  type HistoryEvent,
+  type InputContext,
+  outcomeIn,
+  type RecordedInput,
+  type Stamp,
+} from "./events.ts";
+import { own, type Run, type State, type Status, type StepCount, type Wait } from "./state.ts";
+import { kindOf, stepOf, takesAnswer } from "./steps.ts";
+import { type ActionName, actionsFor } from "./waits.ts";
+
+type NewRun = Pick<Run, "role" | "step"> & Partial<Omit<Run, "id" | "phase" | "since">>;
+type NewWait = Pick<Wait, "cause" | "question"> &
+  Partial<Pick<Wait, "options" | "target" | "exchanges" | "detail">>;
+type Unstamped<Event> = Event extends unknown ? Omit<Event, "transition"> : never;
+
+/** One transition in the making. It replaces parts of its own copy of the state, and changes none in place. */
+export class Draft {
+  readonly flow: Flow;
+  readonly stamp: Stamp;
+  readonly state: State;
+  readonly events: HistoryEvent[] = [];
+  readonly effects: Effect[] = [];
+
+  constructor(flow: Flow, state: State, stamp: Stamp) {
+    this.flow = flow;
+    this.stamp = stamp;
+    this.state = { ...state };
+  }
+
+  record(input: Unstamped<RecordedInput>, context?: InputContext): HistoryEvent {
+    const { id, at, actor } = this.stamp;
+    const event: HistoryEvent = {
+      ...input,
+      ...context,
+      seq: ++this.state.seq,
+      at,
+      actor: actor.name,
+      transition: id,
+    };
+    if (actor.kind === "person") Object.assign(event, { actor_id: actor.id, via: actor.via });
+    this.events.push(event);
+    return event;
+  }
+
+  emit(consequence: Consequence, actor = "system"): HistoryEvent {
+    const event = { ...consequence, seq: ++this.state.seq, at: this.stamp.at, actor };
+    this.events.push(event);
+    return event;
+  }
+
+  countOf(step: string): StepCount {
+    return own(this.state.steps, step) ?? { runs: 0, chosen: 0, extra: 0 };
+  }
+
+  count(step: string, change: Partial<StepCount>): void {
+    this.state.steps = { ...this.state.steps, [step]: { ...this.countOf(step), ...change } };
+  }
+
+  /** Makes the result or error in `event` the step's outcome. */
+  keepOutcome(step: string, event: HistoryEvent): void {
+    const outcome = outcomeIn(event);
+    this.count(step, { seq: event.seq });
+    this.state.outcomes = { ...this.state.outcomes, [step]: outcome };
+    if (outcome.error === null) this.state.lastResult = step;
+  }
+
+  queueRun(run: NewRun): void {
+    const { id, at } = this.stamp;
+    // A `set` step has no process to wait for, so its start needs no commit of its own.
+    const instant = run.role === "step" && kindOf(stepOf(this.flow, run.step)) === "set";
+    this.state.run = { retries: 0, ...run, id, phase: instant ? "running" : "queued", since: at };
+    this.effects.push({ type: "start", runId: id, role: run.role });
+  }
+
+  /** Queues a run that was cut off. It uses up no run and no retry. */
+  resumeRun({ id, phase, since, paused, ...run }: Run, change?: Pick<Run, "paused" | "decided">): void {
+    const begun = phase === "running" ? id : undefined;
+    this.queueRun({ ...run, resumes: run.resumes ?? begun, ...change });
+  }
+
+  parkRun(run: Run): void {
+    this.state.run = {
+      ...run,
+      phase: "parked",
+      resumes: run.resumes ?? (run.phase === "running" ? run.id : undefined),
+    };
+  }
+
+  openWait({ options = null, target = "step", ...rest }: NewWait): void {
+    const { id, at } = this.stamp;
+    const step = stepOf(this.flow, this.state.step);
+    const actions = actionsFor(rest.cause, target === "orchestrator" || takesAnswer(step));
+    const fixed =
+      target === "step" && step.kind === "ask" && actions.includes("answer") ? step.options : undefined;
+    const wait = {
+      ...rest,
+      id,
+      step: step.id,
+      options: fixed ?? options,
+      strict: !!fixed,
+      actions,
+      target,
+      since: at,
+    };
+    this.state.wait = wait;
+    this.state.status = "waiting";
+    this.emit({
+      type: "wait",
+      wait_id: id,
+      cause: wait.cause,
+      step: step.id,
+      question: wait.question,
+      options: wait.options,
+    });
+    if (this.flow.propose === "auto" && actions.includes("propose")) this.startProposer(wait);
+  }
+
+  startProposer(wait: Wait): void {
+    if (wait.proposer !== undefined) this.effects.push({ type: "cancel", runId: wait.proposer });
+    this.state.wait = { ...wait, proposer: this.stamp.id, proposalError: undefined };
+    this.effects.push({ type: "start", runId: this.stamp.id, role: "proposer" });
+  }
+
+  /** `action` is null where the wait went away by itself. */
+  closeWait(action: ActionName | null): void {
+    const { wait } = this.state;
+    if (!wait) return;
+    if (wait.proposer !== undefined) this.effects.push({ type: "cancel", runId: wait.proposer });
+    this.state.settled = { wait: wait.id, by: this.stamp.actor.name, action };
+    this.state.wait = null;
+    this.state.status = "running";
+  }
+
+  end(status: Exclude<Status, "running" | "waiting">): void {
+    if (this.state.run) this.effects.push({ type: "cancel", runId: this.state.run.id });
+    this.state.run = null;
+    this.state.status = status;
+    this.emit({ type: "ended", status });
+  }
+}

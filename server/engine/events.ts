@@ -1,0 +1,120 @@
+import type { Json } from "../flows/flow.ts";
+import type { Action, ActionOf } from "./actions.ts";
+import type { PermissionRequest } from "./permission.ts";
+import type { ApprovalDetail, BudgetDetail, Member, Status, StepOutcome } from "./state.ts";
+import type { Usage } from "./usage.ts";
+import type { ActionName, Cause } from "./waits.ts";
+
+export type Actor =
+  { kind: "person"; id: string; name: string; via: string } | { kind: "system"; name: string };
+
+export const system: Actor = { kind: "system", name: "system" };
+
+/** What the engine may not find out for itself. `id` is unused, and names the run or wait that it opens. */
+export type Stamp = { id: number; at: number; actor: Actor };
+
+export type Role = "step" | "orchestrator" | "proposer";
+
+export type RunOutcome =
+  | { outcome: "result"; result: Json }
+  | { outcome: "failed"; error: string }
+  | { outcome: "question"; question: string; options?: string[] }
+  | { outcome: "decision"; next: string | null; stop: string | null; why: string | null }
+  | { outcome: "proposal"; text: string; action: Action };
+
+/** What a run did to its workspace, between two snapshots. */
+export type Changes = { files: number; added: number; removed: number; before: string; after: string };
+
+export type RunEnded = {
+  type: "run_ended";
+  run_id: number;
+  usage?: Usage;
+  repairs?: number;
+  changes?: Changes;
+} & RunOutcome;
+
+/** `run_id` is the Proposer's run, where the action came from a proposal. */
+export type ActionInput = {
+  [Name in ActionName]: { type: Name; wait_id?: number; run_id?: number } & Omit<ActionOf<Name>, "action">;
+}[ActionName];
+
+export type Started = {
+  type: "started";
+  args: Record<string, Json>;
+  /** Nothing runs until a person allows it. */
+  approval?: { question: string; detail: ApprovalDetail };
+  /** A fork starts at a step, with the outcomes that another flow run had then. */
+  fork?: { flow_run_id: number; step: string; steps: Record<string, StepOutcome & { runs: number }> };
+};
+
+/** What a run says about itself. The engine drops it if the run no longer owns its flow run. */
+export type RunInput =
+  | { type: "run_started"; run_id: number; worker?: string }
+  | RunEnded
+  | { type: "run_paused"; run_id: number; until: number; reason: string }
+  /** Its process is gone. `stranded` says why it cannot go on without a person, whatever its kind. */
+  | { type: "run_lost"; run_id: number; stranded?: string }
+  | { type: "permission_asked"; run_id: number; request: PermissionRequest }
+  | { type: "budget_spent"; run_id: number; question: string; detail: BudgetDetail }
+  | { type: "warning"; run_id: number; message: string };
+
+export type Claim = { type: "claim"; wait_id: number; owner: Member | null; take_over?: boolean };
+
+export type Input = RunInput | ActionInput | Claim | { type: "take"; run_id: number };
+
+/** What the engine adds to an input as it records it. */
+export type InputContext = {
+  step?: string;
+  role?: Role;
+  started_at?: number;
+  cause?: Cause;
+  budget?: string;
+};
+
+/** What follows from an input. */
+export type Consequence =
+  | { type: "wait"; wait_id: number; cause: Cause; step: string; question: string; options: string[] | null }
+  | { type: "decision"; run_id: number; next: string | null; stop: string | null; why: string | null }
+  | ({ type: "proposal"; run_id: number; wait_id: number } & ProposalFields)
+  /** An outcome that no run produced: an `ask` step's answer, or one that a fork carried over. */
+  | ({ type: "step_ended"; step: string } & StepOutcome)
+  | { type: "ended"; status: Status };
+
+type ProposalFields = { action: ActionName; proposal: string; answer: string | null; runs: number | null };
+
+export type RecordedInput = (Started | RunInput | ActionInput | Claim) &
+  InputContext & { transition: number };
+
+/** History is every input that the engine took, each followed by its consequences; so it can be replayed. */
+export type HistoryEvent = (RecordedInput | Consequence) & {
+  seq: number;
+  at: number;
+  actor: string;
+  /** Only where a person caused it. */
+  actor_id?: string;
+  via?: string;
+};
+
+export type EventOf<Type extends HistoryEvent["type"]> = HistoryEvent & { type: Type };
+
+/** What the runner does once the transition is on disk. */
+export type Effect =
+  | { type: "start"; runId: number; role: Role }
+  | { type: "cancel"; runId: number }
+  | { type: "decide"; runId: number; allowed: boolean };
+
+export function asInput(
+  { action, ...fields }: Action,
+  ids: { wait_id?: number; run_id?: number },
+): ActionInput {
+  return { type: action, ...ids, ...fields } as ActionInput;
+}
+
+export function asAction({ type, ...fields }: ActionInput): Action {
+  return { ...fields, action: type } as Action;
+}
+
+export function outcomeIn(event: object): StepOutcome {
+  const { result = null, error = null, note = null } = event as Partial<StepOutcome>;
+  return { result, error, note };
+}

@@ -1,0 +1,83 @@
+import { messageOf } from "../errors.ts";
+import type { Step } from "../flows/flow.ts";
+import { holds, renderText } from "../flows/templates.ts";
+import { counted } from "./describe-action.ts";
+import type { Draft } from "./draft.ts";
+import type { Exchange, Run } from "./state.ts";
+import { kindOf, scopeOf, stepOf } from "./steps.ts";
+
+const HEADLINE_LENGTH = 300;
+const OUTPUT_LENGTH = 4000;
+
+/** Goes where a route points. This is the flow's own choice, so it counts toward the step's limit. */
+export function follow(draft: Draft, to: string): void {
+  if (to === "end") draft.end("done");
+  else if (to === "fail") draft.end("failed");
+  else if (to === "orchestrator") draft.queueRun({ role: "orchestrator", step: draft.state.step });
+  else choose(draft, stepOf(draft.flow, to));
+}
+
+export function choose(draft: Draft, step: Step): void {
+  const { chosen, extra } = draft.countOf(step.id);
+  if (chosen >= step.max_runs + extra) {
+    draft.state.step = step.id;
+    draft.openWait({ cause: "run_limit", question: `${step.id} has used its ${counted(chosen, "run")}.` });
+    return;
+  }
+  draft.count(step.id, { chosen: chosen + 1 });
+  runStep(draft, step);
+}
+
+export function runStep(
+  draft: Draft,
+  step: Step,
+  carried?: Partial<Pick<Run, "exchanges" | "retries">>,
+): void {
+  begin(draft, step);
+  if (step.kind !== "ask" || kindOf(step) !== "ask") {
+    draft.queueRun({ role: "step", step: step.id, ...carried });
+    return;
+  }
+  const question = attempt(draft, () => renderText(step.ask, scopeOf(draft.flow, draft.state)));
+  if (question !== undefined) draft.openWait({ cause: "question", question: question.trim() });
+}
+
+export function begin(draft: Draft, step: Step): void {
+  draft.state.step = step.id;
+  draft.count(step.id, { runs: draft.countOf(step.id).runs + 1 });
+}
+
+export function leave(draft: Draft, step: Step): void {
+  const route = attempt(draft, () =>
+    step.next.find(({ when }) => when === undefined || holds(when, scopeOf(draft.flow, draft.state))),
+  );
+  if (route) follow(draft, route.to);
+}
+
+/** An error's first line says what happened, and the rest is output. */
+export function waitAsFailed(
+  draft: Draft,
+  error: string,
+  run?: { role: Run["role"]; exchanges?: Exchange[] },
+): void {
+  const who = run?.role === "orchestrator" ? "The Orchestrator" : draft.state.step;
+  const headline = (error.split("\n", 1)[0] ?? "").slice(0, HEADLINE_LENGTH);
+  const output = error.slice(headline.length).trim().slice(-OUTPUT_LENGTH);
+  draft.openWait({
+    cause: "failed",
+    question: `${who} failed: ${headline}`,
+    detail: output ? { type: "output", text: output } : undefined,
+    target: run?.role,
+    exchanges: run?.exchanges,
+  });
+}
+
+/** A template that cannot be filled is a fault of the flow and not of the step, so `on_fail` does not hide it. */
+function attempt<Value>(draft: Draft, fill: () => Value): Value | undefined {
+  try {
+    return fill();
+  } catch (error) {
+    waitAsFailed(draft, messageOf(error));
+    return undefined;
+  }
+}

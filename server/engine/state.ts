@@ -1,0 +1,116 @@
+import type { Budget, Json } from "../flows/flow.ts";
+import type { Action } from "./actions.ts";
+import type { PermissionRequest } from "./permission.ts";
+import type { ActionName, Cause } from "./waits.ts";
+
+export const statuses = ["running", "waiting", "done", "failed", "stopped"] as const;
+export type Status = (typeof statuses)[number];
+
+export type Exchange = { question: string; answer: string; note?: string };
+
+export type Run = {
+  id: number;
+  role: "step" | "orchestrator";
+  /** For the Orchestrator, the step that it follows. */
+  step: string;
+  /** A parked run has no process, and goes on when its wait is settled. */
+  phase: "queued" | "running" | "parked";
+  /** When it entered its phase. */
+  since: number;
+  /** Tries since the step was chosen or a person acted, less this one. */
+  retries: number;
+  /** The questions that were answered on this visit to the step, oldest first. */
+  exchanges?: Exchange[];
+  /** A run that was cut off goes on under a new id, so that its old self cannot report. This is the first id. */
+  resumes?: number;
+  /** What a person decided while the agent was gone. */
+  decided?: { request: PermissionRequest; allowed: boolean };
+  paused?: { until: number; reason: string };
+  worker?: string;
+};
+
+export type Proposal = { run_id: number; text: string; action: Action };
+
+export type Member = { id: string; name: string };
+
+export type ApprovalDetail =
+  | { type: "start"; flow: string; scope: string; args: Record<string, Json> }
+  | { type: "save"; name: string; scope: string; source: string; replaces: string | null };
+
+/** `key` names the budget that `more_budget` raises. */
+export type BudgetDetail = {
+  type: "budget";
+  key: string;
+  limit: Budget;
+  spent: Budget;
+  over: (keyof Budget)[];
+};
+
+export type WaitDetail =
+  | { type: "permission"; request: PermissionRequest }
+  | { type: "output"; text: string }
+  | BudgetDetail
+  | ApprovalDetail;
+
+export type Wait = {
+  id: number;
+  cause: Cause;
+  step: string;
+  question: string;
+  options: string[] | null;
+  /** Whether an answer must be one of the options. */
+  strict: boolean;
+  actions: ActionName[];
+  since: number;
+  /** Who gets an answer or a retry. */
+  target: Run["role"];
+  exchanges?: Exchange[];
+  detail?: WaitDetail;
+  owner?: Member;
+  /** The Proposer's run, while it is queued or under way. */
+  proposer?: number;
+  proposal?: Proposal;
+  /** Why the last Proposer run recorded no proposal. */
+  proposalError?: string;
+};
+
+export type StepCount = {
+  runs: number;
+  /** How often the flow chose the step. Only this counts toward its limit. */
+  chosen: number;
+  /** Runs that people allowed past `max_runs`. */
+  extra: number;
+  /** The history event that holds the step's outcome. */
+  seq?: number;
+};
+
+export type StepOutcome = { result: Json; error: string | null; note: string | null };
+
+/** The part of the state that each commit writes. It stays small however large the results are. */
+export type Progress = {
+  status: Status;
+  /** The number of events in history. */
+  seq: number;
+  /** The step that runs, waits, or ended last. */
+  step: string;
+  steps: Record<string, StepCount>;
+  run: Run | null;
+  wait: Wait | null;
+  /** The step whose result is the flow run's last. */
+  lastResult?: string;
+  /** How the last wait ended, for those who come too late. */
+  settled?: { wait: number; by: string; action: ActionName | null };
+  /** The scopes of permissions that hold for the rest of the flow run. */
+  allowed?: string[];
+};
+
+export type State = Progress & { args: Record<string, Json>; outcomes: Record<string, StepOutcome> };
+
+export function hasEnded({ status }: Pick<Progress, "status">): boolean {
+  return status !== "running" && status !== "waiting";
+}
+
+/** Reads by step id, which may be a name such as `constructor` that every object inherits. */
+export function own<Value>(record: Record<string, Value>, id: string): Value | undefined {
+  return Object.hasOwn(record, id) ? record[id] : undefined;
+}

@@ -1,0 +1,120 @@
+import type { Draft } from "./draft.ts";
+import type { HistoryEvent, RunEnded, RunInput } from "./events.ts";
+import type { PermissionRequest } from "./permission.ts";
+import { choose, follow, leave, runStep, waitAsFailed } from "./routes.ts";
+import type { Run } from "./state.ts";
+import { findStep, kindOf, stepOf, takesAnswer } from "./steps.ts";
+
+/** Takes an input from the run that owns the flow run: a step's or the Orchestrator's. */
+export function hearRun(draft: Draft, run: Run, input: RunInput): void {
+  if (!expects(draft, run, input)) return;
+  const startedAt = input.type === "run_ended" ? run.since : undefined;
+  const event = draft.record(input, { step: run.step, role: run.role, started_at: startedAt });
+  switch (input.type) {
+    case "run_started":
+      draft.state.run = {
+        ...run,
+        phase: "running",
+        since: draft.stamp.at,
+        paused: undefined,
+        worker: input.worker,
+      };
+      break;
+    case "run_ended":
+      draft.closeWait(null);
+      draft.state.run = null;
+      ended(draft, run, input, event);
+      break;
+    case "run_paused":
+      draft.closeWait(null);
+      draft.resumeRun(run, { paused: { until: input.until, reason: input.reason } });
+      break;
+    case "run_lost":
+      lost(draft, run, input.stranded);
+      break;
+    case "permission_asked":
+      permissionAsked(draft, run, input.request);
+      break;
+    case "budget_spent":
+      draft.closeWait(null);
+      draft.parkRun(run);
+      draft.openWait({ cause: "budget", question: input.question, detail: input.detail });
+      break;
+    case "warning":
+      break;
+    default:
+      input satisfies never;
+  }
+}
+
+function expects({ state }: Draft, { phase }: Run, input: RunInput): boolean {
+  if (phase === "parked") return false;
+  if (input.type === "run_started") return phase === "queued";
+  if (input.type === "permission_asked") return phase === "running" && !state.wait;
+  return true;
+}
+
+function ended(draft: Draft, run: Run, input: RunEnded, event: HistoryEvent): void {
+  const step = stepOf(draft.flow, run.step);
+  const { exchanges } = run;
+  switch (input.outcome) {
+    case "result":
+      draft.keepOutcome(step.id, event);
+      leave(draft, step);
+      break;
+    case "failed":
+      if (run.role === "step") draft.keepOutcome(step.id, event);
+      if (run.role === "step" && run.retries < step.retries)
+        runStep(draft, step, { exchanges, retries: run.retries + 1 });
+      else if (run.role === "step" && step.on_fail) follow(draft, step.on_fail);
+      else waitAsFailed(draft, input.error, run);
+      break;
+    case "question":
+      draft.openWait({ cause: "question", question: input.question, options: input.options, exchanges });
+      break;
+    case "decision":
+      decided(draft, run, input);
+      break;
+    case "proposal":
+      throw new Error("Only the Proposer proposes");
+    default:
+      input satisfies never;
+  }
+}
+
+function decided(draft: Draft, run: Run, { next, stop, why }: RunEnded & { outcome: "decision" }): void {
+  draft.emit({ type: "decision", run_id: run.id, next, stop, why }, "Orchestrator");
+  const chosen = next === null ? undefined : findStep(draft.flow, next);
+  const target = takesAnswer(stepOf(draft.flow, run.step)) ? "step" : "orchestrator";
+  if (chosen) choose(draft, chosen);
+  else if (stop !== null) draft.openWait({ cause: "stop_proposed", question: stop, target });
+  else {
+    const question = `The Orchestrator chose "${next}", which is no step of this flow.${why ? ` Its reason: ${why}` : ""}`;
+    draft.openWait({ cause: "unknown_next", question, target });
+  }
+}
+
+function lost(draft: Draft, run: Run, stranded: string | undefined): void {
+  const step = stepOf(draft.flow, run.step);
+  const once = run.role === "step" && step.kind === "run" && kindOf(step) === "run" && !step.repeatable;
+  if (stranded !== undefined || (once && run.phase === "running")) {
+    draft.closeWait(null);
+    draft.state.run = null;
+    const question =
+      stranded ?? `The server went down while ${step.id} ran, so its command may have done part of its work.`;
+    const detail = once ? { type: "output" as const, text: step.run } : undefined;
+    draft.openWait({ cause: "interrupted", question, detail, target: run.role, exchanges: run.exchanges });
+  } else if (draft.state.wait) draft.parkRun(run);
+  else draft.resumeRun(run, { paused: run.paused });
+}
+
+function permissionAsked(draft: Draft, run: Run, request: PermissionRequest): void {
+  if (run.decided?.request.key === request.key) {
+    draft.state.run = { ...run, decided: undefined };
+    draft.effects.push({ type: "decide", runId: run.id, allowed: run.decided.allowed });
+  } else if (draft.state.allowed?.includes(request.scope)) {
+    draft.effects.push({ type: "decide", runId: run.id, allowed: true });
+  } else {
+    draft.openWait({ cause: "permission", question: request.title, detail: { type: "permission", request } });
+  }
+}

@@ -1,0 +1,67 @@
+import type { Flow } from "../flows/flow.ts";
+import { act, claim, take } from "./act.ts";
+import { Draft } from "./draft.ts";
+import type { Effect, HistoryEvent, Input, Stamp, Started } from "./events.ts";
+import { hearProposer } from "./proposer-run.ts";
+import { choose } from "./routes.ts";
+import type { State } from "./state.ts";
+import { hearRun } from "./step-run.ts";
+import { stepOf } from "./steps.ts";
+
+/** With no events, the input was dropped and the state is as it was. */
+export type Transition = { state: State; events: HistoryEvent[]; effects: Effect[] };
+
+/** The engine. It has no clock, database or process, and throws a Refusal for what a person may not do. */
+export function transition(flow: Flow, state: State, input: Input, stamp: Stamp): Transition {
+  const draft = new Draft(flow, state, stamp);
+  switch (input.type) {
+    case "run_started":
+    case "run_ended":
+    case "run_paused":
+    case "run_lost":
+    case "permission_asked":
+    case "budget_spent":
+    case "warning":
+      if (state.run?.id === input.run_id) hearRun(draft, state.run, input);
+      else if (state.wait?.proposer === input.run_id) hearProposer(draft, state.wait, input);
+      break;
+    case "take":
+      take(draft, input.run_id);
+      break;
+    case "claim":
+      claim(draft, input);
+      break;
+    default:
+      act(draft, input);
+  }
+  return resultOf(draft);
+}
+
+/** A flow run's first transition, from no state. */
+export function start(flow: Flow, input: Started, stamp: Stamp): Transition {
+  const { args, approval, fork } = input;
+  const first = stepOf(flow, fork?.step ?? flow.steps[0]?.id ?? "");
+  const empty: State = {
+    status: "running",
+    seq: 0,
+    step: first.id,
+    steps: {},
+    run: null,
+    wait: null,
+    args,
+    outcomes: {},
+  };
+  const draft = new Draft(flow, empty, stamp);
+  draft.record(input);
+  for (const [step, { runs, ...outcome }] of Object.entries(fork?.steps ?? {})) {
+    draft.count(step, { runs });
+    draft.keepOutcome(step, draft.emit({ type: "step_ended", step, ...outcome }));
+  }
+  if (approval) draft.openWait({ cause: "approval", ...approval });
+  else choose(draft, first);
+  return resultOf(draft);
+}
+
+function resultOf({ state, events, effects }: Draft): Transition {
+  return { state, events, effects };
+}
