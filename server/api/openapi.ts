@@ -1,0 +1,36 @@
+import type { AnyTRPCProcedure, AnyTRPCRouter } from "@trpc/server";
+import { generateOpenApiDocument } from "trpc-to-openapi";
+import { z } from "zod";
+import manifest from "../../package.json" with { type: "json" };
+import { errorStatus } from "../errors.ts";
+
+const failure = z.object({ error: z.enum([...Object.keys(errorStatus), "internal"]), message: z.string() });
+
+const failureResponse = {
+  description: "A refusal, or a fault in the server",
+  content: { "application/json": { schema: { $ref: "#/components/schemas/Error" } } },
+};
+
+/** The generator insists on an output schema, and describes errors in a shape that is not ours. */
+function forDocument({ _def }: AnyTRPCProcedure) {
+  const { openapi } = (_def.meta ?? {}) as { openapi?: object };
+  const output = ("output" in _def && _def.output) || z.looseObject({});
+  return { _def: { ..._def, output, meta: { openapi: openapi && { ...openapi, errorResponses: [] } } } };
+}
+
+export function openApiDocument(router: AnyTRPCRouter) {
+  const procedures = Object.entries<AnyTRPCProcedure>(router._def.procedures).map(([path, procedure]) => [
+    path,
+    forDocument(procedure),
+  ]);
+  const document = generateOpenApiDocument(
+    { ...router, _def: { ...router._def, procedures: Object.fromEntries(procedures) } },
+    { title: "Needs You", version: manifest.version, baseUrl: "/api", defs: { Error: failure } },
+  );
+  for (const item of Object.values(document.paths ?? {})) {
+    for (const operation of [item.get, item.post, item.put, item.patch, item.delete]) {
+      if (operation) operation.responses = { ...operation.responses, default: failureResponse };
+    }
+  }
+  return document;
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { createInvite, listInvites, withdrawInvite } from "../../auth/invites.ts";
+import { changeRole, listMembers, removeMember } from "../../auth/members.ts";
+import { resetSignIn } from "../../auth/passwords.ts";
+import { roleSchema } from "../../auth/roles.ts";
+import { linkBase } from "../link-base.ts";
+import { adminProcedure, router, viewerProcedure } from "../trpc.ts";
+
+const tags = ["Team"];
+const member = z.strictObject({ id: z.string().max(100) });
+
+export const teamRouter = router({
+  list: viewerProcedure
+    .meta({ openapi: { method: "GET", path: "/members", tags, summary: "List the members" } })
+    .query(async ({ ctx }) => ({ items: await listMembers(ctx.app) })),
+
+  changeRole: adminProcedure
+    .meta({ openapi: { method: "PATCH", path: "/members/{id}", tags, summary: "Change a member's role" } })
+    .input(member.extend({ role: roleSchema }))
+    .mutation(({ ctx, input }) => changeRole(ctx.app, ctx.user, input.id, input.role)),
+
+  remove: adminProcedure
+    .meta({ openapi: { method: "DELETE", path: "/members/{id}", tags, summary: "Remove a member" } })
+    .input(member)
+    .mutation(({ ctx, input }) => removeMember(ctx.app, ctx.user, input.id)),
+
+  resetSignIn: adminProcedure
+    .meta({
+      openapi: {
+        method: "POST",
+        path: "/members/{id}/reset-sign-in",
+        tags,
+        summary: "Reset a member's sign-in",
+      },
+    })
+    .input(member)
+    .mutation(({ ctx, input }) => resetSignIn(ctx.app, ctx.user, input.id, linkBase(ctx))),
+
+  invites: adminProcedure
+    .meta({ openapi: { method: "GET", path: "/invites", tags, summary: "List the open invitations" } })
+    .query(async ({ ctx }) => ({ items: await listInvites(ctx.app) })),
+
+  invite: adminProcedure
+    .meta({ openapi: { method: "POST", path: "/invites", tags, summary: "Create an invitation link" } })
+    .input(z.strictObject({ role: roleSchema }))
+    .mutation(({ ctx, input }) => createInvite(ctx.app, ctx.user, input.role, linkBase(ctx))),
+
+  withdrawInvite: adminProcedure
+    .meta({ openapi: { method: "DELETE", path: "/invites/{id}", tags, summary: "Withdraw an invitation" } })
+    .input(z.strictObject({ id: z.int32() }))
+    .mutation(({ ctx, input }) => withdrawInvite(ctx.app, ctx.user, input.id)),
+});

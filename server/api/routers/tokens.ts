@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { tokenRoleSchema } from "../../auth/roles.ts";
+import { createToken, listTokens, revokeToken } from "../../auth/tokens.ts";
+import { browserProcedure, router } from "../trpc.ts";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+export const tokensRouter = router({
+  list: browserProcedure.query(async ({ ctx }) => ({ items: await listTokens(ctx.app, ctx.user) })),
+
+  create: browserProcedure
+    .input(
+      z.strictObject({
+        name: z
+          .string()
+          .trim()
+          .min(1)
+          .regex(/^\P{Cc}{0,60}$/u, "must be one line of at most 60 characters"),
+        role: tokenRoleSchema,
+        expires_in_days: z.int().min(1).max(3650).nullable(),
+      }),
+    )
+    .mutation(({ ctx, input: { name, role, expires_in_days: days } }) =>
+      createToken(ctx.app, ctx.user, {
+        name,
+        role,
+        expiresAt: days === null ? undefined : new Date(Date.now() + days * DAY_MS),
+      }),
+    ),
+
+  revoke: browserProcedure
+    .input(z.strictObject({ id: z.int32() }))
+    .mutation(({ ctx, input }) => revokeToken(ctx.app, ctx.user, input.id)),
+});

@@ -1,0 +1,59 @@
+import { initTRPC } from "@trpc/server";
+import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
+import { getStatusKeyFromCode } from "@trpc/server/unstable-core-do-not-import";
+import type { OpenApiMeta } from "trpc-to-openapi";
+import type { App } from "../app.ts";
+import { type Member, type Role, requireRole } from "../auth/roles.ts";
+import { Refusal } from "../errors.ts";
+import { failureOf } from "./failure.ts";
+
+export type Context = {
+  app: App;
+  /** With a token, `role` is the lower of the token's and the member's. */
+  user: Member;
+  actor: { kind: "person"; id: string; name: string; via: "page" | "api" };
+  /** Set when a browser's sign-in made the request, and not a token. */
+  sessionId?: string;
+  headers: Headers;
+  /** Aborts when the client goes away; for a subscription, also when its access ends or the server closes. */
+  signal: AbortSignal;
+};
+
+const t = initTRPC
+  .context<Context>()
+  .meta<OpenApiMeta>()
+  .create({
+    sse: { ping: { enabled: true, intervalMs: 10_000 }, client: { reconnectAfterInactivityMs: 25_000 } },
+    errorFormatter({ error, shape }) {
+      const { code, status, message } = failureOf(error);
+      const key = getStatusKeyFromCode(status);
+      return {
+        message,
+        code: TRPC_ERROR_CODES_BY_KEY[key],
+        data: {
+          code: key,
+          httpStatus: status,
+          path: shape.data.path,
+          refusal: code === "internal" ? null : code,
+        },
+      };
+    },
+  });
+
+function procedureFor(role: Role) {
+  return t.procedure.use(({ ctx, next }) => {
+    requireRole(ctx.user, role);
+    return next();
+  });
+}
+
+export const router = t.router;
+export const viewerProcedure = t.procedure;
+export const memberProcedure = procedureFor("member");
+export const adminProcedure = procedureFor("admin");
+
+/** For what makes a member's own credentials: a token must not be traded for a stronger or longer-lived one. */
+export const browserProcedure = t.procedure.use(({ ctx, next }) => {
+  if (!ctx.sessionId) throw new Refusal("forbidden", "A token cannot do this. Sign in with a browser.");
+  return next({ ctx: { sessionId: ctx.sessionId } });
+});

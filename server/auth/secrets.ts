@@ -1,0 +1,10 @@
+import { hash, randomBytes } from "node:crypto";
+
+export function newSecret(): string {
+  return randomBytes(32).toString("hex");
+}
+
+/** What the database keeps of a token or link. Secrets are random, so a fast hash is enough. */
+export function hashSecret(secret: string): string {
+  return hash("sha256", secret);
+}

@@ -1,0 +1,63 @@
+import { Refusal } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import { accessChanges } from "./access-changes.ts";
+import { recordAudit } from "./audit.ts";
+import type { createAuth } from "./better-auth.ts";
+import { getMember, toMember } from "./members.ts";
+import type { Member } from "./roles.ts";
+
+const instances = new WeakMap<Store["db"], ReturnType<typeof createAuth>>();
+
+/** Loaded when the first browser comes: the CLI and API clients never need it. */
+async function authApi(store: Store) {
+  let auth = instances.get(store.db);
+  if (!auth) {
+    auth = import("./better-auth.ts").then((module) => module.createAuth(store));
+    instances.set(store.db, auth);
+    auth.catch(() => instances.delete(store.db));
+  }
+  return (await auth).api;
+}
+
+/** `cookies` are the `Set-Cookie` values that extend the sign-in, about once a day when `extend` is set. */
+export async function readSession(store: Store, cookie: string, { extend }: { extend: boolean }) {
+  const { headers, response } = await (await authApi(store)).getSession({
+    headers: new Headers({ cookie }),
+    query: { disableRefresh: !extend },
+    returnHeaders: true,
+  });
+  return (
+    response && {
+      user: toMember(response.user),
+      sessionId: response.session.id,
+      cookies: headers.getSetCookie(),
+    }
+  );
+}
+
+/** Gives the `Set-Cookie` values. */
+export async function startSession(store: Store, member: Member, how: string): Promise<string[]> {
+  const api = await authApi(store);
+  const { headers } = await api.startSession({ body: { userId: member.id }, returnHeaders: true });
+  await recordAudit(store, member, "signed_in", how);
+  return headers.getSetCookie();
+}
+
+/** Gives the `Set-Cookie` values. */
+export async function signInWithPassword(store: Store, name: string, password: string, from: string) {
+  const api = await authApi(store);
+  const reply = await api.signInUsername({ body: { username: name, password }, asResponse: true });
+  if (reply.status >= 500) throw new Error(`Signing in failed: ${await reply.text()}`);
+  if (!reply.ok) throw new Refusal("unauthorized", "The name or the password is wrong.");
+  const { user }: { user: { id: string } } = await reply.json();
+  await recordAudit(store, await getMember(store, user.id), "signed_in", `with a password, from ${from}`);
+  return reply.headers.getSetCookie();
+}
+
+/** Gives the `Set-Cookie` values. */
+export async function endSession(store: Store, member: Member, headers: Headers): Promise<string[]> {
+  const reply = await (await authApi(store)).signOut({ headers, returnHeaders: true });
+  accessChanges.emit("changed", member.id);
+  await recordAudit(store, member, "signed_out");
+  return reply.headers.getSetCookie();
+}

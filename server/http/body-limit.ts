@@ -1,0 +1,24 @@
+import type { IncomingMessage } from "node:http";
+import { Refusal } from "../errors.ts";
+import { formatLimit } from "../limits.ts";
+
+const MAX_BODY = 1024 * 1024;
+
+function checkSize(bytes: number): void {
+  if (bytes > MAX_BODY)
+    throw new Refusal("too_large", `A request's body can be at most ${formatLimit(MAX_BODY)}.`);
+}
+
+/** Hono's own limit copies the request, which works only when its adapter replaces the global `Request`. */
+export async function limitBody(request: IncomingMessage): Promise<void> {
+  if (!request.headers["transfer-encoding"]) return checkSize(Number(request.headers["content-length"] ?? 0));
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    checkSize(bytes);
+    chunks.push(chunk);
+  }
+  // Where the adapter looks for a body that has already been read.
+  Object.assign(request, { rawBody: Buffer.concat(chunks) });
+}

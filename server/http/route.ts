@@ -1,0 +1,24 @@
+import type { HttpBindings } from "@hono/node-server";
+import type { Context as HonoContext } from "hono";
+import type { Context } from "../api/trpc.ts";
+import type { App } from "../app.ts";
+import type { Role } from "../auth/roles.ts";
+
+/** One request and its reply. */
+export type Exchange = HonoContext<{ Bindings: HttpBindings }>;
+
+type Reply = Response | Promise<Response>;
+
+/** A route under `/api`. Its body is limited in size, and a `Refusal` that it throws becomes the reply. */
+export type Route = { method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "ALL"; path: string } & (
+  | {
+      /** Anyone can call it, so it checks a secret of its own. */
+      access: "open";
+      handle(c: Exchange, app: App): Reply;
+    }
+  | {
+      /** The least role that may call it. `agent` admits every role, and agent tokens too. */
+      access: Role | "agent";
+      handle(c: Exchange, ctx: Context): Reply;
+    }
+);

@@ -1,0 +1,26 @@
+import { appRouter } from "../api/router.ts";
+import { authRoutes } from "./auth-routes.ts";
+import { json } from "./json.ts";
+import { procedureRoutes } from "./procedure-routes.ts";
+import type { Route } from "./route.ts";
+
+/** Everything under `/api` but tRPC. Load a heavy handler with `import()`. */
+export function routes(): Route[] {
+  return [
+    { method: "GET", path: "/api/health", access: "open", handle: () => json({ ok: true }) },
+    {
+      method: "GET",
+      path: "/api/openapi.json",
+      access: "viewer",
+      handle: async () => json((await import("../api/openapi.ts")).openApiDocument(appRouter)),
+    },
+    {
+      method: "GET",
+      path: "/api/audit.csv",
+      access: "admin",
+      handle: async (_c, { app }) => (await import("./audit-download.ts")).auditDownload(app),
+    },
+    ...authRoutes(),
+    ...procedureRoutes(appRouter),
+  ];
+}
