@@ -1,9 +1,9 @@
 import { durationMs } from "./duration.ts";
 import type { Flow, Gate, Step } from "./flow.ts";
-import type { FlowFile, StepEntry } from "./flow-schema.ts";
+import type { FlowEntries, StepEntry } from "./flow-schema.ts";
 
 /** Fills in the defaults of a file that has passed every check. */
-export function buildFlow({ args, steps, ...rest }: FlowFile): Flow {
+export function buildFlow({ args, steps, ...rest }: FlowEntries): Flow {
   const ids = Object.keys(steps);
   const declared = Object.entries(args ?? {}).map(([name, argument]) => [
     name,

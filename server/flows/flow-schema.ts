@@ -6,6 +6,7 @@ import { operations } from "./operations.ts";
 import { shapeOf } from "./shape.ts";
 
 export const NAME = /^[A-Za-z][A-Za-z0-9_-]*$/;
+export const NAME_RULE = "must start with a letter, and go on with letters, digits, _ and -";
 
 const text = z.string().regex(/\S/, "must not be empty");
 // What the YAML reader gives is JSON already.
@@ -25,12 +26,12 @@ export const argumentSchema = z.strictObject({
   description: z.string().optional(),
 });
 
-export const routeSchema = z.strictObject({
+const routeSchema = z.strictObject({
   when: text.optional().describe("A Liquid condition. The last route has none."),
   to: text.describe("A step id, end, fail or orchestrator."),
 });
 
-export const gateSchema = z.strictObject({
+const gateSchema = z.strictObject({
   contains: z.string().min(1).optional().describe("Text that the result must hold."),
   matches: z.string().min(1).optional().describe("A regular expression that the result must match."),
   min_words: z.int().min(0).optional(),
@@ -38,7 +39,7 @@ export const gateSchema = z.strictObject({
   command: text.optional().describe("A shell command that must succeed."),
 });
 
-export const sessionRuleSchema = z.strictObject({
+const sessionRuleSchema = z.strictObject({
   agent: text,
   operation: z.enum(["keep", "set", "restore_original"]),
   model: text.optional(),
@@ -98,7 +99,7 @@ export const keysOfKind: Record<Step["kind"], (keyof StepEntry)[]> = {
 export const flowSchema = z.strictObject({
   description: text.max(300),
   when_to_use: z.string().max(600).optional(),
-  args: z.record(z.string(), argumentSchema).nullish(),
+  args: z.record(z.string(), argumentSchema).optional(),
   agent: text.optional().describe("The agent for prompt steps that name none."),
   workspace: z.enum(["worktree", "project"]).optional(),
   propose: z.enum(["auto", "on_request"]).default("on_request"),
@@ -109,7 +110,7 @@ export const flowSchema = z.strictObject({
   steps: z.record(z.string(), stepSchema).describe("The steps by id. The first one starts."),
 });
 
-export type FlowFile = z.infer<typeof flowSchema>;
+export type FlowEntries = z.infer<typeof flowSchema>;
 
 /** The flow file's JSON Schema, for editors. */
 export function flowJsonSchema() {

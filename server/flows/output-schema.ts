@@ -35,16 +35,23 @@ function compile(schema: Json, text: string): ValidateFunction {
   }
 }
 
-/** Why this is no usable JSON Schema, or null. */
-export function outputSchemaProblem(schema: Json): string | null {
+/** Why this is no usable JSON Schema, or null. `path` or an unknown `keyword` says where. */
+export function outputSchemaProblem(
+  schema: Json,
+): { message: string; path: string[]; keyword?: string } | null {
   try {
     compile(schema, JSON.stringify(schema));
     return null;
   } catch (error) {
-    return messageOf(error)
-      .replace(/^(strict mode|schema is invalid): /, "")
-      .replace(/, data.*/s, "")
-      .replace(/^data\/?/, "");
+    const message = messageOf(error)
+      .replace(/^strict mode: /, "")
+      .slice(0, 200);
+    const invalid = /^schema is invalid: data\/(\S+) (.*?)(, data|$)/.exec(message);
+    if (!invalid) return { message, path: [], keyword: /^unknown keyword: "(.*)"/.exec(message)?.[1] };
+    const [, pointer = "", complaint] = invalid;
+    const path = pointer.split("/");
+    const types = path.at(-1) === "type" ? ": object, array, string, number, integer, boolean or null" : "";
+    return { message: `${path.join(".")} ${complaint}${types}`, path };
   }
 }
 

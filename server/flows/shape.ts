@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Path, Report } from "./problem.ts";
-import { describeValue, quote, suggest } from "./wording.ts";
+import { describeValue, likelyName, quote, suggest } from "./wording.ts";
 
 /** What a schema expects at one place in a file, as JSON Schema. Undefined where anything goes. */
 export type Shape = z.core.JSONSchema.JSONSchema | undefined;
@@ -22,10 +22,9 @@ export function shapeOfChild(shape: Shape, key: PropertyKey): Shape {
   return undefined;
 }
 
-/** True where text is expected, and this number, boolean or null is not. */
-export function wantsText(shape: Shape, value: unknown): boolean {
-  const types: unknown[] = choices(shape).flatMap((choice) => choice.type);
-  return types.includes("string") && !types.includes(typeof value);
+/** Whether the schema names this JSON Schema type here. False where anything goes. */
+export function takes(shape: Shape, type: string): boolean {
+  return choices(shape).some((choice) => [choice.type].flat().some((each) => each === type));
 }
 
 const typeNames: Record<string, string> = {
@@ -48,24 +47,33 @@ export function checkShape<T>(
   report: Report,
 ): T | undefined {
   const parsed = schema.safeParse(data, { reportInput: true, error: describeIssue });
-  const reportIssue = (issue: Issue, base: Path): void => {
-    const path = [...base, ...issue.path];
+  const issues = (parsed.error?.issues ?? []).flatMap(withinUnion);
+  const unknownKeys = new Map<string, string[]>();
+  for (const issue of issues)
+    if (issue.code === "unrecognized_keys") unknownKeys.set(issue.path.join("."), issue.keys);
+  // A required key that is only misspelt gets one error, not two.
+  const isMisspelt = (path: Path) =>
+    unknownKeys.get(path.slice(0, -1).join("."))?.some((key) => likelyName(key, [String(path.at(-1))]));
+
+  for (const issue of issues) {
+    const { path } = issue;
     if (issue.code === "unrecognized_keys") {
       const known = Object.keys(path.reduce(shapeOfChild, shape)?.properties ?? {});
       for (const key of issue.keys)
         report([...path, key], `unknown key ${quote(key)}${suggest(key, known)}`, "key");
-      return;
+    } else if (issue.code === "invalid_key") {
+      report(path, `${subject(path)} ${issue.issues[0]?.message}`, "key");
+    } else if (issue.input !== undefined || !isMisspelt(path)) {
+      report(path, `${subject(path)} ${issue.message}`);
     }
-    if (issue.code === "invalid_key") {
-      report(path, `${quote(String(path.at(-1)))} ${issue.issues[0]?.message}`, "key");
-      return;
-    }
-    const fitting = issue.code === "invalid_union" ? issue.errors.find(fitsByType) : undefined;
-    if (fitting) for (const inner of fitting) reportIssue(inner, path);
-    else report(path, `${subject(path)} ${issue.message}`);
-  };
-  for (const issue of parsed.error?.issues ?? []) reportIssue(issue, []);
+  }
   return parsed.data;
+}
+
+/** Where the value has the type of one of a union's choices, that choice's complaints say the most. */
+function withinUnion(issue: Issue): Issue[] {
+  const fitting = issue.code === "invalid_union" ? issue.errors.find(fitsByType) : undefined;
+  return fitting?.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] })) ?? [issue];
 }
 
 function fitsByType(issues: Issue[]): boolean {

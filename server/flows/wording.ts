@@ -39,3 +39,9 @@ export function describeValue(value: unknown): string {
   if (typeof value === "object") return Array.isArray(value) ? "a list" : "a map";
   return String(value);
 }
+
+/** The usual spellings of true and false. */
+export function booleanOf(text: string): boolean | undefined {
+  if (/^(true|yes|y|on|1)$/i.test(text)) return true;
+  return /^(false|no|n|off|0)$/i.test(text) ? false : undefined;
+}

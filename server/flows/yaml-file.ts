@@ -15,16 +15,17 @@ import {
 } from "yaml";
 import type { Json } from "./flow.ts";
 import type { Path, Problem, Spot } from "./problem.ts";
-import { type Shape, shapeOfChild, wantsText } from "./shape.ts";
-import { quote } from "./wording.ts";
+import { type Shape, shapeOfChild, takes } from "./shape.ts";
+import { booleanOf, quote } from "./wording.ts";
 
 const MAX_DEPTH = 64;
 /** Aliases can make a small file stand for a huge one. Each value counts 1, and text its length too. */
 const MAX_EXPANDED = 2_000_000;
 
 const QUOTE_IT = 'a value that starts with {{ or {% must be in quotes, as in "{{ args.task }}"';
+const CUT_SHORT = "the # starts a comment; if the rest belongs to the text, put the text in quotes";
 
-type Place = { key?: Node; value?: Node; children: Map<PropertyKey, Place> };
+type Place = { key?: Node; value?: Node; children: Map<string, Place> };
 
 class Unreadable extends Error {}
 
@@ -33,6 +34,7 @@ export class YamlFile {
   /** Undefined when the text is too broken to check any further. */
   readonly data: Json | undefined;
   readonly problems: Problem[] = [];
+  readonly warnings: Problem[] = [];
   readonly #source: string;
   readonly #lines = new LineCounter();
   readonly #root: Place = { children: new Map() };
@@ -56,7 +58,7 @@ export class YamlFile {
   problemAt(path: Path, message: string, spot: Spot = "value"): Problem {
     let place = this.#root;
     for (const key of path) {
-      const child = place.children.get(key);
+      const child = place.children.get(String(key));
       if (!child) return this.#problem(start(place.key ?? place.value), message);
       place = child;
     }
@@ -116,7 +118,7 @@ export class YamlFile {
         this.#refuse(node, `no anchor is named ${quote(node.source)}; quote text that starts with *`);
       return this.#read(target, shape, place, depth);
     }
-    if (!isScalar(node) && !isMap(node) && !isSeq(node)) return null;
+    if (!isScalar(node) && !isMap(node) && !isSeq(node)) return emptyValue(shape);
     place.value = node;
     this.#expanded += isScalar(node) ? 1 + (node.source?.length ?? 0) : 10;
     if (this.#expanded > MAX_EXPANDED) this.#refuse(node, "the aliases in this file expand to too much");
@@ -125,15 +127,22 @@ export class YamlFile {
     if (isMap(node)) return this.#readMap(node, shape, place, depth);
     return node.items.map((item, index) => {
       const child: Place = { children: new Map() };
-      place.children.set(index, child);
+      place.children.set(String(index), child);
       return this.#read(item, shapeOfChild(shape, index), child, depth + 1);
     });
   }
 
   #readScalar(node: Scalar, shape: Shape): Json {
     const { value, source = "" } = node;
-    if (typeof value === "string" || (value === null && source === "")) return value;
-    if (wantsText(shape, value)) return source;
+    if (value === null) return emptyValue(shape);
+    if (typeof value === "string") {
+      if (node.type !== "PLAIN") return value;
+      const end = node.range?.[1] ?? 0;
+      if (/^ #[^\s#]/.test(this.#source.slice(end, end + 3)))
+        this.warnings.push(this.#problem(end + 1, CUT_SHORT));
+      return takes(shape, "boolean") && !takes(shape, "string") ? (booleanOf(value) ?? value) : value;
+    }
+    if (takes(shape, "string") && !takes(shape, typeof value)) return source;
     if (typeof value !== "number") return value as Json;
     if (!Number.isFinite(value) || (/^[-+]?\d+$/.test(source) && !Number.isSafeInteger(value))) {
       this.#add(start(node), `${quote(source)} cannot be kept exactly as a number; put it in quotes`);
@@ -149,6 +158,7 @@ export class YamlFile {
       return text;
     }
     const entries = new Map<string, Json>();
+    const own = new Set<string>();
     for (const { key, value } of node.items) {
       if (!isScalar(key)) this.#refuse(key as Node, "a key must be plain text");
       const name = key.source ?? "";
@@ -158,19 +168,17 @@ export class YamlFile {
           this.#merge(part, shape, place, entries, depth);
       } else if (name === "__proto__") {
         this.#add(start(key), '"__proto__" cannot be a key');
-      } else if (place.children.get(name)?.key && this.#own.get(place)?.has(name)) {
+      } else if (own.has(name)) {
         const { line } = this.#lines.linePos(start(place.children.get(name)?.key));
         this.#add(start(key), `duplicate key ${quote(name)}; it is already on line ${line}`);
       } else {
-        this.#own.set(place, (this.#own.get(place) ?? new Set()).add(name));
+        own.add(name);
         place.children.set(name, child);
         entries.set(name, this.#read(value, shapeOfChild(shape, name), child, depth + 1));
       }
     }
     return Object.fromEntries(entries);
   }
-
-  readonly #own = new Map<Place, Set<string>>();
 
   #merge(node: unknown, shape: Shape, place: Place, entries: Map<string, Json>, depth: number): void {
     const from: Place = { children: new Map() };
@@ -220,6 +228,11 @@ const syntaxAdvice: Partial<Record<YAMLError["code"], string>> = {
   TAG_RESOLVE_FAILED: "put text that starts with ! in quotes",
   RESOURCE_EXHAUSTION: `the file is nested more than ${MAX_DEPTH} levels deep`,
 };
+
+/** A section whose entries are all commented out is an empty one. */
+function emptyValue(shape: Shape): Json {
+  return takes(shape, "object") ? {} : null;
+}
 
 function start(node: Node | undefined): number {
   return node?.range?.[0] ?? 0;

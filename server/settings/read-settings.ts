@@ -21,9 +21,7 @@ export function parseSettings(source: string, path: string): Settings {
   const settings =
     file.data === undefined
       ? undefined
-      : checkShape(settingsSchema, shape, file.data ?? {}, (...where) =>
-          problems.push(file.problemAt(...where)),
-        );
+      : checkShape(settingsSchema, shape, file.data, (...where) => problems.push(file.problemAt(...where)));
   if (settings && problems.length === 0) return settings;
   const lines = inFileOrder(problems).map((problem) => formatProblem(path, problem));
   throw new Refusal("invalid", lines.join("\n"));

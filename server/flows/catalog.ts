@@ -1,0 +1,136 @@
+import { lstatSync, readdirSync, type Stats } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { LRUCache } from "lru-cache";
+import { Refusal } from "../errors.ts";
+import { packageRoot } from "../package-files.ts";
+import type { Flow } from "./flow.ts";
+import { type FlowFile, readFlowFile, unreadFile } from "./flow-file.ts";
+import { FLOW_NAME, FLOW_NAME_RULE } from "./flow-name.ts";
+import { formatProblem } from "./problem.ts";
+import { stampOf } from "./text-file.ts";
+import { quote, suggest } from "./wording.ts";
+
+/** Each scope shadows those after it. */
+export const flowScopes = ["project", "global", "builtin"] as const;
+
+export type FlowScope = (typeof flowScopes)[number];
+
+export type Catalog = { projectDir: string; dataDir: string };
+
+export type CatalogEntry = FlowFile & {
+  name: string;
+  scope: FlowScope;
+  path: string;
+  /** The next scope that has a flow of this name. */
+  overrides: FlowScope | null;
+  /** The scope whose flow runs in place of this one. */
+  overridden_by: FlowScope | null;
+};
+
+type Folder = { scope: FlowScope; path: string; link: string | undefined };
+
+const files = new LRUCache<string, { stamp: string; file: FlowFile }>({
+  maxSize: 32_000_000,
+  sizeCalculation: ({ file }) => 1000 + file.source.length,
+});
+
+function statIfThere(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    // Such as a file where a folder should be: no flow is there, and the other scopes still work.
+    return undefined;
+  }
+}
+
+export function folderOf({ projectDir, dataDir }: Catalog, scope: FlowScope): Folder {
+  const parents = { project: join(projectDir, ".needs-you"), global: dataDir, builtin: packageRoot };
+  const path = resolve(parents[scope], "flows");
+  const guarded = scope === "project" ? [dirname(path), path] : [path];
+  return { scope, path, link: guarded.find((folder) => statIfThere(folder)?.isSymbolicLink()) };
+}
+
+function foldersOf(catalog: Catalog): Folder[] {
+  const folders = flowScopes.map((scope) => folderOf(catalog, scope));
+  // With the home folder as the project, its flows folder is the global one.
+  return folders[0]?.path === folders[1]?.path ? folders.slice(1) : folders;
+}
+
+function namesIn({ path }: Folder): string[] {
+  let fileNames: string[];
+  try {
+    fileNames = readdirSync(path);
+  } catch (error) {
+    const { code = "" } = error as NodeJS.ErrnoException;
+    if (["ENOENT", "ENOTDIR", "ELOOP"].includes(code)) return [];
+    throw new Refusal("unavailable", `The flows folder ${path} cannot be read (${code}).`);
+  }
+  return fileNames.flatMap((fileName) => /^([^.].*)\.ya?ml$/s.exec(fileName)?.[1] ?? []);
+}
+
+/** The files of this name in the folder. There should be one at most. */
+export function filesNamed(folder: Folder, name: string): { path: string; stats: Stats }[] {
+  return [".yaml", ".yml"].flatMap((ending) => {
+    const path = join(folder.path, name + ending);
+    const stats = statIfThere(path);
+    return stats ? [{ path, stats }] : [];
+  });
+}
+
+export function linkedFolder(link: string): string {
+  return `${link} is a symbolic link; flows must be in a real folder`;
+}
+
+function load(folder: Folder, name: string): (FlowFile & { path: string }) | undefined {
+  const [found, twin] = filesNamed(folder, name);
+  if (!found) return undefined;
+  const { path, stats } = found;
+  if (folder.link) return { path, ...unreadFile(linkedFolder(folder.link)) };
+  if (!FLOW_NAME.test(name)) return { path, ...unreadFile(`rename the file: ${FLOW_NAME_RULE}`) };
+  if (twin) return { path, ...unreadFile(`both ${name}.yaml and ${name}.yml exist; remove one`) };
+  const stamp = stampOf(stats);
+  const cached = files.get(path);
+  if (cached?.stamp === stamp) return { path, ...cached.file };
+  const file = readFlowFile(path, { followLinks: false });
+  if (stamp !== null && file.hash !== null) files.set(path, { stamp, file });
+  return { path, ...file };
+}
+
+function entriesNamed(folders: Folder[], name: string): CatalogEntry[] {
+  const found = folders.flatMap((folder) => {
+    const file = load(folder, name);
+    return file ? [{ ...file, name, scope: folder.scope }] : [];
+  });
+  return found.map((entry, index) => ({
+    ...entry,
+    overrides: found[index + 1]?.scope ?? null,
+    overridden_by: index > 0 ? (found[0]?.scope ?? null) : null,
+  }));
+}
+
+function allNames(folders: Folder[]): string[] {
+  return [...new Set(folders.flatMap(namesIn))].sort();
+}
+
+/** Every flow file by name and then by scope, the broken and the overridden ones too. */
+export function listFlows(catalog: Catalog): CatalogEntry[] {
+  const folders = foldersOf(catalog);
+  return allNames(folders).flatMap((name) => entriesNamed(folders, name));
+}
+
+/** The file that this name stands for, or the one in the given scope. It may be broken. */
+export function findFlow(catalog: Catalog, name: string, scope?: FlowScope): CatalogEntry {
+  const folders = foldersOf(catalog);
+  const entries = FLOW_NAME.test(name) ? entriesNamed(folders, name) : [];
+  const entry = entries.find((candidate) => scope === undefined || candidate.scope === scope);
+  if (entry) return entry;
+  const known = allNames(folders.filter((folder) => scope === undefined || folder.scope === scope));
+  const others = known.filter((other) => other !== name);
+  throw new Refusal("not_found", `There is no flow named ${quote(name)}${suggest(name, others)}`);
+}
+
+/** The checked flow, or a refusal that lists all the file's errors. */
+export function validFlow({ flow, errors, path }: Pick<CatalogEntry, "flow" | "errors" | "path">): Flow {
+  if (flow) return flow;
+  throw new Refusal("invalid", errors.map((problem) => formatProblem(path, problem)).join("\n"));
+}
