@@ -1,0 +1,118 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { PassThrough, type Readable, type Writable } from "node:stream";
+import which from "which";
+import { Refusal } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import { processEnvironment } from "./environment.ts";
+import { endTree, killTree, newTreeMark } from "./process-tree.ts";
+import { sandboxPrefix } from "./sandbox.ts";
+import { watchGroup } from "./watchdog.ts";
+
+export type ProcessOptions = {
+  command: string[];
+  cwd: string;
+  env?: Record<string, string>;
+  /** Runs on a machine with no sandbox too. Where there is one, it is still used. */
+  demo?: boolean;
+  /** Folders that the sandbox keeps this process from changing. */
+  readOnly?: string[];
+};
+
+export type Exit = { code: number | null; signal: string | null };
+
+export type StartedProcess = {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Resolves once the program and whatever it left running are gone, and both outputs have been closed. */
+  exited: Promise<Exit>;
+  stop(): Promise<void>;
+};
+
+/** Starts an agent or a command: sandboxed, without the server's secrets, and unable to outlive the server. */
+export async function startProcess(store: Store, options: ProcessOptions): Promise<StartedProcess> {
+  const { cwd } = options;
+  const [name = "", ...args] = options.command;
+  const env = { ...processEnvironment(store.settings()), PWD: cwd, ...options.env };
+  if (!existsSync(cwd)) throw new Refusal("not_found", `The folder ${cwd} does not exist.`);
+  const program = findProgram(name, cwd, env);
+  const prefix = await sandboxPrefix(store, options);
+  return spawnTree([...prefix, program, ...args], cwd, env, prefix[0]?.endsWith("bwrap") ?? false);
+}
+
+function findProgram(name: string, cwd: string, env: Record<string, string>): string {
+  const isPath = name.includes("/");
+  const found = which.sync(isPath ? resolve(cwd, name) : name, { path: env.PATH, nothrow: true });
+  if (found) return resolve(found);
+  const why = isPath ? "does not exist or is not executable" : "was not found on the PATH";
+  throw new Refusal("not_found", `The program "${name}" ${why}. Install it, or correct the command.`);
+}
+
+/** `contained`: the command opens a PID namespace, so the kernel ends what it leaves behind. */
+async function spawnTree(
+  [program = "", ...args]: string[],
+  cwd: string,
+  env: Record<string, string>,
+  contained = false,
+): Promise<StartedProcess> {
+  const mark = newTreeMark();
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...env, [mark.name]: mark.value } as NodeJS.ProcessEnv,
+    detached: true,
+  });
+  if (child.pid === undefined) throw (await once(child, "error"))[0];
+  const tree = { root: child.pid, mark, contained };
+  const release = watchGroup(child.pid);
+  // A program may exit without reading its input.
+  child.stdin.on("error", () => {});
+  const stdout = relay(child.stdout);
+  const stderr = relay(child.stderr);
+
+  let running = true;
+  const exited = once(child, "exit").then(async ([code, signal]): Promise<Exit> => {
+    running = false;
+    await killTree(tree);
+    release();
+    await Promise.all([stdout.finish(), stderr.finish()]);
+    return { code, signal };
+  });
+  return {
+    stdin: child.stdin,
+    stdout: stdout.output,
+    stderr: stderr.output,
+    exited,
+    async stop() {
+      if (running) await endTree(tree, exited);
+      await exited;
+    },
+  };
+}
+
+/** Passes a pipe on, and can end it even though a process that got away still holds its other end. */
+function relay(pipe: Readable) {
+  const output = new PassThrough();
+  const closed = new Promise((resolve) => pipe.once("close", resolve));
+  let finishing = false;
+  pipe.on("error", () => {});
+  pipe.on("data", (chunk) => {
+    if (output.writable && !output.write(chunk) && !finishing) pipe.pause();
+  });
+  output.on("drain", () => pipe.resume());
+  output.on("close", () => pipe.resume());
+  return {
+    output,
+    async finish() {
+      finishing = true;
+      pipe.resume();
+      // The immediate lets a stalled event loop read the pipe once more before it is cut.
+      const cut = setTimeout(() => setImmediate(() => pipe.destroy()), 500);
+      await closed;
+      clearTimeout(cut);
+      output.end();
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { pino } from "pino";
+import { onTestFinished } from "vitest";
+import { settingsSchema } from "../server/settings/settings.ts";
+import type { Store } from "../server/store/store.ts";
+import { freshDatabase, openTestDatabase } from "./database.ts";
+
+export function tempFolder() {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "needs-you-test-")));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
+
+export function writeFiles(folder: string, files: Record<string, string | Uint8Array>) {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+}
+
+export function git(cwd: string, ...args: string[]) {
+  const identity = [
+    "-c",
+    "user.name=Test",
+    "-c",
+    "user.email=test@example.com",
+    "-c",
+    "commit.gpgSign=false",
+  ];
+  return execFileSync("git", [...identity, ...args], { cwd, encoding: "utf8", stdio: "pipe" }).trimEnd();
+}
+
+/** A repository on `main` with these files in one commit, or with no commit if there are none. */
+export function createRepository(files: Record<string, string> = { "README.md": "Hello\n" }) {
+  const folder = tempFolder();
+  git(folder, "init", "--initial-branch=main");
+  writeFiles(folder, files);
+  if (Object.keys(files).length > 0) {
+    git(folder, "add", "--all");
+    git(folder, "commit", "--message=Start");
+  }
+  return folder;
+}
+
+/** A store on a fresh database, with no server around it. */
+export async function createStore(settings = {}, dataDir?: string): Promise<Store> {
+  const place = { ...(await freshDatabase()), ...(dataDir && { dataDir }) };
+  const parsed = settingsSchema.parse(settings);
+  return {
+    db: await openTestDatabase(place),
+    dataDir: place.dataDir,
+    settings: () => parsed,
+    logger: pino({ level: "silent" }),
+  };
+}
+
+export function addProject(store: Store, path: string, setup?: string) {
+  return store.db.prisma.project.create({ data: { name: basename(path), path, setup } });
+}
