@@ -1,0 +1,99 @@
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { createServer } from "node:net";
+import { type Command, InvalidArgumentError } from "commander";
+import { openApp } from "../app.ts";
+import { createLoginLink } from "../auth/links.ts";
+import { messageOf, Refusal } from "../errors.ts";
+import { listen } from "../http/listen.ts";
+import { builtPages, type Pages } from "../http/pages.ts";
+import { settingsReader } from "../settings/read-settings.ts";
+import { lockDataFolder } from "../store/lock-data-folder.ts";
+import { dataOption, parseFolder, storePlace } from "./data-option.ts";
+import { stopSignals } from "./relaunch.ts";
+
+type Options = { project: string; data: string; port: number; host: string; runner: boolean };
+
+const shutdownLimitMs = 20_000;
+
+export function define(command: Command): void {
+  command
+    .option("--project <dir>", "the folder that flows work in", parseFolder, process.cwd())
+    .addOption(dataOption())
+    .option("--port <n>", "the port; 0 takes any free one", parsePort, 4747)
+    .option("--host <address>", "the address to listen on", parseHost, "127.0.0.1")
+    .option("--no-runner", "leave queued runs to POST /api/worker")
+    .action((options: Options) => serve(options, builtPages()));
+}
+
+/** Serves until a signal asks it to stop, then ends the process. */
+export async function serve({ project, data, host, port, runner }: Options, pages: Pages): Promise<never> {
+  // Opening the app resumes flow runs, so whatever can refuse the start comes before it.
+  checkProject(project);
+  const place = storePlace(data);
+  const unlock = place.databaseUrl ? undefined : lockDataFolder(data);
+  settingsReader(data)();
+  await checkAddress(host, port);
+
+  // The listeners stay: Ctrl-C arrives twice, from the terminal and through npm or the launcher.
+  const stopAsked = new Promise((resolve) => {
+    for (const signal of stopSignals) process.on(signal, resolve);
+  }).then(() => setTimeout(giveUp, shutdownLimitMs));
+
+  const app = await openApp({ ...place, projectDir: project, runner });
+  try {
+    const server = await listen(app, { host, port, pages });
+    console.log(`Needs You is running at ${server.url}\nSign in with this link, which works once:`);
+    console.log(await createLoginLink(app));
+    await stopAsked;
+    await server.close();
+  } finally {
+    await app.close();
+    unlock?.();
+  }
+  process.exit(0);
+}
+
+function giveUp(): never {
+  console.error("needs-you: shutting down took too long. The next start picks up whatever was under way.");
+  process.exit(1);
+}
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("A port is a whole number from 0 to 65535.");
+}
+
+function parseHost(text: string): string {
+  // Node takes an empty host to mean every address.
+  if (!text.trim()) throw new InvalidArgumentError("Name an address, such as 127.0.0.1.");
+  return text.replace(/^\[(.*)\]$/, "$1");
+}
+
+function checkProject(folder: string): void {
+  try {
+    if (!statSync(folder).isDirectory()) throw new Error("it is not a folder");
+  } catch (error) {
+    const reason =
+      (error as NodeJS.ErrnoException).code === "ENOENT" ? "it does not exist" : messageOf(error);
+    throw new Refusal(
+      "invalid",
+      `Cannot use ${folder} as the project: ${reason}. Choose a folder with --project.`,
+    );
+  }
+}
+
+async function checkAddress(host: string, port: number): Promise<void> {
+  const probe = createServer((socket) => socket.destroy());
+  try {
+    await once(probe.listen(port, host), "listening");
+  } catch (error) {
+    throw new Refusal(
+      "unavailable",
+      (error as NodeJS.ErrnoException).code === "EADDRINUSE"
+        ? `Port ${port} on ${host} is already in use. Stop what uses it, or choose another with --port.`
+        : `Cannot listen on ${host}, port ${port} (${messageOf(error)}). Check --host and --port.`,
+    );
+  }
+  await once(probe.close(), "close");
+}
