@@ -184,6 +184,28 @@ CREATE TABLE "ServerValue" (
     CONSTRAINT "ServerValue_pkey" PRIMARY KEY ("key")
 );
 
+-- CreateTable
+CREATE TABLE "Workspace" (
+    "flowRunId" INTEGER NOT NULL,
+    "kind" TEXT NOT NULL,
+    "stage" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "root" TEXT,
+    "gitDir" TEXT,
+    "branch" TEXT,
+    "baseBranch" TEXT,
+    "base" TEXT,
+    "start" TEXT,
+    "latest" TEXT,
+    "origin" TEXT,
+    "pushedBranch" TEXT,
+    "pushedCommit" TEXT,
+    "pullNumber" INTEGER,
+    "pullUrl" TEXT,
+
+    CONSTRAINT "Workspace_pkey" PRIMARY KEY ("flowRunId")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "User_username_key" ON "User"("username");
 
@@ -237,6 +259,9 @@ CREATE INDEX "FlowRun_parentRunId_idx" ON "FlowRun"("parentRunId");
 
 -- CreateIndex
 CREATE INDEX "LogChunk_flowRunId_idx" ON "LogChunk"("flowRunId");
+
+-- CreateIndex
+CREATE INDEX "Workspace_kind_stage_idx" ON "Workspace"("kind", "stage");
 
 -- AddForeignKey
 ALTER TABLE "Session" ADD CONSTRAINT "Session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -164,6 +164,26 @@ CREATE TABLE "ServerValue" (
     "value" TEXT NOT NULL
 );
 
+-- CreateTable
+CREATE TABLE "Workspace" (
+    "flowRunId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "kind" TEXT NOT NULL,
+    "stage" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "root" TEXT,
+    "gitDir" TEXT,
+    "branch" TEXT,
+    "baseBranch" TEXT,
+    "base" TEXT,
+    "start" TEXT,
+    "latest" TEXT,
+    "origin" TEXT,
+    "pushedBranch" TEXT,
+    "pushedCommit" TEXT,
+    "pullNumber" INTEGER,
+    "pullUrl" TEXT
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "User_username_key" ON "User"("username");
 
@@ -217,3 +237,6 @@ CREATE INDEX "FlowRun_parentRunId_idx" ON "FlowRun"("parentRunId");
 
 -- CreateIndex
 CREATE INDEX "LogChunk_flowRunId_idx" ON "LogChunk"("flowRunId");
+
+-- CreateIndex
+CREATE INDEX "Workspace_kind_stage_idx" ON "Workspace"("kind", "stage");

@@ -1,0 +1,51 @@
+import { messageOf } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import { gitScript } from "./git.ts";
+import { inTurn } from "./in-turn.ts";
+import { lastState } from "./snapshot.ts";
+import { type GitWorkspace, isInGit, isPresent, updateWorkspace } from "./workspace.ts";
+
+const DAY_MS = 24 * 60 * 60_000;
+
+/** Prints why a worktree must stay: changed or untracked files, or commits that no branch holds. */
+const findUnsaved = `
+git --no-optional-locks status --porcelain --untracked-files=normal --ignore-submodules=none
+git rev-list --max-count=1 HEAD --not --branches`;
+
+/** Git refuses if work has appeared meanwhile. A branch that gained nothing goes with its worktree. */
+const remove = `
+git -c status.showUntrackedFiles=normal worktree remove "$1"
+if git merge-base --is-ancestor "refs/heads/$2" $3; then git branch --quiet -D "$2" && echo deleted || :; fi`;
+
+/** Removes the worktrees of flow runs that ended long enough ago and hold no unsaved work. Gives their ids. */
+export async function cleanWorktrees(store: Store, now: Date | number): Promise<number[]> {
+  const { prisma } = store.db;
+  const endedBy = new Date(Number(now) - store.settings().keep_worktrees_days * DAY_MS);
+  const removed: number[] = [];
+  for (const workspace of await prisma.workspace.findMany({
+    where: { kind: "worktree", stage: { not: "removed" } },
+  })) {
+    const { flowRunId } = workspace;
+    const due = await prisma.flowRun.count({
+      where: { id: flowRunId, lane: "ended", since: { lte: endedBy } },
+    });
+    if (!due || !isInGit(workspace) || !isPresent(workspace)) continue;
+    try {
+      if (await removeIfClean(store, workspace)) removed.push(flowRunId);
+    } catch (error) {
+      store.logger.warn({ flowRunId, reason: messageOf(error) }, "Kept a worktree that could not be removed");
+    }
+  }
+  return removed;
+}
+
+async function removeIfClean(store: Store, workspace: GitWorkspace): Promise<boolean> {
+  const { flowRunId, root, gitDir, branch, base } = workspace;
+  if (await gitScript({ store, cwd: root }, findUnsaved)) return false;
+  await lastState(store, workspace);
+  const deleted = await inTurn(gitDir, () =>
+    gitScript({ store, cwd: gitDir }, remove, root, String(branch), base),
+  );
+  await updateWorkspace(store, flowRunId, { stage: "removed", branch: deleted ? null : branch });
+  return true;
+}

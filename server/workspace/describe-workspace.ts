@@ -1,0 +1,39 @@
+import type { Store } from "../store/store.ts";
+import { findWorkspace } from "./workspace.ts";
+
+export type WorkspaceDescription = {
+  kind: "worktree" | "project";
+  path: string;
+  /** The worktree has been cleaned up. Its diff can still be read. */
+  removed: boolean;
+  branch: string | null;
+  base: string | null;
+  base_branch: string | null;
+  pull_request: { number: number; url: string } | null;
+  /** What to run in the project's folder to take the work. */
+  merge_command: string | null;
+};
+
+/** Null until the flow run's first run has opened its workspace. */
+export async function describeWorkspace(
+  store: Store,
+  flowRunId: number,
+): Promise<WorkspaceDescription | null> {
+  const workspace = await findWorkspace(store, flowRunId);
+  if (!workspace) return null;
+  const { kind, path, stage, branch, base, baseBranch, pullNumber, pullUrl } = workspace;
+  return {
+    kind: kind === "worktree" ? kind : "project",
+    path,
+    removed: stage === "removed",
+    branch,
+    base,
+    base_branch: baseBranch,
+    pull_request: pullNumber !== null && pullUrl !== null ? { number: pullNumber, url: pullUrl } : null,
+    merge_command: branch && mergeCommand(branch),
+  };
+}
+
+export function mergeCommand(branch: string): string {
+  return `git merge ${branch}`;
+}

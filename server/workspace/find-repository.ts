@@ -1,0 +1,33 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { foldersAbove } from "../processes/sandbox-rules.ts";
+import type { Store } from "../store/store.ts";
+import { gitScript } from "./git.ts";
+
+export type Repository = {
+  root: string;
+  gitDir: string;
+  /** Null before the first commit. */
+  head: string | null;
+  branch: string | null;
+  origin: string | null;
+};
+
+const script = `
+git --version >/dev/null
+root=$(git rev-parse --show-toplevel 2>&1) || case $root in
+  *"not a git repository (or any"*) exit 0 ;;
+  *) echo "$root" >&2; exit 1 ;;
+esac
+if [ -n "$(git rev-parse --show-prefix)" ] && git check-ignore --quiet "$PWD"; then exit 0; fi
+printf '%s\\0' "$root" "$(git rev-parse --path-format=absolute --git-common-dir)" \\
+  "$(git rev-parse --quiet --verify HEAD)" "$(git branch --show-current)" "$(git remote get-url origin)"`;
+
+/** The repository that a folder is part of. A folder that the repository around it ignores has none. */
+export async function findRepository(store: Store, path: string): Promise<Repository | null> {
+  if (![path, ...foldersAbove([path])].some((folder) => existsSync(join(folder, ".git")))) return null;
+  const [root, gitDir, head, branch, origin] = (await gitScript({ store, cwd: path }, script)).split("\0");
+  if (!root || !gitDir) return null;
+  const withoutPassword = origin?.replace(/^(https?:\/\/)[^/]*@/, "$1");
+  return { root, gitDir, head: head || null, branch: branch || null, origin: withoutPassword || null };
+}

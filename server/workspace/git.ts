@@ -1,0 +1,97 @@
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { Refusal } from "../errors.ts";
+import { type Exit, type StartedProcess, startProcess } from "../processes/start-process.ts";
+import type { Store } from "../store/store.ts";
+
+export type GitPlace = {
+  store: Store;
+  cwd: string;
+  env?: Record<string, string>;
+  config?: Record<string, string>;
+  signal?: AbortSignal;
+};
+
+const TIME_LIMIT_MS = 10 * 60_000;
+
+const quietConfig = {
+  "core.hooksPath": "/dev/null",
+  "core.fsmonitor": "false",
+  "core.safecrlf": "false",
+  "core.splitIndex": "false",
+  "commit.gpgSign": "false",
+  "submodule.recurse": "false",
+  "advice.addEmbeddedRepo": "false",
+  "safe.bareRepository": "all",
+};
+
+export function git(place: GitPlace, ...args: string[]): Promise<string> {
+  return runGit(place, ["git", ...args], trimmed);
+}
+
+/** Several git commands for the price of one sandbox. Values go in as `$1`, `$2`, … */
+export function gitScript(place: GitPlace, script: string, ...args: string[]): Promise<string> {
+  return runGit(place, ["sh", "-ec", script, "git", ...args], trimmed);
+}
+
+/**
+ * Agents can write a repository's config and attributes, and git runs the programs that those name.
+ * So the server's own git runs in the sandbox too, with no more rights than whoever planted them.
+ */
+export async function runGit<Output>(
+  { store, cwd, env, config, signal }: GitPlace,
+  command: string[],
+  read: (stdout: Readable) => Promise<Output>,
+): Promise<Output> {
+  signal?.throwIfAborted();
+  const started = await startProcess(store, {
+    command,
+    cwd,
+    demo: true,
+    env: { LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", ...configVariables({ ...quietConfig, ...config }), ...env },
+  });
+  started.stdin.end();
+  const limit = AbortSignal.timeout(TIME_LIMIT_MS);
+  const [output, errors, exit] = await Promise.all([
+    read(started.stdout),
+    text(started.stderr),
+    exitOrAbort(started, AbortSignal.any(signal ? [signal, limit] : [limit])),
+  ]);
+  if (exit.code === 0) return output;
+  throw new Refusal(
+    "conflict",
+    `git failed in ${cwd}: ${errors.trim().slice(-2000) || `exit code ${exit.code}`}`,
+  );
+}
+
+/** Waits for a process, stopping it and throwing the reason if `signal` aborts first. */
+export async function exitOrAbort(started: StartedProcess, signal: AbortSignal): Promise<Exit> {
+  const stop = () => void started.stop();
+  if (signal.aborted) stop();
+  signal.addEventListener("abort", stop);
+  const exit = await started.exited;
+  signal.removeEventListener("abort", stop);
+  signal.throwIfAborted();
+  return exit;
+}
+
+/** Commit ids come in through the API, and must never be read as an option or a revision range. */
+export function checkCommit(commit: string): string {
+  if (/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(commit)) return commit;
+  throw new Refusal("invalid", `"${commit.slice(0, 80)}" is not the full id of a commit.`);
+}
+
+async function trimmed(stdout: Readable): Promise<string> {
+  return (await text(stdout)).replace(/\n$/, "");
+}
+
+/** Adds to any that the user has set. Unlike `-c`, variables do not show in the list of processes. */
+function configVariables(config: Record<string, string>): Record<string, string> {
+  let count = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  const variables: Record<string, string> = {};
+  for (const [key, value] of Object.entries(config)) {
+    variables[`GIT_CONFIG_KEY_${count}`] = key;
+    variables[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  return { ...variables, GIT_CONFIG_COUNT: String(count) };
+}

@@ -1,0 +1,151 @@
+import { Refusal } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import { changedFiles } from "./changes.ts";
+import { mergeCommand } from "./describe-workspace.ts";
+import { type Forge, findForge } from "./forge.ts";
+import { createPull, defaultBranch, findOpenPull, type PullText, updatePull } from "./forge-api.ts";
+import { git } from "./git.ts";
+import { inTurn } from "./in-turn.ts";
+import { type Remote, withRemote } from "./remote.ts";
+import { saveWork } from "./save-work.ts";
+import { findWorkspace, type GitWorkspace, isInGit, updateWorkspace } from "./workspace.ts";
+
+export type PullRequestInput = {
+  flowRunId: number;
+  title: string;
+  body?: string;
+  /** Default: the branch that the checkout was on if the forge has it, else the repository's default. */
+  base?: string;
+  draft?: boolean;
+  /** A fixed branch on the forge, whose contents this replaces. */
+  branch?: string;
+};
+
+export type PullRequestResult = {
+  /** `no_forge` and `no_changes` have no pull request. */
+  status: "opened" | "updated" | "closed" | "no_forge" | "no_changes";
+  url: string | null;
+  number: number | null;
+  branch: string;
+  /** The outcome in a sentence or two. */
+  message: string;
+};
+
+// GitHub's limits, which are the tighter ones.
+const MAX_TITLE = 250;
+const MAX_BODY = 65_000;
+
+/** Commits the flow run's work, pushes it, and opens its pull request or updates the one that is open. */
+export function openPullRequest(store: Store, input: PullRequestInput): Promise<PullRequestResult> {
+  return inTurn(`pull request ${input.branch || input.flowRunId}`, async () => {
+    const workspace = await findWorkspace(store, input.flowRunId);
+    const title = shorten(input.title.trim().split(/\r?\n/)[0] ?? "", MAX_TITLE, "…");
+    if (!title) throw new Refusal("invalid", "A pull request needs a title.");
+    const commit = await saveWork(store, input.flowRunId, title);
+    if (!isInGit(workspace) || !workspace.branch || !commit) {
+      throw new Refusal(
+        "invalid",
+        "A pull request needs a branch of its own. Run this flow in a git repository, without `workspace: project`.",
+      );
+    }
+    for (const name of [input.branch, input.base]) if (name) await checkBranchName(store, workspace, name);
+
+    const { branch, origin, gitDir, base } = workspace;
+    const none = { url: null, number: null, branch };
+    if (!workspace.pullUrl && (await changedFiles(store, gitDir, base, commit)).length === 0) {
+      return {
+        ...none,
+        status: "no_changes",
+        message: "Nothing changed, so there is no pull request to open.",
+      };
+    }
+    const forge = origin ? findForge(origin, store.settings().forges) : null;
+    if (!forge) {
+      const why = origin ? `No forge is set up for ${origin}` : "The repository has no origin";
+      const message = `${why}, so the work stays on its branch. To take it, run \`${mergeCommand(branch)}\` in the project.`;
+      return { ...none, status: "no_forge", message };
+    }
+    return publish(store, forge, { ...workspace, branch }, commit, { ...input, title });
+  });
+}
+
+type Worktree = GitWorkspace & { branch: string };
+
+async function publish(
+  store: Store,
+  forge: Forge,
+  workspace: Worktree,
+  commit: string,
+  input: PullRequestInput,
+): Promise<PullRequestResult> {
+  const { flowRunId, baseBranch, pullUrl, pullNumber } = workspace;
+  const main = await defaultBranch(forge);
+  return withRemote(store, workspace, forge, async (remote) => {
+    const base = input.base || (baseBranch && (await remote.tip(baseBranch)) ? baseBranch : main);
+    const branch = input.branch || (await ownRemoteBranch(remote, workspace, commit));
+    if (branch === base || branch === main) {
+      throw new Refusal("invalid", `A pull request's branch cannot be ${branch}: that would overwrite it.`);
+    }
+    const open = await findOpenPull(forge, branch);
+    if (!open && pullUrl && workspace.pushedBranch === branch && workspace.pushedCommit === commit) {
+      const message = `This work already had a pull request, which was merged or closed: ${pullUrl}`;
+      return { status: "closed", url: pullUrl, number: pullNumber, branch, message };
+    }
+
+    await updateWorkspace(store, flowRunId, { pushedBranch: branch });
+    const tip = await remote.tip(branch);
+    // On the flow run's own branch, a commit that someone else pushed is never overwritten.
+    if (tip !== commit)
+      await remote.push(commit, branch, input.branch || tip === workspace.pushedCommit ? tip : null);
+
+    const body = shorten(input.body ?? "", MAX_BODY, "\n\n(cut: the rest did not fit)");
+    const text = { title: input.title, body, base, draft: input.draft ?? false };
+    await updateWorkspace(store, flowRunId, {
+      pushedCommit: commit,
+      ...(!open && { pullUrl: null, pullNumber: null }),
+    });
+    const { number, html_url: url } = await (open
+      ? updatePull(forge, open.number, text)
+      : createOnce(forge, branch, text));
+    await updateWorkspace(store, flowRunId, { pullNumber: number, pullUrl: url });
+    return {
+      status: open ? "updated" : "opened",
+      url,
+      number,
+      branch,
+      message: `${open ? "Updated" : "Opened"} ${url}`,
+    };
+  });
+}
+
+/** Another server's flow run of the same number may have taken the name on the forge. */
+async function ownRemoteBranch(
+  remote: Remote,
+  { branch, pushedBranch }: Worktree,
+  commit: string,
+): Promise<string> {
+  if (pushedBranch?.startsWith(branch)) return pushedBranch;
+  const tip = await remote.tip(branch);
+  return tip === null || tip === commit ? branch : `${branch}-${commit.slice(0, 7)}`;
+}
+
+/** The forge refuses a second pull request for a branch, so whoever loses a race updates the winner's. */
+async function createOnce(forge: Forge, branch: string, text: PullText) {
+  try {
+    return await createPull(forge, branch, text);
+  } catch (error) {
+    const open = await findOpenPull(forge, branch);
+    if (!open) throw error;
+    return updatePull(forge, open.number, text);
+  }
+}
+
+async function checkBranchName(store: Store, { gitDir }: GitWorkspace, name: string): Promise<void> {
+  await git({ store, cwd: gitDir }, "check-ref-format", `refs/heads/${name}`).catch(() => {
+    throw new Refusal("invalid", `"${name}" is not a name that git allows for a branch.`);
+  });
+}
+
+function shorten(text: string, length: number, mark: string): string {
+  return text.length > length ? text.slice(0, length).toWellFormed() + mark : text;
+}

@@ -1,0 +1,92 @@
+import { existsSync, realpathSync } from "node:fs";
+import { Refusal } from "../errors.ts";
+import { startProcess } from "../processes/start-process.ts";
+import type { LogEntry } from "../store/log-entry.ts";
+import type { Store } from "../store/store.ts";
+import { findRepository } from "./find-repository.ts";
+import { exitOrAbort } from "./git.ts";
+import { inTurn } from "./in-turn.ts";
+import { snapshotFiles } from "./snapshot.ts";
+import { checkPresent, findWorkspace, isInGit, updateWorkspace, type Workspace } from "./workspace.ts";
+import { checkOutWorktree, reserveWorktree } from "./worktree.ts";
+
+export type WorkspaceRequest = {
+  flowRunId: number;
+  project: { path: string; setup: string | null; demo: boolean };
+  /** Absent: a worktree in a git repository, the project's folder elsewhere. */
+  mode: "worktree" | "project" | undefined;
+  /** Start from another flow run's workspace: as it is now, or as it was at one of its snapshots. */
+  from?: { flowRunId: number; commit?: string };
+  signal: AbortSignal;
+  log(entry: LogEntry): void;
+};
+
+export type OpenWorkspace = { path: string; kind: "worktree" | "project"; branch: string | null };
+
+/** Gives the flow run's workspace, making it first if need be. Each stage can be taken up again after a crash. */
+export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<OpenWorkspace> {
+  const { flowRunId, signal } = request;
+  return inTurn(`open ${store.dataDir} ${flowRunId}`, async () => {
+    let workspace = (await findWorkspace(store, flowRunId)) ?? (await createWorkspace(store, request));
+    if (workspace.stage === "reserved" && isInGit(workspace)) {
+      await checkOutWorktree(store, workspace, signal);
+      workspace = await updateWorkspace(store, flowRunId, { stage: "checked_out" });
+    }
+    checkPresent(workspace);
+    if (workspace.stage === "checked_out") {
+      await setUp(store, request, workspace.path);
+      await updateWorkspace(store, flowRunId, { stage: "ready" });
+    }
+    const { path, kind, branch } = workspace;
+    return { path, kind: kind === "worktree" ? kind : "project", branch };
+  });
+}
+
+async function createWorkspace(store: Store, request: WorkspaceRequest): Promise<Workspace> {
+  const { flowRunId, project, mode } = request;
+  if (!existsSync(project.path)) {
+    throw new Refusal("not_found", `The project's folder ${project.path} does not exist.`);
+  }
+  const path = realpathSync.native(project.path);
+  const repository = await findRepository(store, path).catch((error) => {
+    // Work in the folder itself needs no git; it only goes without a diff.
+    if (mode !== "project") throw error;
+    return null;
+  });
+  if (repository && mode !== "project") return reserveWorktree(store, request, path, repository);
+  if (mode === "worktree") {
+    throw new Refusal(
+      "invalid",
+      `This flow asks for a worktree, but ${path} is not in a git repository. Run \`git init\` there, or use \`workspace: project\`.`,
+    );
+  }
+  const data = { flowRunId, kind: "project", stage: "ready", path };
+  if (!repository) return store.db.prisma.workspace.create({ data });
+  const { root, gitDir } = repository;
+  const start = await snapshotFiles(store, { ...data, root });
+  return store.db.prisma.workspace.create({ data: { ...data, root, gitDir, base: start, start } });
+}
+
+async function setUp(store: Store, { project, signal, log }: WorkspaceRequest, cwd: string): Promise<void> {
+  if (!project.setup?.trim()) return;
+  log({ type: "note", text: `Setting up the worktree: ${project.setup}\n` });
+  const env = { PROJECT_DIR: project.path };
+  const started = await startProcess(store, {
+    command: ["sh", "-c", project.setup],
+    cwd,
+    env,
+    demo: project.demo,
+  });
+  started.stdin.end();
+  let tail = "";
+  const outputs = (["stdout", "stderr"] as const).map(async (type) => {
+    for await (const text of started[type].setEncoding("utf8")) {
+      tail = (tail + text).slice(-1000);
+      log({ type, text });
+    }
+  });
+  const [exit] = await Promise.all([exitOrAbort(started, signal), ...outputs]);
+  if (exit.code === 0) return;
+  const how = exit.signal ?? `exit code ${exit.code}`;
+  throw new Refusal("conflict", `The project's set-up command failed with ${how}.\n${tail}`.trim());
+}

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Refusal } from "../errors.ts";
+import type { Workspace } from "../store/generated/sqlite/client.ts";
+import type { Store } from "../store/store.ts";
+
+export type { Workspace };
+
+export type GitWorkspace = Workspace & { root: string; gitDir: string; base: string; start: string };
+
+export function findWorkspace(store: Store, flowRunId: number): Promise<Workspace | null> {
+  return store.db.prisma.workspace.findUnique({ where: { flowRunId } });
+}
+
+export function updateWorkspace(
+  store: Store,
+  flowRunId: number,
+  data: Partial<Workspace>,
+): Promise<Workspace> {
+  return store.db.prisma.workspace.update({ where: { flowRunId }, data });
+}
+
+export function isInGit(workspace: Workspace | null): workspace is GitWorkspace {
+  return Boolean(workspace?.root);
+}
+
+export function isPresent({ stage, path, root }: Workspace): boolean {
+  // Without its `.git`, git would take a worktree for part of whatever repository lies around it.
+  const isWhole = existsSync(path) && (root === null || existsSync(join(root, ".git")));
+  return isWhole && stage !== "removed" && stage !== "reserved";
+}
+
+export function checkPresent(workspace: Workspace): void {
+  if (isPresent(workspace)) return;
+  const { kind, flowRunId, path, root, branch } = workspace;
+  throw new Refusal(
+    "not_found",
+    kind === "worktree"
+      ? `The worktree of flow run ${flowRunId} is missing from ${path}. To bring back its committed work, run ` +
+          `\`git worktree add --force ${root} ${branch}\` in the project; or start the flow again.`
+      : `The project's folder ${path} is missing, or is no longer in its git repository.`,
+  );
+}
