@@ -1,8 +1,22 @@
 import { execFileSync } from "node:child_process";
+import { globSync } from "node:fs";
+import { build } from "esbuild";
 import { whenChanged } from "./when-changed.ts";
 
-// Pages import pure modules from the server too.
-const inputs = ["{app,public,server}/**", "package-lock.json", "{next,postcss}.config.js"];
+// Pages import a few pure modules of the server's. A change to any other needs no new pages.
+const { metafile } = await build({
+  entryPoints: globSync("app/**/*.{ts,tsx}", { exclude: ["**/*.test.*"] }),
+  bundle: true,
+  packages: "external",
+  platform: "node",
+  loader: { ".css": "empty", ".svg": "empty", ".png": "empty" },
+  outdir: ".next",
+  write: false,
+  metafile: true,
+  logLevel: "error",
+});
+const shared = Object.keys(metafile.inputs).filter((file) => file.startsWith("server/"));
+const inputs = ["{app,public}/**", ...shared, "package-lock.json", "{next,postcss}.config.js"];
 
 await whenChanged({ inputs, output: ".next" }, () => {
   execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build"], {

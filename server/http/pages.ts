@@ -19,8 +19,11 @@ export function builtPages(): Pages {
   async function start(): Promise<number> {
     const worker = new Worker(programPath("http/pages"), {
       env: { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
+      stdout: true,
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
+    // Its progress notes are of no use to anyone. Errors still reach standard error.
+    worker.stdout.resume();
     worker.on("error", (error) => console.error(`The pages stopped: ${messageOf(error)}`));
     worker.on("exit", () => {
       port = undefined;
