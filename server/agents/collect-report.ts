@@ -1,0 +1,84 @@
+import { messageOf } from "../errors.ts";
+import type { AgentOutcome, AgentTask, Checked } from "./agent-task.ts";
+import type { Conversation, Turn } from "./conversation.ts";
+import { lastJsonBlock } from "./json-block.ts";
+import type { Agent } from "./list-agents.ts";
+import { excerpt, type Setback, setbackInMessage, setbackOfError } from "./setback.ts";
+
+const maxRepairs = 3;
+const maxDenials = 10;
+
+const resumedNote =
+  "This run was cut off before it ended. Part of the work may be done: look before you repeat anything.";
+
+/** Prompts until there is a valid report: with one nudge if there is none, and repairs if it is wrong. */
+export async function collectReport<Report>(
+  conversation: Conversation,
+  agent: Agent,
+  task: AgentTask<Report>,
+): Promise<AgentOutcome<Report>> {
+  let prompt = task.resumed ? `${task.prompt}\n\n${resumedNote}` : task.prompt;
+  let nudged = false;
+  let repairs = 0;
+  let denials = 0;
+  const failed = (error: string): AgentOutcome<Report> => ({ type: "failed", error, repairs });
+
+  for (;;) {
+    task.log({ type: "prompt", text: prompt });
+    let turn: Turn;
+    try {
+      turn = await conversation.say(prompt);
+    } catch (error) {
+      return outcomeOfSetback(setbackOfError(error), agent, repairs);
+    }
+    const checked = await checkTurn(turn, task);
+    if (checked && "report" in checked) return { type: "report", report: checked.report, repairs };
+
+    const setback = turn.submitted === undefined ? setbackInMessage(turn.message) : undefined;
+    if (setback) return outcomeOfSetback(setback, agent, repairs);
+    if (checked) {
+      if (repairs === maxRepairs) {
+        return failed(`The report was still invalid after ${maxRepairs} repairs: ${checked.problem}`);
+      }
+      repairs++;
+      prompt = `Your report was not accepted: ${checked.problem}\n\nCorrect that and report again. ${conversation.howToReport}`;
+    } else if (turn.endedAtDenial && denials++ < maxDenials) {
+      prompt = `That request was denied. Do not repeat it; go on without it, and then report. ${conversation.howToReport}`;
+    } else if (nudged) {
+      const said = turn.message.trim() && ` Its last message: ${excerpt(turn.message)}`;
+      return failed(`The agent ended its turn without a report, even after a nudge.${said}`);
+    } else {
+      nudged = true;
+      prompt = `Your turn ended without a report. Give the one that your instructions describe. ${conversation.howToReport}`;
+    }
+  }
+}
+
+async function checkTurn<Report>(turn: Turn, task: AgentTask<Report>): Promise<Checked<Report> | undefined> {
+  if (turn.submitted !== undefined) return task.checkReport(turn.submitted);
+  const block = lastJsonBlock(turn.message);
+  if (block === undefined) return undefined;
+  let raw: unknown;
+  try {
+    raw = JSON.parse(block);
+  } catch (error) {
+    return { problem: `The json block is not valid JSON: ${messageOf(error)}` };
+  }
+  return task.checkReport(raw);
+}
+
+export function outcomeOfSetback(setback: Setback, agent: Agent, repairs: number): AgentOutcome<never> {
+  switch (setback.type) {
+    case "limit":
+      return { type: "limited", reason: setback.text, until: setback.until };
+    case "sign_in": {
+      const mend =
+        agent.kind === "model"
+          ? `Check \`models.${agent.name}.api_key\` in config.yaml.`
+          : (agent.known?.signIn ?? "Sign in to it on the server, then retry.");
+      return { type: "failed", error: `${agent.label} is not signed in (${setback.text}). ${mend}`, repairs };
+    }
+    case "other":
+      return { type: "failed", error: setback.text, repairs };
+  }
+}

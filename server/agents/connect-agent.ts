@@ -1,0 +1,117 @@
+import { Readable, Writable } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import * as acp from "@agentclientprotocol/sdk/unstable";
+import { startProcess } from "../processes/start-process.ts";
+import type { Store } from "../store/store.ts";
+import type { AgentTask } from "./agent-task.ts";
+import type { ProgramAgent } from "./list-agents.ts";
+
+/** Seconds to answer. A session may have MCP servers to start, and a turn has the step's own timeout. */
+const patience: Record<string, number> = { initialize: 30, "session/prompt": Number.POSITIVE_INFINITY };
+const usualPatience = 60;
+
+export type AgentConnection = {
+  /** Rejects, with the reason in words, if the program ends or stays silent or the run is stopped. */
+  request: acp.ClientContext["request"];
+  notify: acp.ClientContext["notify"];
+  /** Resolves when the whole process tree has ended. */
+  close(): Promise<void>;
+};
+
+/** Starts an agent's program, and speaks ACP to it over its standard input and output. */
+export async function connectAgent(
+  store: Store,
+  agent: ProgramAgent,
+  task: AgentTask<unknown>,
+  client: acp.ClientApp,
+): Promise<AgentConnection> {
+  const child = await startProcess(store, {
+    command: agent.command,
+    cwd: task.cwd,
+    env: agent.env,
+    // Only the scripted agent may do without a sandbox, even in the demo's project.
+    demo: task.demo && agent.kind === "demo",
+    readOnly: task.permissions === "read_only" ? [task.cwd] : [],
+  });
+
+  let printed = "";
+  const keep = (text: string) => {
+    printed = (printed + text).slice(-1000);
+  };
+  const lastWords = () => printed.trim() && ` It last printed: ${stripVTControlCharacters(printed).trim()}`;
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    keep(text);
+    task.log({ type: "stderr", text });
+  });
+  // The agent's end shows as its exit, whichever pipe breaks first.
+  child.stdin.on("error", () => {});
+
+  let speaksAcp = false;
+  const output = (Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>).pipeThrough(
+    new TransformStream<Uint8Array, Uint8Array>({
+      transform(bytes, next) {
+        if (!speaksAcp) keep(Buffer.from(bytes).toString());
+        next.enqueue(bytes);
+      },
+    }),
+  );
+  // Two streams, so that a banner is skipped, and not answered with a parse error that might upset the agent.
+  const { readable } = acp.ndJsonStream(new WritableStream(), output);
+  const { writable } = acp.ndJsonStream(Writable.toWeb(child.stdin), new ReadableStream());
+  const connection = client.connect({ readable, writable });
+
+  const exitWithin = (ms: number) => Promise.race([child.exited, delay(ms, undefined, { ref: false })]);
+  // What it wrote last is still to be read, and a process that it left behind may hold the pipe open.
+  const closeSoon = (ms: number) => () => setTimeout(() => connection.close(), ms).unref();
+  child.exited.then(closeSoon(1000), closeSoon(0));
+  // A moment for the agent to take in the cancellation, and say what it has spent.
+  const stop = closeSoon(500);
+  task.signal.addEventListener("abort", stop);
+
+  async function request(method: string, params: unknown) {
+    task.signal.throwIfAborted();
+    const seconds = patience[method] ?? usualPatience;
+    let silent = false;
+    const giveUp = () => {
+      silent = true;
+      connection.close();
+    };
+    const timer = Number.isFinite(seconds) ? setTimeout(giveUp, seconds * 1000) : undefined;
+    try {
+      const response = await connection.agent.request(method, params);
+      if (!speaksAcp) printed = "";
+      speaksAcp = true;
+      return response;
+    } catch (error) {
+      if (error instanceof acp.RequestError || task.signal.aborted) throw error;
+      if (error instanceof acp.MessageTooLargeError) {
+        throw new Error(`The agent "${agent.name}" sent a message that is too large. ${error.message}.`);
+      }
+      const when = method === "session/prompt" ? "in the middle of its turn" : "while it was starting";
+      const what = silent ? `gave no answer for ${seconds} s` : describeExit(await exitWithin(2000));
+      const hint = speaksAcp ? "" : ` Check that \`${agent.command[0]}\` runs an ACP agent.`;
+      throw new Error(`The agent "${agent.name}" ${what} ${when}.${hint}${lastWords()}`);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  return {
+    request: request as AgentConnection["request"],
+    notify: connection.agent.notify.bind(connection.agent),
+    async close() {
+      task.signal.removeEventListener("abort", stop);
+      // The end of its input lets an agent save the session, which the next step continues.
+      child.stdin.end();
+      if (!connection.signal.aborted && !task.signal.aborted) await exitWithin(1500).catch(() => {});
+      await child.stop();
+      connection.close();
+    },
+  };
+}
+
+function describeExit(exit: { code: number | null; signal: string | null } | undefined): string {
+  if (!exit) return "closed its output";
+  return exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
+}

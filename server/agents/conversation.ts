@@ -1,0 +1,16 @@
+export type Turn = {
+  /** The turn's final message. */
+  message: string;
+  /** The input of its last call of the report tool. */
+  submitted?: unknown;
+  /** The agent ended its turn at a denied request, without a word, as some do. */
+  endedAtDenial?: boolean;
+};
+
+/** An agent or a model, ready for prompts. */
+export type Conversation = {
+  /** Throws when the turn ends in any way but the ordinary one. */
+  say(prompt: string): Promise<Turn>;
+  /** Where a report goes, in words for a nudge or a repair request. */
+  howToReport: string;
+};

@@ -1,0 +1,28 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { fileMatches, type KnownAgent } from "./known-agent.ts";
+
+const reportCall = z.object({
+  _meta: z.object({ is_mcp_tool_call: z.literal(true) }),
+  rawInput: z.object({ server: z.literal("flow"), tool: z.literal("submit_result") }),
+});
+
+export const codex: KnownAgent = {
+  name: "codex",
+  label: "Codex",
+  acpName: "@agentclientprotocol/codex-acp",
+  command: ["codex-acp"],
+  adapts: "codex",
+  npmPackage: "@agentclientprotocol/codex-acp",
+  signIn: "Run `codex-acp cli login`, or set OPENAI_API_KEY.",
+  signedIn(env, home) {
+    const folder = env.CODEX_HOME ?? join(home, ".codex");
+    if (env.CODEX_API_KEY || env.OPENAI_API_KEY) return true;
+    if (fileMatches(join(folder, "auth.json"), /token|key/i)) return true;
+    const elsewhere = /^\s*(model_provider|cli_auth_credentials_store)\s*=/m;
+    return fileMatches(join(folder, "config.toml"), elsewhere) ? null : false;
+  },
+  // Its mode for edits also lets commands write to the workspace unasked.
+  mode: (permissions) => (permissions === "all" ? "agent-full-access" : "read-only"),
+  isReportTool: (call) => reportCall.safeParse(call).success,
+};

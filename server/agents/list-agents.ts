@@ -1,0 +1,100 @@
+import { basename, isAbsolute } from "node:path";
+import which from "which";
+import { Refusal } from "../errors.ts";
+import { programPath } from "../package-files.ts";
+import type { Settings } from "../settings/settings.ts";
+import type { KnownAgent } from "./known/known-agent.ts";
+import { knownAgents } from "./known/known-agents.ts";
+
+export type ProgramAgent = {
+  kind: "known" | "configured" | "demo";
+  name: string;
+  label: string;
+  command: string[];
+  env: Record<string, string>;
+  known?: KnownAgent;
+};
+
+export type ModelAgent = { kind: "model"; name: string; label: string; endpoint: Settings["models"][string] };
+
+export type Agent = ProgramAgent | ModelAgent;
+
+/** Every name that a flow can use, installed or not, with those in the settings first. */
+export function listAgents(settings: Settings): Agent[] {
+  const names = new Set([...Object.keys(settings.agents), ...knownAgents.map((known) => known.name)]);
+  const all: Agent[] = [
+    ...[...names].map((name) => programAgent(name, settings.agents[name])),
+    ...Object.entries(settings.models).map(
+      ([name, endpoint]): Agent => ({ kind: "model", name, label: `${name} (${endpoint.model})`, endpoint }),
+    ),
+    { kind: "demo", name: "demo", label: "Demo (scripted, no model)", command: [process.execPath, programPath("demo/demo-agent")], env: {} },
+  ];
+  return all.filter((agent) => named(all, agent.name) === agent);
+}
+
+function programAgent(name: string, entry: Settings["agents"][string] = {}): ProgramAgent {
+  // A known agent needs its variables under any name, or it might not ask before it acts.
+  const runs = (known: KnownAgent) =>
+    entry.command?.some((word) => [known.command[0], known.npmPackage].includes(programName(word)));
+  const known = knownAgents.find(runs) ?? knownAgents.find((each) => each.name === name.toLowerCase());
+  const env = { ...known?.env, ...entry.env };
+  if (known && !entry.command) {
+    return { kind: "known", name, label: known.label, command: known.command, env, known };
+  }
+  return { kind: "configured", name, label: name, command: entry.command ?? [], env, known };
+}
+
+function programName(word: string): string {
+  return isAbsolute(word) ? basename(word) : word.replace(/(?<=.)@[^/]*$/, "");
+}
+
+function named(agents: Agent[], name: string): Agent | undefined {
+  return agents.find((agent) => agent.name.toLowerCase() === name.toLowerCase());
+}
+
+/** Why this agent cannot start and how to mend that, or null. */
+export function whyMissing(agent: Agent): string | null {
+  if (agent.kind === "model") return null;
+  const [program] = agent.command;
+  if (program === undefined) return `The agent "${agent.name}" needs a \`command\` in config.yaml.`;
+  const exists = (name: string) => which.sync(name, { nothrow: true, path: agent.env.PATH }) !== null;
+  // A relative path is in the workspace, which is not known here.
+  if (exists(program) || (program.includes("/") && !isAbsolute(program))) return null;
+  if (agent.kind !== "known" || !agent.known) {
+    return `The program \`${program}\` of the agent "${agent.name}" was not found. Install it, or correct \`agents.${agent.name}.command\` in config.yaml.`;
+  }
+  const { label, adapts, npmPackage } = agent.known;
+  const missing =
+    adapts && exists(adapts)
+      ? `\`${adapts}\` is installed, but its ACP adapter \`${program}\` is not.`
+      : `${label} is not installed: \`${program}\` is not on the server's PATH.`;
+  return `${missing} Run \`npm install -g ${npmPackage}\`.`;
+}
+
+/** Never the demo, whose scripted reports would pass for work. */
+export function defaultAgentName(settings: Settings): string | undefined {
+  const configured = Object.keys(settings.agents);
+  if (settings.default_agent) return settings.default_agent;
+  if (configured.length === 1) return configured[0];
+  return listAgents(settings).find(
+    (agent) => agent.kind !== "demo" && agent.kind !== "model" && !whyMissing(agent),
+  )?.name;
+}
+
+export function chooseAgent(settings: Settings, name = defaultAgentName(settings)): Agent {
+  if (name === undefined) {
+    throw new Refusal(
+      "unavailable",
+      "No agent is installed. Run `needs-you doctor` to see how to connect Claude, Codex, Gemini or OpenCode.",
+    );
+  }
+  const agents = listAgents(settings);
+  const agent = named(agents, name);
+  if (!agent) {
+    const names = agents.map((each) => each.name).join(", ");
+    throw new Refusal("invalid", `There is no agent "${name}". Use one of ${names}, or add it to config.yaml.`);
+  }
+  const missing = whyMissing(agent);
+  if (missing) throw new Refusal("unavailable", missing);
+  return agent;
+}

@@ -1,0 +1,65 @@
+import { createHash } from "node:crypto";
+import type { ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import { join as shellJoin } from "shlex";
+import { z } from "zod";
+import type { PermissionRequest } from "../engine/permission.ts";
+import { isEditablePath } from "./editable-path.ts";
+import { textOfContent } from "./transcript.ts";
+
+export const workspaceEdits = "workspace-edits";
+
+const fields = z.record(z.string(), z.unknown()).catch({});
+const commandLine = z
+  .union([z.string(), z.array(z.string()).transform(shellJoin)])
+  .optional()
+  .catch(undefined);
+
+/** Fields of a command's input that differ between equal commands. */
+const incidental = /^(?:description|justification|reason|timeout|(?:call|turn|item)_?id)$/i;
+
+/** Describes a tool call for its card. */
+export function permissionRequest(call: ToolCallUpdate, cwd: string): PermissionRequest {
+  const title = call.title || call.name || "Use a tool";
+  const input = fields.parse(call.rawInput);
+  const diffs = (call.content ?? [])
+    .filter((part) => part.type === "diff")
+    .map((diff) => ({ path: diff.path, old_text: diff.oldText ?? null, new_text: diff.newText }));
+
+  const command = commandLine.parse(input.command);
+  if ((call.kind ?? "execute") === "execute" && command !== undefined) {
+    const key = digest(["command", Object.entries(input).filter(([name]) => !incidental.test(name))]);
+    return { key, scope: key, scope_label: "this exact command", title, command };
+  }
+
+  const details = Object.keys(input).length > 0 || typeof call.rawInput === "string" ? call.rawInput : null;
+  const text = textOfContent(call.content);
+  const key = digest([call.kind, call.name, title, diffs, details ?? text, call.locations]);
+  // Gemini gives a command only as the title.
+  if (call.kind === "execute" && details === null) {
+    return { key, scope: key, scope_label: "this exact command", title, command: title };
+  }
+
+  const shown = diffs.length > 0 ? { diffs } : { input: details ? JSON.stringify(details, null, 2) : text };
+  const paths = [...[...diffs, ...(call.locations ?? [])].map(({ path }) => path), ...pathsIn(input)];
+  const edits = call.kind === "edit" || call.kind === "delete" || call.kind === "move";
+  if (edits && paths.length > 0 && paths.every((path) => isEditablePath(cwd, path))) {
+    return { key, scope: workspaceEdits, scope_label: "all file edits inside the workspace", title, ...shown };
+  }
+  const site = call.kind === "fetch" && typeof input.url === "string" ? URL.parse(input.url) : null;
+  if (site?.protocol.startsWith("http")) {
+    return { key, scope: `fetch:${site.origin}`, scope_label: `all fetches from ${site.origin}`, title, ...shown };
+  }
+  return { key, scope: key, scope_label: "this exact request", title, ...shown };
+}
+
+/** A move may name its other end only in the tool's input. */
+function pathsIn(input: object): string[] {
+  return Object.entries(input).flatMap(([name, value]) => {
+    if (typeof value === "object" && value !== null) return pathsIn(value);
+    return typeof value === "string" && /path$|^(?:source|destination|from|to)$/i.test(name) ? [value] : [];
+  });
+}
+
+function digest(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("base64url");
+}

@@ -1,0 +1,48 @@
+import { setImmediate as nextTick } from "node:timers/promises";
+import type { InitializeResponse, McpServer } from "@agentclientprotocol/sdk/unstable";
+import type { Store } from "../store/store.ts";
+import type { AgentTask } from "./agent-task.ts";
+import type { AgentConnection } from "./connect-agent.ts";
+import { knownAgents } from "./known/known-agents.ts";
+import type { ProgramAgent } from "./list-agents.ts";
+import { openSession } from "./open-session.ts";
+import { applySessionRules } from "./session-rules.ts";
+
+const protocolVersion = 1;
+
+/** Everything before the prompt, in order: the greeting, the session, its rules, and the mode. */
+export async function prepareSession(
+  store: Store,
+  agent: ProgramAgent,
+  task: AgentTask<unknown>,
+  connection: AgentConnection,
+  reportServer: McpServer,
+) {
+  const greeting: InitializeResponse = await connection.request("initialize", {
+    protocolVersion,
+    clientCapabilities: { session: { configOptions: { boolean: {} } } },
+  });
+  if (greeting.protocolVersion !== protocolVersion) {
+    throw new Error(
+      `The agent "${agent.name}" speaks version ${greeting.protocolVersion} of ACP, and Needs You speaks version ${protocolVersion}.`,
+    );
+  }
+  const known =
+    knownAgents.find(({ acpName }) => acpName === greeting.agentInfo?.name) ??
+    (agent.kind === "known" ? agent.known : undefined);
+  const can = greeting.agentCapabilities ?? {};
+  const session = await openSession(store, task, { name: agent.name, connection, can, mcpServers: [reportServer] });
+
+  const mode = session.options.ofCategory("mode");
+  const usual = !known && mode?.choices.includes("default") ? "default" : undefined;
+  const asking = known?.mode?.(task.permissions) ?? usual;
+  await applySessionRules(store, task, session, asking && mode?.id);
+  if (asking && !(mode && (await session.options.set(mode.id, asking)))) {
+    throw new Error(
+      `The agent "${agent.name}" would not switch to its mode "${asking}", so the step's permissions could not be kept. Update the agent, or check its own settings.`,
+    );
+  }
+  // Lets the last of a loaded session's replay go by.
+  await nextTick();
+  return { known, row: session.row };
+}

@@ -1,0 +1,38 @@
+import { messageOf } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import type { AgentOutcome, AgentTask } from "./agent-task.ts";
+import { collectReport, outcomeOfSetback } from "./collect-report.ts";
+import { type Agent, chooseAgent } from "./list-agents.ts";
+import { setbackOfError } from "./setback.ts";
+
+/** Runs an agent until it has reported. It never rejects, and resolves only when its processes have ended. */
+export async function runAgent<Report>(store: Store, task: AgentTask<Report>): Promise<AgentOutcome<Report>> {
+  let agent: Agent;
+  try {
+    agent = chooseAgent(store.settings(), task.agent ?? (task.demo ? "demo" : undefined));
+  } catch (error) {
+    return { type: "failed", error: messageOf(error), repairs: 0 };
+  }
+  const outcome = await converse(store, agent, task).catch((error) =>
+    outcomeOfSetback(setbackOfError(error), agent, 0),
+  );
+  return task.signal.aborted && outcome.type !== "report"
+    ? { type: "failed", error: "The run was stopped.", repairs: 0 }
+    : outcome;
+}
+
+async function converse<Report>(store: Store, agent: Agent, task: AgentTask<Report>) {
+  task.signal.throwIfAborted();
+  if (agent.kind === "model") {
+    const { modelConversation } = await import("./model-conversation.ts");
+    return collectReport(modelConversation(agent, task), agent, task);
+  }
+  const { withAcpConversation } = await import("./acp-conversation.ts");
+  // An adviser works in a session of its own and changes nothing, whatever else the task says.
+  const confined: AgentTask<Report> = task.adviser
+    ? { ...task, permissions: "read_only", context: "fresh", sessionRules: [] }
+    : task;
+  return withAcpConversation(store, agent, confined, (conversation) =>
+    collectReport(conversation, agent, task),
+  );
+}

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { messageOf } from "../errors.ts";
+import { resetTime } from "./reset-time.ts";
+
+/** What kept an agent from finishing its turn. */
+export type Setback =
+  | { type: "limit"; text: string; until: number | null }
+  | { type: "sign_in" | "other"; text: string };
+
+const acpAuthRequired = -32000;
+const acpQuotaExceeded = -32003;
+
+const limitWords =
+  /\b(?:rate|usage|weekly|hour)[ _-]?limit(?:ed\b|_error|[ _](?:has been |was )?(?:reached|exceeded|hit))|\b(?:hit|reached|exceeded) (?:your|the) (?:[\w-]+ )?(?:rate |usage |session |weekly )limit|\bhit your limit|\bquota (?:exceeded|exhausted)|\b(?:exceeded|exhausted) your (?:\w+ )?(?:quota|capacity)|\btoo many requests|\bresource_exhausted/i;
+const signInWords =
+  /\b(?:authentication[ _](?:required|failed|error)|not (?:logged|signed) in|(?:invalid|incorrect) (?:x-)?api[ -]key|api key (?:is missing|not valid)|please run \/login|401 unauthorized|token has expired)/i;
+
+const errorFields = z.object({ code: z.unknown().optional(), data: z.unknown().optional() }).catch({});
+const errorData = z.object({ details: z.string().optional(), message: z.string().optional() }).catch({});
+
+/** Reads an error in JSON-RPC's shape, whose `code` may also be an HTTP status. */
+export function setbackOfError(error: unknown, now = Date.now()): Setback {
+  const { code, data } = errorFields.parse(error);
+  const { details, message } = errorData.parse(data);
+  const parts = [messageOf(error), details ?? message ?? (typeof data === "string" ? data : "")];
+  const text = excerpt([...new Set(parts)].filter(Boolean).join(": "));
+  const all = `${text} ${excerpt(JSON.stringify(data) ?? "")}`;
+  if (code === acpQuotaExceeded || code === 429 || limitWords.test(all) || /"rate_limit"/.test(all)) {
+    return { type: "limit", text, until: resetTime(text, data, now) };
+  }
+  // Many programs give any error the code -32000, so the words must agree.
+  const signIn = (code === acpAuthRequired && /auth|log ?in|sign|key/i.test(all)) || code === 401;
+  return { type: signIn || signInWords.test(all) ? "sign_in" : "other", text };
+}
+
+/**
+ * Some agents say their provider's error as a message, and end the turn as usual. Only a short
+ * message that opens with such words counts, since an agent may be at work on rate limits or sign-in.
+ */
+export function setbackInMessage(message: string, now = Date.now()): Setback | undefined {
+  const text = message.trim();
+  if (text.length > 500) return undefined;
+  const opensWith = (words: RegExp) => {
+    const at = text.search(words);
+    const lead = /^\W*(?:(?:api )?error\b.*|(?:you(?:['’]ve| have| are)?|claude(?: ai)?|oauth|api|\d+)\W+)?$/is;
+    return at >= 0 && lead.test(text.slice(0, at));
+  };
+  if (opensWith(limitWords)) return { type: "limit", text, until: resetTime(text, undefined, now) };
+  return opensWith(signInWords) ? { type: "sign_in", text } : undefined;
+}
+
+export function excerpt(text: string, length = 1000): string {
+  const trimmed = text.trim();
+  return trimmed.length > length ? `${trimmed.slice(0, length).toWellFormed()}… (cut)` : trimmed;
+}
