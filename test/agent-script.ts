@@ -34,7 +34,9 @@ export function scriptedAgent(script: Script) {
   function seen(...types: string[]) {
     const file = join(folder, "seen.jsonl");
     const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1) : [];
-    return lines.map((line) => JSON.parse(line)).filter(({ type }) => types.length === 0 || types.includes(type));
+    return lines
+      .map((line) => JSON.parse(line))
+      .filter(({ type }) => types.length === 0 || types.includes(type));
   }
 
   return {

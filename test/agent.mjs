@@ -55,7 +55,10 @@ function connect(input, output, methods) {
       const reply = await methods[method](params);
       if (id !== undefined) send({ id, result: reply ?? {} });
     } catch (thrown) {
-      send({ id, error: { code: -32603, message: thrown.message, ...(thrown instanceof Error ? {} : thrown) } });
+      send({
+        id,
+        error: { code: -32603, message: thrown.message, ...(thrown instanceof Error ? {} : thrown) },
+      });
     }
   });
   return {
@@ -82,12 +85,17 @@ const chunk = (kind, text) => update({ sessionUpdate: kind, content: { type: "te
 
 function offered() {
   const only = settings.offers?.[values.model];
-  const options = Object.entries(settings.options ?? {}).filter(([id]) => !only || id === "model" || only.includes(id));
+  const options = Object.entries(settings.options ?? {}).filter(
+    ([id]) => !only || id === "model" || only.includes(id),
+  );
   if (options.length === 0) return {};
   if (settings.older) {
     const { model = [], mode = [] } = settings.options;
     return {
-      models: { currentModelId: values.model, availableModels: model.map((id) => ({ modelId: id, name: id })) },
+      models: {
+        currentModelId: values.model,
+        availableModels: model.map((id) => ({ modelId: id, name: id })),
+      },
       modes: { currentModeId: values.mode, availableModes: mode.map((id) => ({ id, name: id })) },
     };
   }
@@ -137,17 +145,27 @@ async function ask(request) {
   // The ids say nothing, and "always" comes first: a client must choose by kind.
   const kinds = ["allow_always", "reject_once", "allow_once"];
   const options = kinds.map((kind, index) => ({ optionId: String(index), kind, name: `Option ${index}` }));
-  const reply = await client.request("session/request_permission", { sessionId: session.id, toolCall, options });
+  const reply = await client.request("session/request_permission", {
+    sessionId: session.id,
+    toolCall,
+    options,
+  });
   const choice = kinds[reply.outcome?.optionId] ?? "cancelled";
   const allowed = choice.startsWith("allow");
   record({ type: "permission", title: toolCall.title, choice, allowed });
-  update({ sessionUpdate: "tool_call_update", toolCallId: toolCall.toolCallId, status: allowed ? "completed" : "failed" });
+  update({
+    sessionUpdate: "tool_call_update",
+    toolCallId: toolCall.toolCallId,
+    status: allowed ? "completed" : "failed",
+  });
   return allowed;
 }
 
 async function submit(report) {
   const { command, args, env } = session.mcpServers.find(({ name }) => name === "flow");
-  const child = spawn(command, args, { env: Object.fromEntries(env.map(({ name, value }) => [name, value])) });
+  const child = spawn(command, args, {
+    env: Object.fromEntries(env.map(({ name, value }) => [name, value])),
+  });
   const mcp = connect(child.stdout, child.stdin, {});
   const clientInfo = { name: "scripted", version: "1" };
   await mcp.request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
@@ -165,9 +183,13 @@ const actions = {
   stderr: ({ stderr }) => void process.stderr.write(stderr),
   update: (action) => void update(action.update),
   plan({ plan }) {
-    update({ sessionUpdate: "plan", entries: plan.map((content) => ({ content, status: "pending", priority: "medium" })) });
+    update({
+      sessionUpdate: "plan",
+      entries: plan.map((content) => ({ content, status: "pending", priority: "medium" })),
+    });
   },
-  report: ({ report }) => void chunk("agent_message_chunk", `\n\`\`\`json\n${JSON.stringify(report)}\n\`\`\`\n`),
+  report: ({ report }) =>
+    void chunk("agent_message_chunk", `\n\`\`\`json\n${JSON.stringify(report)}\n\`\`\`\n`),
   submit: (action) => submit(action.submit),
   write({ write, text = "" }) {
     mkdirSync(dirname(resolve(write)), { recursive: true });
@@ -179,7 +201,12 @@ const actions = {
     const { status, stdout, stderr } = spawnSync("sh", ["-c", run], { encoding: "utf8" });
     const rawOutput = stdout + stderr;
     record({ type: "run", command: run, code: status, output: rawOutput });
-    update({ sessionUpdate: "tool_call_update", toolCallId: call.toolCallId, status: status ? "failed" : "completed", rawOutput });
+    update({
+      sessionUpdate: "tool_call_update",
+      toolCallId: call.toolCallId,
+      status: status ? "failed" : "completed",
+      rawOutput,
+    });
   },
   async ask(action) {
     const answers = await Promise.all([action.ask].flat().map(ask));
@@ -223,7 +250,8 @@ async function prompt(params) {
   const prompts = seen().filter(({ type }) => type === "prompt");
   const rule = rules.findIndex(
     ({ when = [], times = Number.POSITIVE_INFINITY }, index) =>
-      [when].flat().every((part) => text.includes(part)) && prompts.filter((each) => each.rule === index).length < times,
+      [when].flat().every((part) => text.includes(part)) &&
+      prompts.filter((each) => each.rule === index).length < times,
   );
   record({ type: "prompt", text, rule, session: session.id, options: values });
   if (rule < 0) throw new Error(`No rule of the script matches this prompt: ${text.slice(0, 300)}`);
@@ -232,7 +260,10 @@ async function prompt(params) {
     cancel = () => done("cancelled");
   });
   const stopReason = (await Promise.race([perform(rules[rule].do), cancelled])) ?? "end_turn";
-  return { stopReason, usage: tokens ? { totalTokens: tokens, inputTokens: tokens, outputTokens: 0 } : undefined };
+  return {
+    stopReason,
+    usage: tokens ? { totalTokens: tokens, inputTokens: tokens, outputTokens: 0 } : undefined,
+  };
 }
 
 record({ type: "start", pid: process.pid });

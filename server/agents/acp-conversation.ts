@@ -35,7 +35,9 @@ export async function withAcpConversation<Result>(
   await using cleanup = new AsyncDisposableStack();
   const tool = cleanup.adopt(await openReportTool(task.reportSchema), (opened) => opened.close());
   const client = clientOf(task, () => live);
-  const connection = cleanup.adopt(await connectAgent(store, agent, task, client), (opened) => opened.close());
+  const connection = cleanup.adopt(await connectAgent(store, agent, task, client), (opened) =>
+    opened.close(),
+  );
 
   const { known, row } = await prepareSession(store, agent, task, connection, tool.mcpServer);
   const meter = new UsageMeter(known?.costRestarts ? 0 : row.totalUsd, (usage) => task.onUsage(usage));

@@ -26,7 +26,9 @@ export async function decidePermission(
     case "edits":
     case "ask": {
       const request = permissionRequest(call, task.cwd);
-      return (task.permissions === "edits" && request.scope === workspaceEdits) || task.askPermission(request);
+      return (
+        (task.permissions === "edits" && request.scope === workspaceEdits) || task.askPermission(request)
+      );
     }
   }
 }

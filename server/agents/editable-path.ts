@@ -14,7 +14,9 @@ export function isEditablePath(workspace: string, path: string): boolean {
     return readings.every((reading) => {
       const inside = relative(root, destination(reading));
       const parts = inside.split(sep);
-      return inside !== "" && !isAbsolute(inside) && !parts.some((part) => part === ".." || guarded.test(part));
+      return (
+        inside !== "" && !isAbsolute(inside) && !parts.some((part) => part === ".." || guarded.test(part))
+      );
     });
   } catch {
     // A link that leads nowhere yet, or a loop of links.

@@ -27,7 +27,13 @@ export function listAgents(settings: Settings): Agent[] {
     ...Object.entries(settings.models).map(
       ([name, endpoint]): Agent => ({ kind: "model", name, label: `${name} (${endpoint.model})`, endpoint }),
     ),
-    { kind: "demo", name: "demo", label: "Demo (scripted, no model)", command: [process.execPath, programPath("demo/demo-agent")], env: {} },
+    {
+      kind: "demo",
+      name: "demo",
+      label: "Demo (scripted, no model)",
+      command: [process.execPath, programPath("demo/demo-agent")],
+      env: {},
+    },
   ];
   return all.filter((agent) => named(all, agent.name) === agent);
 }
@@ -92,7 +98,10 @@ export function chooseAgent(settings: Settings, name = defaultAgentName(settings
   const agent = named(agents, name);
   if (!agent) {
     const names = agents.map((each) => each.name).join(", ");
-    throw new Refusal("invalid", `There is no agent "${name}". Use one of ${names}, or add it to config.yaml.`);
+    throw new Refusal(
+      "invalid",
+      `There is no agent "${name}". Use one of ${names}, or add it to config.yaml.`,
+    );
   }
   const missing = whyMissing(agent);
   if (missing) throw new Refusal("unavailable", missing);

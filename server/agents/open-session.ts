@@ -14,7 +14,11 @@ type Peer = { name: string; connection: AgentConnection; can: AgentCapabilities;
 /** Continues the session that the task's `context` calls for, or starts one, and stores it before any prompt. */
 export async function openSession(store: Store, task: AgentTask<unknown>, peer: Peer): Promise<Session> {
   const sessions = store.db.prisma.agentSession;
-  const key = { flowRunId: task.flowRunId, agent: peer.name, ownRunId: task.context === "fresh" ? task.runId : 0 };
+  const key = {
+    flowRunId: task.flowRunId,
+    agent: peer.name,
+    ownRunId: task.context === "fresh" ? task.runId : 0,
+  };
   const where = { flowRunId_agent_ownRunId: key };
   const stored = await sessions.findUnique({ where });
 
@@ -40,7 +44,10 @@ async function continueSession(
 ): Promise<OpenedSession | undefined> {
   const method = can.sessionCapabilities?.resume ? "session/resume" : can.loadSession && "session/load";
   if (!method) {
-    task.log({ type: "note", text: `The agent "${name}" cannot continue a session, so this is a new one.\n` });
+    task.log({
+      type: "note",
+      text: `The agent "${name}" cannot continue a session, so this is a new one.\n`,
+    });
     return undefined;
   }
   try {
@@ -49,7 +56,9 @@ async function continueSession(
     // After a sign-in or a limit the session will open again, so it is not given up.
     if (!(error instanceof RequestError) || setbackOfError(error).type !== "other") throw error;
     task.log({ type: "note", text: `The session could not be continued: ${setbackOfError(error).text}\n` });
-    task.warn(`The agent "${name}" could not continue its session, and began a new one without the conversation so far.`);
+    task.warn(
+      `The agent "${name}" could not continue its session, and began a new one without the conversation so far.`,
+    );
     return undefined;
   }
 }

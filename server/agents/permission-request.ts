@@ -43,11 +43,23 @@ export function permissionRequest(call: ToolCallUpdate, cwd: string): Permission
   const paths = [...[...diffs, ...(call.locations ?? [])].map(({ path }) => path), ...pathsIn(input)];
   const edits = call.kind === "edit" || call.kind === "delete" || call.kind === "move";
   if (edits && paths.length > 0 && paths.every((path) => isEditablePath(cwd, path))) {
-    return { key, scope: workspaceEdits, scope_label: "all file edits inside the workspace", title, ...shown };
+    return {
+      key,
+      scope: workspaceEdits,
+      scope_label: "all file edits inside the workspace",
+      title,
+      ...shown,
+    };
   }
   const site = call.kind === "fetch" && typeof input.url === "string" ? URL.parse(input.url) : null;
   if (site?.protocol.startsWith("http")) {
-    return { key, scope: `fetch:${site.origin}`, scope_label: `all fetches from ${site.origin}`, title, ...shown };
+    return {
+      key,
+      scope: `fetch:${site.origin}`,
+      scope_label: `all fetches from ${site.origin}`,
+      title,
+      ...shown,
+    };
   }
   return { key, scope: key, scope_label: "this exact request", title, ...shown };
 }

@@ -31,7 +31,12 @@ export async function prepareSession(
     knownAgents.find(({ acpName }) => acpName === greeting.agentInfo?.name) ??
     (agent.kind === "known" ? agent.known : undefined);
   const can = greeting.agentCapabilities ?? {};
-  const session = await openSession(store, task, { name: agent.name, connection, can, mcpServers: [reportServer] });
+  const session = await openSession(store, task, {
+    name: agent.name,
+    connection,
+    can,
+    mcpServers: [reportServer],
+  });
 
   const mode = session.options.ofCategory("mode");
   const usual = !known && mode?.choices.includes("default") ? "default" : undefined;

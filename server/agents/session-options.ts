@@ -79,7 +79,10 @@ export class SessionOptions {
       } else {
         const typed = typeof value === "boolean" ? { type: "boolean" as const, value } : { value };
         const params = { sessionId, configId: id, ...typed };
-        const reply = await this.#connection.request("session/set_config_option", params);
+        const reply = await this.#connection.request<OpenedSession | null>(
+          "session/set_config_option",
+          params,
+        );
         option.value = value;
         // One option can change what the others offer.
         this.#read(reply);
@@ -99,7 +102,9 @@ export class SessionOptions {
       choices:
         option.type === "boolean"
           ? [true, false]
-          : option.options.flatMap((each) => ("group" in each ? each.options : [each])).map(({ value }) => value),
+          : option.options
+              .flatMap((each) => ("group" in each ? each.options : [each]))
+              .map(({ value }) => value),
     }));
   }
 }

@@ -58,13 +58,15 @@ export async function applySessionRules(
   }
 
   const data = { applied: JSON.stringify(Object.fromEntries(applied)) };
-  if (data.applied !== row.applied) await store.db.prisma.agentSession.update({ where: { id: row.id }, data });
+  if (data.applied !== row.applied)
+    await store.db.prisma.agentSession.update({ where: { id: row.id }, data });
   if (refused.length === 0) return;
   // Neither the refused value nor the agent's error is repeated: either may hold a secret.
   const staying = refused.map((id) => {
     const option = options.get(id);
     if (id === modeId) return `${id} follows the step's permissions`;
-    if (option) task.log({ type: "note", text: `${row.agent} offers for ${id}: ${option.choices.join(", ")}\n` });
+    if (option)
+      task.log({ type: "note", text: `${row.agent} offers for ${id}: ${option.choices.join(", ")}\n` });
     return option ? `${id} stays ${option.value}` : `${id} is not offered`;
   });
   task.warn(`The agent "${row.agent}" refused part of the session rules: ${staying.join("; ")}.`);

@@ -4,8 +4,7 @@ import { resetTime } from "./reset-time.ts";
 
 /** What kept an agent from finishing its turn. */
 export type Setback =
-  | { type: "limit"; text: string; until: number | null }
-  | { type: "sign_in" | "other"; text: string };
+  { type: "limit"; text: string; until: number | null } | { type: "sign_in" | "other"; text: string };
 
 const acpAuthRequired = -32000;
 const acpQuotaExceeded = -32003;
@@ -42,7 +41,8 @@ export function setbackInMessage(message: string, now = Date.now()): Setback | u
   if (text.length > 500) return undefined;
   const opensWith = (words: RegExp) => {
     const at = text.search(words);
-    const lead = /^\W*(?:(?:api )?error\b.*|(?:you(?:['’]ve| have| are)?|claude(?: ai)?|oauth|api|\d+)\W+)?$/is;
+    const lead =
+      /^\W*(?:(?:api )?error\b.*|(?:you(?:['’]ve| have| are)?|claude(?: ai)?|oauth|api|\d+)\W+)?$/is;
     return at >= 0 && lead.test(text.slice(0, at));
   };
   if (opensWith(limitWords)) return { type: "limit", text, until: resetTime(text, undefined, now) };

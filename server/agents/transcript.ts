@@ -21,12 +21,16 @@ export class Transcript {
 
   constructor(log: (entry: LogEntry) => void) {
     this.#log = (entry) => {
- this.begun = true; log(entry); };
+      this.begun = true;
+      log(entry);
+    };
   }
 
   finalMessage(): string {
     if (this.#message.length <= maxMessage) return this.#message;
-    throw new Error(`The agent's message is too long: a result may have up to ${formatLimit(limits.result)}.`);
+    throw new Error(
+      `The agent's message is too long: a result may have up to ${formatLimit(limits.result)}.`,
+    );
   }
 
   add(update: SessionUpdate): void {
@@ -45,7 +49,10 @@ export class Transcript {
         this.addToolCall(update);
         break;
       case "plan":
-        this.#log({ type: "plan", items: update.entries.map(({ content, status }) => ({ content, status })) });
+        this.#log({
+          type: "plan",
+          items: update.entries.map(({ content, status }) => ({ content, status })),
+        });
         break;
     }
   }
@@ -54,7 +61,12 @@ export class Transcript {
   addToolCall(update: ToolCallUpdate): ToolCallUpdate {
     const { toolCallId: id, title, kind, status, rawInput, rawOutput, content } = update;
     const earlier = this.#calls.get(id);
-    const call = { ...earlier, ...present(update), toolCallId: id, _meta: { ...earlier?._meta, ...update._meta } };
+    const call = {
+      ...earlier,
+      ...present(update),
+      toolCallId: id,
+      _meta: { ...earlier?._meta, ...update._meta },
+    };
     const ended = status === "completed" || status === "failed";
     if (ended) this.#calls.delete(id);
     else this.#calls.set(id, call);
