@@ -1,4 +1,19 @@
 -- CreateTable
+CREATE TABLE "AgentSession" (
+    "id" SERIAL NOT NULL,
+    "flowRunId" INTEGER NOT NULL,
+    "agent" TEXT NOT NULL,
+    "ownRunId" INTEGER NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "lastRunId" INTEGER NOT NULL,
+    "snapshot" TEXT,
+    "applied" TEXT NOT NULL DEFAULT '{}',
+    "totalUsd" DOUBLE PRECISION NOT NULL DEFAULT 0,
+
+    CONSTRAINT "AgentSession_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "User" (
     "id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
@@ -205,6 +220,9 @@ CREATE TABLE "Workspace" (
 
     CONSTRAINT "Workspace_pkey" PRIMARY KEY ("flowRunId")
 );
+
+-- CreateIndex
+CREATE UNIQUE INDEX "AgentSession_flowRunId_agent_ownRunId_key" ON "AgentSession"("flowRunId", "agent", "ownRunId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "User_username_key" ON "User"("username");

@@ -1,4 +1,17 @@
 -- CreateTable
+CREATE TABLE "AgentSession" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "flowRunId" INTEGER NOT NULL,
+    "agent" TEXT NOT NULL,
+    "ownRunId" INTEGER NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "lastRunId" INTEGER NOT NULL,
+    "snapshot" TEXT,
+    "applied" TEXT NOT NULL DEFAULT '{}',
+    "totalUsd" REAL NOT NULL DEFAULT 0
+);
+
+-- CreateTable
 CREATE TABLE "User" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "name" TEXT NOT NULL,
@@ -183,6 +196,9 @@ CREATE TABLE "Workspace" (
     "pullNumber" INTEGER,
     "pullUrl" TEXT
 );
+
+-- CreateIndex
+CREATE UNIQUE INDEX "AgentSession_flowRunId_agent_ownRunId_key" ON "AgentSession"("flowRunId", "agent", "ownRunId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "User_username_key" ON "User"("username");
