@@ -27,7 +27,8 @@ export function act(draft: Draft, input: ActionInput): void {
   const wait = expectWait(draft.state, input.wait_id);
   checkAction(draft.flow, wait, asAction(input));
   const budget = wait.detail?.type === "budget" ? wait.detail.key : undefined;
-  draft.record(input, { step: input.type === "go_to" ? input.step : wait.step, cause: wait.cause, budget });
+  const question = input.type === "answer" ? wait.question : undefined;
+  draft.record(input, { step: input.type === "go_to" ? input.step : wait.step, cause: wait.cause, budget, question });
   if (input.type !== "propose") draft.closeWait(input.type);
   apply(draft, wait, input);
 }

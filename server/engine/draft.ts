@@ -130,7 +130,7 @@ export class Draft {
     const { wait } = this.state;
     if (!wait) return;
     if (wait.proposer !== undefined) this.effects.push({ type: "cancel", runId: wait.proposer });
-    this.state.settled = { wait: wait.id, by: this.stamp.actor.name, action };
+    this.state.settled = { wait: wait.id, seq: this.state.seq, by: this.stamp.actor.name, action };
     this.state.wait = null;
     this.state.status = "running";
   }

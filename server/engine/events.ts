@@ -68,7 +68,7 @@ export type InputContext = {
   role?: Role;
   started_at?: number;
   cause?: Cause;
-  budget?: string;
+  budget?: string; question?: string;
 };
 
 /** What follows from an input. */

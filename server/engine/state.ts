@@ -26,6 +26,8 @@ export type Run = {
   /** What a person decided while the agent was gone. */
   decided?: { request: PermissionRequest; allowed: boolean };
   paused?: { until: number; reason: string };
+  /** How often a rate or usage limit has paused it. */
+  pauses?: number;
   worker?: string;
 };
 
@@ -99,7 +101,7 @@ export type Progress = {
   /** The step whose result is the flow run's last. */
   lastResult?: string;
   /** How the last wait ended, for those who come too late. */
-  settled?: { wait: number; by: string; action: ActionName | null };
+  settled?: { wait: number; seq: number; by: string; action: ActionName | null };
   /** The scopes of permissions that hold for the rest of the flow run. */
   allowed?: string[];
 };

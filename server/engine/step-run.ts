@@ -3,7 +3,7 @@ import type { HistoryEvent, RunEnded, RunInput } from "./events.ts";
 import type { PermissionRequest } from "./permission.ts";
 import { choose, follow, leave, runStep, waitAsFailed } from "./routes.ts";
 import type { Run } from "./state.ts";
-import { findStep, kindOf, stepOf, takesAnswer } from "./steps.ts";
+import { findStep, kindOf, retriesOf, stepOf, takesAnswer } from "./steps.ts";
 
 /** Takes an input from the run that owns the flow run: a step's or the Orchestrator's. */
 export function hearRun(draft: Draft, run: Run, input: RunInput): void {
@@ -27,7 +27,7 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
       break;
     case "run_paused":
       draft.closeWait(null);
-      draft.resumeRun(run, { paused: { until: input.until, reason: input.reason } });
+      draft.resumeRun({ ...run, pauses: (run.pauses ?? 0) + 1 }, { paused: { until: input.until, reason: input.reason } });
       break;
     case "run_lost":
       lost(draft, run, input.stranded);
@@ -64,7 +64,7 @@ function ended(draft: Draft, run: Run, input: RunEnded, event: HistoryEvent): vo
       break;
     case "failed":
       if (run.role === "step") draft.keepOutcome(step.id, event);
-      if (run.role === "step" && run.retries < step.retries)
+      if (run.role === "step" && run.retries < retriesOf(step))
         runStep(draft, step, { exchanges, retries: run.retries + 1 });
       else if (run.role === "step" && step.on_fail) follow(draft, step.on_fail);
       else waitAsFailed(draft, input.error, run);

@@ -17,6 +17,11 @@ export function kindOf(step: Step): Step["kind"] {
   return step.for_each === undefined ? step.kind : "flow";
 }
 
+/** With `for_each`, each child has the retries, so the whole list is not run again as well. */
+export function retriesOf(step: Step): number {
+  return step.for_each === undefined ? step.retries : 0;
+}
+
 export function takesAnswer(step: Step): boolean {
   const kind = kindOf(step);
   return kind === "prompt" || kind === "ask";

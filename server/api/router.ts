@@ -1,0 +1,26 @@
+import { accountRouter } from "./routers/account.ts";
+import { auditRouter } from "./routers/audit.ts";
+import { boardRouter } from "./routers/board.ts";
+import { flowRunsRouter } from "./routers/flow-runs.ts";
+import { flowsRouter } from "./routers/flows.ts";
+import { projectsRouter } from "./routers/projects.ts";
+import { teamRouter } from "./routers/team.ts";
+import { tokensRouter } from "./routers/tokens.ts";
+import { waitsRouter } from "./routers/waits.ts";
+import { workerRouter } from "./routers/worker.ts";
+import { router } from "./trpc.ts";
+
+export const appRouter = router({
+  account: accountRouter,
+  audit: auditRouter,
+  board: boardRouter,
+  flowRuns: flowRunsRouter,
+  flows: flowsRouter,
+  projects: projectsRouter,
+  team: teamRouter,
+  tokens: tokensRouter,
+  waits: waitsRouter,
+  worker: workerRouter,
+});
+
+export type AppRouter = typeof appRouter;

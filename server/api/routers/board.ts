@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { countOpenLanes, readLane } from "../../flow-runs/list-flow-runs.ts";
+import { watchChanges } from "../../flow-runs/watch.ts";
+import { lanes } from "../../store/flow-run.ts";
+import { filterFields, id } from "../fields.ts";
+import { type Context, router, viewerProcedure } from "../trpc.ts";
+
+const filter = z.object({ ...filterFields, mine: z.boolean().optional() });
+
+function forUser<Input extends { mine?: boolean }>({ user }: Context, input: Input) {
+  return { ...input, mine: input.mine ? user.id : undefined };
+}
+
+export const boardRouter = router({
+  lane: viewerProcedure
+    .input(
+      filter.extend({
+        lane: z.enum(lanes),
+        limit: z.int().min(1).max(200).default(30),
+        cursor: z.object({ since: z.iso.datetime(), id }).nullish(),
+      }),
+    )
+    .query(({ ctx, input: { cursor, ...input } }) => readLane(ctx.app, { ...forUser(ctx, input), after: cursor ?? undefined })),
+
+  counts: viewerProcedure.input(filter).query(({ ctx, input }) => countOpenLanes(ctx.app, forUser(ctx, input))),
+
+  changes: viewerProcedure.subscription(({ ctx }) => watchChanges(ctx.app, ctx.signal)),
+});

@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { statuses } from "../../engine/state.ts";
+import { readHistoryPage, withShortResult } from "../../flow-runs/history.ts";
+import { listFlowRuns } from "../../flow-runs/list-flow-runs.ts";
+import { readLog, readPlan } from "../../flow-runs/read-log.ts";
+import { startFlowRun } from "../../flow-runs/start-flow-run.ts";
+import { flowRunView, summaries } from "../../flow-runs/views.ts";
+import { cursor, filterFields, id, project } from "../fields.ts";
+import { memberProcedure, router, viewerProcedure } from "../trpc.ts";
+
+const limit = (usual: number) => z.int().min(1).max(1000).default(usual);
+
+export const flowRunsRouter = router({
+  start: memberProcedure
+    .meta({ openapi: { method: "POST", path: "/flow-runs", summary: "Start a flow. An Idempotency-Key header is honoured." } })
+    .input(z.strictObject({ flow: z.string(), args: z.record(z.string(), z.unknown()).optional(), project: project.optional() }))
+    .mutation(async ({ ctx: { app, actor, headers }, input }) => {
+      const key = headers.get("idempotency-key") || undefined;
+      return flowRunView(app, await startFlowRun(app, { ...input, key }, actor));
+    }),
+
+  list: viewerProcedure
+    .meta({ openapi: { method: "GET", path: "/flow-runs", summary: "List flow runs, the newest first." } })
+    .input(z.object({ ...filterFields, status: z.enum(statuses).optional(), parent: id.optional(), limit: limit(50), cursor: cursor.optional() }))
+    .query(({ ctx, input }) => listFlowRuns(ctx.app, input)),
+
+  get: viewerProcedure
+    .meta({ openapi: { method: "GET", path: "/flow-runs/{id}", summary: "Read a flow run, with its steps' results." } })
+    .input(z.object({ id }))
+    .query(async ({ ctx: { app }, input }) => flowRunView(app, await app.flowRuns.read(input.id))),
+
+  history: viewerProcedure
+    .meta({ openapi: { method: "GET", path: "/flow-runs/{id}/history", summary: "Read a flow run's history, the oldest first." } })
+    .input(z.object({ id, limit: limit(500), cursor: cursor.optional() }))
+    .query(({ ctx, input: { cursor, ...input } }) => readHistoryPage(ctx.app, { ...input, after: cursor })),
+
+  log: viewerProcedure
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/flow-runs/{id}/runs/{run_id}/log",
+        summary: "Read a run's log in chunks: those after `after`, or else the last ones (before `before`).",
+      },
+    })
+    .input(z.object({ id, run_id: id, after: id.optional(), before: id.optional(), limit: z.int().min(1).max(200).default(50) }))
+    .query(async ({ ctx, input: { id, run_id, ...range } }) => ({
+      items: await readLog(ctx.app, { flowRunId: id, runId: run_id, ...range }),
+    })),
+
+  /** What the flow run's page needs, less the results, which may be large. */
+  overview: viewerProcedure.input(z.object({ id })).query(async ({ ctx: { app }, input }) => {
+    const head = await app.flowRuns.head(input.id);
+    const [summary] = await summaries(app, [head]);
+    const runs = Object.fromEntries(Object.entries(head.state.steps).map(([step, count]) => [step, count.runs]));
+    return { ...(summary as NonNullable<typeof summary>), definition: head.flow, runs, events: head.state.seq };
+  }),
+
+  source: viewerProcedure
+    .input(z.object({ id }))
+    .query(async ({ ctx: { app }, input }) => app.flowRuns.copies.source((await app.flowRuns.head(input.id)).flowHash)),
+
+  /** History for the page: the newest first, with long results cut. */
+  timeline: viewerProcedure
+    .input(z.object({ id, limit: limit(200), cursor: cursor.nullish() }))
+    .query(({ ctx, input: { cursor, ...input } }) =>
+      readHistoryPage(ctx.app, { ...input, before: cursor ?? undefined, newestFirst: true }, withShortResult),
+    ),
+
+  plan: viewerProcedure.input(z.object({ id, run_id: id })).query(({ ctx, input }) => readPlan(ctx.app, input.id, input.run_id)),
+});

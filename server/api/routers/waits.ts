@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { getMember } from "../../auth/members.ts";
+import { hasRole } from "../../auth/roles.ts";
+import { actionSchemas } from "../../engine/actions.ts";
+import type { ActionInput } from "../../engine/events.ts";
+import type { ActionName } from "../../engine/waits.ts";
+import { Refusal } from "../../errors.ts";
+import { act, type Deed } from "../../flow-runs/act.ts";
+import { pastAnswers } from "../../flow-runs/past-answers.ts";
+import { readRounds } from "../../flow-runs/rounds.ts";
+import { flowRunView } from "../../flow-runs/views.ts";
+import { id } from "../fields.ts";
+import { type Context, memberProcedure, router, viewerProcedure } from "../trpc.ts";
+
+async function perform({ app, actor }: Context, flowRunId: number, deed: Deed) {
+  return flowRunView(app, await act(app, flowRunId, deed, actor));
+}
+
+const route = (name: string, summary?: string) =>
+  ({ openapi: { method: "POST", path: `/flow-runs/{id}/${name.replace("_", "-")}`, summary } }) as const;
+
+/** One procedure for each action, from its schema. Only `stop` may leave out the wait. */
+function actionProcedure<Name extends ActionName>(name: Name) {
+  const { shape, description } = actionSchemas[name];
+  const wait_id = (name === "stop" ? id.optional() : id) as Name extends "stop" ? z.ZodOptional<typeof id> : typeof id;
+  return memberProcedure
+    .meta(route(name, description))
+    .input(z.strictObject({ id, wait_id }).extend(shape as (typeof actionSchemas)[Name]["shape"]))
+    .mutation(({ ctx, input }) => {
+      const { id, ...fields } = input as { id: number };
+      return perform(ctx, id, { type: name, ...fields } as ActionInput);
+    });
+}
+
+const actions = {
+  answer: actionProcedure("answer"),
+  more_runs: actionProcedure("more_runs"),
+  retry: actionProcedure("retry"),
+  go_to: actionProcedure("go_to"),
+  allow: actionProcedure("allow"),
+  deny: actionProcedure("deny"),
+  more_budget: actionProcedure("more_budget"),
+  propose: actionProcedure("propose"),
+  stop: actionProcedure("stop"),
+} satisfies Record<ActionName, unknown>;
+
+export const waitsRouter = router({
+  ...actions,
+
+  take: memberProcedure
+    .meta(route("take", "Do what the waiting proposal names. `run_id` is the proposal's."))
+    .input(z.strictObject({ id, run_id: id }))
+    .mutation(({ ctx, input }) => perform(ctx, input.id, { type: "take", run_id: input.run_id })),
+
+  claim: memberProcedure
+    .meta(route("claim", "Claim a card, or assign it to `member_id`. `take_over` is needed if someone else has it."))
+    .input(z.strictObject({ id, wait_id: id, member_id: z.string().optional(), take_over: z.boolean().optional() }))
+    .mutation(async ({ ctx, input: { id, member_id, ...input } }) => {
+      const member = member_id === undefined ? ctx.user : await getMember(ctx.app, member_id);
+      if (!hasRole(member, "member")) throw new Refusal("invalid", `${member.name} is a viewer, and cannot act on a card.`);
+      return perform(ctx, id, { type: "claim", ...input, owner: { id: member.id, name: member.name } });
+    }),
+
+  release: memberProcedure
+    .meta(route("release", "Leave a card unclaimed. `take_over` is needed if someone else has it."))
+    .input(z.strictObject({ id, wait_id: id, take_over: z.boolean().optional() }))
+    .mutation(({ ctx, input: { id, ...input } }) => perform(ctx, id, { type: "claim", ...input, owner: null })),
+
+  rounds: viewerProcedure.input(z.object({ id, step: z.string() })).query(({ ctx, input }) => readRounds(ctx.app, input.id, input.step)),
+
+  /** `wait_id` is there so that a page's cache keeps each wait's answers apart. */
+  pastAnswers: viewerProcedure.input(z.object({ id, wait_id: id })).query(async ({ ctx: { app }, input }) => {
+    const head = await app.flowRuns.head(input.id);
+    const { wait } = head.state;
+    return wait?.id === input.wait_id ? pastAnswers(app.db.prisma, head, wait.question) : [];
+  }),
+});

@@ -1,0 +1,61 @@
+import type { Usage } from "../engine/usage.ts";
+import type { Prisma } from "../store/database.ts";
+import type { CommitHook, FlowRunHead } from "../store/flow-run.ts";
+import type { Ledger } from "../store/generated/sqlite/client.ts";
+import { rowInserter } from "../store/insert-rows.ts";
+import type { Store } from "../store/store.ts";
+
+/** The server's local date: a day's budget starts again at its midnight. */
+export function dayOf(date: Date): string {
+  return date.toLocaleDateString("sv-SE");
+}
+
+export const ledgerKeys = {
+  flowRun: (id: number) => `flow-run:${id}`,
+  projectDay: (id: number, date: Date) => `project:${id}:${dayOf(date)}`,
+};
+
+export async function readLedgers(prisma: Prisma, keys: string[]): Promise<Map<string, Ledger>> {
+  const rows = keys.length > 0 ? await prisma.ledger.findMany({ where: { key: { in: keys } } }) : [];
+  return new Map(rows.map((row) => [row.key, row]));
+}
+
+export function usageIn(row: Pick<Ledger, "usd" | "unpriced" | "tokens" | "ms"> | undefined): Usage {
+  const { usd = 0, unpriced = 0, tokens = 0, ms = 0 } = row ?? {};
+  // Sums of binary fractions would otherwise show as 0.30000000000000004.
+  return { usd: unpriced > 0 ? null : Number(usd.toFixed(8)), tokens, ms };
+}
+
+function adding(table: string, key: string, columns: readonly string[]): string {
+  const sums = columns.map((column) => `"${column}" = "${table}"."${column}" + excluded."${column}"`);
+  return `ON CONFLICT ("${key}") DO UPDATE SET ${sums.join(", ")}`;
+}
+
+const amounts = ["usd", "unpriced", "tokens", "ms"] as const;
+const raises = ["raisedUsd", "raisedTokens", "raisedMinutes"] as const;
+const addToRun = rowInserter("Spend", ["runId", "flowRunId", "projectId", "flow", "day", ...amounts], adding("Spend", "runId", amounts));
+const addToLedgers = rowInserter("Ledger", ["key", ...amounts], adding("Ledger", "key", amounts));
+const raiseLedgers = rowInserter("Ledger", ["key", ...raises], adding("Ledger", "key", raises));
+
+export type Amounts = Record<(typeof amounts)[number], number>;
+
+/** Books more spending to a run, its flow run, those above it, and the project's day. */
+export function bookSpend({ db }: Store, flowRun: FlowRunHead, runId: number, more: Amounts): Promise<void> {
+  const { id: flowRunId, projectId, name: flow } = flowRun;
+  const now = new Date();
+  const keys = [ledgerKeys.projectDay(projectId, now), ...[...flowRun.ancestors, flowRunId].map(ledgerKeys.flowRun)];
+  return db.transaction(async (tx) => {
+    await addToRun(tx, [{ runId, flowRunId, projectId, flow, day: dayOf(now), ...more }]);
+    await addToLedgers(tx, keys.map((key) => ({ key, ...more })));
+  });
+}
+
+export const raiseBudgets: CommitHook = async (tx, commits) => {
+  for (const { events } of commits) {
+    for (const event of events) {
+      if (event.type !== "more_budget" || !event.budget) continue;
+      const { usd = 0, tokens = 0, minutes = 0 } = event;
+      await raiseLedgers(tx, [{ key: event.budget, raisedUsd: usd, raisedTokens: tokens, raisedMinutes: minutes }]);
+    }
+  }
+};

@@ -1,0 +1,84 @@
+import { own, type Proposal, type Wait } from "../engine/state.ts";
+import { findStep, takesAnswer } from "../engine/steps.ts";
+import type { Usage } from "../engine/usage.ts";
+import { type FlowRun, type FlowRunHead, laneOf } from "../store/flow-run.ts";
+import type { Core } from "./core.ts";
+import { ledgerKeys, readLedgers, usageIn } from "./ledger.ts";
+
+const iso = (ms: number) => new Date(ms).toISOString();
+
+function proposalView({ run_id, text, action }: Proposal) {
+  const fields = { answer: null as string | null, runs: null as number | null, ...action };
+  return { run_id, text, ...fields };
+}
+
+function waitView({ flow }: FlowRunHead, wait: Wait) {
+  return {
+    wait_id: wait.id,
+    cause: wait.cause,
+    step: wait.step,
+    question: wait.question,
+    options: wait.options,
+    /** Whether an answer must be one of the options. */
+    strict: wait.strict,
+    actions: wait.actions,
+    proposal: wait.proposal ? proposalView(wait.proposal) : null,
+    proposing: wait.proposer !== undefined,
+    proposal_error: wait.proposalError ?? null,
+    since: iso(wait.since),
+    owner: wait.owner ?? null,
+    detail: wait.detail ?? null,
+    /** Where `go_to` can go. */
+    steps: wait.actions.includes("go_to") ? flow.steps.map((step) => ({ id: step.id, takes_answer: takesAnswer(step) })) : null,
+  };
+}
+
+function summaryView(head: FlowRunHead, cost: Usage) {
+  const { state, flow } = head;
+  const { run, wait } = state;
+  return {
+    id: head.id,
+    flow: head.name,
+    description: flow.description,
+    project_id: head.projectId,
+    parent_id: head.parentId,
+    status: state.status,
+    lane: laneOf(state),
+    since: iso(head.since),
+    started_at: iso(head.createdAt),
+    args: state.args,
+    step: state.step,
+    run: run && {
+      id: run.id,
+      role: run.role,
+      kind: findStep(flow, run.step)?.kind ?? null,
+      paused: run.paused ? { until: iso(run.paused.until), reason: run.paused.reason } : null,
+    },
+    cost,
+    needs_you: wait && waitView(head, wait),
+  };
+}
+
+export type FlowRunSummary = ReturnType<typeof summaryView>;
+export type NeedsYou = ReturnType<typeof waitView>;
+export type FlowRunView = Awaited<ReturnType<typeof flowRunView>>;
+
+/** Flow runs as lists show them: everything but the steps' results. */
+export async function summaries({ db }: Core, heads: FlowRunHead[]): Promise<FlowRunSummary[]> {
+  const ledgers = await readLedgers(db.prisma, heads.map(({ id }) => ledgerKeys.flowRun(id)));
+  return heads.map((head) => summaryView(head, usageIn(ledgers.get(ledgerKeys.flowRun(head.id)))));
+}
+
+export async function flowRunView({ db }: Core, flowRun: FlowRun) {
+  const { state } = flowRun;
+  const key = ledgerKeys.flowRun(flowRun.id);
+  const ledgers = await readLedgers(db.prisma, [key]);
+  const steps = Object.fromEntries(
+    Object.entries(state.steps).map(([id, { runs }]) => [id, { runs, ...(own(state.outcomes, id) ?? { result: null, error: null, note: null }) }]),
+  );
+  return { ...summaryView(flowRun, usageIn(ledgers.get(key))), steps, result: lastResult(flowRun) };
+}
+
+export function lastResult({ state }: FlowRun) {
+  return state.lastResult === undefined ? null : (own(state.outcomes, state.lastResult)?.result ?? null);
+}

@@ -1,0 +1,49 @@
+import type { Actor, Input, Stamp, Started } from "../engine/events.ts";
+import { start, type Transition, transition } from "../engine/transition.ts";
+import { type Commit, type FlowRun, type FlowRunOrigin, laneOf } from "./flow-run.ts";
+
+type Reply<Value> = Pick<PromiseWithResolvers<Value>, "resolve" | "reject">;
+
+/** The reply's events are this input's own; it has none if the engine dropped the input. */
+export type Dispatch = { id: number; input: Input; actor: Actor; reply: Reply<Commit> };
+
+/** The reply is undefined if a flow run was already started with this key. */
+export type Start = {
+  origin: FlowRunOrigin;
+  input: Started;
+  actor: Actor;
+  key: string | null;
+  reply: Reply<Commit | undefined>;
+};
+
+/** What a flow run's inputs come to. Nobody hears of it until it is on disk. */
+export type Applied = Commit & { dispatches: Dispatch[]; replies: (() => void)[] };
+
+export function applyStart({ origin, input }: Start, stamp: Stamp): Commit {
+  const { state, events, effects } = start(origin.flow, input, stamp);
+  return { flowRun: { ...origin, id: 0, createdAt: stamp.at, since: stamp.at, version: 1, state }, events, effects };
+}
+
+/** Runs one flow run's inputs through the engine in order, each on the state that the last one left. */
+export function applyDispatches(read: FlowRun, dispatches: Dispatch[], stamp: (actor: Actor) => Stamp): Applied {
+  const applied: Applied = { flowRun: read, events: [], effects: [], dispatches, replies: [] };
+  for (const { input, actor, reply } of dispatches) {
+    try {
+      const next = transition(read.flow, applied.flowRun.state, input, stamp(actor));
+      const flowRun = after(applied.flowRun, next, read.version + 1);
+      applied.flowRun = flowRun;
+      applied.events.push(...next.events);
+      applied.effects.push(...next.effects);
+      applied.replies.push(() => reply.resolve({ flowRun, events: next.events, effects: next.effects }));
+    } catch (error) {
+      applied.replies.push(() => reply.reject(error));
+    }
+  }
+  return applied;
+}
+
+function after(before: FlowRun, { state, events: [first] }: Transition, version: number): FlowRun {
+  if (!first) return before;
+  const stays = laneOf(state) === laneOf(before.state) && state.wait?.id === before.state.wait?.id;
+  return { ...before, state, version, since: stays ? before.since : first.at };
+}

@@ -1,0 +1,143 @@
+import { EventEmitter } from "node:events";
+import { setImmediate } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import type { Actor, Input, Stamp } from "../engine/events.ts";
+import { type Applied, applyDispatches, applyStart, type Dispatch, type Start } from "./batch.ts";
+import type { Database } from "./database.ts";
+import { FlowCopies } from "./flow-copies.ts";
+import { type Commit, type CommitHook, type FlowRun, type FlowRunHead, isBusy } from "./flow-run.ts";
+import { IdBlocks } from "./id-blocks.ts";
+import { type FlowRunQuery, noSuchFlowRun, readHeads, withOutcomes } from "./read-flow-runs.ts";
+import { appendHistory, insertFlowRun, updateFlowRuns } from "./write-commits.ts";
+
+// Bounds how long one commit keeps a person's action, or the event loop, waiting.
+const BATCH = 256;
+
+/**
+ * The only way that a flow run changes. Inputs that are ready together go through the engine and into one
+ * transaction, each guarded by its flow run's version; callers and listeners hear once it is on disk.
+ */
+export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
+  readonly copies: FlowCopies;
+  readonly hooks: CommitHook[] = [];
+  readonly #db: Database;
+  readonly #ids: IdBlocks;
+  /** Only those with a run under way: a wait is a row and nothing else. */
+  readonly #busy = new LRUCache<number, FlowRun>({ max: 1000 });
+  readonly #dispatches: Dispatch[] = [];
+  readonly #starts: Start[] = [];
+  #draining: Promise<void> | undefined;
+
+  constructor(db: Database) {
+    super();
+    this.#db = db;
+    this.#ids = new IdBlocks(db.prisma);
+    this.copies = new FlowCopies(db.prisma);
+  }
+
+  start(start: Omit<Start, "reply">): Promise<Commit | undefined> {
+    return new Promise((resolve, reject) => {
+      this.#starts.push({ ...start, reply: { resolve, reject } });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  dispatch(id: number, input: Input, actor: Actor): Promise<Commit> {
+    return new Promise((resolve, reject) => {
+      this.#dispatches.push({ id, input, actor, reply: { resolve, reject } });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  heads(query: FlowRunQuery): Promise<FlowRunHead[]> {
+    return readHeads({ prisma: this.#db.prisma, copies: this.copies }, query);
+  }
+
+  async head(id: number): Promise<FlowRunHead> {
+    const [head] = await this.heads({ where: { id } });
+    if (!head) throw noSuchFlowRun(id);
+    return head;
+  }
+
+  async read(id: number): Promise<FlowRun> {
+    return withOutcomes(this.#db.prisma, await this.head(id));
+  }
+
+  /** Resolves when nothing is left to commit. */
+  async idle(): Promise<void> {
+    await this.#draining;
+  }
+
+  async #drain(): Promise<void> {
+    // Yielding lets requests and timers in, and lets the inputs of one turn of the event loop gather.
+    for (await setImmediate(); this.#dispatches.length + this.#starts.length > 0; await setImmediate()) {
+      const dispatches = this.#dispatches.splice(0, BATCH);
+      const starts = this.#starts.splice(0, BATCH);
+      try {
+        await this.#commit(dispatches, starts);
+      } catch (error) {
+        for (const { id } of dispatches) this.#busy.delete(id);
+        for (const { reply } of [...dispatches, ...starts]) reply.reject(error);
+      }
+    }
+    this.#draining = undefined;
+  }
+
+  async #commit(dispatches: Dispatch[], starts: Start[]): Promise<void> {
+    const byFlowRun = Map.groupBy(dispatches, ({ id }) => id);
+    const fresh = await this.#readMissing([...byFlowRun.keys()]);
+    let nextId = await this.#ids.take(dispatches.length + starts.length);
+    const at = Date.now();
+    const stamp = (actor: Actor): Stamp => ({ id: nextId++, at, actor });
+
+    const applied: Applied[] = [];
+    for (const [id, inputs] of byFlowRun) {
+      const flowRun = fresh.get(id) ?? this.#busy.get(id);
+      if (flowRun) applied.push(applyDispatches(flowRun, inputs, stamp));
+      else for (const { reply } of inputs) reply.reject(noSuchFlowRun(id));
+    }
+    const begun = starts.map((start) => ({ start, commit: applyStart(start, stamp(start.actor)) }));
+    const commits = await this.#write(applied.filter(({ events }) => events.length > 0), begun);
+
+    const written = new Set(commits);
+    for (const { flowRun } of commits) {
+      if (isBusy(flowRun.state)) this.#busy.set(flowRun.id, flowRun);
+      else this.#busy.delete(flowRun.id);
+    }
+    for (const each of applied) {
+      // A refusal stands only on a state that is known to be current: another process may have moved on.
+      const stands = each.events.length > 0 ? written.has(each) : fresh.has(each.flowRun.id);
+      if (stands) for (const reply of each.replies) reply();
+      else {
+        this.#busy.delete(each.flowRun.id);
+        this.#dispatches.unshift(...each.dispatches);
+      }
+    }
+    for (const { start, commit } of begun) start.reply.resolve(written.has(commit) ? commit : undefined);
+    if (commits.length > 0) this.emit("committed", commits);
+  }
+
+  async #readMissing(ids: number[]): Promise<Map<number, FlowRun>> {
+    const missing = ids.filter((id) => !this.#busy.has(id));
+    const heads = missing.length > 0 ? await this.heads({ where: { id: { in: missing } } }) : [];
+    const flowRuns = await Promise.all(heads.map((head) => withOutcomes(this.#db.prisma, head)));
+    return new Map(flowRuns.map((flowRun) => [flowRun.id, flowRun]));
+  }
+
+  async #write(changed: Commit[], begun: { start: Start; commit: Commit }[]): Promise<Commit[]> {
+    if (changed.length + begun.length === 0) return [];
+    return this.#db.transaction(async (tx) => {
+      const updated = await updateFlowRuns(tx, changed.map(({ flowRun }) => flowRun));
+      const commits = changed.filter(({ flowRun }) => updated.has(flowRun.id));
+      for (const { start, commit } of begun) {
+        const id = await insertFlowRun(tx, commit.flowRun, start.key);
+        if (id === undefined) continue;
+        commit.flowRun.id = id;
+        commits.push(commit);
+      }
+      await appendHistory(tx, commits);
+      for (const hook of this.hooks) await hook(tx, commits);
+      return commits;
+    });
+  }
+}

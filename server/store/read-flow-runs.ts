@@ -1,0 +1,58 @@
+import { type HistoryEvent, outcomeIn } from "../engine/events.ts";
+import { Refusal } from "../errors.ts";
+import type { Prisma } from "./database.ts";
+import type { FlowCopies } from "./flow-copies.ts";
+import type { FlowRun, FlowRunHead } from "./flow-run.ts";
+import type { Prisma as Types } from "./generated/sqlite/client.ts";
+
+type Source = { prisma: Prisma; copies: FlowCopies };
+
+export type FlowRunFilter = Types.FlowRunWhereInput;
+export type FlowRunQuery = Pick<Types.FlowRunFindManyArgs, "where" | "orderBy" | "take">;
+
+const select = {
+  id: true, projectId: true, flow: true, flowHash: true, args: true, startedBy: true, parentId: true, parentRunId: true,
+  ancestors: true, workspaceOf: true, createdAt: true, version: true, state: true, since: true,
+} as const;
+
+export async function readHeads({ prisma, copies }: Source, query: FlowRunQuery): Promise<FlowRunHead[]> {
+  const heads: FlowRunHead[] = [];
+  for (const { args, ...row } of await prisma.flowRun.findMany({ ...query, select })) {
+    heads.push({
+      ...row,
+      name: row.flow,
+      flow: await copies.flow(row.flowHash),
+      ancestors: JSON.parse(row.ancestors),
+      createdAt: row.createdAt.getTime(),
+      since: row.since.getTime(),
+      state: { ...JSON.parse(row.state), args: JSON.parse(args) },
+    });
+  }
+  return heads;
+}
+
+/** Each outcome is stored once, in history; the state only says which event holds it. */
+export async function withOutcomes(prisma: Prisma, head: FlowRunHead): Promise<FlowRun> {
+  const stepBySeq = new Map(Object.entries(head.state.steps).flatMap(([step, { seq }]) => (seq ? [[seq, step]] : [])));
+  const events = stepBySeq.size ? await readHistory(prisma, head.id, { where: { seq: { in: [...stepBySeq.keys()] } } }) : [];
+  const outcomes = Object.fromEntries(events.map((event) => [stepBySeq.get(event.seq), outcomeIn(event)]));
+  return { ...head, state: { ...head.state, outcomes } };
+}
+
+export async function readHistory(
+  prisma: Prisma,
+  flowRunId: number,
+  { where, take, newestFirst }: { where?: Types.HistoryEventWhereInput; take?: number; newestFirst?: boolean } = {},
+): Promise<HistoryEvent[]> {
+  const rows = await prisma.historyEvent.findMany({
+    where: { flowRunId, ...where },
+    orderBy: { seq: newestFirst ? "desc" : "asc" },
+    select: { data: true },
+    take,
+  });
+  return rows.map(({ data }) => JSON.parse(data));
+}
+
+export function noSuchFlowRun(id: number): Refusal {
+  return new Refusal("not_found", `There is no flow run ${id}.`);
+}

@@ -1,0 +1,24 @@
+import { EventEmitter } from "node:events";
+
+/** A hint that something has changed. It is small, and the database stays the truth. */
+export type Signal =
+  /** `waits` is whether a card came, went or changed. `acted` names what people did. */
+  | { type: "flow_runs"; ids: number[]; waits: boolean; acted: { flow_run_id: number; action: string; by: string; by_id: string }[] }
+  | { type: "log"; flowRunId: number; runId: number };
+
+export type Signals = {
+  publish(signal: Signal): void;
+  /** Gives the function that unsubscribes. */
+  subscribe(listener: (signal: Signal) => void): () => void;
+};
+
+export function localSignals(): Signals {
+  const emitter = new EventEmitter<{ signal: [Signal] }>().setMaxListeners(0);
+  return {
+    publish: (signal) => emitter.emit("signal", signal),
+    subscribe(listener) {
+      emitter.on("signal", listener);
+      return () => emitter.off("signal", listener);
+    },
+  };
+}
