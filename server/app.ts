@@ -20,7 +20,8 @@ export type AppOptions = StorePlace & {
 export async function openApp(options: AppOptions): Promise<App> {
   const store = await openStore(options);
   try {
-    const project = options.projectDir === undefined ? undefined : await addProject(store, options.projectDir);
+    const project =
+      options.projectDir === undefined ? undefined : await addProject(store, options.projectDir);
     const flowRuns = new FlowRunStore(store.db);
     const signals = localSignals();
     const core: Core = { ...store, flowRuns, signals, defaultProjectId: project?.id };

@@ -5,12 +5,21 @@ import { causes } from "../engine/waits.ts";
 const MAX_ID = 2 ** 31 - 1;
 
 export const id = z.int().min(0).max(MAX_ID);
-export const cursor = z.string().regex(/^\d{1,9}$/, "must be a next_cursor that the API gave").transform(Number);
-export const project = z.union([id, z.string()]).describe("A project's id or name. Default: the one that `serve` was started in.");
+export const cursor = z
+  .string()
+  .regex(/^\d{1,9}$/, "must be a next_cursor that the API gave")
+  .transform(Number);
+export const project = z
+  .union([id, z.string()])
+  .describe("A project's id or name. Default: the one that `serve` was started in.");
 
 export const filterFields = {
   project: id.optional(),
-  flow: z.string().max(200).regex(/^[^\0]*$/, "must be a flow's name").optional(),
+  flow: z
+    .string()
+    .max(200)
+    .regex(/^[^\0]*$/, "must be a flow's name")
+    .optional(),
   cause: z.enum(causes).optional(),
   search: z.string().max(200).optional(),
 };

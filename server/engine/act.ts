@@ -28,7 +28,12 @@ export function act(draft: Draft, input: ActionInput): void {
   checkAction(draft.flow, wait, asAction(input));
   const budget = wait.detail?.type === "budget" ? wait.detail.key : undefined;
   const question = input.type === "answer" ? wait.question : undefined;
-  draft.record(input, { step: input.type === "go_to" ? input.step : wait.step, cause: wait.cause, budget, question });
+  draft.record(input, {
+    step: input.type === "go_to" ? input.step : wait.step,
+    cause: wait.cause,
+    budget,
+    question,
+  });
   if (input.type !== "propose") draft.closeWait(input.type);
   apply(draft, wait, input);
 }

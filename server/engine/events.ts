@@ -44,7 +44,12 @@ export type Started = {
   /** Nothing runs until a person allows it. */
   approval?: { question: string; detail: ApprovalDetail };
   /** A fork starts at a step, with the outcomes that another flow run had then. */
-  fork?: { flow_run_id: number; step: string; steps: Record<string, StepOutcome & { runs: number }> };
+  fork?: {
+    flow_run_id: number;
+    commit?: string;
+    step: string;
+    steps: Record<string, StepOutcome & { runs: number }>;
+  };
 };
 
 /** What a run says about itself. The engine drops it if the run no longer owns its flow run. */
@@ -68,7 +73,8 @@ export type InputContext = {
   role?: Role;
   started_at?: number;
   cause?: Cause;
-  budget?: string; question?: string;
+  budget?: string;
+  question?: string;
 };
 
 /** What follows from an input. */

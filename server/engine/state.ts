@@ -100,6 +100,8 @@ export type Progress = {
   wait: Wait | null;
   /** The step whose result is the flow run's last. */
   lastResult?: string;
+  /** Where a fork takes its workspace from. */
+  forkedFrom?: { flowRunId: number; commit?: string };
   /** How the last wait ended, for those who come too late. */
   settled?: { wait: number; seq: number; by: string; action: ActionName | null };
   /** The scopes of permissions that hold for the rest of the flow run. */

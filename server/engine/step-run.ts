@@ -27,7 +27,10 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
       break;
     case "run_paused":
       draft.closeWait(null);
-      draft.resumeRun({ ...run, pauses: (run.pauses ?? 0) + 1 }, { paused: { until: input.until, reason: input.reason } });
+      draft.resumeRun(
+        { ...run, pauses: (run.pauses ?? 0) + 1 },
+        { paused: { until: input.until, reason: input.reason } },
+      );
       break;
     case "run_lost":
       lost(draft, run, input.stranded);

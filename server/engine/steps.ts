@@ -38,5 +38,7 @@ export function scopeOf(flow: Flow, state: State): Scope {
       note: outcome?.note ?? null,
     };
   }
-  return { args: state.args, steps };
+  const args: Scope["args"] = {};
+  for (const name in flow.args) args[name] = own(state.args, name) ?? null;
+  return { args, steps };
 }

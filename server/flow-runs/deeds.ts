@@ -11,18 +11,34 @@ function deedsIn(commits: Commit[]): Deed[] {
   const deeds: Deed[] = [];
   for (const { flowRun, events } of commits) {
     for (const event of events) {
-      if (event.actor_id) deeds.push({ flowRunId: flowRun.id, flow: flowRun.name, event, actorId: event.actor_id });
+      if (event.actor_id)
+        deeds.push({ flowRunId: flowRun.id, flow: flowRun.name, event, actorId: event.actor_id });
     }
   }
   return deeds;
 }
 
-const insertEntries = rowInserter("AuditEntry", ["at", "actorId", "actorName", "action", "flowRunId", "detail"]);
+const insertEntries = rowInserter("AuditEntry", [
+  "at",
+  "actorId",
+  "actorName",
+  "action",
+  "flowRunId",
+  "detail",
+]);
 
 export const auditDeeds: CommitHook = async (tx, commits) => {
   const rows = deedsIn(commits).map(({ flowRunId, flow, event, actorId }) => {
-    const { type, at, actor, actor_id, seq, transition, args, approval, fork, question, ...rest } = event as HistoryEvent & Record<string, unknown>;
-    return { at: new Date(at), actorId, actorName: actor, action: type, flowRunId, detail: JSON.stringify({ flow, ...rest }) };
+    const { type, at, actor, actor_id, seq, transition, args, approval, fork, question, ...rest } =
+      event as HistoryEvent & Record<string, unknown>;
+    return {
+      at: new Date(at),
+      actorId,
+      actorName: actor,
+      action: type,
+      flowRunId,
+      detail: JSON.stringify({ flow, ...rest }),
+    };
   });
   await insertEntries(tx, rows);
 };
@@ -33,7 +49,12 @@ export function signalOf(commits: Commit[]): Signal {
     type: "flow_runs",
     ids: commits.map(({ flowRun }) => flowRun.id),
     waits: commits.some(({ flowRun: { state }, events }) => state.wait !== null || closesWait(state, events)),
-    acted: deeds.map(({ flowRunId, event, actorId }) => ({ flow_run_id: flowRunId, action: event.type, by: event.actor, by_id: actorId })),
+    acted: deeds.map(({ flowRunId, event, actorId }) => ({
+      flow_run_id: flowRunId,
+      action: event.type,
+      by: event.actor,
+      by_id: actorId,
+    })),
   };
 }
 

@@ -5,19 +5,33 @@ import type { Core } from "./core.ts";
 type WithTimes<Event> = Event extends unknown ? Omit<Event, "at" | "transition"> & { at: string } : never;
 export type HistoryItem = WithTimes<HistoryEvent>;
 
-export type HistoryRequest = { id: number; limit: number; after?: number; before?: number; newestFirst?: boolean };
+export type HistoryRequest = {
+  id: number;
+  limit: number;
+  after?: number;
+  before?: number;
+  newestFirst?: boolean;
+};
 
 // A page is read a few events at a time and ends early when it is full, since one result may be 8 MB.
 const EVENTS_AT_ONCE = 25;
 const PAGE_LENGTH = 16 * 1024 * 1024;
 
-export async function readHistoryPage(core: Core, { id, limit, after, before, newestFirst }: HistoryRequest, trim = (event: HistoryEvent) => event) {
+export async function readHistoryPage(
+  core: Core,
+  { id, limit, after, before, newestFirst }: HistoryRequest,
+  trim = (event: HistoryEvent) => event,
+) {
   const { state } = await core.flowRuns.head(id);
   let [low, high] = [after ?? 0, Math.min(before ?? Infinity, state.seq + 1)];
   const items: HistoryItem[] = [];
   for (let length = 0; low + 1 < high && items.length < limit && length < PAGE_LENGTH; ) {
     const take = Math.min(EVENTS_AT_ONCE, limit - items.length);
-    const events = await readHistory(core.db.prisma, id, { where: { seq: { gt: low, lt: high } }, take, newestFirst });
+    const events = await readHistory(core.db.prisma, id, {
+      where: { seq: { gt: low, lt: high } },
+      take,
+      newestFirst,
+    });
     for (const event of events.map(trim)) {
       items.push({ ...event, transition: undefined, at: new Date(event.at).toISOString() } as HistoryItem);
       length += JSON.stringify(event).length;

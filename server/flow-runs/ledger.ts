@@ -33,7 +33,11 @@ function adding(table: string, key: string, columns: readonly string[]): string 
 
 const amounts = ["usd", "unpriced", "tokens", "ms"] as const;
 const raises = ["raisedUsd", "raisedTokens", "raisedMinutes"] as const;
-const addToRun = rowInserter("Spend", ["runId", "flowRunId", "projectId", "flow", "day", ...amounts], adding("Spend", "runId", amounts));
+const addToRun = rowInserter(
+  "Spend",
+  ["runId", "flowRunId", "projectId", "flow", "day", ...amounts],
+  adding("Spend", "runId", amounts),
+);
 const addToLedgers = rowInserter("Ledger", ["key", ...amounts], adding("Ledger", "key", amounts));
 const raiseLedgers = rowInserter("Ledger", ["key", ...raises], adding("Ledger", "key", raises));
 
@@ -43,10 +47,16 @@ export type Amounts = Record<(typeof amounts)[number], number>;
 export function bookSpend({ db }: Store, flowRun: FlowRunHead, runId: number, more: Amounts): Promise<void> {
   const { id: flowRunId, projectId, name: flow } = flowRun;
   const now = new Date();
-  const keys = [ledgerKeys.projectDay(projectId, now), ...[...flowRun.ancestors, flowRunId].map(ledgerKeys.flowRun)];
+  const keys = [
+    ledgerKeys.projectDay(projectId, now),
+    ...[...flowRun.ancestors, flowRunId].map(ledgerKeys.flowRun),
+  ];
   return db.transaction(async (tx) => {
     await addToRun(tx, [{ runId, flowRunId, projectId, flow, day: dayOf(now), ...more }]);
-    await addToLedgers(tx, keys.map((key) => ({ key, ...more })));
+    await addToLedgers(
+      tx,
+      keys.map((key) => ({ key, ...more })),
+    );
   });
 }
 
@@ -55,7 +65,9 @@ export const raiseBudgets: CommitHook = async (tx, commits) => {
     for (const event of events) {
       if (event.type !== "more_budget" || !event.budget) continue;
       const { usd = 0, tokens = 0, minutes = 0 } = event;
-      await raiseLedgers(tx, [{ key: event.budget, raisedUsd: usd, raisedTokens: tokens, raisedMinutes: minutes }]);
+      await raiseLedgers(tx, [
+        { key: event.budget, raisedUsd: usd, raisedTokens: tokens, raisedMinutes: minutes },
+      ]);
     }
   }
 };

@@ -15,11 +15,19 @@ export type Filter = {
 };
 
 function whereOf({ project, flow, cause, mine, search }: Filter): FlowRunFilter {
-  const words = searchable(search ?? "").split(/\s+/).filter(Boolean);
+  const words = searchable(search ?? "")
+    .split(/\s+/)
+    .filter(Boolean);
   const AND: FlowRunFilter[] = words.map((word) => {
     const id = /^#?(\d{1,9})$/.exec(word)?.[1];
     if (id && word.startsWith("#")) return { id: Number(id) };
-    return { OR: [{ about: { contains: word } }, { question: { contains: word } }, ...(id ? [{ id: Number(id) }] : [])] };
+    return {
+      OR: [
+        { about: { contains: word } },
+        { question: { contains: word } },
+        ...(id ? [{ id: Number(id) }] : []),
+      ],
+    };
   });
   if (mine) AND.push({ OR: [{ ownerId: mine }, { ownerId: null, startedBy: mine }] });
   return { projectId: project, flow, cause, AND };
@@ -42,8 +50,12 @@ export type LaneRequest = Filter & { lane: Lane; limit: number; after?: { since:
 
 /** One column of the board: the oldest first, but for Ended. */
 export async function readLane(core: Core, { lane, limit, after, ...filter }: LaneRequest) {
-  const [order, beyond, from] = lane === "ended" ? (["desc", "lt", "lte"] as const) : (["asc", "gt", "gte"] as const);
-  const rest = after && { since: { [from]: after.since }, OR: [{ since: { [beyond]: after.since } }, { id: { [beyond]: after.id } }] };
+  const [order, beyond, from] =
+    lane === "ended" ? (["desc", "lt", "lte"] as const) : (["asc", "gt", "gte"] as const);
+  const rest = after && {
+    since: { [from]: after.since },
+    OR: [{ since: { [beyond]: after.since } }, { id: { [beyond]: after.id } }],
+  };
   const heads = await core.flowRuns.heads({
     where: { ...whereOf(filter), lane, ...rest },
     orderBy: [{ since: order }, { id: order }],
@@ -57,6 +69,10 @@ export async function readLane(core: Core, { lane, limit, after, ...filter }: La
 /** Ended flow runs are not counted: there is no bound to them. */
 export async function countOpenLanes({ db }: Core, filter: Filter) {
   const count = (lane: Lane) => db.prisma.flowRun.count({ where: { ...whereOf(filter), lane } });
-  const [queued, running, needs_you] = await Promise.all([count("queued"), count("running"), count("needs_you")]);
+  const [queued, running, needs_you] = await Promise.all([
+    count("queued"),
+    count("running"),
+    count("needs_you"),
+  ]);
   return { queued, running, needs_you };
 }

@@ -7,7 +7,11 @@ const ANSWERS_READ = 50;
 const ANSWERS_OFFERED = 3;
 
 function questionKey({ projectId, name }: FlowRunOrigin, question: string): string {
-  return hash("sha256", JSON.stringify([projectId, name, question.trim().replace(/\s+/g, " ").toLowerCase()]), "base64url");
+  return hash(
+    "sha256",
+    JSON.stringify([projectId, name, question.trim().replace(/\s+/g, " ").toLowerCase()]),
+    "base64url",
+  );
 }
 
 const insertAnswers = rowInserter("PastAnswer", ["key", "answer", "by", "at"]);
@@ -16,7 +20,14 @@ export const rememberAnswers: CommitHook = async (tx, commits) => {
   const rows = commits.flatMap(({ flowRun, events }) =>
     events.flatMap((event) =>
       event.type === "answer" && event.question !== undefined
-        ? [{ key: questionKey(flowRun, event.question), answer: JSON.stringify(event.answer), by: event.actor, at: new Date(event.at) }]
+        ? [
+            {
+              key: questionKey(flowRun, event.question),
+              answer: JSON.stringify(event.answer),
+              by: event.actor,
+              at: new Date(event.at),
+            },
+          ]
         : [],
     ),
   );
@@ -26,11 +37,28 @@ export const rememberAnswers: CommitHook = async (tx, commits) => {
 export type PastAnswer = { answer: string; by: string; at: string; times: number };
 
 /** What people last answered to this question in this flow, the newest first. */
-export async function pastAnswers(prisma: Prisma, flowRun: FlowRunOrigin, question: string): Promise<PastAnswer[]> {
-  const rows = await prisma.pastAnswer.findMany({ where: { key: questionKey(flowRun, question) }, orderBy: { id: "desc" }, take: ANSWERS_READ });
+export async function pastAnswers(
+  prisma: Prisma,
+  flowRun: FlowRunOrigin,
+  question: string,
+): Promise<PastAnswer[]> {
+  const rows = await prisma.pastAnswer.findMany({
+    where: { key: questionKey(flowRun, question) },
+    orderBy: { id: "desc" },
+    take: ANSWERS_READ,
+  });
   return [...Map.groupBy(rows, ({ answer }) => answer).values()]
     .slice(0, ANSWERS_OFFERED)
     .flatMap(([last, ...earlier]) =>
-      last ? [{ answer: JSON.parse(last.answer), by: last.by, at: last.at.toISOString(), times: earlier.length + 1 }] : [],
+      last
+        ? [
+            {
+              answer: JSON.parse(last.answer),
+              by: last.by,
+              at: last.at.toISOString(),
+              times: earlier.length + 1,
+            },
+          ]
+        : [],
     );
 }

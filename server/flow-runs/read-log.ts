@@ -5,7 +5,10 @@ export type LogChunk = { seq: number; entries: LogEntry[] };
 export type LogRange = { flowRunId: number; runId: number; after?: number; before?: number; limit: number };
 
 /** The chunks after `after`; or else the last ones, before `before` if given. Chunks count from 1. */
-export async function readLog({ db }: Store, { flowRunId, runId, after, before, limit }: LogRange): Promise<LogChunk[]> {
+export async function readLog(
+  { db }: Store,
+  { flowRunId, runId, after, before, limit }: LogRange,
+): Promise<LogChunk[]> {
   const forward = after !== undefined;
   const rows = await db.prisma.logChunk.findMany({
     where: { runId, flowRunId, seq: { gt: after, lt: before } },

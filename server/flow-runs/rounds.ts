@@ -23,7 +23,11 @@ export type Round = {
 /** The last rounds of a step, for the person who decides whether it deserves more. */
 export async function readRounds(core: Core, id: number, step: string): Promise<Round[]> {
   const { state } = await core.flowRuns.head(id);
-  const events = await readHistory(core.db.prisma, id, { where: { type: "run_ended" }, take: EVENTS_READ, newestFirst: true });
+  const events = await readHistory(core.db.prisma, id, {
+    where: { type: "run_ended" },
+    take: EVENTS_READ,
+    newestFirst: true,
+  });
   const groups: EventOf<"run_ended">[][] = [];
   for (const event of events.reverse()) {
     if (event.type !== "run_ended" || event.role !== "step") continue;
@@ -52,7 +56,11 @@ export async function readRounds(core: Core, id: number, step: string): Promise<
 const countIn = (outcome: string) => Number(/ failed: (\d+)$/.exec(outcome)?.[1] ?? Number.NaN);
 
 /** Fewer failures is the best sign. Without a count: it changed something, or ended differently. */
-function progressSince(last: Round | undefined, outcome: string, changes: Round["changes"] | undefined): boolean | null {
+function progressSince(
+  last: Round | undefined,
+  outcome: string,
+  changes: Round["changes"] | undefined,
+): boolean | null {
   const fewer = last ? countIn(last.outcome) - countIn(outcome) : Number.NaN;
   if (!Number.isNaN(fewer)) return fewer > 0;
   if (changes) return changes.files > 0;

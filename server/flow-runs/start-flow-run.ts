@@ -3,19 +3,18 @@ import { isDeepStrictEqual } from "node:util";
 import type { Actor, Started } from "../engine/events.ts";
 import { Refusal } from "../errors.ts";
 import { checkArguments } from "../flows/arguments.ts";
-import { findFlow } from "../flows/catalog.ts";
+import { findFlow, validFlow } from "../flows/catalog.ts";
 import type { Flow } from "../flows/flow.ts";
 import type { FlowRun, FlowRunOrigin } from "../store/flow-run.ts";
 import type { Core } from "./core.ts";
-import { findProject, type Project } from "./projects.ts";
+import { catalogOf, findProject, type Project } from "./projects.ts";
 
 export type RunnableFlow = { name: string; scope: string; source: string; flow: Flow };
 
 /** The flow of this name as its file stands now. */
-export async function runnableFlow(core: Core, project: Project, name: string): Promise<RunnableFlow> {
-  const { scope, path, source, flow, errors } = await findFlow({ projectDir: project.path, dataDir: core.dataDir }, name);
-  if (flow) return { name, scope, source, flow };
-  throw new Refusal("invalid", errors.map(({ line, column, message }) => `${path}:${line}:${column}: ${message}`).join("\n"));
+export function runnableFlow(core: Core, project: Project, name: string): RunnableFlow {
+  const entry = findFlow(catalogOf(core, project), name);
+  return { name, scope: entry.scope, source: entry.source, flow: validFlow(entry) };
 }
 
 export type StartRequest = {
@@ -30,17 +29,32 @@ export type StartRequest = {
 
 export async function startFlowRun(core: Core, request: StartRequest, actor: Actor): Promise<FlowRun> {
   const project = await findProject(core, request.project);
-  const runnable = await runnableFlow(core, project, request.flow);
+  const runnable = runnableFlow(core, project, request.flow);
   const { name, scope } = runnable;
   const args = checkArguments(runnable.flow, request.args);
   const approval: Started["approval"] = request.needsApproval
-    ? { question: `An outside agent asks to start ${name}.`, detail: { type: "start", flow: name, scope, args } }
+    ? {
+        question: `An outside agent asks to start ${name}.`,
+        detail: { type: "start", flow: name, scope, args },
+      }
     : undefined;
   const owner = actor.kind === "person" ? actor.id : actor.name;
-  const key = request.key === undefined ? undefined : hash("sha256", JSON.stringify([owner, request.key]), "base64url");
-  const flowRun = await beginFlowRun(core, { projectId: project.id, runnable, input: { args, approval }, key }, actor);
-  if (flowRun.name !== name || flowRun.projectId !== project.id || !isDeepStrictEqual(flowRun.state.args, args)) {
-    throw new Refusal("invalid", `This idempotency key already started flow run ${flowRun.id}, with another flow or other arguments.`);
+  const key =
+    request.key === undefined ? undefined : hash("sha256", JSON.stringify([owner, request.key]), "base64url");
+  const flowRun = await beginFlowRun(
+    core,
+    { projectId: project.id, runnable, input: { args, approval }, key },
+    actor,
+  );
+  if (
+    flowRun.name !== name ||
+    flowRun.projectId !== project.id ||
+    !isDeepStrictEqual(flowRun.state.args, args)
+  ) {
+    throw new Refusal(
+      "invalid",
+      `This idempotency key already started flow run ${flowRun.id}, with another flow or other arguments.`,
+    );
   }
   return flowRun;
 }
@@ -55,13 +69,25 @@ export type Beginning = {
 };
 
 /** Starts a flow run on its own copy of the flow, with arguments that the caller has checked. */
-export async function beginFlowRun(core: Core, { projectId, runnable, input, key, below }: Beginning, actor: Actor): Promise<FlowRun> {
+export async function beginFlowRun(
+  core: Core,
+  { projectId, runnable, input, key, below }: Beginning,
+  actor: Actor,
+): Promise<FlowRun> {
   const { hash: flowHash, flow } = await core.flowRuns.copies.save(runnable.source, runnable.flow);
   const startedBy = actor.kind === "person" ? actor.id : null;
   const top = { parentId: null, parentRunId: null, ancestors: [], workspaceOf: null, startedBy };
   const origin = { projectId, name: runnable.name, flow, flowHash, ...(below ?? top) };
-  const commit = await core.flowRuns.start({ origin, input: { type: "started", ...input }, actor, key: key ?? null });
+  const commit = await core.flowRuns.start({
+    origin,
+    input: { type: "started", ...input },
+    actor,
+    key: key ?? null,
+  });
   if (commit) return commit.flowRun;
-  const { id } = await core.db.prisma.flowRun.findUniqueOrThrow({ where: { startKey: key }, select: { id: true } });
+  const { id } = await core.db.prisma.flowRun.findUniqueOrThrow({
+    where: { startKey: key },
+    select: { id: true },
+  });
   return core.flowRuns.read(id);
 }

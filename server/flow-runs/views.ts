@@ -29,7 +29,9 @@ function waitView({ flow }: FlowRunHead, wait: Wait) {
     owner: wait.owner ?? null,
     detail: wait.detail ?? null,
     /** Where `go_to` can go. */
-    steps: wait.actions.includes("go_to") ? flow.steps.map((step) => ({ id: step.id, takes_answer: takesAnswer(step) })) : null,
+    steps: wait.actions.includes("go_to")
+      ? flow.steps.map((step) => ({ id: step.id, takes_answer: takesAnswer(step) }))
+      : null,
   };
 }
 
@@ -65,7 +67,10 @@ export type FlowRunView = Awaited<ReturnType<typeof flowRunView>>;
 
 /** Flow runs as lists show them: everything but the steps' results. */
 export async function summaries({ db }: Core, heads: FlowRunHead[]): Promise<FlowRunSummary[]> {
-  const ledgers = await readLedgers(db.prisma, heads.map(({ id }) => ledgerKeys.flowRun(id)));
+  const ledgers = await readLedgers(
+    db.prisma,
+    heads.map(({ id }) => ledgerKeys.flowRun(id)),
+  );
   return heads.map((head) => summaryView(head, usageIn(ledgers.get(ledgerKeys.flowRun(head.id)))));
 }
 
@@ -74,7 +79,10 @@ export async function flowRunView({ db }: Core, flowRun: FlowRun) {
   const key = ledgerKeys.flowRun(flowRun.id);
   const ledgers = await readLedgers(db.prisma, [key]);
   const steps = Object.fromEntries(
-    Object.entries(state.steps).map(([id, { runs }]) => [id, { runs, ...(own(state.outcomes, id) ?? { result: null, error: null, note: null }) }]),
+    Object.entries(state.steps).map(([id, { runs }]) => [
+      id,
+      { runs, ...(own(state.outcomes, id) ?? { result: null, error: null, note: null }) },
+    ]),
   );
   return { ...summaryView(flowRun, usageIn(ledgers.get(key))), steps, result: lastResult(flowRun) };
 }

@@ -30,7 +30,13 @@ export async function* watchChanges({ signals }: Core, abort: AbortSignal): Asyn
       if (ids.size <= MOST_IDS) for (const id of signal.ids) ids.add(id);
       if (acted.length < MOST_ACTS) acted.push(...signal.acted.slice(0, MOST_ACTS));
     }
-    const at = sentAt + (signal.type === "log" ? LOG_GAP_MS : signal.waits || signal.acted.length > 0 ? URGENT_GAP_MS : CALM_GAP_MS);
+    const at =
+      sentAt +
+      (signal.type === "log"
+        ? LOG_GAP_MS
+        : signal.waits || signal.acted.length > 0
+          ? URGENT_GAP_MS
+          : CALM_GAP_MS);
     if (at >= dueAt) return;
     dueAt = at;
     clearTimeout(timer);

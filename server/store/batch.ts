@@ -21,11 +21,19 @@ export type Applied = Commit & { dispatches: Dispatch[]; replies: (() => void)[]
 
 export function applyStart({ origin, input }: Start, stamp: Stamp): Commit {
   const { state, events, effects } = start(origin.flow, input, stamp);
-  return { flowRun: { ...origin, id: 0, createdAt: stamp.at, since: stamp.at, version: 1, state }, events, effects };
+  return {
+    flowRun: { ...origin, id: 0, createdAt: stamp.at, since: stamp.at, version: 1, state },
+    events,
+    effects,
+  };
 }
 
 /** Runs one flow run's inputs through the engine in order, each on the state that the last one left. */
-export function applyDispatches(read: FlowRun, dispatches: Dispatch[], stamp: (actor: Actor) => Stamp): Applied {
+export function applyDispatches(
+  read: FlowRun,
+  dispatches: Dispatch[],
+  stamp: (actor: Actor) => Stamp,
+): Applied {
   const applied: Applied = { flowRun: read, events: [], effects: [], dispatches, replies: [] };
   for (const { input, actor, reply } of dispatches) {
     try {

@@ -33,13 +33,17 @@ export class FlowCopies {
   async flow(hash: string): Promise<Flow> {
     const known = this.#byHash.get(hash);
     if (known) return known;
-    const { definition } = await this.#prisma.flowCopy.findUniqueOrThrow({ where: { hash }, select: { definition: true } });
+    const { definition } = await this.#prisma.flowCopy.findUniqueOrThrow({
+      where: { hash },
+      select: { definition: true },
+    });
     const flow: Flow = JSON.parse(definition);
     this.#byHash.set(hash, flow);
     return flow;
   }
 
   async source(hash: string): Promise<string> {
-    return (await this.#prisma.flowCopy.findUniqueOrThrow({ where: { hash }, select: { source: true } })).source;
+    return (await this.#prisma.flowCopy.findUniqueOrThrow({ where: { hash }, select: { source: true } }))
+      .source;
   }
 }

@@ -97,7 +97,10 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
       else for (const { reply } of inputs) reply.reject(noSuchFlowRun(id));
     }
     const begun = starts.map((start) => ({ start, commit: applyStart(start, stamp(start.actor)) }));
-    const commits = await this.#write(applied.filter(({ events }) => events.length > 0), begun);
+    const commits = await this.#write(
+      applied.filter(({ events }) => events.length > 0),
+      begun,
+    );
 
     const written = new Set(commits);
     for (const { flowRun } of commits) {
@@ -127,7 +130,10 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   async #write(changed: Commit[], begun: { start: Start; commit: Commit }[]): Promise<Commit[]> {
     if (changed.length + begun.length === 0) return [];
     return this.#db.transaction(async (tx) => {
-      const updated = await updateFlowRuns(tx, changed.map(({ flowRun }) => flowRun));
+      const updated = await updateFlowRuns(
+        tx,
+        changed.map(({ flowRun }) => flowRun),
+      );
       const commits = changed.filter(({ flowRun }) => updated.has(flowRun.id));
       for (const { start, commit } of begun) {
         const id = await insertFlowRun(tx, commit.flowRun, start.key);

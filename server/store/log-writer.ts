@@ -47,7 +47,8 @@ export class LogWriter {
     this.#timer = undefined;
     const chunks = this.#chunks;
     this.#chunks = [];
-    if (chunks.length > 0) this.#writing = this.#writing.then(() => this.#store(chunks)).catch(this.#listeners.failed);
+    if (chunks.length > 0)
+      this.#writing = this.#writing.then(() => this.#store(chunks)).catch(this.#listeners.failed);
     return this.#writing;
   }
 
@@ -69,7 +70,13 @@ export class LogWriter {
     const at = new Date();
     const data = chunks.map(({ entries }, index) => {
       const plan = entries.findLast((entry) => entry.type === "plan");
-      return { ...this.#ids, at, seq: first + index, data: JSON.stringify(entries), plan: plan && JSON.stringify(plan.items) };
+      return {
+        ...this.#ids,
+        at,
+        seq: first + index,
+        data: JSON.stringify(entries),
+        plan: plan && JSON.stringify(plan.items),
+      };
     });
     await this.#prisma.logChunk.createMany({ data });
     this.#seq = first + chunks.length;

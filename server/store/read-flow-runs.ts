@@ -11,8 +11,20 @@ export type FlowRunFilter = Types.FlowRunWhereInput;
 export type FlowRunQuery = Pick<Types.FlowRunFindManyArgs, "where" | "orderBy" | "take">;
 
 const select = {
-  id: true, projectId: true, flow: true, flowHash: true, args: true, startedBy: true, parentId: true, parentRunId: true,
-  ancestors: true, workspaceOf: true, createdAt: true, version: true, state: true, since: true,
+  id: true,
+  projectId: true,
+  flow: true,
+  flowHash: true,
+  args: true,
+  startedBy: true,
+  parentId: true,
+  parentRunId: true,
+  ancestors: true,
+  workspaceOf: true,
+  createdAt: true,
+  version: true,
+  state: true,
+  since: true,
 } as const;
 
 export async function readHeads({ prisma, copies }: Source, query: FlowRunQuery): Promise<FlowRunHead[]> {
@@ -33,8 +45,12 @@ export async function readHeads({ prisma, copies }: Source, query: FlowRunQuery)
 
 /** Each outcome is stored once, in history; the state only says which event holds it. */
 export async function withOutcomes(prisma: Prisma, head: FlowRunHead): Promise<FlowRun> {
-  const stepBySeq = new Map(Object.entries(head.state.steps).flatMap(([step, { seq }]) => (seq ? [[seq, step]] : [])));
-  const events = stepBySeq.size ? await readHistory(prisma, head.id, { where: { seq: { in: [...stepBySeq.keys()] } } }) : [];
+  const stepBySeq = new Map(
+    Object.entries(head.state.steps).flatMap(([step, { seq }]) => (seq ? [[seq, step]] : [])),
+  );
+  const events = stepBySeq.size
+    ? await readHistory(prisma, head.id, { where: { seq: { in: [...stepBySeq.keys()] } } })
+    : [];
   const outcomes = Object.fromEntries(events.map((event) => [stepBySeq.get(event.seq), outcomeIn(event)]));
   return { ...head, state: { ...head.state, outcomes } };
 }
@@ -42,7 +58,11 @@ export async function withOutcomes(prisma: Prisma, head: FlowRunHead): Promise<F
 export async function readHistory(
   prisma: Prisma,
   flowRunId: number,
-  { where, take, newestFirst }: { where?: Types.HistoryEventWhereInput; take?: number; newestFirst?: boolean } = {},
+  {
+    where,
+    take,
+    newestFirst,
+  }: { where?: Types.HistoryEventWhereInput; take?: number; newestFirst?: boolean } = {},
 ): Promise<HistoryEvent[]> {
   const rows = await prisma.historyEvent.findMany({
     where: { flowRunId, ...where },

@@ -3,7 +3,12 @@ import { EventEmitter } from "node:events";
 /** A hint that something has changed. It is small, and the database stays the truth. */
 export type Signal =
   /** `waits` is whether a card came, went or changed. `acted` names what people did. */
-  | { type: "flow_runs"; ids: number[]; waits: boolean; acted: { flow_run_id: number; action: string; by: string; by_id: string }[] }
+  | {
+      type: "flow_runs";
+      ids: number[];
+      waits: boolean;
+      acted: { flow_run_id: number; action: string; by: string; by_id: string }[];
+    }
   | { type: "log"; flowRunId: number; runId: number };
 
 export type Signals = {

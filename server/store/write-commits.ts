@@ -51,7 +51,18 @@ export async function updateFlowRuns(tx: SqlTransaction, flowRuns: FlowRun[]): P
 }
 
 const originColumns = [
-  "projectId", "flow", "flowHash", "args", "about", "startKey", "startedBy", "parentId", "parentRunId", "ancestors", "workspaceOf", "createdAt",
+  "projectId",
+  "flow",
+  "flowHash",
+  "args",
+  "about",
+  "startKey",
+  "startedBy",
+  "parentId",
+  "parentRunId",
+  "ancestors",
+  "workspaceOf",
+  "createdAt",
 ] as const;
 
 const insertRow = rowInserter<(typeof originColumns | typeof progressColumns)[number], { id: number }>(
@@ -61,9 +72,15 @@ const insertRow = rowInserter<(typeof originColumns | typeof progressColumns)[nu
 );
 
 /** Gives the new id, or undefined if a flow run was already started with this key. */
-export async function insertFlowRun(tx: SqlTransaction, flowRun: FlowRun, startKey: string | null): Promise<number | undefined> {
+export async function insertFlowRun(
+  tx: SqlTransaction,
+  flowRun: FlowRun,
+  startKey: string | null,
+): Promise<number | undefined> {
   const { args } = flowRun.state;
-  const values = Object.values(args).map((value) => (typeof value === "string" ? value : JSON.stringify(value)));
+  const values = Object.values(args).map((value) =>
+    typeof value === "string" ? value : JSON.stringify(value),
+  );
   const [row] = await insertRow(tx, [
     {
       ...flowRun,

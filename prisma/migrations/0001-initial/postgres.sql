@@ -147,7 +147,9 @@ CREATE TABLE "FlowRun" (
     "startedBy" TEXT,
     "parentId" INTEGER,
     "parentRunId" INTEGER,
-    "rootId" INTEGER,
+    "ancestors" TEXT NOT NULL,
+    "workspaceOf" INTEGER,
+    "about" TEXT NOT NULL,
     "createdAt" TIMESTAMP(3) NOT NULL,
     "version" INTEGER NOT NULL,
     "state" TEXT NOT NULL,
@@ -156,6 +158,7 @@ CREATE TABLE "FlowRun" (
     "since" TIMESTAMP(3) NOT NULL,
     "cause" TEXT,
     "ownerId" TEXT,
+    "question" TEXT,
     "busy" INTEGER NOT NULL,
 
     CONSTRAINT "FlowRun_pkey" PRIMARY KEY ("id")
@@ -178,6 +181,7 @@ CREATE TABLE "LogChunk" (
     "seq" INTEGER NOT NULL,
     "flowRunId" INTEGER NOT NULL,
     "at" TIMESTAMP(3) NOT NULL,
+    "plan" TEXT,
     "data" TEXT NOT NULL,
 
     CONSTRAINT "LogChunk_pkey" PRIMARY KEY ("runId","seq")
@@ -197,6 +201,46 @@ CREATE TABLE "ServerValue" (
     "value" TEXT NOT NULL,
 
     CONSTRAINT "ServerValue_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "Spend" (
+    "runId" INTEGER NOT NULL,
+    "flowRunId" INTEGER NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "day" TEXT NOT NULL,
+    "usd" DOUBLE PRECISION NOT NULL,
+    "unpriced" INTEGER NOT NULL,
+    "tokens" DOUBLE PRECISION NOT NULL,
+    "ms" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Spend_pkey" PRIMARY KEY ("runId")
+);
+
+-- CreateTable
+CREATE TABLE "Ledger" (
+    "key" TEXT NOT NULL,
+    "usd" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "unpriced" INTEGER NOT NULL DEFAULT 0,
+    "tokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "ms" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "raisedUsd" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "raisedTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "raisedMinutes" DOUBLE PRECISION NOT NULL DEFAULT 0,
+
+    CONSTRAINT "Ledger_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "PastAnswer" (
+    "id" SERIAL NOT NULL,
+    "key" TEXT NOT NULL,
+    "answer" TEXT NOT NULL,
+    "by" TEXT NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "PastAnswer_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -273,10 +317,19 @@ CREATE INDEX "FlowRun_busy_idx" ON "FlowRun"("busy");
 CREATE INDEX "FlowRun_flow_id_idx" ON "FlowRun"("flow", "id");
 
 -- CreateIndex
-CREATE INDEX "FlowRun_parentRunId_idx" ON "FlowRun"("parentRunId");
+CREATE INDEX "FlowRun_parentRunId_status_idx" ON "FlowRun"("parentRunId", "status");
 
 -- CreateIndex
 CREATE INDEX "LogChunk_flowRunId_idx" ON "LogChunk"("flowRunId");
+
+-- CreateIndex
+CREATE INDEX "Spend_day_idx" ON "Spend"("day");
+
+-- CreateIndex
+CREATE INDEX "Spend_flowRunId_idx" ON "Spend"("flowRunId");
+
+-- CreateIndex
+CREATE INDEX "PastAnswer_key_id_idx" ON "PastAnswer"("key", "id");
 
 -- CreateIndex
 CREATE INDEX "Workspace_kind_stage_idx" ON "Workspace"("kind", "stage");

@@ -131,7 +131,9 @@ CREATE TABLE "FlowRun" (
     "startedBy" TEXT,
     "parentId" INTEGER,
     "parentRunId" INTEGER,
-    "rootId" INTEGER,
+    "ancestors" TEXT NOT NULL,
+    "workspaceOf" INTEGER,
+    "about" TEXT NOT NULL,
     "createdAt" DATETIME NOT NULL,
     "version" INTEGER NOT NULL,
     "state" TEXT NOT NULL,
@@ -140,6 +142,7 @@ CREATE TABLE "FlowRun" (
     "since" DATETIME NOT NULL,
     "cause" TEXT,
     "ownerId" TEXT,
+    "question" TEXT,
     "busy" INTEGER NOT NULL
 );
 
@@ -160,6 +163,7 @@ CREATE TABLE "LogChunk" (
     "seq" INTEGER NOT NULL,
     "flowRunId" INTEGER NOT NULL,
     "at" DATETIME NOT NULL,
+    "plan" TEXT,
     "data" TEXT NOT NULL,
 
     PRIMARY KEY ("runId", "seq")
@@ -175,6 +179,40 @@ CREATE TABLE "Counter" (
 CREATE TABLE "ServerValue" (
     "key" TEXT NOT NULL PRIMARY KEY,
     "value" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Spend" (
+    "runId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "flowRunId" INTEGER NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "day" TEXT NOT NULL,
+    "usd" REAL NOT NULL,
+    "unpriced" INTEGER NOT NULL,
+    "tokens" REAL NOT NULL,
+    "ms" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Ledger" (
+    "key" TEXT NOT NULL PRIMARY KEY,
+    "usd" REAL NOT NULL DEFAULT 0,
+    "unpriced" INTEGER NOT NULL DEFAULT 0,
+    "tokens" REAL NOT NULL DEFAULT 0,
+    "ms" REAL NOT NULL DEFAULT 0,
+    "raisedUsd" REAL NOT NULL DEFAULT 0,
+    "raisedTokens" REAL NOT NULL DEFAULT 0,
+    "raisedMinutes" REAL NOT NULL DEFAULT 0
+);
+
+-- CreateTable
+CREATE TABLE "PastAnswer" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "key" TEXT NOT NULL,
+    "answer" TEXT NOT NULL,
+    "by" TEXT NOT NULL,
+    "at" DATETIME NOT NULL
 );
 
 -- CreateTable
@@ -249,10 +287,19 @@ CREATE INDEX "FlowRun_busy_idx" ON "FlowRun"("busy");
 CREATE INDEX "FlowRun_flow_id_idx" ON "FlowRun"("flow", "id");
 
 -- CreateIndex
-CREATE INDEX "FlowRun_parentRunId_idx" ON "FlowRun"("parentRunId");
+CREATE INDEX "FlowRun_parentRunId_status_idx" ON "FlowRun"("parentRunId", "status");
 
 -- CreateIndex
 CREATE INDEX "LogChunk_flowRunId_idx" ON "LogChunk"("flowRunId");
+
+-- CreateIndex
+CREATE INDEX "Spend_day_idx" ON "Spend"("day");
+
+-- CreateIndex
+CREATE INDEX "Spend_flowRunId_idx" ON "Spend"("flowRunId");
+
+-- CreateIndex
+CREATE INDEX "PastAnswer_key_id_idx" ON "PastAnswer"("key", "id");
 
 -- CreateIndex
 CREATE INDEX "Workspace_kind_stage_idx" ON "Workspace"("kind", "stage");

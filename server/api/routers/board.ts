@@ -20,9 +20,13 @@ export const boardRouter = router({
         cursor: z.object({ since: z.iso.datetime(), id }).nullish(),
       }),
     )
-    .query(({ ctx, input: { cursor, ...input } }) => readLane(ctx.app, { ...forUser(ctx, input), after: cursor ?? undefined })),
+    .query(({ ctx, input: { cursor, ...input } }) =>
+      readLane(ctx.app, { ...forUser(ctx, input), after: cursor ?? undefined }),
+    ),
 
-  counts: viewerProcedure.input(filter).query(({ ctx, input }) => countOpenLanes(ctx.app, forUser(ctx, input))),
+  counts: viewerProcedure
+    .input(filter)
+    .query(({ ctx, input }) => countOpenLanes(ctx.app, forUser(ctx, input))),
 
   changes: viewerProcedure.subscription(({ ctx }) => watchChanges(ctx.app, ctx.signal)),
 });

@@ -12,8 +12,20 @@ const limit = (usual: number) => z.int().min(1).max(1000).default(usual);
 
 export const flowRunsRouter = router({
   start: memberProcedure
-    .meta({ openapi: { method: "POST", path: "/flow-runs", summary: "Start a flow. An Idempotency-Key header is honoured." } })
-    .input(z.strictObject({ flow: z.string(), args: z.record(z.string(), z.unknown()).optional(), project: project.optional() }))
+    .meta({
+      openapi: {
+        method: "POST",
+        path: "/flow-runs",
+        summary: "Start a flow. An Idempotency-Key header is honoured.",
+      },
+    })
+    .input(
+      z.strictObject({
+        flow: z.string(),
+        args: z.record(z.string(), z.unknown()).optional(),
+        project: project.optional(),
+      }),
+    )
     .mutation(async ({ ctx: { app, actor, headers }, input }) => {
       const key = headers.get("idempotency-key") || undefined;
       return flowRunView(app, await startFlowRun(app, { ...input, key }, actor));
@@ -21,16 +33,36 @@ export const flowRunsRouter = router({
 
   list: viewerProcedure
     .meta({ openapi: { method: "GET", path: "/flow-runs", summary: "List flow runs, the newest first." } })
-    .input(z.object({ ...filterFields, status: z.enum(statuses).optional(), parent: id.optional(), limit: limit(50), cursor: cursor.optional() }))
+    .input(
+      z.object({
+        ...filterFields,
+        status: z.enum(statuses).optional(),
+        parent: id.optional(),
+        limit: limit(50),
+        cursor: cursor.optional(),
+      }),
+    )
     .query(({ ctx, input }) => listFlowRuns(ctx.app, input)),
 
   get: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/flow-runs/{id}", summary: "Read a flow run, with its steps' results." } })
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/flow-runs/{id}",
+        summary: "Read a flow run, with its steps' results.",
+      },
+    })
     .input(z.object({ id }))
     .query(async ({ ctx: { app }, input }) => flowRunView(app, await app.flowRuns.read(input.id))),
 
   history: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/flow-runs/{id}/history", summary: "Read a flow run's history, the oldest first." } })
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/flow-runs/{id}/history",
+        summary: "Read a flow run's history, the oldest first.",
+      },
+    })
     .input(z.object({ id, limit: limit(500), cursor: cursor.optional() }))
     .query(({ ctx, input: { cursor, ...input } }) => readHistoryPage(ctx.app, { ...input, after: cursor })),
 
@@ -42,7 +74,15 @@ export const flowRunsRouter = router({
         summary: "Read a run's log in chunks: those after `after`, or else the last ones (before `before`).",
       },
     })
-    .input(z.object({ id, run_id: id, after: id.optional(), before: id.optional(), limit: z.int().min(1).max(200).default(50) }))
+    .input(
+      z.object({
+        id,
+        run_id: id,
+        after: id.optional(),
+        before: id.optional(),
+        limit: z.int().min(1).max(200).default(50),
+      }),
+    )
     .query(async ({ ctx, input: { id, run_id, ...range } }) => ({
       items: await readLog(ctx.app, { flowRunId: id, runId: run_id, ...range }),
     })),
@@ -51,13 +91,22 @@ export const flowRunsRouter = router({
   overview: viewerProcedure.input(z.object({ id })).query(async ({ ctx: { app }, input }) => {
     const head = await app.flowRuns.head(input.id);
     const [summary] = await summaries(app, [head]);
-    const runs = Object.fromEntries(Object.entries(head.state.steps).map(([step, count]) => [step, count.runs]));
-    return { ...(summary as NonNullable<typeof summary>), definition: head.flow, runs, events: head.state.seq };
+    const runs = Object.fromEntries(
+      Object.entries(head.state.steps).map(([step, count]) => [step, count.runs]),
+    );
+    return {
+      ...(summary as NonNullable<typeof summary>),
+      definition: head.flow,
+      runs,
+      events: head.state.seq,
+    };
   }),
 
   source: viewerProcedure
     .input(z.object({ id }))
-    .query(async ({ ctx: { app }, input }) => app.flowRuns.copies.source((await app.flowRuns.head(input.id)).flowHash)),
+    .query(async ({ ctx: { app }, input }) =>
+      app.flowRuns.copies.source((await app.flowRuns.head(input.id)).flowHash),
+    ),
 
   /** History for the page: the newest first, with long results cut. */
   timeline: viewerProcedure
@@ -66,5 +115,7 @@ export const flowRunsRouter = router({
       readHistoryPage(ctx.app, { ...input, before: cursor ?? undefined, newestFirst: true }, withShortResult),
     ),
 
-  plan: viewerProcedure.input(z.object({ id, run_id: id })).query(({ ctx, input }) => readPlan(ctx.app, input.id, input.run_id)),
+  plan: viewerProcedure
+    .input(z.object({ id, run_id: id }))
+    .query(({ ctx, input }) => readPlan(ctx.app, input.id, input.run_id)),
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { findProject } from "../../flow-runs/projects.ts";
+import { catalogOf, findProject } from "../../flow-runs/projects.ts";
 import { listFlows } from "../../flows/catalog.ts";
 import { router, viewerProcedure } from "../trpc.ts";
 
@@ -9,7 +9,7 @@ export const flowsRouter = router({
     .input(z.object({ project: z.string().optional() }))
     .query(async ({ ctx: { app }, input }) => {
       const project = await findProject(app, input.project);
-      const entries = await listFlows({ projectDir: project.path, dataDir: app.dataDir });
+      const entries = listFlows(catalogOf(app, project)).filter((entry) => entry.overridden_by === null);
       const items = entries.map(({ name, scope, flow, errors }) => ({
         name,
         scope,

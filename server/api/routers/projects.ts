@@ -10,7 +10,15 @@ export const projectsRouter = router({
     .query(async ({ ctx: { app } }) => ({
       items: (await listProjects(app)).map((project) => {
         const { id, name, path, setup, demo } = project;
-        return { id, name, path, setup, demo, budget: dailyBudget(project), default: id === app.defaultProjectId };
+        return {
+          id,
+          name,
+          path,
+          setup,
+          demo,
+          budget: dailyBudget(project),
+          default: id === app.defaultProjectId,
+        };
       }),
     })),
 });

@@ -22,7 +22,9 @@ const route = (name: string, summary?: string) =>
 /** One procedure for each action, from its schema. Only `stop` may leave out the wait. */
 function actionProcedure<Name extends ActionName>(name: Name) {
   const { shape, description } = actionSchemas[name];
-  const wait_id = (name === "stop" ? id.optional() : id) as Name extends "stop" ? z.ZodOptional<typeof id> : typeof id;
+  const wait_id = (name === "stop" ? id.optional() : id) as Name extends "stop"
+    ? z.ZodOptional<typeof id>
+    : typeof id;
   return memberProcedure
     .meta(route(name, description))
     .input(z.strictObject({ id, wait_id }).extend(shape as (typeof actionSchemas)[Name]["shape"]))
@@ -53,20 +55,37 @@ export const waitsRouter = router({
     .mutation(({ ctx, input }) => perform(ctx, input.id, { type: "take", run_id: input.run_id })),
 
   claim: memberProcedure
-    .meta(route("claim", "Claim a card, or assign it to `member_id`. `take_over` is needed if someone else has it."))
-    .input(z.strictObject({ id, wait_id: id, member_id: z.string().optional(), take_over: z.boolean().optional() }))
+    .meta(
+      route(
+        "claim",
+        "Claim a card, or assign it to `member_id`. `take_over` is needed if someone else has it.",
+      ),
+    )
+    .input(
+      z.strictObject({
+        id,
+        wait_id: id,
+        member_id: z.string().optional(),
+        take_over: z.boolean().optional(),
+      }),
+    )
     .mutation(async ({ ctx, input: { id, member_id, ...input } }) => {
       const member = member_id === undefined ? ctx.user : await getMember(ctx.app, member_id);
-      if (!hasRole(member, "member")) throw new Refusal("invalid", `${member.name} is a viewer, and cannot act on a card.`);
+      if (!hasRole(member.role, "member"))
+        throw new Refusal("invalid", `${member.name} is a viewer, and cannot act on a card.`);
       return perform(ctx, id, { type: "claim", ...input, owner: { id: member.id, name: member.name } });
     }),
 
   release: memberProcedure
     .meta(route("release", "Leave a card unclaimed. `take_over` is needed if someone else has it."))
     .input(z.strictObject({ id, wait_id: id, take_over: z.boolean().optional() }))
-    .mutation(({ ctx, input: { id, ...input } }) => perform(ctx, id, { type: "claim", ...input, owner: null })),
+    .mutation(({ ctx, input: { id, ...input } }) =>
+      perform(ctx, id, { type: "claim", ...input, owner: null }),
+    ),
 
-  rounds: viewerProcedure.input(z.object({ id, step: z.string() })).query(({ ctx, input }) => readRounds(ctx.app, input.id, input.step)),
+  rounds: viewerProcedure
+    .input(z.object({ id, step: z.string() }))
+    .query(({ ctx, input }) => readRounds(ctx.app, input.id, input.step)),
 
   /** `wait_id` is there so that a page's cache keeps each wait's answers apart. */
   pastAnswers: viewerProcedure.input(z.object({ id, wait_id: id })).query(async ({ ctx: { app }, input }) => {
