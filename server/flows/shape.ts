@@ -95,7 +95,10 @@ function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
       const whole = issue.expected === "number" && issue.inst instanceof z.ZodNumberFormat;
       // Text is not echoed, since in the settings it may be a secret.
       const found = typeof issue.input === "string" ? "text" : describeValue(issue.input);
-      return `must be ${typeNames[whole ? "int" : issue.expected] ?? issue.expected}, but is ${found}`;
+      const bracketed =
+        issue.expected === "string" && typeof issue.input === "object" && issue.input !== null;
+      const advice = bracketed ? "; put text that starts with [ or { in quotes" : "";
+      return `must be ${typeNames[whole ? "int" : issue.expected] ?? issue.expected}, but is ${found}${advice}`;
     }
     case "invalid_value":
       return `cannot be ${describeValue(issue.input).replace("the text ", "")}${suggest(String(issue.input), issue.values.map(String))}`;

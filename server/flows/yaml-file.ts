@@ -7,23 +7,18 @@ import {
   isSeq,
   LineCounter,
   type Node,
-  parseDocument,
   type Scalar,
   visit,
-  type YAMLError,
   type YAMLMap,
 } from "yaml";
 import type { Json } from "./flow.ts";
 import type { Path, Problem, Spot } from "./problem.ts";
 import { type Shape, shapeOfChild, takes } from "./shape.ts";
 import { booleanOf, quote } from "./wording.ts";
+import { advice, MAX_DEPTH, offsetInFile, parseYaml } from "./yaml-syntax.ts";
 
-const MAX_DEPTH = 64;
 /** Aliases can make a small file stand for a huge one. Each value counts 1, and text its length too. */
 const MAX_EXPANDED = 2_000_000;
-
-const QUOTE_IT = 'a value that starts with {{ or {% must be in quotes, as in "{{ args.task }}"';
-const CUT_SHORT = "the # starts a comment; if the rest belongs to the text, put the text in quotes";
 
 type Place = { key?: Node; value?: Node; children: Map<string, Place> };
 
@@ -43,13 +38,14 @@ export class YamlFile {
 
   constructor(source: string, shape: Shape) {
     this.#source = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-    const document = this.#parse();
-    if (!document) return;
+    const { document, errors } = parseYaml(this.#source, this.#lines);
+    for (const { offset, message } of errors) this.#add(offset, message);
+    if (errors.length > 0) return;
     try {
       this.#findAnchors(document);
       this.data = this.#read(document.contents, shape, this.#root, 0);
     } catch (error) {
-      if (error instanceof RangeError) this.#add(0, `the file is nested more than ${MAX_DEPTH} levels deep`);
+      if (error instanceof RangeError) this.#add(0, advice.tooDeep);
       else if (!(error instanceof Unreadable)) throw error;
     }
   }
@@ -63,41 +59,10 @@ export class YamlFile {
       place = child;
     }
     const { key, value } = place;
-    if (typeof spot === "number" && isScalar(value)) return this.#problem(this.#within(value, spot), message);
+    if (typeof spot === "number" && isScalar(value))
+      return this.#problem(offsetInFile(this.#source, value, spot), message);
     const empty = !value || value.range?.[0] === value.range?.[1];
     return this.#problem(start(spot === "key" || empty ? (key ?? value) : value), message);
-  }
-
-  #parse(): Document | undefined {
-    const source = this.#source;
-    const document = parseDocument(source, {
-      lineCounter: this.#lines,
-      prettyErrors: false,
-      uniqueKeys: false,
-      schema: "core",
-      resolveKnownTags: false,
-      logLevel: "error",
-    });
-    const control = source.search(/[^\P{Cc}\t\n\u0085]/u);
-    if (control >= 0) {
-      this.#add(control, "the file holds a control character; save it as plain UTF-8 text");
-      return undefined;
-    }
-    const tags = document.warnings.filter((warning) => warning.code === "TAG_RESOLVE_FAILED");
-    const seen = new Set<number>();
-    for (const error of [...document.errors, ...tags]) {
-      const { line } = this.#lines.linePos(error.pos[0]);
-      if (!seen.has(line)) this.#addSyntaxError(error, this.#lines.lineStarts[line - 1] ?? 0);
-      seen.add(line);
-    }
-    return this.problems.length === 0 ? document : undefined;
-  }
-
-  #addSyntaxError({ code, pos: [offset], message }: YAMLError, lineStart: number): void {
-    const [line = ""] = this.#source.slice(lineStart, lineStart + 1000).split("\n", 1);
-    const template = /^[^"'#]*?[:-] +(?=\{[{%])/.exec(line);
-    if (template) this.#add(lineStart + template[0].length, QUOTE_IT);
-    else this.#add(offset, syntaxAdvice[code] ?? message);
   }
 
   /** One pass for all aliases; the library's own lookup walks the document for each. */
@@ -122,7 +87,7 @@ export class YamlFile {
     place.value = node;
     this.#expanded += isScalar(node) ? 1 + (node.source?.length ?? 0) : 10;
     if (this.#expanded > MAX_EXPANDED) this.#refuse(node, "the aliases in this file expand to too much");
-    if (depth > MAX_DEPTH) this.#refuse(node, `the file is nested more than ${MAX_DEPTH} levels deep`);
+    if (depth > MAX_DEPTH) this.#refuse(node, advice.tooDeep);
     if (isScalar(node)) return this.#readScalar(node, shape);
     if (isMap(node)) return this.#readMap(node, shape, place, depth);
     return node.items.map((item, index) => {
@@ -134,12 +99,14 @@ export class YamlFile {
 
   #readScalar(node: Scalar, shape: Shape): Json {
     const { value, source = "" } = node;
+    // YAML drops a lone "!", which would turn the command `! grep x` into its opposite.
+    if (node.tag === "!") this.#add(this.#source.lastIndexOf("!", start(node) - 1), advice.quoteTag);
     if (value === null) return emptyValue(shape);
     if (typeof value === "string") {
       if (node.type !== "PLAIN") return value;
       const end = node.range?.[1] ?? 0;
       if (/^ #[^\s#]/.test(this.#source.slice(end, end + 3)))
-        this.warnings.push(this.#problem(end + 1, CUT_SHORT));
+        this.warnings.push(this.#problem(end + 1, advice.cutShort));
       return takes(shape, "boolean") && !takes(shape, "string") ? (booleanOf(value) ?? value) : value;
     }
     if (takes(shape, "string") && !takes(shape, typeof value)) return source;
@@ -154,7 +121,7 @@ export class YamlFile {
   #readMap(node: YAMLMap, shape: Shape, place: Place, depth: number): Json {
     const text = this.#source.slice(start(node), node.range?.[1]);
     if (node.flow && /^\{[{%]/.test(text)) {
-      this.#add(start(node), QUOTE_IT);
+      this.#add(start(node), advice.quoteTemplate);
       return text;
     }
     const entries = new Map<string, Json>();
@@ -192,20 +159,6 @@ export class YamlFile {
     }
   }
 
-  /** YAML folds, indents and escapes text, but keeps the order of its letters and brackets. */
-  #within(node: Scalar, offset: number): number {
-    const text = String(node.value);
-    const needle = /^(\w+|\{[{%]|\S)/.exec(text.slice(offset, offset + 40))?.[0];
-    const block = node.type === "BLOCK_LITERAL" || node.type === "BLOCK_FOLDED";
-    let found = (block ? this.#source.indexOf("\n", start(node)) : start(node)) - 1;
-    if (needle === undefined) return start(node);
-    for (let at = text.indexOf(needle); at >= 0 && at <= offset; at = text.indexOf(needle, at + 1)) {
-      found = this.#source.indexOf(needle, found + 1);
-      if (found < 0 || found >= (node.range?.[1] ?? 0)) return start(node);
-    }
-    return found;
-  }
-
   #problem(offset: number, message: string): Problem {
     const { line, col } = this.#lines.linePos(offset);
     return { line: line || 1, column: col || 1, message: message.replace(/[\p{Cc}\u2028\u2029]+/gu, " ") };
@@ -220,14 +173,6 @@ export class YamlFile {
     throw new Unreadable();
   }
 }
-
-const syntaxAdvice: Partial<Record<YAMLError["code"], string>> = {
-  BLOCK_AS_IMPLICIT_KEY: 'put text that holds ": " in quotes, or check the indentation of the next line',
-  MULTIPLE_DOCS: "the file holds a second YAML document; remove the --- line",
-  TAB_AS_INDENT: "YAML is indented with spaces, not tabs",
-  TAG_RESOLVE_FAILED: "put text that starts with ! in quotes",
-  RESOURCE_EXHAUSTION: `the file is nested more than ${MAX_DEPTH} levels deep`,
-};
 
 /** A section whose entries are all commented out is an empty one. */
 function emptyValue(shape: Shape): Json {

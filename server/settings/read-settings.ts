@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { isCollection, isScalar, parseDocument, stringify } from "yaml";
+import { type Document, isMap, isScalar, parseDocument, stringify } from "yaml";
 import { messageOf, Refusal } from "../errors.ts";
 import { formatProblem, inFileOrder } from "../flows/problem.ts";
 import { checkShape, shapeOf } from "../flows/shape.ts";
@@ -61,8 +61,7 @@ export function updateSettings(dataDir: string, keys: string[], value: unknown):
     if (document.hasIn(keys)) document.deleteIn(keys);
   } else {
     for (let depth = 0; depth < keys.length; depth++) {
-      const parent = keys.slice(0, depth);
-      if (!isCollection(document.getIn(parent, true))) document.setIn(parent, document.createNode({}));
+      requireSection(document, keys.slice(0, depth), path);
     }
     const node = parseDocument(stringify(value), { schema: "failsafe" }).contents;
     const old = document.getIn(keys, true);
@@ -74,4 +73,16 @@ export function updateSettings(dataDir: string, keys: string[], value: unknown):
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   writeFileAtomic.sync(path, source, { mode: 0o600 });
   return settings;
+}
+
+function requireSection(document: Document, keys: string[], path: string): void {
+  const node = document.getIn(keys, true);
+  if (isMap(node)) return;
+  if (node && !(isScalar(node) && /^(|~|null)$/.test(String(node.value)))) {
+    const what = keys.join(".") || "the file";
+    throw new Refusal("invalid", `${path}: ${what} is not a plain map of keys and values; edit it by hand.`);
+  }
+  const section = document.createNode({});
+  if (isScalar(node)) section.commentBefore = node.comment;
+  document.setIn(keys, section);
 }
