@@ -59,7 +59,7 @@ function expectClear(message) {
   );
 }
 
-test("any text gives a flow that is plain JSON, or clear errors inside the file", { timeout }, () => {
+test("any text gives a flow that is plain JSON, or clear errors inside the file", { timeout }, async () => {
   expect(parseFlow(sample).errors).toEqual([]);
   const property = fc.property(fc.oneof(edited, edited, retyped, noise), (source) => {
     const { flow, errors, warnings } = parseFlow(source);
@@ -72,10 +72,10 @@ test("any text gives a flow that is plain JSON, or clear errors inside the file"
       expect(column).toBeLessThanOrEqual(lines[line - 1].length + 1);
     }
   });
-  fc.assert(property, options);
+  await fc.assert(property, options);
 });
 
-test("any /flow line gives arguments that the API takes, or clear problems", { timeout }, () => {
+test("any /flow line gives arguments that the API takes, or clear problems", { timeout }, async () => {
   const optional = (type) => ({ type, required: false });
   const args = {
     task: optional("string"),
@@ -90,5 +90,5 @@ test("any /flow line gives arguments that the API takes, or clear problems", { t
     expect(command.flow).toBe("ship");
     expect(checkArguments({ args }, command.args)).toEqual(command.args);
   });
-  fc.assert(property, options);
+  await fc.assert(property, options);
 });

@@ -59,7 +59,7 @@ export function inspectExpression(expression: string): Inspection {
   } catch (error) {
     found.problems.push({
       message: explain(error),
-      offset: LiquidError.is(error) ? error.token.begin : begin,
+      offset: begin,
     });
   }
   return found;

@@ -121,12 +121,10 @@ describe("an error has its place and its cause", () => {
     ['ask: "{{ args.task | upcas }}"', '5:26 unknown filter "upcas"; did you mean "upcase"?'],
     ["ask: \"{% include 'x' %}\"", '5:11 unknown tag "include"'],
     ['ask: "{% if args.task %}"', "5:11 tag {% if args.task %} not closed"],
-    ...Object.entries({ "args.task ==": 20, "args.task = 1": 30, "args.task 1": 20 }).map(
-      ([when, column]) => [
-        `run: x\n    next: [{when: '${when}', to: a}, {to: end}]`,
-        `6:${column} this expression is malformed`,
-      ],
-    ),
+    ...["args.task ==", "args.task = 1", "args.task 1", "args.task && 1"].map((when) => [
+      `run: x\n    next: [{when: '${when}', to: a}, {to: end}]`,
+      "6:20 this expression is malformed",
+    ]),
     ["run: [ -f x ]", '5:10 "run" must be text, but is a list; put text that starts with [ or { in quotes'],
     ["run: echo {{ args.task }}", '5:15 "run" is never templated; pass the value through env or stdin'],
     ["run: echo {{steps.a.result}}", '5:15 "run" is never templated'],

@@ -24,8 +24,10 @@ export function parseYaml(
   source: string,
   lines: LineCounter,
 ): { document: Document; errors: SyntaxProblem[] } {
+  // The parser's own count skips the lines inside text that it cannot place.
+  lines.addNewLine(0);
+  for (const { index } of source.matchAll(/\n/g)) lines.addNewLine(index + 1);
   const document = parseDocument(source, {
-    lineCounter: lines,
     prettyErrors: false,
     uniqueKeys: false,
     schema: "core",
