@@ -22,7 +22,8 @@ await whenChanged({ inputs, output: "dist" }, async () => {
     // Client commands run on the system's Node.
     target: "node20",
     external: ["next", "react", "react-dom", "better-sqlite3", "pg-native"],
-    // Bundled CommonJS libraries require Node's own modules.
+    // Bundled CommonJS libraries expect these three names.
+    define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },

@@ -29,7 +29,9 @@ async function serve(data) {
   child.stdout.on("data", (chunk) => {
     output += chunk;
   });
-  await expect.poll(() => output).toMatch(/\nhttp\S+\n/);
+  const signInLink = /\nhttp\S+\n/;
+  await expect.poll(() => signInLink.test(output) || child.exitCode !== null).toBe(true);
+  if (!signInLink.test(output)) throw await child;
   const [url, link] = output.match(/http:\S+/g);
   return { child, url, link };
 }
