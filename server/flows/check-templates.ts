@@ -95,5 +95,5 @@ function neverThere({ steps }: Draft, [root, id = "", field, key]: string[]): st
     return `steps.${id}.result is text, and has no ${quote(key)}; give that step an output schema to read JSON`;
   }
   if (set === undefined || Object.hasOwn(entriesOf(set), key)) return undefined;
-  return `steps.${id} sets no ${quote(key)}${suggest(key, Object.keys(entriesOf(set)))}`;
+  return `steps.${id} sets no ${quote(key)}`;
 }

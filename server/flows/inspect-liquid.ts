@@ -66,8 +66,8 @@ export function inspectExpression(expression: string): Inspection {
 }
 
 function explain(error: unknown): string {
-  if (error instanceof RangeError) return "this is nested too deeply";
   const message = liquidMessage(error);
+  if (message.startsWith("Maximum call stack")) return "this is nested too deeply";
   if (message.startsWith('expected "|" before filter')) return `this expression is malformed; ${OPERATORS}`;
   if (/^unexpected character|^expected ":" after filter/.test(message)) {
     return "a filter is malformed; write it as in `x | plus: 1`, and in a comparison as in `(x | size) > 1`";

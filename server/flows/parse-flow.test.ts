@@ -51,10 +51,10 @@ describe("a valid flow", () => {
 
   test("reads numbers and booleans as the text typed where text is wanted", () => {
     const [run, ask, set] = stepsOf(`
-  a: {run: true, repeatable: yes, env: {A: 007, B: 1.10, C: 12345678901234567890, D: False}}
+  a: {run: true, repeatable: yes, retries: "2", env: {A: 007, B: 1.10, C: 12345678901234567890, D: False}}
   b: {ask: 42, options: [yes, no, 1, true]}
   c: {set: {n: 1, t: true, z: null}}`);
-    expect(run).toMatchObject({ run: "true", repeatable: true });
+    expect(run).toMatchObject({ run: "true", repeatable: true, retries: 2 });
     expect(run.env).toEqual({ A: "007", B: "1.10", C: "12345678901234567890", D: "False" });
     expect(ask).toMatchObject({ ask: "42", options: ["yes", "no", "1", "true"] });
     expect(set.set).toEqual({ n: 1, t: true, z: null });
@@ -101,6 +101,9 @@ describe("an error has its place and its cause", () => {
     ["prompt: {{ args.task }} now", "5:13 a value that starts with {{ or {% must be in quotes"],
     ["prompt: {% if args.task %}x{% endif %}", "5:13 a value that starts with {{ or {% must be in quotes"],
     ["prompt: Note: this", '5:13 put text that holds ": " in quotes'],
+    ["run: x\n\tnext: end", "6:1 YAML is indented with spaces, not tabs"],
+    ["run:\u00a0x", "no-break space"],
+    ["uses: {toString: 1}", '5:11 "uses" cannot be a map'],
     ["run: ! grep x y", "5:10 put text that starts with ! in quotes"],
     ["run: x\n    run: y", '6:5 duplicate key "run"; it is already on line 5'],
     ["run: x\n    next: constructor", '6:11 there is no step "constructor"'],
@@ -180,6 +183,12 @@ describe("limits", () => {
     ["very deep nesting", `a: ${"[".repeat(50_000)}${"]".repeat(50_000)}`, "64 levels"],
     ["an alias of itself", "a: &a [*a]", "64 levels"],
     ["aliases that multiply", `a0: &a0 x\n${aliases}`, "expand to too much"],
+    [
+      "deep nesting in a template",
+      `${head}  a: {ask: "${"{% if 1 %}".repeat(20_000)}"}`,
+      "nested too deeply",
+    ],
+    ["a Markdown fence", "```yaml\ndescription: d\n```\n", "remove the ``` lines"],
     ["a second document", "a: 1\n---\nb: 2", "second YAML document"],
   ])("%s is refused", (_, source, message) => {
     expect(errorsOf(source)).toContainEqual(expect.stringContaining(message));
@@ -208,7 +217,7 @@ describe("warnings", () => {
       expect.stringContaining("5:14 the # starts a comment"),
     ]);
     expect(warningsOf('  a: {set: {count: 1}}\n  b: {ask: "{{ steps.a.result.cuont }}"}')).toEqual([
-      expect.stringContaining('did you mean "count"?'),
+      expect.stringContaining('steps.a sets no "cuont"'),
     ]);
   });
 });

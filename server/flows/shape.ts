@@ -100,8 +100,10 @@ function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
       const advice = bracketed ? "; put text that starts with [ or { in quotes" : "";
       return `must be ${typeNames[whole ? "int" : issue.expected] ?? issue.expected}, but is ${found}${advice}`;
     }
-    case "invalid_value":
-      return `cannot be ${describeValue(issue.input).replace("the text ", "")}${suggest(String(issue.input), issue.values.map(String))}`;
+    case "invalid_value": {
+      const typed = typeof issue.input === "string" ? issue.input : "";
+      return `cannot be ${typed ? quote(typed) : describeValue(issue.input)}${suggest(typed, issue.values.map(String))}`;
+    }
     case "too_small":
       if (issue.origin === "string" || issue.origin === "array") {
         if (issue.minimum === 1) return "must not be empty";

@@ -15,7 +15,7 @@ import type { Json } from "./flow.ts";
 import type { Path, Problem, Spot } from "./problem.ts";
 import { type Shape, shapeOfChild, takes } from "./shape.ts";
 import { booleanOf, quote } from "./wording.ts";
-import { advice, MAX_DEPTH, offsetInFile, parseYaml } from "./yaml-syntax.ts";
+import { advice, MAX_DEPTH, NO_BREAK_SPACE, offsetInFile, parseYaml } from "./yaml-syntax.ts";
 
 /** Aliases can make a small file stand for a huge one. Each value counts 1, and text its length too. */
 const MAX_EXPANDED = 2_000_000;
@@ -103,11 +103,11 @@ export class YamlFile {
     if (node.tag === "!") this.#add(this.#source.lastIndexOf("!", start(node) - 1), advice.quoteTag);
     if (value === null) return emptyValue(shape);
     if (typeof value === "string") {
-      if (node.type !== "PLAIN") return value;
       const end = node.range?.[1] ?? 0;
-      if (/^ #[^\s#]/.test(this.#source.slice(end, end + 3)))
+      if (node.type === "PLAIN" && /^ #[^\s#]/.test(this.#source.slice(end, end + 3))) {
         this.warnings.push(this.#problem(end + 1, advice.cutShort));
-      return takes(shape, "boolean") && !takes(shape, "string") ? (booleanOf(value) ?? value) : value;
+      }
+      return readText(value, shape);
     }
     if (takes(shape, "string") && !takes(shape, typeof value)) return source;
     if (typeof value !== "number") return value as Json;
@@ -160,8 +160,13 @@ export class YamlFile {
   }
 
   #problem(offset: number, message: string): Problem {
-    const { line, col } = this.#lines.linePos(offset);
-    return { line: line || 1, column: col || 1, message: message.replace(/[\p{Cc}\u2028\u2029]+/gu, " ") };
+    const { line, col: column } = this.#lines.linePos(offset);
+    const lineStart = offset - column + 1;
+    // It looks like a space, so nobody would find it from the error that it causes.
+    const hint = NO_BREAK_SPACE.test(this.#source.slice(lineStart, lineStart + 200))
+      ? ` (${advice.noBreakSpace})`
+      : "";
+    return { line, column, message: message.replace(/[\p{Cc}\u2028\u2029]+/gu, " ") + hint };
   }
 
   #add(offset: number, message: string): void {
@@ -172,6 +177,14 @@ export class YamlFile {
     this.#add(start(node), message);
     throw new Unreadable();
   }
+}
+
+/** Where no text is wanted, `yes` and `"3"` can only mean one thing. */
+function readText(text: string, shape: Shape): Json {
+  if (takes(shape, "string")) return text;
+  if (takes(shape, "boolean")) return booleanOf(text) ?? text;
+  const numeric = takes(shape, "number") || takes(shape, "integer");
+  return numeric && /^\d{1,15}(\.\d+)?$/.test(text) ? Number(text) : text;
 }
 
 /** A section whose entries are all commented out is an empty one. */

@@ -6,16 +6,27 @@ export const advice = {
   quoteTemplate: 'a value that starts with {{ or {% must be in quotes, as in "{{ args.task }}"',
   quoteTag: "put text that starts with ! in quotes",
   cutShort: "the # starts a comment; if the rest belongs to the text, put the text in quotes",
+  noTabs: "YAML is indented with spaces, not tabs",
+  noBreakSpace: "this line has a no-break space where YAML needs a plain one",
   tooDeep: `the file is nested more than ${MAX_DEPTH} levels deep`,
 };
 
 const adviceByCode: Partial<Record<YAMLError["code"], string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'put text that holds ": " in quotes, or check the indentation of the next line',
   MULTIPLE_DOCS: "the file holds a second YAML document; remove the --- line",
-  TAB_AS_INDENT: "YAML is indented with spaces, not tabs",
+  TAB_AS_INDENT: advice.noTabs,
   TAG_RESOLVE_FAILED: advice.quoteTag,
   RESOURCE_EXHAUSTION: advice.tooDeep,
 };
+
+/** Each pattern runs from the start of a line with an error, up to what most likely caused it. */
+const causes: [RegExp, string][] = [
+  [/^[^"'#\n]*?[:-] +(?=\{[{%])/, advice.quoteTemplate],
+  [/^(?=```)/, "remove the ``` lines around the YAML"],
+  [/^(.*\n)?? *(?=\t)/, advice.noTabs],
+];
+
+export const NO_BREAK_SPACE = /^[ -]*([\w-]+:)?\u00a0/;
 
 type SyntaxProblem = { offset: number; message: string };
 
@@ -44,15 +55,19 @@ export function parseYaml(
   for (const { code, pos, message } of [...document.errors, ...tags]) {
     const lineStart = lines.lineStarts[lines.linePos(pos[0]).line - 1] ?? 0;
     if (byLine.has(lineStart)) continue;
-    const template = /^[^"'#\n]*?[:-] +(?=\{[{%])/.exec(source.slice(lineStart, lineStart + 1000));
-    byLine.set(
-      lineStart,
-      template
-        ? { offset: lineStart + template[0].length, message: advice.quoteTemplate }
-        : { offset: pos[0], message: adviceByCode[code] ?? message.slice(0, 200) },
-    );
+    const found = { offset: pos[0], message: adviceByCode[code] ?? message.slice(0, 200) };
+    byLine.set(lineStart, likelyCause(source, lineStart) ?? found);
   }
   return { document, errors: [...byLine.values()] };
+}
+
+function likelyCause(source: string, lineStart: number): SyntaxProblem | undefined {
+  const text = source.slice(lineStart, lineStart + 1000);
+  for (const [pattern, message] of causes) {
+    const before = pattern.exec(text)?.[0];
+    if (before !== undefined) return { offset: lineStart + before.length, message };
+  }
+  return undefined;
 }
 
 /**
