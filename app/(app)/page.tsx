@@ -1,0 +1,3 @@
+export default function BoardPage() {
+  return <h1 className="sr-only">Board</h1>;
+}

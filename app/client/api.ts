@@ -1,0 +1,76 @@
+import { MutationCache, QueryClient } from "@tanstack/react-query";
+import {
+  createTRPCClient,
+  httpBatchLink,
+  httpLink,
+  httpSubscriptionLink,
+  isTRPCClientError,
+  splitLink,
+} from "@trpc/client";
+import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
+import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
+import type { AppRouter } from "@/server/api/router.ts";
+import type { ErrorCode } from "@/server/errors.ts";
+import { toast } from "../ui/toast";
+import { createStore } from "./store";
+
+export type Inputs = inferRouterInputs<AppRouter>;
+export type Outputs = inferRouterOutputs<AppRouter>;
+
+const url = "/api/trpc";
+/** A read on a connection that died silently would otherwise hold up all that follow. */
+const READ_LIMIT_MS = 30_000;
+
+/** Whether the last request failed to reach the server. */
+export const offline = createStore(false);
+
+export function goToSignIn(): void {
+  if (/^\/(sign-in|join)$/.test(location.pathname)) return;
+  location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
+}
+
+async function reach(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+  const signal = init?.method === "GET" ? AbortSignal.timeout(READ_LIMIT_MS) : undefined;
+  const response = await fetch(input, { ...init, signal }).catch(() => null);
+  // A proxy answers for a server that is down, but not in JSON.
+  const reached = response && (response.status < 500 || response.headers.get("content-type")?.includes("json"));
+  offline.set(!reached);
+  if (!reached) throw new Error("Cannot reach the server. Check your connection, and try again.");
+  if (response.status === 401) goToSignIn();
+  return response;
+}
+
+/** For calls outside a component: `await api.flows.list.query({})`. */
+export const api = createTRPCClient<AppRouter>({
+  links: [
+    splitLink({
+      condition: ({ type }) => type === "subscription",
+      true: httpSubscriptionLink({ url }),
+      false: splitLink({
+        condition: ({ type, context }) => type === "mutation" || context.alone === true,
+        true: httpLink({ url, fetch: reach }),
+        false: httpBatchLink({ url, fetch: reach, maxURLLength: 6000 }),
+      }),
+    }),
+  ],
+});
+
+/** The code of the server's refusal, or null for any other error. */
+export function refusalOf(error: unknown): ErrorCode | null {
+  return (isTRPCClientError<AppRouter>(error) && error.data?.refusal) || null;
+}
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // A server on this machine is there even when the browser calls itself offline.
+    queries: { networkMode: "always", retry: false, staleTime: 2000 },
+    mutations: { networkMode: "always" },
+  },
+  mutationCache: new MutationCache({
+    onError(error, _input, _result, { options, meta }) {
+      if (!options.onError && !meta?.inlineError) toast.error(error.message);
+    },
+  }),
+});
+
+export const trpc = createTRPCOptionsProxy<AppRouter>({ client: api, queryClient });

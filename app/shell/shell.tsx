@@ -1,0 +1,78 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { WifiOff } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { type ReactNode, useEffect } from "react";
+import { offline, queryClient, trpc } from "../client/api";
+import { useLive } from "../client/live";
+import { useMe } from "../client/me";
+import { Avatar } from "../ui/avatar";
+import { Badge } from "../ui/badge";
+import { NavLink } from "./nav-link";
+import { useCountInTitle } from "./page-title";
+
+export function Shell({ children }: { children: ReactNode }) {
+  const path = usePathname();
+  const { me } = useMe();
+  const waiting = useQuery(trpc.board.counts.queryOptions({})).data?.needs_you;
+  useLive(trpc.board.counts.queryKey(), () => true);
+  useCountInTitle(waiting);
+  const inFlows = path.startsWith("/settings/flows");
+
+  return (
+    <div className="flex h-dvh flex-col">
+      <header className="flex h-12 shrink-0 items-center gap-1 border-b px-2 md:px-4">
+        <span className="mr-3 flex items-center gap-2 font-semibold tracking-tight max-md:hidden">
+          {/* biome-ignore lint/performance/noImgElement: a small SVG gains nothing from next/image */}
+          <img src="/icons/icon.svg" alt="" className="size-5" />
+          Needs You
+        </span>
+        <nav aria-label="Main" className="mr-auto flex md:gap-0.5">
+          <NavLink href="/" current={path === "/"}>
+            Board
+            {path !== "/" && waiting ? <Badge tone="accent">{waiting.toLocaleString("en-US")}</Badge> : null}
+          </NavLink>
+          <NavLink href="/settings/flows" current={inFlows}>
+            Flows
+          </NavLink>
+          <NavLink href="/settings/account" current={path.startsWith("/settings") && !inFlows}>
+            Settings
+          </NavLink>
+        </nav>
+        {me && (
+          <Link
+            href="/settings/account"
+            prefetch={false}
+            aria-label={`Signed in as ${me.name}, ${me.role}`}
+            title={`Signed in as ${me.name}, ${me.role}`}
+            className="flex items-center justify-center gap-2 rounded-md p-1 text-muted hover:text-ink touch:size-11 touch:shrink-0"
+          >
+            <Avatar name={me.name} />
+            <span className="max-w-32 truncate touch:hidden">{me.name}</span>
+          </Link>
+        )}
+      </header>
+      <OfflineBanner />
+      <main className="relative min-h-0 flex-1 overflow-y-auto">{children}</main>
+    </div>
+  );
+}
+
+function OfflineBanner() {
+  const isOffline = offline.useValue();
+  useEffect(() => {
+    if (!isOffline) void queryClient.refetchQueries({ type: "active", predicate: ({ state }) => state.status === "error" });
+  }, [isOffline]);
+  return (
+    <div role="status">
+      {isOffline && (
+        <p className="flex items-center justify-center gap-2 border-b bg-warning-soft px-3 py-1.5 text-warning">
+          <WifiOff className="size-3.5 shrink-0" />
+          Offline. This page catches up once the server is back.
+        </p>
+      )}
+    </div>
+  );
+}

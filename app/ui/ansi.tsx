@@ -1,0 +1,31 @@
+import Anser from "anser";
+import clsx from "clsx";
+import { memo } from "react";
+
+// The terminal's own colours are unreadable on one ground or the other, so each maps to one that meets AA.
+const colours: Record<string, string> = {
+  black: "text-muted",
+  red: "text-danger",
+  green: "text-success",
+  yellow: "text-warning",
+  blue: "text-blue-700 dark:text-blue-300",
+  magenta: "text-fuchsia-700 dark:text-fuchsia-300",
+  cyan: "text-cyan-800 dark:text-cyan-300",
+};
+const decorations: Record<string, string> = { bold: "font-semibold", italic: "italic", underline: "underline" };
+
+/** A command's output with its colours. Put it in a `<pre className="code-block">`. */
+export const Ansi = memo(function Ansi({ children }: { children: string }) {
+  return Anser.ansiToJson(children, { use_classes: true, remove_empty: true }).map((part, index) => (
+    <span
+      // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no identity but their place
+      key={index}
+      className={clsx(
+        colours[(part.bg ?? part.fg)?.replace(/^ansi-(bright-)?/, "")],
+        part.decorations.map((name) => decorations[name]),
+      )}
+    >
+      {part.content}
+    </span>
+  ));
+});

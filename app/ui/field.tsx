@@ -1,0 +1,104 @@
+"use client";
+
+import clsx from "clsx";
+import { ChevronDown } from "lucide-react";
+import { type ComponentProps, createContext, type KeyboardEvent, type ReactNode, use, useId } from "react";
+
+const FieldContext = createContext<Pick<ComponentProps<"input">, "id" | `aria-${"describedby" | "invalid" | "required"}`>>({});
+
+type FieldProps = {
+  label: ReactNode;
+  hint?: ReactNode;
+  error?: ReactNode;
+  required?: boolean;
+  className?: string;
+  children: ReactNode;
+};
+
+/** Gives the one control inside it a label, a hint and an error. */
+export function Field({ label, hint, error, required, className, children }: FieldProps) {
+  const id = useId();
+  const control = {
+    id,
+    "aria-describedby": hint || error ? `${id}-about` : undefined,
+    "aria-invalid": error ? true : undefined,
+    "aria-required": required,
+  };
+  return (
+    <div className={clsx("flex min-w-0 flex-col gap-1.5", className)}>
+      <div className="font-medium">
+        <label htmlFor={id}>{label}</label>
+        {required && (
+          <span aria-hidden className="ml-1.5 text-xs font-normal text-muted">
+            required
+          </span>
+        )}
+      </div>
+      <FieldContext value={control}>{children}</FieldContext>
+      {(hint || error) && (
+        <div id={`${id}-about`} className="text-xs text-muted">
+          <InlineError>{error}</InlineError>
+          {hint}
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function InlineError({ children }: { children?: ReactNode }) {
+  if (!children) return null;
+  return (
+    <p role="alert" className="whitespace-pre-wrap text-xs text-danger wrap-anywhere">
+      {children}
+    </p>
+  );
+}
+
+// Below 16 px, a phone zooms in on a field that gets the focus.
+const control =
+  "min-h-8 w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-ink placeholder:text-muted focus-visible:-outline-offset-1 disabled:opacity-50 aria-invalid:border-danger touch:min-h-11 touch:text-[16px]";
+
+/** Whether the key only steers an input method. Safari ends the composition first, and tells by the code 229. */
+export function isComposing(event: KeyboardEvent): boolean {
+  return event.nativeEvent.isComposing || event.keyCode === 229;
+}
+
+export function Input({ className, ...rest }: ComponentProps<"input">) {
+  return <input className={clsx(control, className)} {...use(FieldContext)} {...rest} />;
+}
+
+/** Grows with its text. Enter starts a line; with Ctrl or ⌘ it sends the form. */
+export function Textarea({ className, onKeyDown, ...rest }: ComponentProps<"textarea">) {
+  return (
+    <textarea
+      className={clsx(control, "field-sizing-content max-h-[40dvh] min-h-16! py-1.5", className)}
+      onKeyDown={(event) => {
+        onKeyDown?.(event);
+        if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey) || isComposing(event)) return;
+        event.preventDefault();
+        event.currentTarget.form?.requestSubmit();
+      }}
+      {...use(FieldContext)}
+      {...rest}
+    />
+  );
+}
+
+/** The browser's own, with `<option>` children. `className` sizes it. */
+export function Select({ className, ...rest }: ComponentProps<"select">) {
+  return (
+    <span className={clsx("relative block min-w-0", className)}>
+      <select className={clsx(control, "appearance-none truncate pr-7")} {...use(FieldContext)} {...rest} />
+      <ChevronDown className="pointer-events-none absolute top-1/2 right-2 size-3.5 -translate-y-1/2 text-muted" />
+    </span>
+  );
+}
+
+export function Checkbox({ label, className, ...rest }: ComponentProps<"input"> & { label: ReactNode }) {
+  return (
+    <label className={clsx("flex min-h-6 cursor-pointer items-center gap-2 touch:min-h-11", className)}>
+      <input type="checkbox" className="size-4 shrink-0 accent-ink" {...rest} />
+      <span className="min-w-0">{label}</span>
+    </label>
+  );
+}

@@ -1,0 +1,41 @@
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+/** "0.4 s", "42 s", "3 min 5 s", "2 h 10 min" */
+export function formatDuration(ms: number): string {
+  if (ms < 9950) return `${(Math.max(0, ms) / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds} s`;
+  const pair = (count: number, large: string, small: string) =>
+    `${Math.floor(count / 60)} ${large}${count % 60 ? ` ${count % 60} ${small}` : ""}`;
+  return seconds < 3600 ? pair(seconds, "min", "s") : pair(Math.round(seconds / 60), "h", "min");
+}
+
+/** A span in its one largest unit: "12 min", "3 h", "2 d". Null under a minute. */
+export function formatAge(ms: number): string | null {
+  if (ms < MINUTE) return null;
+  if (ms < HOUR) return `${Math.floor(ms / MINUTE)} min`;
+  return ms < 2 * DAY ? `${Math.floor(ms / HOUR)} h` : `${Math.floor(ms / DAY)} d`;
+}
+
+export function formatUsd(usd: number | null): string {
+  if (usd === null) return "unknown";
+  if (usd > 0 && usd < 0.005) return "<$0.01";
+  return usd.toLocaleString("en-US", { style: "currency", currency: "USD" });
+}
+
+export function formatTokens(tokens: number): string {
+  const count = tokens.toLocaleString("en-US", { notation: "compact", maximumFractionDigits: 1 });
+  return `${count} ${tokens === 1 ? "token" : "tokens"}`;
+}
+
+/** "$0.82", or where there is no price "91K tokens, cost unknown". */
+export function formatCost({ usd, tokens }: { usd: number | null; tokens: number | null }): string {
+  if (usd !== null) return formatUsd(usd);
+  return tokens ? `${formatTokens(tokens)}, cost unknown` : "cost unknown";
+}
+
+export function formatDateTime(at: string | number): string {
+  return new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
