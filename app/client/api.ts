@@ -33,7 +33,8 @@ async function reach(input: RequestInfo | URL, init?: RequestInit): Promise<Resp
   const signal = init?.method === "GET" ? AbortSignal.timeout(READ_LIMIT_MS) : undefined;
   const response = await fetch(input, { ...init, signal }).catch(() => null);
   // A proxy answers for a server that is down, but not in JSON.
-  const reached = response && (response.status < 500 || response.headers.get("content-type")?.includes("json"));
+  const reached =
+    response && (response.status < 500 || response.headers.get("content-type")?.includes("json"));
   offline.set(!reached);
   if (!reached) throw new Error("Cannot reach the server. Check your connection, and try again.");
   if (response.status === 401) goToSignIn();

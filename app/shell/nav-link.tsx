@@ -1,7 +1,15 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 
-export function NavLink({ href, current, children }: { href: string; current: boolean; children: ReactNode }) {
+export function NavLink({
+  href,
+  current,
+  children,
+}: {
+  href: string;
+  current: boolean;
+  children: ReactNode;
+}) {
   return (
     <Link
       href={href}

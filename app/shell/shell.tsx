@@ -63,7 +63,8 @@ export function Shell({ children }: { children: ReactNode }) {
 function OfflineBanner() {
   const isOffline = offline.useValue();
   useEffect(() => {
-    if (!isOffline) void queryClient.refetchQueries({ type: "active", predicate: ({ state }) => state.status === "error" });
+    if (!isOffline)
+      void queryClient.refetchQueries({ type: "active", predicate: ({ state }) => state.status === "error" });
   }, [isOffline]);
   return (
     <div role="status">

@@ -12,7 +12,11 @@ const colours: Record<string, string> = {
   magenta: "text-fuchsia-700 dark:text-fuchsia-300",
   cyan: "text-cyan-800 dark:text-cyan-300",
 };
-const decorations: Record<string, string> = { bold: "font-semibold", italic: "italic", underline: "underline" };
+const decorations: Record<string, string> = {
+  bold: "font-semibold",
+  italic: "italic",
+  underline: "underline",
+};
 
 /** A command's output with its colours. Put it in a `<pre className="code-block">`. */
 export const Ansi = memo(function Ansi({ children }: { children: string }) {

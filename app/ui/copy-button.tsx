@@ -17,7 +17,11 @@ async function copy(text: string, button: HTMLElement): Promise<void> {
   if (!copied) throw new Error("The browser refused.");
 }
 
-export function CopyButton({ text, label = "Copy", ...rest }: ButtonProps & { text: string; label?: string }) {
+export function CopyButton({
+  text,
+  label = "Copy",
+  ...rest
+}: ButtonProps & { text: string; label?: string }) {
   const [copied, setCopied] = useState(false);
   return (
     <Button

@@ -63,7 +63,13 @@ function OpenDialog({ title, description, onClose, wide, bare, children }: Props
             )}
           </div>
           {children}
-          <Button variant="ghost" square aria-label="Close" className="absolute top-1.5 right-1.5 md:top-4 md:right-4" onClick={onClose}>
+          <Button
+            variant="ghost"
+            square
+            aria-label="Close"
+            className="absolute top-1.5 right-1.5 md:top-4 md:right-4"
+            onClick={onClose}
+          >
             <X />
           </Button>
         </div>

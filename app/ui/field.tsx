@@ -4,7 +4,9 @@ import clsx from "clsx";
 import { ChevronDown } from "lucide-react";
 import { type ComponentProps, createContext, type KeyboardEvent, type ReactNode, use, useId } from "react";
 
-const FieldContext = createContext<Pick<ComponentProps<"input">, "id" | `aria-${"describedby" | "invalid" | "required"}`>>({});
+const FieldContext = createContext<
+  Pick<ComponentProps<"input">, "id" | `aria-${"describedby" | "invalid" | "required"}`>
+>({});
 
 type FieldProps = {
   label: ReactNode;

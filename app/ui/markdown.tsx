@@ -14,7 +14,13 @@ function Plain({ text }: { text: string }) {
 const Parsed = lazy(() => import("./parsed-markdown").catch(() => ({ default: Plain })));
 
 /** An agent's text: no raw HTML, no images, and only safe links. The parser loads when a text first needs it. */
-export const Markdown = memo(function Markdown({ children, className }: { children: string; className?: string }) {
+export const Markdown = memo(function Markdown({
+  children,
+  className,
+}: {
+  children: string;
+  className?: string;
+}) {
   const plain = <Plain text={children} />;
   return (
     <div className={clsx("prose", className)}>

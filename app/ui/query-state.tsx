@@ -22,7 +22,10 @@ export function QueryState<Data>({ query, empty, isEmpty = hasNoItems, children 
   if (!query.error) return <Loading />;
   return (
     <div role="alert">
-      <Empty title="This could not be loaded" action={<Button onClick={() => query.refetch()}>Try again</Button>}>
+      <Empty
+        title="This could not be loaded"
+        action={<Button onClick={() => query.refetch()}>Try again</Button>}
+      >
         {query.error.message}
       </Empty>
     </div>

@@ -7,7 +7,15 @@ const ticks = createStore(0);
 if (typeof window !== "undefined") setInterval(() => ticks.set(ticks.get() + 1), 15_000);
 
 /** "12 min ago" or "in 3 h", kept current. With `bare`, only "12 min". */
-export function RelativeTime({ at, bare, className }: { at: string | number; bare?: boolean; className?: string }) {
+export function RelativeTime({
+  at,
+  bare,
+  className,
+}: {
+  at: string | number;
+  bare?: boolean;
+  className?: string;
+}) {
   ticks.useValue();
   const date = new Date(at);
   const past = Date.now() - date.getTime();

@@ -15,7 +15,9 @@ type Props<Value extends string> = {
 export function Tabs<Value extends string>({ label, tabs, value, onChange, className }: Props<Value>) {
   function move(event: KeyboardEvent<HTMLElement>) {
     const at = tabs.findIndex((tab) => tab.value === value);
-    const to = { ArrowLeft: at - 1 + tabs.length, ArrowRight: at + 1, Home: 0, End: tabs.length - 1 }[event.key];
+    const to = { ArrowLeft: at - 1 + tabs.length, ArrowRight: at + 1, Home: 0, End: tabs.length - 1 }[
+      event.key
+    ];
     if (to === undefined) return;
     event.preventDefault();
     const tab = event.currentTarget.children[to % tabs.length] as HTMLElement;
@@ -24,7 +26,12 @@ export function Tabs<Value extends string>({ label, tabs, value, onChange, class
   }
 
   return (
-    <div role="tablist" aria-label={label} onKeyDown={move} className={clsx("flex shrink-0 overflow-x-auto border-b", className)}>
+    <div
+      role="tablist"
+      aria-label={label}
+      onKeyDown={move}
+      className={clsx("flex shrink-0 overflow-x-auto border-b", className)}
+    >
       {tabs.map((tab) => (
         <button
           key={tab.value}

@@ -28,7 +28,10 @@ export function Toasts() {
       className="pointer-events-none fixed inset-x-3 bottom-3 z-50 flex flex-col items-center gap-2 md:items-end"
     >
       {shown.useValue().map(({ id, text, failed }) => (
-        <div key={id} className="flex max-w-md gap-2 rounded-lg border border-line-strong bg-surface px-3 py-2 shadow-float">
+        <div
+          key={id}
+          className="flex max-w-md gap-2 rounded-lg border border-line-strong bg-surface px-3 py-2 shadow-float"
+        >
           {failed && <CircleAlert className="mt-0.5 size-4 shrink-0 text-danger" />}
           <div className="line-clamp-6 whitespace-pre-wrap wrap-anywhere">{text}</div>
         </div>
