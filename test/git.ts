@@ -6,6 +6,7 @@ import { pino } from "pino";
 import { onTestFinished } from "vitest";
 import { settingsSchema } from "../server/settings/settings.ts";
 import type { Store } from "../server/store/store.ts";
+import { openWorkspace } from "../server/workspace/open-workspace.ts";
 import { freshDatabase, openTestDatabase } from "./database.ts";
 
 export function tempFolder() {
@@ -59,4 +60,39 @@ export async function createStore(settings = {}, dataDir?: string): Promise<Stor
 
 export function addProject(store: Store, path: string, setup?: string) {
   return store.db.prisma.project.create({ data: { name: basename(path), path, setup } });
+}
+
+/** Opens a flow run's workspace in a project, as the runner does before each run. */
+export function open(store: Store, project, flowRunId: number, more = {}) {
+  const { signal } = new AbortController();
+  return openWorkspace(store, { flowRunId, project, mode: undefined, signal, log() {}, ...more });
+}
+
+/** A store, and a project on a new repository with these files. */
+export async function projectWith(files?: Record<string, string>, settings = {}) {
+  const store = await createStore(settings);
+  return { store, project: await addProject(store, createRepository(files)) };
+}
+
+/** Only the columns that workspaces read mean anything. */
+export function addFlowRun(
+  store: Store,
+  id: number,
+  columns: { lane: string; since?: Date; parentId?: number },
+) {
+  const blank = {
+    projectId: 1,
+    flow: "ship",
+    flowHash: "",
+    args: "{}",
+    version: 1,
+    state: "{}",
+    status: "",
+    busy: 0,
+    ancestors: "[]",
+    about: "{}",
+  };
+  return store.db.prisma.flowRun.create({
+    data: { id, ...blank, createdAt: new Date(), since: new Date(), ...columns },
+  });
 }

@@ -35,7 +35,7 @@ export function findForge(origin: string, forges: Settings["forges"], env = proc
   return {
     kind,
     repository,
-    token,
+    token: token.trim(),
     apiUrl: `${api}/repos/${repository}`,
     pushUrl: `${site}/${repository}.git`,
   };

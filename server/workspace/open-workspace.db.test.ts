@@ -1,0 +1,203 @@
+import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import {
+  addFlowRun,
+  addProject,
+  createRepository,
+  createStore,
+  git,
+  open,
+  projectWith,
+  tempFolder,
+  writeFiles,
+} from "../../test/git.ts";
+import { readDiff } from "./read-diff.ts";
+import { saveWork } from "./save-work.ts";
+import { snapshot } from "./snapshot.ts";
+import { updateWorkspace } from "./workspace.ts";
+
+const read = (folder, name) => readFileSync(join(folder, name), "utf8");
+const changedPaths = async (store, id) => (await readDiff(store, id)).files.map((file) => file.path);
+
+test("ten flow runs at once each get a worktree and branch, and the checkout stays as it was", async () => {
+  const { store, project } = await projectWith();
+  writeFiles(project.path, { "README.md": "Mine\n", "staged.txt": "" });
+  git(project.path, "add", "staged.txt");
+  const checkout = () => [
+    git(project.path, "--no-optional-locks", "status", "--porcelain", "--branch"),
+    ...[".git/index", ".git/config", ".git/refs/heads/main", "README.md"].map((name) =>
+      read(project.path, name),
+    ),
+  ];
+  const before = checkout();
+
+  await Promise.all(
+    Array.from({ length: 10 }, async (_, id) => {
+      const [workspace, again] = await Promise.all([open(store, project, id), open(store, project, id)]);
+      expect(workspace).toMatchObject({ ...again, kind: "worktree", branch: `needs-you/${id}` });
+      expect(read(workspace.path, "README.md")).toBe("Hello\n");
+      writeFiles(workspace.path, { [`${id}.txt`]: "" });
+      await saveWork(store, id);
+      expect(await changedPaths(store, id)).toEqual([`${id}.txt`]);
+    }),
+  );
+  expect(checkout()).toEqual(before);
+});
+
+test.each([
+  ["needs-you/1", "needs-you/1-2"],
+  ["needs-you", "needs-you-1"],
+])("an existing branch %s is left alone", async (taken, branch) => {
+  const { store, project } = await projectWith();
+  git(project.path, "branch", taken);
+  git(project.path, "commit", "--allow-empty", "--message=Later");
+  expect(await open(store, project, 1)).toMatchObject({ branch });
+  expect(git(project.path, "log", "--format=%s", taken)).toBe("Start");
+});
+
+test("outside git the folder itself is used, unless the flow insists on a worktree", async () => {
+  const store = await createStore();
+  const project = await addProject(store, tempFolder());
+  expect(await open(store, project, 1)).toEqual({ path: project.path, kind: "project", branch: null });
+  expect([await snapshot(store, 1), await readDiff(store, 1), await saveWork(store, 1)]).toEqual([
+    null,
+    null,
+    null,
+  ]);
+  await expect(open(store, project, 2, { mode: "worktree" })).rejects.toThrow("not in a git repository");
+});
+
+test("in the project's own folder, the diff holds only what changed while the flow run lasted", async () => {
+  const { store, project } = await projectWith();
+  writeFiles(project.path, { "earlier.txt": "" });
+  await open(store, project, 1, { mode: "project" });
+  writeFiles(project.path, { "during.txt": "" });
+  await snapshot(store, 1);
+  await addFlowRun(store, 1, { lane: "ended" });
+  writeFiles(project.path, { "later.txt": "" });
+  expect(await changedPaths(store, 1)).toEqual(["during.txt"]);
+  expect(await saveWork(store, 1)).toBeNull();
+  expect(git(project.path, "status", "--porcelain")).toBe("?? during.txt\n?? earlier.txt\n?? later.txt");
+});
+
+test("a data folder inside the project never gets into a snapshot", async () => {
+  const path = createRepository();
+  const store = await createStore({ sandbox: "off" }, join(path, "data"));
+  writeFiles(path, { "data/config.yaml": "", "new.txt": "" });
+  await open(store, await addProject(store, path), 1, { mode: "project" });
+  expect(git(path, "ls-tree", "-r", "--name-only", await snapshot(store, 1))).toBe("README.md\nnew.txt");
+});
+
+test("a project in a subfolder works in that subfolder, which must be committed or ignored", async () => {
+  const store = await createStore();
+  const root = createRepository({ "web app/index.js": "", ".gitignore": "scratch\n" });
+  writeFiles(root, { "new/a": "", "scratch/a": "" });
+  const [tracked, untracked, ignored] = await Promise.all(
+    ["web app", "new", "scratch"].map((name) => addProject(store, join(root, name))),
+  );
+  expect(readdirSync((await open(store, tracked, 1)).path)).toEqual(["index.js"]);
+  await expect(open(store, untracked, 2)).rejects.toThrow("is in no commit");
+  expect(await open(store, ignored, 3)).toMatchObject({ kind: "project", path: ignored.path });
+});
+
+test("a repository with no commit gets a worktree of its files, and stays without a commit", async () => {
+  const { store, project } = await projectWith({});
+  writeFiles(project.path, { "notes.txt": "idea" });
+  const { path } = await open(store, project, 1);
+  expect(read(path, "notes.txt")).toBe("idea");
+  writeFiles(path, { "app.js": "" });
+  await saveWork(store, 1);
+  expect(await changedPaths(store, 1)).toEqual(["app.js"]);
+  expect(git(project.path, "status", "--porcelain", "--branch")).toBe(
+    "## No commits yet on main\n?? notes.txt",
+  );
+});
+
+test("the set-up command runs until it has once finished", async () => {
+  const store = await createStore();
+  const setup = 'echo run >> runs; test -f "$PROJECT_DIR/ready" || { echo not ready >&2; exit 4; }';
+  const project = await addProject(store, createRepository(), setup);
+  const logged = [];
+  await expect(open(store, project, 1, { log: (entry) => logged.push(entry) })).rejects.toThrow(
+    "failed with exit code 4.\nnot ready",
+  );
+  expect(logged).toContainEqual({ type: "stderr", text: "not ready\n" });
+
+  const stopping = new AbortController();
+  const log = ({ type }) => type === "stdout" && stopping.abort(new Error("Stopped"));
+  const slow = { ...project, setup: "echo up; sleep 600" };
+  await expect(open(store, slow, 1, { signal: stopping.signal, log })).rejects.toThrow("Stopped");
+
+  writeFiles(project.path, { ready: "" });
+  await open(store, project, 1);
+  expect(read((await open(store, project, 1)).path, "runs")).toBe("run\nrun\n");
+});
+
+test("a checkout that a crash cut short is made again", async () => {
+  const { store, project } = await projectWith();
+  const first = await open(store, project, 1);
+  rmSync(join(first.path, "README.md"));
+  await updateWorkspace(store, 1, { stage: "reserved" });
+  expect(await open(store, project, 1)).toEqual(first);
+  expect(read(first.path, "README.md")).toBe("Hello\n");
+});
+
+test.each(["", ".git"])("a missing worktree is an error, and its advice works (%s)", async (part) => {
+  const { store, project } = await projectWith();
+  const { path, branch } = await open(store, project, 1);
+  rmSync(join(path, part), { recursive: true });
+  await expect(open(store, project, 1)).rejects.toThrow(`git worktree add --force ${path} ${branch}`);
+  await expect(snapshot(store, 1)).rejects.toThrow("is missing");
+  rmSync(path, { recursive: true, force: true });
+  git(project.path, "worktree", "add", "--force", path, branch);
+  expect(await open(store, project, 1)).toMatchObject({ path });
+});
+
+test("a child starts from the files as they are, and a fork from the files as they were", async () => {
+  const { store, project } = await projectWith();
+  const source = await open(store, project, 1);
+  writeFiles(source.path, { "plan.md": "one" });
+  rmSync(join(source.path, "README.md"));
+  const commit = await snapshot(store, 1);
+  writeFiles(source.path, { "plan.md": "two" });
+
+  const child = await open(store, project, 2, { from: { flowRunId: 1 } });
+  const fork = await open(store, project, 3, { from: { flowRunId: 1, commit } });
+  expect([read(child.path, "plan.md"), read(fork.path, "plan.md")]).toEqual(["two", "one"]);
+  expect(git(fork.path, "status", "--porcelain")).toBe(" D README.md\n?? plan.md");
+  expect(git(fork.path, "log", "--format=%s")).toBe("Start");
+  expect([await changedPaths(store, 2), await changedPaths(store, 3)]).toEqual([
+    [],
+    ["README.md", "plan.md"],
+  ]);
+});
+
+test("the server's git runs no hook or monitor, and a filter only inside the sandbox", async () => {
+  const { store, project } = await projectWith({ ".gitattributes": "*.txt filter=planted\n", "a.txt": "" });
+  const traces = tempFolder();
+  writeFiles(store.dataDir, { "config.yaml": "hush" });
+  for (const hook of [
+    "post-checkout",
+    "pre-commit",
+    "reference-transaction",
+    "post-index-change",
+    "monitor",
+  ]) {
+    writeFiles(project.path, { [`.git/hooks/${hook}`]: `#!/bin/sh\ntouch ${traces}/${hook}\n` });
+    chmodSync(join(project.path, ".git/hooks", hook), 0o755);
+  }
+  git(project.path, "config", "core.fsmonitor", join(project.path, ".git/hooks/monitor"));
+  git(
+    project.path,
+    "config",
+    "filter.planted.clean",
+    `cat ${store.dataDir}/config.yaml >> ${traces}/filter; cat`,
+  );
+
+  writeFiles((await open(store, project, 1)).path, { "a.txt": "changed" });
+  await saveWork(store, 1);
+  expect(await changedPaths(store, 1)).toEqual(["a.txt"]);
+  expect(readdirSync(traces)).toEqual(["filter"]);
+  expect(read(traces, "filter")).toBe("");
+});

@@ -1,0 +1,93 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { homedir, tmpdir, userInfo } from "node:os";
+import { join } from "node:path";
+import { vi } from "vitest";
+import { git } from "./git.ts";
+
+const program = join(homedir(), ".cache/needs-you-test/gitea/bin/gitea");
+
+export const hasGitea = existsSync(program);
+if (!hasGitea) console.warn("Skipping the tests on Gitea: scripts/test-programs/gitea.sh installs it.");
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** A real Gitea on loopback, with one user, `team`. `forges` goes into the settings. Call `stop` when done. */
+export async function startGitea() {
+  const home = mkdtempSync(join(tmpdir(), "needs-you-gitea-"));
+  const port = await freePort();
+  const host = `127.0.0.1:${port}`;
+  const config = [
+    `RUN_USER = ${userInfo().username}`,
+    "I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true",
+    `[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = ${port}\nROOT_URL = http://${host}/`,
+    "DISABLE_SSH = true\nOFFLINE_MODE = true",
+    `[database]\nDB_TYPE = sqlite3\nPATH = ${home}/gitea.db\nSQLITE_JOURNAL_MODE = WAL\nSQLITE_TIMEOUT = 20000`,
+    "[security]\nINSTALL_LOCK = true",
+    "[cron.update_checker]\nENABLED = false",
+    "[actions]\nENABLED = false",
+    "[log]\nLEVEL = Error",
+  ];
+  writeFileSync(join(home, "app.ini"), `${config.join("\n")}\n`);
+  const place = ["--work-path", home, "--config", join(home, "app.ini")];
+  const options = { cwd: home, env: { PATH: process.env.PATH, HOME: home, USER: userInfo().username } };
+  const admin = (command: string) =>
+    execFileSync(program, [...place, ...command.split(" ")], { ...options, encoding: "utf8" })
+      .trim()
+      .split("\n")
+      .at(-1);
+  admin("migrate");
+  admin(
+    "admin user create --username team --random-password --email team@example.com --must-change-password=false",
+  );
+  const token = admin("admin user generate-access-token --username team --scopes all --raw");
+
+  const server = spawn(program, [...place, "web"], { ...options, stdio: "ignore" });
+  const exited = once(server, "exit");
+  async function stop() {
+    server.kill("SIGKILL");
+    await exited;
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  }
+  async function api(path: string, body?: object, method = body ? "POST" : "GET") {
+    const headers = { authorization: `token ${token}`, "content-type": "application/json" };
+    const response = await fetch(`http://${host}/api/v1${path}`, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+    });
+    if (!response.ok) throw new Error(`Gitea answered ${response.status}: ${await response.text()}`);
+    return response.json();
+  }
+  await vi
+    .waitFor(() => api("/user"), { timeout: 50_000, interval: 100 })
+    .catch((error) => stop().then(() => Promise.reject(error)));
+
+  let repositories = 0;
+  return {
+    token,
+    forges: { [host]: { kind: "gitea", token } },
+    api,
+    stop,
+    /** Pushes a local repository's `main` to a new private one, which becomes its origin. */
+    async host(folder: string) {
+      const name = `shop-${++repositories}`;
+      await api("/user/repos", { name, private: true, default_branch: "main" });
+      const pushUrl = `http://team:${token}@${host}/team/${name}.git`;
+      git(folder, "remote", "add", "origin", `http://${host}/team/${name}.git`);
+      git(folder, "push", pushUrl, "main");
+      const path = `/repos/team/${name}`;
+      // Gitea takes in a first push in the background.
+      await vi.waitUntil(async () => !(await api(path)).empty, { timeout: 30_000, interval: 100 });
+      return { path, pushUrl, pulls: () => api(`${path}/pulls?state=all`) };
+    },
+  };
+}
