@@ -55,10 +55,10 @@ function reportInspection(
   hasItem: boolean,
 ): void {
   for (const { message, offset } of problems) draft.error(path, message, offset);
-  for (const { names, offset } of references) {
+  for (const { names, offset, comparedWith } of references) {
     const problem = undeclared(draft, names, hasItem);
     if (problem) draft.error(path, problem, offset);
-    const doubt = problem ? undefined : neverThere(draft, names);
+    const doubt = problem ? undefined : (neverThere(draft, names) ?? neverEqual(draft, names, comparedWith));
     if (doubt) draft.warn(path, doubt, offset);
   }
 }
@@ -96,4 +96,16 @@ function neverThere({ steps }: Draft, [root, id = "", field, key]: string[]): st
   }
   if (set === undefined || Object.hasOwn(entriesOf(set), key)) return undefined;
   return `steps.${id} sets no ${quote(key)}`;
+}
+
+function neverEqual({ steps }: Draft, names: string[], literal?: string | number): string | undefined {
+  const [root, id = "", field] = names;
+  if (root !== "steps" || field !== "result" || names.length > 3 || literal === undefined) return undefined;
+  const { run, ask, options, output, for_each } = entriesOf(steps[id]);
+  if ((run ?? ask) === undefined || (output ?? for_each) !== undefined) return undefined;
+  if (typeof literal === "number") {
+    return `steps.${id}.result is text, and never equals the number ${literal}; compare it with "${literal}"`;
+  }
+  if (!Array.isArray(options) || options.includes(literal)) return undefined;
+  return `${quote(literal)} is not among the options of step "${id}"`;
 }

@@ -12,7 +12,12 @@ import { bareExpression, liquid, liquidMessage } from "./liquid.ts";
 import { quote, suggest } from "./wording.ts";
 
 /** A name that a template reads, up to its first computed part: `steps.a.result[i]` is steps, a, result. */
-export type Reference = { names: string[]; offset: number };
+export type Reference = {
+  names: string[];
+  offset: number;
+  /** The literal after `==` or `!=`, where one follows. */
+  comparedWith?: string | number;
+};
 
 export type Inspection = { references: Reference[]; problems: { message: string; offset: number }[] };
 
@@ -96,7 +101,13 @@ function inspectValue({ initial: { postfix }, filters }: Filtered, found: Inspec
     found.problems.push({ message: `this expression is malformed; ${OPERATORS}`, offset: first.begin });
     return;
   }
-  for (const token of postfix) inspectToken(token, found);
+  for (const [index, token] of postfix.entries()) {
+    const next = found.references.length;
+    inspectToken(token, found);
+    const reference = found.references[next];
+    if (reference?.offset !== token.begin || found.references.length > next + 1) continue;
+    reference.comparedWith = comparedLiteral(postfix[index + 1], postfix[index + 2]);
+  }
   for (const { name, args } of filters) {
     if (!liquid.filters[name]) {
       const message = `unknown filter ${quote(name)}${suggest(name, Object.keys(liquid.filters))}`;
@@ -107,6 +118,14 @@ function inspectValue({ initial: { postfix }, filters }: Filtered, found: Inspec
     }
     for (const argument of args) inspectToken(Array.isArray(argument) ? argument[1] : argument, found);
   }
+}
+
+function comparedLiteral(
+  operand: Token | undefined,
+  operator: Token | undefined,
+): string | number | undefined {
+  if (!TypeGuards.isOperatorToken(operator) || !["==", "!="].includes(operator.operator)) return undefined;
+  return TypeGuards.isQuotedToken(operand) || TypeGuards.isNumberToken(operand) ? operand.content : undefined;
 }
 
 function inspectToken(token: Token | undefined, found: Inspection): void {

@@ -212,6 +212,16 @@ describe("warnings", () => {
     expect(warningsOf(`${plan}  b: {prompt: p, context: fresh}\n  c: {prompt: p, agent: codex}`)).toEqual([]);
   });
 
+  test("a comparison that can never hold is pointed out", () => {
+    const routed = (step, when) => warningsOf(`  a: {${step}, next: [{when: '${when}', to: a}, {to: end}]}`);
+    expect(routed("run: x", "steps.a.result == 3")).toEqual([expect.stringContaining('compare it with "3"')]);
+    expect(routed("ask: x, options: [ship]", 'steps.a.result != "shp"')).toEqual([
+      expect.stringContaining('"shp" is not among the options'),
+    ]);
+    expect(routed("ask: x, options: [ship]", 'steps.a.result == "ship" or steps.a.runs == 3')).toEqual([]);
+    expect(routed("run: x, output: {type: integer}", "steps.a.result == 3")).toEqual([]);
+  });
+
   test("text that a # cuts short, and a key that a result never has, are pointed out", () => {
     expect(warningsOf("  a:\n    ask: Fix #12\n")).toEqual([
       expect.stringContaining("5:14 the # starts a comment"),
