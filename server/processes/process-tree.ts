@@ -4,7 +4,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 
 type Mark = { name: string; value: string };
-type Tree = { root: number; mark: Mark; contained: boolean };
+/** `contained`: it has a PID namespace, so the kernel ends what the program leaves behind. */
+export type Tree = { root: number; mark: Mark; contained: boolean };
 type Listed = { pid: number; parent: number; group: number; has(variable: string): boolean };
 
 const GRACE_MS = 2000;

@@ -40,6 +40,12 @@ describe.runIf(process.platform === "linux").each(["required", "off"])("with san
     expect([await text(started.stdout), await text(started.stderr)]).toEqual(["hello", "$(x)\n"]);
   });
 
+  test("input and outputs can be opened by name", async () => {
+    const started = await start("cat /dev/stdin | tee /dev/stderr > /dev/stdout");
+    started.stdin.end("hello");
+    expect([await text(started.stdout), await text(started.stderr)]).toEqual(["hello", "hello"]);
+  });
+
   test("a long output arrives whole", async () => {
     const started = await start("head -c 20000000 /dev/zero");
     expect((await text(started.stdout)).length).toBe(20_000_000);
@@ -100,6 +106,14 @@ describe.runIf(process.platform === "linux").each(["required", "off"])("with san
       "gone does not exist",
     );
   });
+});
+
+test.each([
+  ["a\0b", "DIFF holds a NUL character"],
+  ["x".repeat(200_000), "DIFF is over the system's limit of 128 KB"],
+])("a variable that the system cannot pass is named (%#)", async (DIFF, message) => {
+  const options = { command: ["sh"], cwd: tempFolder(), env: { DIFF } };
+  await expect(startProcess(await createStore(), options)).rejects.toThrow(message);
 });
 
 test("without a sandbox only the demo runs, and the refusal says what to do", async () => {

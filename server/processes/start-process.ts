@@ -1,15 +1,20 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { PassThrough, type Readable, type Writable } from "node:stream";
 import which from "which";
 import { Refusal } from "../errors.ts";
+import { formatLimit } from "../limits.ts";
 import type { Store } from "../store/store.ts";
 import { processEnvironment } from "./environment.ts";
-import { endTree, killTree, newTreeMark } from "./process-tree.ts";
+import { preparePipes } from "./pipes.ts";
+import { endTree, killTree, newTreeMark, type Tree } from "./process-tree.ts";
 import { sandboxPrefix } from "./sandbox.ts";
 import { watchGroup } from "./watchdog.ts";
+
+/** Linux's limit on one argument or one variable. */
+const MAX_VALUE = 128 * 1024;
 
 export type ProcessOptions = {
   command: string[];
@@ -19,14 +24,15 @@ export type ProcessOptions = {
   demo?: boolean;
   /** Folders that the sandbox keeps this process from changing. */
   readOnly?: string[];
+  /** Starts faster, for a program that never opens `/dev/stdin`, `/dev/stdout` or `/dev/stderr` by name. */
+  sockets?: boolean;
 };
 
 export type Exit = { code: number | null; signal: string | null };
 
-export type StartedProcess = {
-  stdin: Writable;
-  stdout: Readable;
-  stderr: Readable;
+type Streams = { stdin: Writable; stdout: Readable; stderr: Readable };
+
+export type StartedProcess = Streams & {
   /** Resolves once the program and whatever it left running are gone, and both outputs have been closed. */
   exited: Promise<Exit>;
   stop(): Promise<void>;
@@ -36,11 +42,37 @@ export type StartedProcess = {
 export async function startProcess(store: Store, options: ProcessOptions): Promise<StartedProcess> {
   const { cwd } = options;
   const [name = "", ...args] = options.command;
-  const env = { ...processEnvironment(store.settings()), PWD: cwd, ...options.env };
+  const env: Record<string, string> = { ...processEnvironment(store.settings()), PWD: cwd, ...options.env };
   if (!existsSync(cwd)) throw new Refusal("not_found", `The folder ${cwd} does not exist.`);
+  checkFits({ ...options.env, "The command": options.command.join(" ") });
   const program = findProgram(name, cwd, env);
   const prefix = await sandboxPrefix(store, options);
-  return spawnTree([...prefix, program, ...args], cwd, env, prefix[0]?.endsWith("bwrap") ?? false);
+  const [first = program, ...rest] = [...prefix, program, ...args];
+  const mark = newTreeMark();
+  const spawnOptions = { cwd, env: { ...env, [mark.name]: mark.value } as NodeJS.ProcessEnv, detached: true };
+  const child =
+    options.sockets || process.platform !== "linux"
+      ? spawn(first, rest, spawnOptions)
+      : (await preparePipes())(first, rest, spawnOptions);
+  if (child.pid === undefined) {
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
+    throw (await once(child, "error"))[0];
+  }
+  return supervise(child, { root: child.pid, mark, contained: prefix[0]?.endsWith("bwrap") ?? false });
+}
+
+/** The system's own errors for these name neither the value nor the cure. */
+function checkFits(values: Record<string, string>): void {
+  for (const [name, value] of Object.entries(values)) {
+    const cure = "Pass it through `stdin` or a file instead.";
+    if (value.includes("\0")) throw new Refusal("invalid", `${name} holds a NUL character. ${cure}`);
+    if (Buffer.byteLength(`${name}=${value}`) >= MAX_VALUE) {
+      throw new Refusal(
+        "too_large",
+        `${name} is over the system's limit of ${formatLimit(MAX_VALUE)}. ${cure}`,
+      );
+    }
+  }
 }
 
 function findProgram(name: string, cwd: string, env: Record<string, string>): string {
@@ -51,22 +83,8 @@ function findProgram(name: string, cwd: string, env: Record<string, string>): st
   throw new Refusal("not_found", `The program "${name}" ${why}. Install it, or correct the command.`);
 }
 
-/** `contained`: the command opens a PID namespace, so the kernel ends what it leaves behind. */
-async function spawnTree(
-  [program = "", ...args]: string[],
-  cwd: string,
-  env: Record<string, string>,
-  contained = false,
-): Promise<StartedProcess> {
-  const mark = newTreeMark();
-  const child = spawn(program, args, {
-    cwd,
-    env: { ...env, [mark.name]: mark.value } as NodeJS.ProcessEnv,
-    detached: true,
-  });
-  if (child.pid === undefined) throw (await once(child, "error"))[0];
-  const tree = { root: child.pid, mark, contained };
-  const release = watchGroup(child.pid);
+function supervise(child: ChildProcess & Streams, tree: Tree): StartedProcess {
+  const release = watchGroup(tree.root);
   // A program may exit without reading its input.
   child.stdin.on("error", () => {});
   const stdout = relay(child.stdout);
@@ -77,6 +95,7 @@ async function spawnTree(
     running = false;
     await killTree(tree);
     release();
+    child.stdin.destroy();
     await Promise.all([stdout.finish(), stderr.finish()]);
     return { code, signal };
   });

@@ -47,7 +47,9 @@ export async function runGit<Output>(
   const started = await startProcess(store, {
     command,
     cwd,
+    // On a machine with no sandbox, no agent has run either.
     demo: true,
+    sockets: true,
     env: { LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", ...configVariables({ ...quietConfig, ...config }), ...env },
   });
   started.stdin.end();
