@@ -19,7 +19,7 @@ export function kindOf(step: Step): Step["kind"] {
 
 /** With `for_each`, each child has the retries, so the whole list is not run again as well. */
 export function retriesOf(step: Step): number {
-  return step.for_each === undefined ? step.retries : 0;
+  return step.for_each === undefined || step.kind === "flow" ? step.retries : 0;
 }
 
 export function takesAnswer(step: Step): boolean {

@@ -33,7 +33,8 @@ export async function readHistoryPage(
       newestFirst,
     });
     for (const event of events.map(trim)) {
-      items.push({ ...event, transition: undefined, at: new Date(event.at).toISOString() } as HistoryItem);
+      const { transition, ...shown } = event as HistoryEvent & { transition?: number };
+      items.push({ ...shown, at: new Date(event.at).toISOString() });
       length += JSON.stringify(event).length;
     }
     if (newestFirst) high -= take;

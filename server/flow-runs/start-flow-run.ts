@@ -65,7 +65,7 @@ export type Beginning = {
   input: Omit<Started, "type">;
   key?: string;
   /** Where a child stands below its parent. */
-  below?: Pick<FlowRunOrigin, "parentId" | "parentRunId" | "ancestors" | "workspaceOf" | "startedBy">;
+  below?: Pick<FlowRunOrigin, "parentId" | "parentRunId" | "ancestors" | "isolated" | "startedBy">;
 };
 
 /** Starts a flow run on its own copy of the flow, with arguments that the caller has checked. */
@@ -76,7 +76,7 @@ export async function beginFlowRun(
 ): Promise<FlowRun> {
   const { hash: flowHash, flow } = await core.flowRuns.copies.save(runnable.source, runnable.flow);
   const startedBy = actor.kind === "person" ? actor.id : null;
-  const top = { parentId: null, parentRunId: null, ancestors: [], workspaceOf: null, startedBy };
+  const top = { parentId: null, parentRunId: null, ancestors: [], isolated: false, startedBy };
   const origin = { projectId, name: runnable.name, flow, flowHash, ...(below ?? top) };
   const commit = await core.flowRuns.start({
     origin,

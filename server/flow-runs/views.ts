@@ -48,7 +48,8 @@ function summaryView(head: FlowRunHead, cost: Usage) {
     lane: laneOf(state),
     since: iso(head.since),
     started_at: iso(head.createdAt),
-    args: state.args,
+    // Names with a leading underscore carry the product's own values, which no flow file can declare.
+    args: Object.fromEntries(Object.entries(state.args).filter(([name]) => !name.startsWith("_"))),
     step: state.step,
     run: run && {
       id: run.id,

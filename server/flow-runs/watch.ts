@@ -4,7 +4,7 @@ import type { Core } from "./core.ts";
 type Acted = (Signal & { type: "flow_runs" })["acted"];
 
 /** `ids` is null where the client should read everything again: on connecting, or after very many changes. */
-export type Change = { ids: number[] | null; logs: number[]; acted: Acted };
+export type Change = { ids: number[] | null; waits: boolean; logs: number[]; acted: Acted };
 
 const MOST_IDS = 200;
 const MOST_ACTS = 20;
@@ -18,6 +18,7 @@ export async function* watchChanges({ signals }: Core, abort: AbortSignal): Asyn
   const ids = new Set<number>();
   const logs = new Set<number>();
   let acted: Acted = [];
+  let waits = false;
   let sentAt = 0;
   let dueAt = Infinity;
   let timer: NodeJS.Timeout | undefined;
@@ -27,6 +28,7 @@ export async function* watchChanges({ signals }: Core, abort: AbortSignal): Asyn
     if (signal.type === "log") {
       if (logs.size < MOST_IDS) logs.add(signal.runId);
     } else {
+      waits ||= signal.waits;
       if (ids.size <= MOST_IDS) for (const id of signal.ids) ids.add(id);
       if (acted.length < MOST_ACTS) acted.push(...signal.acted.slice(0, MOST_ACTS));
     }
@@ -50,14 +52,15 @@ export async function* watchChanges({ signals }: Core, abort: AbortSignal): Asyn
   abort.addEventListener("abort", leave);
 
   try {
-    yield { ids: null, logs: [], acted: [] };
+    yield { ids: null, waits: true, logs: [], acted: [] };
     while (!abort.aborted) {
       await due.promise;
       if (abort.aborted) return;
-      const change = { ids: ids.size > MOST_IDS ? null : [...ids], logs: [...logs], acted };
+      const change = { ids: ids.size > MOST_IDS ? null : [...ids], waits, logs: [...logs], acted };
       ids.clear();
       logs.clear();
       acted = [];
+      waits = false;
       clearTimeout(timer);
       [sentAt, dueAt, due] = [Date.now(), Infinity, Promise.withResolvers()];
       yield change;

@@ -60,7 +60,9 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   }
 
   async read(id: number): Promise<FlowRun> {
-    return withOutcomes(this.#db.prisma, await this.head(id));
+    const head = await this.head(id);
+    const known = this.#busy.get(id);
+    return known?.version === head.version ? known : withOutcomes(this.#db.prisma, head);
   }
 
   /** Resolves when nothing is left to commit. */

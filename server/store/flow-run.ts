@@ -16,7 +16,7 @@ export type FlowRunOrigin = {
   parentId: number | null;
   parentRunId: number | null;
   ancestors: number[];
-  workspaceOf: number | null;
+  isolated: boolean;
 };
 
 /** A flow run without its steps' outcomes, which may be large. */

@@ -20,7 +20,7 @@ const select = {
   parentId: true,
   parentRunId: true,
   ancestors: true,
-  workspaceOf: true,
+  isolated: true,
   createdAt: true,
   version: true,
   state: true,

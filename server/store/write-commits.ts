@@ -61,7 +61,7 @@ const originColumns = [
   "parentId",
   "parentRunId",
   "ancestors",
-  "workspaceOf",
+  "isolated",
   "createdAt",
 ] as const;
 
@@ -90,6 +90,7 @@ export async function insertFlowRun(
       about: searchable([flowRun.name, ...values].join("\n")),
       ancestors: JSON.stringify(flowRun.ancestors),
       createdAt: new Date(flowRun.createdAt),
+      isolated: Number(flowRun.isolated),
       startKey,
     },
   ]);

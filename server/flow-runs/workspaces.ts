@@ -1,0 +1,28 @@
+import type { FlowRunHead } from "../store/flow-run.ts";
+import { type OpenWorkspace, openWorkspace, type WorkspaceRequest } from "../workspace/open-workspace.ts";
+import type { Core } from "./core.ts";
+
+/** `flowRunId` is the flow run that the workspace belongs to: this one, or one above it. */
+export type Workspace = OpenWorkspace & { flowRunId: number };
+
+type Request = Pick<WorkspaceRequest, "project" | "signal" | "log">;
+
+/** A child works in its parent's workspace, unless it may write beside its siblings and can have a worktree. */
+export async function workspaceFor(core: Core, flowRun: FlowRunHead, request: Request): Promise<Workspace> {
+  const { id, parentId, flow, state } = flowRun;
+  const above = parentId === null ? undefined : await workspaceFor(core, await core.flowRuns.head(parentId), request);
+  if (above && (!flowRun.isolated || above.kind === "project")) return above;
+  const [mode, from] = above ? (["worktree", { flowRunId: above.flowRunId }] as const) : [flow.workspace, state.forkedFrom];
+  return { ...(await openWorkspace(core, { ...request, flowRunId: id, mode, from })), flowRunId: id };
+}
+
+/** The id that a flow run's workspace is stored under, without opening one. */
+export async function workspaceIdOf({ db }: Core, { id, ancestors }: FlowRunHead): Promise<number> {
+  if (ancestors.length === 0) return id;
+  const nearest = await db.prisma.workspace.findFirst({
+    where: { flowRunId: { in: [...ancestors, id] } },
+    orderBy: { flowRunId: "desc" },
+    select: { flowRunId: true },
+  });
+  return nearest?.flowRunId ?? id;
+}

@@ -1,0 +1,77 @@
+import { z } from "zod";
+import type { AgentTask, Checked } from "../agents/agent-task.ts";
+import { runAgent } from "../agents/run-agent.ts";
+import type { RunOutcome } from "../engine/events.ts";
+import type { Exchange } from "../engine/state.ts";
+import type { Json } from "../flows/flow.ts";
+import type { Ending, RunContext } from "./run-context.ts";
+
+export type Brief = Pick<AgentTask<RunOutcome>, "agent" | "prompt" | "checkReport"> &
+  Partial<Pick<AgentTask<RunOutcome>, "permissions" | "context" | "sessionRules">> & {
+    reportSchema: z.ZodType | Json;
+    /** Who history says reported. */
+    by: string;
+  };
+
+/** Runs an agent for a step, or as the Orchestrator or the Proposer, who can change nothing. */
+export async function askAgent(context: RunContext, { by, reportSchema, ...brief }: Brief): Promise<Ending> {
+  const { core, flowRun, runId, role, project, live } = context;
+  const resumes = role === "proposer" ? undefined : flowRun.state.run?.resumes;
+  const outcome = await runAgent(core, {
+    permissions: "read_only",
+    context: "fresh",
+    sessionRules: [],
+    ...brief,
+    reportSchema: reportSchema instanceof z.ZodType ? (z.toJSONSchema(reportSchema, { io: "input" }) as Json) : reportSchema,
+    flowRunId: flowRun.id,
+    runId: resumes ?? runId,
+    resumed: resumes !== undefined,
+    cwd: (await context.workspace()).path,
+    demo: project.demo,
+    adviser: role !== "step",
+    signal: live.signal,
+    log: (entry) => context.log.write(entry),
+    warn: context.warn,
+    onUsage: context.onUsage,
+    askPermission: (request) => (role === "step" ? live.askPermission(request) : Promise.resolve(false)),
+  });
+  switch (outcome.type) {
+    case "report":
+      return { ...outcome.report, repairs: outcome.repairs, by };
+    case "failed":
+      return { outcome: "failed", error: outcome.error, repairs: outcome.repairs };
+    case "limited":
+      return { outcome: "limited", reason: outcome.reason, until: outcome.until };
+  }
+}
+
+/** The agent that advises: the one that the settings name for this role, or else the flow's. */
+export function adviserOf({ core, project, flowRun }: RunContext, role: "orchestrator" | "proposer"): string | undefined {
+  return (project.demo ? undefined : core.settings()[role]) ?? flowRun.flow.agent;
+}
+
+/** Some models fill every field of a tool's input, with null for those that they do not mean. */
+export function parseReport<Schema extends z.ZodType>(schema: Schema, raw: unknown): Checked<z.infer<Schema>> {
+  const isMap = typeof raw === "object" && raw !== null && !Array.isArray(raw);
+  const parsed = schema.safeParse(isMap ? Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null)) : raw);
+  if (parsed.success) return { report: parsed.data };
+  return { problem: parsed.error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message)).join("; ") };
+}
+
+export const HOW_TO_REPORT =
+  "End your turn with a report: call the `submit_result` tool with it or, if you have no such tool, put it in a fenced json block at the end of your last message.";
+
+/** The last answer comes last of all, word for word. */
+export function answersSection(exchanges: Exchange[] = []): string[] {
+  const last = exchanges.at(-1);
+  if (!last) return [];
+  const remark = ({ note }: Exchange) => (note ? `\n\nRemark: ${note}` : "");
+  const earlier = exchanges.slice(0, -1).map((each) => `Q: ${each.question}\nA: ${each.answer}${remark(each)}`);
+  return [
+    ...(earlier.length > 0 ? ["## Settled earlier", ...earlier] : []),
+    "## Question",
+    last.question,
+    "## Answer",
+    last.answer + remark(last),
+  ];
+}

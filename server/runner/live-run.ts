@@ -1,0 +1,104 @@
+import { once } from "node:events";
+import { Mutex } from "async-mutex";
+import type { PermissionRequest } from "../engine/permission.ts";
+import type { SpentBudget } from "../flow-runs/budgets.ts";
+import type { Job } from "./job.ts";
+import type { Report } from "./report.ts";
+import { priorities, type Slots } from "./slots.ts";
+import { WorkClock } from "./work-clock.ts";
+
+/** Why a run was ended from outside. A cancelled one has nothing to report. */
+export type Interruption =
+  | { type: "cancelled" }
+  | { type: "timeout" }
+  | { type: "budget"; spent: SpentBudget }
+  | { type: "released" };
+
+export type RunHost = { slots: Slots; report: Report; onChange(): void };
+
+// An agent that waits takes hundreds of megabytes. After this it is ended, and its card resumes it.
+const HOLD_AGENT_MS = 10 * 60_000;
+
+/** A run in this process: its slot, its clock, its open permission request, and the means to end it. */
+export class LiveRun {
+  readonly job: Job;
+  readonly clock: WorkClock;
+  /** False while it waits for a person, or for a rate limit to reset. */
+  working = true;
+  readonly #host: RunHost;
+  readonly #abort = new AbortController();
+  readonly #asking = new Mutex();
+  #freeSlot: (() => void) | undefined;
+  #decide: ((allowed: boolean) => void) | undefined;
+
+  constructor(host: RunHost, job: Job, timeoutMs: number) {
+    this.#host = host;
+    this.job = job;
+    this.clock = new WorkClock(timeoutMs, () => this.interrupt({ type: "timeout" }));
+  }
+
+  get signal(): AbortSignal {
+    return this.#abort.signal;
+  }
+
+  get interruption(): Interruption | undefined {
+    return this.signal.reason;
+  }
+
+  interrupt(why: Interruption): void {
+    this.#abort.abort(why);
+  }
+
+  decide(allowed: boolean): void {
+    this.#decide?.(allowed);
+  }
+
+  async takeSlot(priority: number): Promise<void> {
+    this.#freeSlot = await this.#host.slots.take(priority, this.signal);
+  }
+
+  async idly<Result>(waiting: Promise<Result>): Promise<Result> {
+    this.working = false;
+    this.#host.onChange();
+    try {
+      return await waiting;
+    } finally {
+      this.working = true;
+    }
+  }
+
+  /** Requests that arrive together become cards one after another. */
+  askPermission(request: PermissionRequest): Promise<boolean> {
+    return this.#asking.runExclusive(() => this.#ask(request).catch(() => false));
+  }
+
+  async #ask(request: PermissionRequest): Promise<boolean> {
+    this.signal.throwIfAborted();
+    const decided = new Promise<boolean>((resolve) => {
+      this.#decide = resolve;
+    });
+    const { flowRun, events } = await this.#host.report(this.job.flowRun.id, { type: "permission_asked", run_id: this.job.runId, request });
+    if (events.length === 0) return false;
+    if (!flowRun.state.wait) return decided;
+
+    this.signal.throwIfAborted();
+    this.clock.pause();
+    this.#freeSlot?.();
+    const release = setTimeout(() => this.interrupt({ type: "released" }), HOLD_AGENT_MS);
+    const settled = new AbortController();
+    const aborted = once(this.signal, "abort", { signal: settled.signal }).then(() => false, () => false);
+    const allowed = await this.idly(Promise.race([decided, aborted]));
+    settled.abort();
+    clearTimeout(release);
+    await this.takeSlot(priorities.allowed);
+    this.clock.run();
+    return allowed;
+  }
+
+  /** Lets go of all that it holds. */
+  finish(): void {
+    this.interrupt({ type: "cancelled" });
+    this.clock.pause();
+    this.#freeSlot?.();
+  }
+}

@@ -1,0 +1,27 @@
+import type { AgentUsage } from "../agents/agent-task.ts";
+import type { RunOutcome } from "../engine/events.ts";
+import type { Core } from "../flow-runs/core.ts";
+import type { Project } from "../flow-runs/projects.ts";
+import type { Workspace } from "../flow-runs/workspaces.ts";
+import type { Scope } from "../flows/flow.ts";
+import type { LogWriter } from "../store/log-writer.ts";
+import type { Job } from "./job.ts";
+import type { LiveRun } from "./live-run.ts";
+
+/** What a step kind, the Orchestrator and the Proposer have to work with. */
+export type RunContext = Job & {
+  core: Core;
+  project: Project;
+  scope: Scope;
+  live: LiveRun;
+  log: LogWriter;
+  /** Opens the workspace on first use. What the run changes there from then on is recorded. */
+  workspace(): Promise<Workspace>;
+  warn(message: string): void;
+  onUsage(usage: AgentUsage): void;
+};
+
+/** How a run came out. Throwing fails it too, with the error's message. */
+export type Ending =
+  | (RunOutcome & { repairs?: number; by?: string })
+  | { outcome: "limited"; reason: string; until: number | null };

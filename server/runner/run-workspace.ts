@@ -1,0 +1,61 @@
+import type { Changes } from "../engine/events.ts";
+import { messageOf } from "../errors.ts";
+import type { Core } from "../flow-runs/core.ts";
+import type { Project } from "../flow-runs/projects.ts";
+import { type Workspace, workspaceFor } from "../flow-runs/workspaces.ts";
+import type { LogEntry } from "../store/log-entry.ts";
+import type { LogWriter } from "../store/log-writer.ts";
+import { changesBetween } from "../workspace/changes.ts";
+import { snapshot } from "../workspace/snapshot.ts";
+import type { LiveRun } from "./live-run.ts";
+
+// Checking out and setting up are not the step's work, so its timeout does not count them.
+const OPENING_LIMIT_MS = 60 * 60_000;
+
+/** One run's use of its workspace: opened when first needed, with a snapshot before and after. */
+export class RunWorkspace {
+  readonly #core: Core;
+  readonly #live: LiveRun;
+  readonly #project: Project;
+  readonly #log: LogWriter;
+  #opening: Promise<Workspace> | undefined;
+  #before: { flowRunId: number; commit: string } | undefined;
+
+  constructor(core: Core, live: LiveRun, project: Project, log: LogWriter) {
+    this.#core = core;
+    this.#live = live;
+    this.#project = project;
+    this.#log = log;
+  }
+
+  open(): Promise<Workspace> {
+    this.#opening ??= this.#live.clock.aside(OPENING_LIMIT_MS, () => this.#open());
+    return this.#opening;
+  }
+
+  async #open(): Promise<Workspace> {
+    const { job, signal } = this.#live;
+    const log = (entry: LogEntry) => this.#log.write(entry);
+    const workspace = await workspaceFor(this.#core, job.flowRun, { project: this.#project, signal, log });
+    if (job.role === "step") {
+      const commit = await this.#orNote(snapshot(this.#core, workspace.flowRunId));
+      if (commit) this.#before = { flowRunId: workspace.flowRunId, commit };
+    }
+    return workspace;
+  }
+
+  async changes(): Promise<Changes | undefined> {
+    if (!this.#before) return undefined;
+    const { flowRunId, commit } = this.#before;
+    const after = await this.#orNote(snapshot(this.#core, flowRunId));
+    return after ? this.#orNote(changesBetween(this.#core, flowRunId, commit, after)) : undefined;
+  }
+
+  /** The step's outcome stands even where git cannot say what it changed. */
+  #orNote<Value>(work: Promise<Value>): Promise<Value | undefined> {
+    return work.catch((error) => {
+      this.#log.write({ type: "note", text: `This run's changes were not recorded: ${messageOf(error)}\n` });
+      return undefined;
+    });
+  }
+}

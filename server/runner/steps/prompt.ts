@@ -1,0 +1,63 @@
+import { z } from "zod";
+import type { Checked } from "../../agents/agent-task.ts";
+import type { RunOutcome } from "../../engine/events.ts";
+import { shorten } from "../../flow-runs/history.ts";
+import type { Json, StepOf } from "../../flows/flow.ts";
+import { renderText } from "../../flows/templates.ts";
+import { answersSection, askAgent, HOW_TO_REPORT, parseReport } from "../ask-agent.ts";
+import { checkResult } from "../check-result.ts";
+import type { Ending, RunContext } from "../run-context.ts";
+
+const TEXT_LENGTH = 16_000;
+
+const reportSchema = z.object({
+  result: z.unknown().optional().describe("The step's result, when the work is done"),
+  question: z.string().trim().min(1).max(TEXT_LENGTH).optional().describe("A question for a person"),
+  options: z.array(z.string().min(1).max(500)).max(20).optional().describe("Answers to suggest"),
+  failed: z.string().trim().min(1).optional().describe("Why the work cannot be done"),
+});
+
+export async function promptStep(context: RunContext, step: StepOf<"prompt">): Promise<Ending> {
+  const { flowRun, scope } = context;
+  const agent = renderText(step.agent ?? flowRun.flow.agent ?? "", scope).trim() || undefined;
+  const shape = step.output === undefined ? "" : ` The result must meet this JSON Schema: ${JSON.stringify(step.output)}`;
+  const instructions = [
+    HOW_TO_REPORT,
+    `- {"result": …} when the work is done.${shape}`,
+    `- {"question": "…", "options": ["…"]} when you cannot go on without a person. Options are optional suggestions.`,
+    `- {"failed": "why"} when the work cannot be done.`,
+  ];
+  const parts = [renderText(step.prompt, scope).trimEnd(), "## Your report", instructions.join("\n"), ...answersSection(flowRun.state.run?.exchanges)];
+  return askAgent(context, {
+    agent,
+    by: agent ?? "agent",
+    prompt: parts.join("\n\n"),
+    reportSchema: toolSchema(step),
+    checkReport: (raw) => checkReport(context, step, raw),
+    permissions: step.permissions,
+    context: step.context,
+    sessionRules: step.session_rules ?? [],
+  });
+}
+
+/** A model that is not told a field's type tends to send JSON as a string. References would not resolve in here. */
+function toolSchema({ output }: StepOf<"prompt">): Json {
+  const schema = z.toJSONSchema(reportSchema) as { properties: Record<string, Json> };
+  if (output && typeof output === "object" && !JSON.stringify(output).includes('"$ref"')) schema.properties.result = output;
+  return schema;
+}
+
+async function checkReport(context: RunContext, step: StepOf<"prompt">, raw: unknown): Promise<Checked<RunOutcome>> {
+  const parsed = parseReport(reportSchema, raw);
+  if ("problem" in parsed) return parsed;
+  const { question, options, failed } = parsed.report;
+  const given = [parsed.report.result, question, failed].filter((field) => field !== undefined).length;
+  const { result } = raw as { result?: Json };
+  if (given > 1 || (given === 0 && result === undefined)) {
+    return { problem: `a report has exactly one of "result", "question" and "failed"` };
+  }
+  if (question) return { report: { outcome: "question", question, options: options?.length ? [...new Set(options)] : undefined } };
+  if (failed) return { report: { outcome: "failed", error: shorten(failed, TEXT_LENGTH) } };
+  const problem = await checkResult(context, step, result ?? null);
+  return problem ? { problem } : { report: { outcome: "result", result: result ?? null } };
+}

@@ -1,0 +1,24 @@
+import type { RunOutcome } from "../../engine/events.ts";
+import { scopeOf } from "../../engine/steps.ts";
+import { messageOf } from "../../errors.ts";
+import type { StepOf } from "../../flows/flow.ts";
+import { renderValue } from "../../flows/templates.ts";
+import type { FlowRun } from "../../store/flow-run.ts";
+import { endWith, resultProblem } from "../check-result.ts";
+import type { Ending, RunContext } from "../run-context.ts";
+
+export async function setStep(context: RunContext, step: StepOf<"set">): Promise<Ending> {
+  return endWith(context, step, renderValue(step.set, context.scope));
+}
+
+/** The outcome, where it takes no process and no budget has to be read first. Otherwise undefined. */
+export function setAtOnce({ flow, state }: FlowRun, step: StepOf<"set">): RunOutcome | undefined {
+  if (flow.budget || step.gates?.some((gate) => "command" in gate)) return undefined;
+  try {
+    const result = renderValue(step.set, scopeOf(flow, state));
+    const error = resultProblem(step, result);
+    return error ? { outcome: "failed", error } : { outcome: "result", result };
+  } catch (error) {
+    return { outcome: "failed", error: messageOf(error) };
+  }
+}
