@@ -91,6 +91,7 @@ export function addFlowRun(
     busy: 0,
     ancestors: "[]",
     about: "{}",
+    isolated: false,
   };
   return store.db.prisma.flowRun.create({
     data: { id, ...blank, createdAt: new Date(), since: new Date(), ...columns },

@@ -22,7 +22,10 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
     context: "fresh",
     sessionRules: [],
     ...brief,
-    reportSchema: reportSchema instanceof z.ZodType ? (z.toJSONSchema(reportSchema, { io: "input" }) as Json) : reportSchema,
+    reportSchema:
+      reportSchema instanceof z.ZodType
+        ? (z.toJSONSchema(reportSchema, { io: "input" }) as Json)
+        : reportSchema,
     flowRunId: flowRun.id,
     runId: resumes ?? runId,
     resumed: resumes !== undefined,
@@ -46,16 +49,28 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
 }
 
 /** The agent that advises: the one that the settings name for this role, or else the flow's. */
-export function adviserOf({ core, project, flowRun }: RunContext, role: "orchestrator" | "proposer"): string | undefined {
+export function adviserOf(
+  { core, project, flowRun }: RunContext,
+  role: "orchestrator" | "proposer",
+): string | undefined {
   return (project.demo ? undefined : core.settings()[role]) ?? flowRun.flow.agent;
 }
 
 /** Some models fill every field of a tool's input, with null for those that they do not mean. */
-export function parseReport<Schema extends z.ZodType>(schema: Schema, raw: unknown): Checked<z.infer<Schema>> {
+export function parseReport<Schema extends z.ZodType>(
+  schema: Schema,
+  raw: unknown,
+): Checked<z.infer<Schema>> {
   const isMap = typeof raw === "object" && raw !== null && !Array.isArray(raw);
-  const parsed = schema.safeParse(isMap ? Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null)) : raw);
+  const parsed = schema.safeParse(
+    isMap ? Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null)) : raw,
+  );
   if (parsed.success) return { report: parsed.data };
-  return { problem: parsed.error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message)).join("; ") };
+  return {
+    problem: parsed.error.issues
+      .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message))
+      .join("; "),
+  };
 }
 
 export const HOW_TO_REPORT =
@@ -66,7 +81,9 @@ export function answersSection(exchanges: Exchange[] = []): string[] {
   const last = exchanges.at(-1);
   if (!last) return [];
   const remark = ({ note }: Exchange) => (note ? `\n\nRemark: ${note}` : "");
-  const earlier = exchanges.slice(0, -1).map((each) => `Q: ${each.question}\nA: ${each.answer}${remark(each)}`);
+  const earlier = exchanges
+    .slice(0, -1)
+    .map((each) => `Q: ${each.question}\nA: ${each.answer}${remark(each)}`);
   return [
     ...(earlier.length > 0 ? ["## Settled earlier", ...earlier] : []),
     "## Question",

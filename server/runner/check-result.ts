@@ -20,7 +20,11 @@ export function resultProblem({ output, gates }: Checks, result: Json): string |
 }
 
 /** All the checks. A gate's command gets the result on its standard input. */
-export async function checkResult(context: RunContext, checks: Checks, result: Json): Promise<string | undefined> {
+export async function checkResult(
+  context: RunContext,
+  checks: Checks,
+  result: Json,
+): Promise<string | undefined> {
   const problem = resultProblem(checks, result);
   if (problem) return problem;
   for (const gate of checks.gates ?? []) {

@@ -18,11 +18,20 @@ import { itemArguments, itemFlow } from "./item-flow.ts";
  * longer wanted. It keeps nothing in memory, and can be called at any time. Gives the parent once no child is
  * left to wait for; throws a Refusal if a child cannot be started.
  */
-export async function advanceChildren(core: Core, parentId: number, runId: number): Promise<FlowRun | undefined> {
+export async function advanceChildren(
+  core: Core,
+  parentId: number,
+  runId: number,
+): Promise<FlowRun | undefined> {
   for (;;) {
     const parent = await core.flowRuns.read(parentId);
-    const groups = await core.db.prisma.flowRun.groupBy({ by: ["status"], where: { parentRunId: runId }, _count: true });
-    const count = (...statuses: string[]) => groups.reduce((sum, group) => sum + (statuses.includes(group.status) ? group._count : 0), 0);
+    const groups = await core.db.prisma.flowRun.groupBy({
+      by: ["status"],
+      where: { parentRunId: runId },
+      _count: true,
+    });
+    const count = (...statuses: string[]) =>
+      groups.reduce((sum, group) => sum + (statuses.includes(group.status) ? group._count : 0), 0);
     const owned = parent.state.run?.id === runId;
     if (!owned || count("failed", "stopped") > 0) {
       await stopChildren(core, runId, system);
@@ -52,7 +61,12 @@ function itemsOf(step: Step, scope: Scope): Json[] {
   throw new Error(`for_each must give a list, but gave ${describeValue(items)}`);
 }
 
-async function childStarter(core: Core, parent: FlowRun, step: Step, runId: number): Promise<(scope: Scope) => Beginning> {
+async function childStarter(
+  core: Core,
+  parent: FlowRun,
+  step: Step,
+  runId: number,
+): Promise<(scope: Scope) => Beginning> {
   const { id, projectId, startedBy } = parent;
   const ancestors = [...parent.ancestors, id];
   if (ancestors.length > limits.childDepth) {
@@ -61,18 +75,27 @@ async function childStarter(core: Core, parent: FlowRun, step: Step, runId: numb
   const runnable =
     step.kind === "flow"
       ? runnableFlow(core, await projectOf(core, parent), step.flow)
-      : { name: `${parent.name}/${step.id}`, source: await core.flowRuns.copies.source(parent.flowHash), flow: itemFlow(parent.flow, step) };
+      : {
+          name: `${parent.name}/${step.id}`,
+          source: await core.flowRuns.copies.source(parent.flowHash),
+          flow: itemFlow(parent.flow, step),
+        };
   const isolated = (step.parallel ?? 1) > 1 && runnable.flow.steps.some(mayWrite);
   const below = { parentId: id, parentRunId: runId, ancestors, isolated, startedBy };
   return (scope) => {
-    const args = step.kind === "flow" ? checkArguments(runnable.flow, renderValue(step.with, scope)) : itemArguments(parent.flow, step, scope);
+    const args =
+      step.kind === "flow"
+        ? checkArguments(runnable.flow, renderValue(step.with, scope))
+        : itemArguments(parent.flow, step, scope);
     return { projectId, runnable, input: { args }, below };
   };
 }
 
 function mayWrite(step: Step): boolean {
   if (step.gates?.some((gate) => "command" in gate)) return true;
-  return step.kind === "prompt" ? step.permissions !== "read_only" : step.kind !== "ask" && step.kind !== "set";
+  return step.kind === "prompt"
+    ? step.permissions !== "read_only"
+    : step.kind !== "ask" && step.kind !== "set";
 }
 
 /** Tells a fault of the flow, which fails the step, from one of the database, which is tried again. */

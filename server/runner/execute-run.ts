@@ -48,7 +48,9 @@ export async function executeRun(execution: Execution): Promise<void> {
     return;
   }
   if (run?.phase !== "running") {
-    const { flowRun: { state } } = await report(flowRun.id, { type: "run_started", run_id: runId });
+    const {
+      flowRun: { state },
+    } = await report(flowRun.id, { type: "run_started", run_id: runId });
     if (state.run?.id !== runId && state.wait?.proposer !== runId) return;
   }
   const { input, actor } = await work(execution, project, budgets, executor.execute);
@@ -62,9 +64,13 @@ async function work(
   execute: (context: RunContext) => Promise<Ending>,
 ): Promise<{ input: RunInput | undefined; actor?: Actor }> {
   const { flowRun, runId } = live.job;
-  const complain = (err: unknown) => core.logger.error({ err, flowRunId: flowRun.id, runId }, "Could not store part of a run");
+  const complain = (err: unknown) =>
+    core.logger.error({ err, flowRunId: flowRun.id, runId }, "Could not store part of a run");
   const ids = { flowRunId: flowRun.id, runId };
-  const log = new LogWriter(core.db.prisma, ids, { written: () => core.signals.publish({ type: "log", ...ids }), failed: complain });
+  const log = new LogWriter(core.db.prisma, ids, {
+    written: () => core.signals.publish({ type: "log", ...ids }),
+    failed: complain,
+  });
   const workspace = new RunWorkspace(core, live, project, log);
   const meter = new Meter(core, live.job, () => live.clock.ms);
   const stopMetering = keepMetering(core, live, meter, budgets, complain);
@@ -81,7 +87,9 @@ async function work(
   };
 
   live.clock.run();
-  const ending = await execute(context).catch((error): Ending => ({ outcome: "failed", error: messageOf(error) }));
+  const ending = await execute(context).catch(
+    (error): Ending => ({ outcome: "failed", error: messageOf(error) }),
+  );
   const { interruption } = live;
   live.clock.pause();
   stopMetering();
@@ -103,7 +111,13 @@ async function work(
   }
 }
 
-function keepMetering(core: Core, live: LiveRun, meter: Meter, budgets: BoundBudget[], complain: (error: unknown) => void) {
+function keepMetering(
+  core: Core,
+  live: LiveRun,
+  meter: Meter,
+  budgets: BoundBudget[],
+  complain: (error: unknown) => void,
+) {
   let overSince: number | undefined;
   const timer = setInterval(async () => {
     if (!live.working) return;
@@ -112,7 +126,8 @@ function keepMetering(core: Core, live: LiveRun, meter: Meter, budgets: BoundBud
       // A command that is cut off may not be safe to start again, so only an agent is.
       const spent = executorFor(live.job).resumable ? await findSpent(core, budgets) : undefined;
       overSince = spent && (overSince ?? Date.now());
-      if (spent && overSince && Date.now() - overSince >= BUDGET_GRACE_MS) live.interrupt({ type: "budget", spent });
+      if (spent && overSince && Date.now() - overSince >= BUDGET_GRACE_MS)
+        live.interrupt({ type: "budget", spent });
     } catch (error) {
       complain(error);
     }
@@ -132,7 +147,8 @@ function inputOf({ job }: LiveRun, ending: Ending, meter: Meter, changes: Change
     const { by, ...outcome } = ending;
     return { type: "run_ended", run_id, ...outcome, usage, changes };
   }
-  if (job.role === "proposer") return { type: "run_ended", run_id, outcome: "failed", error: ending.reason, usage };
+  if (job.role === "proposer")
+    return { type: "run_ended", run_id, outcome: "failed", error: ending.reason, usage };
   const backoff = Math.min(FIRST_PAUSE_MS * 2 ** (job.flowRun.state.run?.pauses ?? 0), LONGEST_PAUSE_MS);
   const until = ending.until !== null && ending.until > Date.now() ? ending.until : Date.now() + backoff;
   return { type: "run_paused", run_id, until, reason: ending.reason };

@@ -26,7 +26,11 @@ type RunKind = Exclude<Step["kind"], "ask">;
 const agent: Traits = { slot: true, budgeted: true, resumable: true };
 
 /** `ask` is missing because it runs nothing: the engine opens its wait. */
-const stepKinds: { [Kind in RunKind]: Traits & { execute(context: RunContext, step: Kind extends "flow" ? Step : StepOf<Kind>): Promise<Ending> } } = {
+const stepKinds: {
+  [Kind in RunKind]: Traits & {
+    execute(context: RunContext, step: Kind extends "flow" ? Step : StepOf<Kind>): Promise<Ending>;
+  };
+} = {
   prompt: { ...agent, execute: promptStep },
   run: { slot: true, budgeted: true, resumable: false, execute: commandStep },
   set: { slot: false, budgeted: true, resumable: false, execute: setStep },
@@ -37,7 +41,8 @@ const stepKinds: { [Kind in RunKind]: Traits & { execute(context: RunContext, st
 const ADVISER_TIMEOUT_MS = 10 * 60_000;
 
 export function executorFor({ flowRun: { flow, state }, role }: Job): Executor {
-  if (role !== "step") return { ...agent, timeoutMs: ADVISER_TIMEOUT_MS, execute: role === "proposer" ? propose : orchestrate };
+  if (role !== "step")
+    return { ...agent, timeoutMs: ADVISER_TIMEOUT_MS, execute: role === "proposer" ? propose : orchestrate };
   const step = stepOf(flow, state.step);
   const kind = stepKinds[kindOf(step) as RunKind];
   return { ...kind, timeoutMs: step.timeout_ms, execute: (context) => kind.execute(context, step as never) };

@@ -25,7 +25,8 @@ export function itemArguments(parent: Flow, step: Step, scope: Scope): Record<st
 }
 
 function mapTemplates(parent: Flow, step: Step, replace: (template: Json) => string): Step {
-  const each = (map: Record<string, Json> = {}) => Object.fromEntries(Object.entries(map).map(([key, value]) => [key, replace(value)]));
+  const each = (map: Record<string, Json> = {}) =>
+    Object.fromEntries(Object.entries(map).map(([key, value]) => [key, replace(value)]));
   switch (step.kind) {
     case "prompt":
       return { ...step, prompt: replace(step.prompt), agent: replace(step.agent ?? parent.agent ?? "") };

@@ -9,10 +9,7 @@ import { WorkClock } from "./work-clock.ts";
 
 /** Why a run was ended from outside. A cancelled one has nothing to report. */
 export type Interruption =
-  | { type: "cancelled" }
-  | { type: "timeout" }
-  | { type: "budget"; spent: SpentBudget }
-  | { type: "released" };
+  { type: "cancelled" } | { type: "timeout" } | { type: "budget"; spent: SpentBudget } | { type: "released" };
 
 export type RunHost = { slots: Slots; report: Report; onChange(): void };
 
@@ -77,7 +74,11 @@ export class LiveRun {
     const decided = new Promise<boolean>((resolve) => {
       this.#decide = resolve;
     });
-    const { flowRun, events } = await this.#host.report(this.job.flowRun.id, { type: "permission_asked", run_id: this.job.runId, request });
+    const { flowRun, events } = await this.#host.report(this.job.flowRun.id, {
+      type: "permission_asked",
+      run_id: this.job.runId,
+      request,
+    });
     if (events.length === 0) return false;
     if (!flowRun.state.wait) return decided;
 
@@ -86,7 +87,10 @@ export class LiveRun {
     this.#freeSlot?.();
     const release = setTimeout(() => this.interrupt({ type: "released" }), HOLD_AGENT_MS);
     const settled = new AbortController();
-    const aborted = once(this.signal, "abort", { signal: settled.signal }).then(() => false, () => false);
+    const aborted = once(this.signal, "abort", { signal: settled.signal }).then(
+      () => false,
+      () => false,
+    );
     const allowed = await this.idly(Promise.race([decided, aborted]));
     settled.abort();
     clearTimeout(release);

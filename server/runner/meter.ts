@@ -33,8 +33,14 @@ export class Meter {
       const { usd, tokens, ms } = this.usage;
       const last = this.#booked;
       const now = { usd: usd ?? last.usd, unpriced: usd === null ? 1 : 0, tokens, ms };
-      const more = { usd: now.usd - last.usd, unpriced: now.unpriced - last.unpriced, tokens: tokens - last.tokens, ms: ms - last.ms };
-      if (Object.values(more).some(Boolean)) await bookSpend(this.#core, this.#job.flowRun, this.#job.runId, more);
+      const more = {
+        usd: now.usd - last.usd,
+        unpriced: now.unpriced - last.unpriced,
+        tokens: tokens - last.tokens,
+        ms: ms - last.ms,
+      };
+      if (Object.values(more).some(Boolean))
+        await bookSpend(this.#core, this.#job.flowRun, this.#job.runId, more);
       this.#booked = now;
     };
     this.#booking = this.#booking.then(book, book);

@@ -24,7 +24,13 @@ export async function orchestrate(context: RunContext): Promise<Ending> {
     ].join("\n"),
     ...answersSection(state.run?.exchanges),
   ];
-  return askAgent(context, { agent: adviserOf(context, "orchestrator"), by: "Orchestrator", prompt: parts.join("\n\n"), reportSchema, checkReport });
+  return askAgent(context, {
+    agent: adviserOf(context, "orchestrator"),
+    by: "Orchestrator",
+    prompt: parts.join("\n\n"),
+    reportSchema,
+    checkReport,
+  });
 }
 
 /** A step that does not exist is no reason for a repair: the engine brings it to a person. */
@@ -32,6 +38,7 @@ function checkReport(raw: unknown): Checked<RunOutcome> {
   const parsed = parseReport(reportSchema, raw);
   if ("problem" in parsed) return parsed;
   const { next = null, stop = null, why = null } = parsed.report;
-  if ((next === null) === (stop === null)) return { problem: `a report has exactly one of "next" and "stop"` };
+  if ((next === null) === (stop === null))
+    return { problem: `a report has exactly one of "next" and "stop"` };
   return { report: { outcome: "decision", next, stop, why } };
 }

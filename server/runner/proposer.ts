@@ -23,9 +23,16 @@ export async function propose(context: RunContext): Promise<Ending> {
     ...(await storyOf(context)),
     "## The wait",
     describeWait(wait),
-    ...(past.length > 0 ? ["## What people said to this question before", past.map(({ by, answer }) => `- ${by}: ${quoted(answer)}`).join("\n")] : []),
+    ...(past.length > 0
+      ? [
+          "## What people said to this question before",
+          past.map(({ by, answer }) => `- ${by}: ${quoted(answer)}`).join("\n"),
+        ]
+      : []),
     "## The actions that you may name",
-    actions.map((action) => `- ${action}: ${actionSchemas[action].description} ${fieldsOf(action)}`).join("\n"),
+    actions
+      .map((action) => `- ${action}: ${actionSchemas[action].description} ${fieldsOf(action)}`)
+      .join("\n"),
     "## Your report",
     `${HOW_TO_REPORT} It is {"action": "…", "proposal": "why, for the person, in a sentence or two"}, with that action's fields beside those two.`,
   ];
@@ -41,7 +48,12 @@ export async function propose(context: RunContext): Promise<Ending> {
 }
 
 function describeWait({ cause, step, question, options, strict, detail, proposal }: Wait): string {
-  const shown = detail?.type === "permission" ? { ...detail.request, key: undefined } : detail?.type === "output" ? detail.text : detail;
+  const shown =
+    detail?.type === "permission"
+      ? { ...detail.request, key: undefined }
+      : detail?.type === "output"
+        ? detail.text
+        : detail;
   return [
     `Cause: ${cause}`,
     `Step: ${step}`,
@@ -55,15 +67,23 @@ function describeWait({ cause, step, question, options, strict, detail, proposal
 }
 
 function fieldsOf(action: ActionName): string {
-  const fields = Object.entries<z.ZodType>(actionSchemas[action].shape).map(([name, field]) => `"${name}"${field instanceof z.ZodOptional ? " (optional)" : ""}`);
+  const fields = Object.entries<z.ZodType>(actionSchemas[action].shape).map(
+    ([name, field]) => `"${name}"${field instanceof z.ZodOptional ? " (optional)" : ""}`,
+  );
   return fields.length > 0 ? `Fields: ${fields.join(", ")}.` : "No fields.";
 }
 
-function checkReport(flow: Flow, wait: Wait, head: z.ZodType<{ action: ActionName; proposal: string }>, raw: unknown): Checked<RunOutcome> {
+function checkReport(
+  flow: Flow,
+  wait: Wait,
+  head: z.ZodType<{ action: ActionName; proposal: string }>,
+  raw: unknown,
+): Checked<RunOutcome> {
   const named = parseReport(head, raw);
   if ("problem" in named) return named;
   const fields = parseReport(actionSchemas[named.report.action], raw);
-  if ("problem" in fields) return { problem: `${named.report.action} lacks what it needs: ${fields.problem}` };
+  if ("problem" in fields)
+    return { problem: `${named.report.action} lacks what it needs: ${fields.problem}` };
   const action = { ...fields.report, action: named.report.action } as Action;
   try {
     checkAction(flow, wait, action);

@@ -14,7 +14,11 @@ export async function* findUnfinished(core: Core): AsyncGenerator<Unfinished> {
   const { prisma } = core.db;
   for (const head of await core.flowRuns.heads({ where: { busy: 1 }, orderBy: { id: "asc" } })) {
     const { run, wait } = head.state;
-    const job = async (runId: number, role: Job["role"]) => ({ flowRun: await withOutcomes(prisma, head), runId, role });
+    const job = async (runId: number, role: Job["role"]) => ({
+      flowRun: await withOutcomes(prisma, head),
+      runId,
+      role,
+    });
     if (wait?.proposer !== undefined) yield { type: "queued", job: await job(wait.proposer, "proposer") };
     if (!run || run.phase === "parked") continue;
     const kind = run.role === "step" ? kindOf(stepOf(head.flow, run.step)) : undefined;
@@ -28,5 +32,6 @@ export async function* findUnfinished(core: Core): AsyncGenerator<Unfinished> {
     SELECT DISTINCT child."parentId", child."parentRunId"
     FROM "FlowRun" child JOIN "FlowRun" parent ON parent."id" = child."parentId"
     WHERE child."lane" IN ('queued', 'running', 'needs_you') AND parent."lane" IN ('needs_you', 'ended')`;
-  for (const { parentId, parentRunId } of orphans) yield { type: "children", parentId: Number(parentId), runId: Number(parentRunId) };
+  for (const { parentId, parentRunId } of orphans)
+    yield { type: "children", parentId: Number(parentId), runId: Number(parentRunId) };
 }

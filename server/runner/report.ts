@@ -7,7 +7,11 @@ import type { Commit } from "../store/flow-run.ts";
 const LONGEST_PAUSE_MS = 5000;
 
 /** Work that is done must not be lost to a full disk or a database restart, so this tries until it can. */
-export async function persistently<Result>({ logger }: Core, closing: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+export async function persistently<Result>(
+  { logger }: Core,
+  closing: AbortSignal,
+  work: () => Promise<Result>,
+): Promise<Result> {
   for (let pause = 50; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     try {
       return await work();
@@ -22,5 +26,6 @@ export async function persistently<Result>({ logger }: Core, closing: AbortSigna
 export type Report = (flowRunId: number, input: RunInput, actor?: Actor) => Promise<Commit>;
 
 export function reporter(core: Core, closing: AbortSignal): Report {
-  return (id, input, actor = system) => persistently(core, closing, () => core.flowRuns.dispatch(id, input, actor));
+  return (id, input, actor = system) =>
+    persistently(core, closing, () => core.flowRuns.dispatch(id, input, actor));
 }

@@ -33,7 +33,11 @@ export class Runner {
 
   constructor(core: Core) {
     this.#core = core;
-    this.#host = { slots: new Slots(core), report: reporter(core, this.#closing.signal), onChange: () => this.#changes.emit("change") };
+    this.#host = {
+      slots: new Slots(core),
+      report: reporter(core, this.#closing.signal),
+      onChange: () => this.#changes.emit("change"),
+    };
     core.flowRuns.on("committed", (commits) => {
       for (const commit of commits) this.#hear(commit);
     });
@@ -83,7 +87,11 @@ export class Runner {
     if (!hasEnded(flowRun.state)) return;
     const { id, parentId, parentRunId, flow, state } = flowRun;
     if (parentId !== null && parentRunId !== null) this.#advance(parentId, parentRunId);
-    else if (state.status === "done" && flow.workspace !== "project" && flow.steps.some(({ kind }) => kind !== "set" && kind !== "ask")) {
+    else if (
+      state.status === "done" &&
+      flow.workspace !== "project" &&
+      flow.steps.some(({ kind }) => kind !== "set" && kind !== "ask")
+    ) {
       this.#track(saveWork(this.#core, id));
     }
   }
@@ -99,21 +107,32 @@ export class Runner {
     const { flowRun, runId, role } = job;
     const { run, wait } = flowRun.state;
     // A later transition of the same commit may already have replaced it.
-    if (!this.#active || (role === "proposer" ? wait?.proposer : run?.id) !== runId || this.#live.has(runId)) return;
+    if (!this.#active || (role === "proposer" ? wait?.proposer : run?.id) !== runId || this.#live.has(runId))
+      return;
     this.#started++;
     const step = role === "step" ? stepOf(flowRun.flow, flowRun.state.step) : undefined;
     const kind = step && kindOf(step);
     const outcome = kind === "set" && step?.kind === "set" ? setAtOnce(flowRun, step) : undefined;
     if (outcome) this.#track(this.#host.report(flowRun.id, { type: "run_ended", run_id: runId, ...outcome }));
     else if (kind !== "flow") this.#execute(job);
-    else this.#track(this.#host.report(flowRun.id, { type: "run_started", run_id: runId }).then(() => this.#advance(flowRun.id, runId)));
+    else
+      this.#track(
+        this.#host
+          .report(flowRun.id, { type: "run_started", run_id: runId })
+          .then(() => this.#advance(flowRun.id, runId)),
+      );
   }
 
   #execute(job: Job): void {
     if (this.#live.has(job.runId) || this.#closing.signal.aborted) return;
     const live = new LiveRun(this.#host, job, executorFor(job).timeoutMs);
     this.#live.set(job.runId, live);
-    const execution = executeRun({ core: this.#core, report: this.#host.report, closing: this.#closing.signal, live })
+    const execution = executeRun({
+      core: this.#core,
+      report: this.#host.report,
+      closing: this.#closing.signal,
+      live,
+    })
       .catch((error) => {
         if (!live.signal.aborted) throw error;
       })
@@ -137,11 +156,18 @@ export class Runner {
       while (this.#advancing.get(runId) && this.#active) {
         this.#advancing.set(runId, false);
         try {
-          const flowRun = await persistently(core, this.#closing.signal, () => advanceChildren(core, parentId, runId));
+          const flowRun = await persistently(core, this.#closing.signal, () =>
+            advanceChildren(core, parentId, runId),
+          );
           if (flowRun) this.#execute({ flowRun, runId, role: "step" });
         } catch (error) {
           if (!(error instanceof Refusal)) throw error;
-          await this.#host.report(parentId, { type: "run_ended", run_id: runId, outcome: "failed", error: error.message });
+          await this.#host.report(parentId, {
+            type: "run_ended",
+            run_id: runId,
+            outcome: "failed",
+            error: error.message,
+          });
           // Once more, to stop the children that did start.
           this.#advancing.set(runId, true);
         }
@@ -155,7 +181,8 @@ export class Runner {
     for await (const found of findUnfinished(this.#core)) {
       if (found.type === "children") this.#advance(found.parentId, found.runId);
       else if (found.type === "queued") this.#launch(found.job);
-      else if (!this.#live.has(found.runId)) this.#track(this.#host.report(found.flowRunId, { type: "run_lost", run_id: found.runId }));
+      else if (!this.#live.has(found.runId))
+        this.#track(this.#host.report(found.flowRunId, { type: "run_lost", run_id: found.runId }));
     }
   }
 
@@ -166,7 +193,8 @@ export class Runner {
       this.#host.onChange();
     };
     task.then(done, (err) => {
-      if (!this.#closing.signal.aborted) this.#core.logger.error({ err }, "The runner could not finish a task");
+      if (!this.#closing.signal.aborted)
+        this.#core.logger.error({ err }, "The runner could not finish a task");
       done();
     });
   }

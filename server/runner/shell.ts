@@ -16,12 +16,21 @@ export type ShellResult = {
 let shell: string | undefined;
 
 /** Runs a command in the workspace, with its output in the run's log. Values reach it only as data. */
-export async function runShell(context: RunContext, command: string, input: { env?: Record<string, string>; stdin?: string }): Promise<ShellResult> {
+export async function runShell(
+  context: RunContext,
+  command: string,
+  input: { env?: Record<string, string>; stdin?: string },
+): Promise<ShellResult> {
   const { core, project, live, log } = context;
   const { path } = await context.workspace();
   live.signal.throwIfAborted();
   shell ??= which.sync("bash", { nothrow: true }) ?? "sh";
-  const started = await startProcess(core, { command: [shell, "-c", command], cwd: path, env: input.env, demo: project.demo });
+  const started = await startProcess(core, {
+    command: [shell, "-c", command],
+    cwd: path,
+    env: input.env,
+    demo: project.demo,
+  });
   const stop = () => void started.stop();
   if (live.signal.aborted) stop();
   live.signal.addEventListener("abort", stop);

@@ -148,7 +148,7 @@ CREATE TABLE "FlowRun" (
     "parentId" INTEGER,
     "parentRunId" INTEGER,
     "ancestors" TEXT NOT NULL,
-    "workspaceOf" INTEGER,
+    "isolated" BOOLEAN NOT NULL,
     "about" TEXT NOT NULL,
     "createdAt" TIMESTAMP(3) NOT NULL,
     "version" INTEGER NOT NULL,

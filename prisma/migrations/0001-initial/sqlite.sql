@@ -132,7 +132,7 @@ CREATE TABLE "FlowRun" (
     "parentId" INTEGER,
     "parentRunId" INTEGER,
     "ancestors" TEXT NOT NULL,
-    "workspaceOf" INTEGER,
+    "isolated" BOOLEAN NOT NULL,
     "about" TEXT NOT NULL,
     "createdAt" DATETIME NOT NULL,
     "version" INTEGER NOT NULL,

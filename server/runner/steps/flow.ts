@@ -13,10 +13,15 @@ export async function collectChildren(context: RunContext, step: Step): Promise<
   const children = await core.flowRuns.heads({ where: { parentRunId: runId }, orderBy: { id: "asc" } });
   const unfinished = children.filter(({ state }) => state.status !== "done");
   // The siblings of the one that failed were stopped because of it.
-  const [cause] = unfinished.toSorted((a, b) => a.since - b.since || a.state.status.localeCompare(b.state.status));
+  const [cause] = unfinished.toSorted(
+    (a, b) => a.since - b.since || a.state.status.localeCompare(b.state.status),
+  );
   if (cause) return { outcome: "failed", error: await describeFailure(context, cause) };
 
-  await mergeChanges(context, children.filter(({ isolated }) => isolated));
+  await mergeChanges(
+    context,
+    children.filter(({ isolated }) => isolated),
+  );
   const results: Json[] = [];
   for (const child of children) {
     const result = lastResult(await withOutcomes(core.db.prisma, child));

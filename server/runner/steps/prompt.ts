@@ -20,14 +20,20 @@ const reportSchema = z.object({
 export async function promptStep(context: RunContext, step: StepOf<"prompt">): Promise<Ending> {
   const { flowRun, scope } = context;
   const agent = renderText(step.agent ?? flowRun.flow.agent ?? "", scope).trim() || undefined;
-  const shape = step.output === undefined ? "" : ` The result must meet this JSON Schema: ${JSON.stringify(step.output)}`;
+  const shape =
+    step.output === undefined ? "" : ` The result must meet this JSON Schema: ${JSON.stringify(step.output)}`;
   const instructions = [
     HOW_TO_REPORT,
     `- {"result": …} when the work is done.${shape}`,
     `- {"question": "…", "options": ["…"]} when you cannot go on without a person. Options are optional suggestions.`,
     `- {"failed": "why"} when the work cannot be done.`,
   ];
-  const parts = [renderText(step.prompt, scope).trimEnd(), "## Your report", instructions.join("\n"), ...answersSection(flowRun.state.run?.exchanges)];
+  const parts = [
+    renderText(step.prompt, scope).trimEnd(),
+    "## Your report",
+    instructions.join("\n"),
+    ...answersSection(flowRun.state.run?.exchanges),
+  ];
   return askAgent(context, {
     agent,
     by: agent ?? "agent",
@@ -43,11 +49,16 @@ export async function promptStep(context: RunContext, step: StepOf<"prompt">): P
 /** A model that is not told a field's type tends to send JSON as a string. References would not resolve in here. */
 function toolSchema({ output }: StepOf<"prompt">): Json {
   const schema = z.toJSONSchema(reportSchema) as { properties: Record<string, Json> };
-  if (output && typeof output === "object" && !JSON.stringify(output).includes('"$ref"')) schema.properties.result = output;
+  if (output && typeof output === "object" && !JSON.stringify(output).includes('"$ref"'))
+    schema.properties.result = output;
   return schema;
 }
 
-async function checkReport(context: RunContext, step: StepOf<"prompt">, raw: unknown): Promise<Checked<RunOutcome>> {
+async function checkReport(
+  context: RunContext,
+  step: StepOf<"prompt">,
+  raw: unknown,
+): Promise<Checked<RunOutcome>> {
   const parsed = parseReport(reportSchema, raw);
   if ("problem" in parsed) return parsed;
   const { question, options, failed } = parsed.report;
@@ -56,7 +67,10 @@ async function checkReport(context: RunContext, step: StepOf<"prompt">, raw: unk
   if (given > 1 || (given === 0 && result === undefined)) {
     return { problem: `a report has exactly one of "result", "question" and "failed"` };
   }
-  if (question) return { report: { outcome: "question", question, options: options?.length ? [...new Set(options)] : undefined } };
+  if (question)
+    return {
+      report: { outcome: "question", question, options: options?.length ? [...new Set(options)] : undefined },
+    };
   if (failed) return { report: { outcome: "failed", error: shorten(failed, TEXT_LENGTH) } };
   const problem = await checkResult(context, step, result ?? null);
   return problem ? { problem } : { report: { outcome: "result", result: result ?? null } };

@@ -10,18 +10,26 @@ const VARIABLE_BYTES = 128 * 1024 - 2;
 
 export async function commandStep(context: RunContext, step: StepOf<"run">): Promise<Ending> {
   const { scope } = context;
-  const env = Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, variable(name, renderText(value, scope))]));
+  const env = Object.fromEntries(
+    Object.entries(step.env ?? {}).map(([name, value]) => [name, variable(name, renderText(value, scope))]),
+  );
   const stdin = step.stdin === undefined ? undefined : renderText(step.stdin, scope);
   const { error, stdout, tail } = await runShell(context, step.run, { env, stdin });
   if (error) return { outcome: "failed", error };
-  if (stdout !== null) return endWith(context, step, step.output === undefined ? stdout.replace(/\r?\n$/, "") : parse(stdout));
-  if (isResultRead(context, step)) return { outcome: "failed", error: `${RESULT_TOO_LARGE}. Write large output to a file.` };
-  return { outcome: "result", result: `[Cut: ${RESULT_TOO_LARGE}. The log has all of it. It ends:]\n${tail}` };
+  if (stdout !== null)
+    return endWith(context, step, step.output === undefined ? stdout.replace(/\r?\n$/, "") : parse(stdout));
+  if (isResultRead(context, step))
+    return { outcome: "failed", error: `${RESULT_TOO_LARGE}. Write large output to a file.` };
+  return {
+    outcome: "result",
+    result: `[Cut: ${RESULT_TOO_LARGE}. The log has all of it. It ends:]\n${tail}`,
+  };
 }
 
 function variable(name: string, value: string): string {
   if (value.includes("\0")) throw new Error(`env.${name} holds a NUL character. Pass it through stdin.`);
-  if (Buffer.byteLength(name + value) > VARIABLE_BYTES) throw new Error(`env.${name} is over 128 KB. Pass it through stdin.`);
+  if (Buffer.byteLength(name + value) > VARIABLE_BYTES)
+    throw new Error(`env.${name} is over 128 KB. Pass it through stdin.`);
   return value;
 }
 
@@ -36,5 +44,7 @@ function parse(stdout: string): Json {
 /** Output that nothing reads is only a log, and may be of any length. */
 function isResultRead({ flowRun }: RunContext, step: StepOf<"run">): boolean {
   if (step.output !== undefined || step.gates || flowRun.parentId !== null) return true;
-  return new RegExp(`\\bsteps\\W+${step.id}(?![\\w-])(?!\\W+(error|runs|note)\\b)`).test(JSON.stringify(flowRun.flow.steps));
+  return new RegExp(`\\bsteps\\W+${step.id}(?![\\w-])(?!\\W+(error|runs|note)\\b)`).test(
+    JSON.stringify(flowRun.flow.steps),
+  );
 }
