@@ -21,6 +21,7 @@ await whenChanged({ inputs, output }, () => {
       const generator = `generator client {
   provider = "prisma-client"
   output = "./${dialect}"
+  compilerBuild = "small"
   moduleFormat = "esm"
   importFileExtension = "ts"
 }`;

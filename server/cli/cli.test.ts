@@ -25,14 +25,14 @@ const newFolder = async () => (await freshDatabase()).dataDir;
 
 async function serve(data) {
   const child = needsYou(["serve", "--data", data, "--project", await newFolder(), "--port", "0"]);
-  let output = "";
-  child.stdout.on("data", (chunk) => {
-    output += chunk;
+  const [url, link] = await new Promise((resolve, reject) => {
+    let output = "";
+    child.stdout.on("data", (chunk) => {
+      output += chunk;
+      if (/\nhttp\S+\n/.test(output)) resolve(output.match(/http:\S+/g));
+    });
+    child.then(reject);
   });
-  const signInLink = /\nhttp\S+\n/;
-  await expect.poll(() => signInLink.test(output) || child.exitCode !== null).toBe(true);
-  if (!signInLink.test(output)) throw await child;
-  const [url, link] = output.match(/http:\S+/g);
   return { child, url, link };
 }
 

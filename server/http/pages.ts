@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { Agent, type IncomingMessage, request, type ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { Worker } from "node:worker_threads";
@@ -7,16 +6,24 @@ import { programPath } from "../package-files.ts";
 
 export type Pages = (incoming: IncomingMessage, response: ServerResponse) => Promise<void>;
 
+/** An open board talks only to the API, and Next.js starts again in a fraction of a second. */
+const idleLimitMs = 60_000;
+
 /**
- * Serves the built pages, starting Next.js when the first is asked for. Next.js gets a thread of its
+ * Serves the built pages, running Next.js only while they are asked for. Next.js gets a thread of its
  * own because it rewrites the environment that steps inherit, patches `fetch` and timers, and
  * swallows uncaught errors. The pages hold no data: they fetch it from the API.
  */
 export function builtPages(): Pages {
-  const agent = new Agent({ keepAlive: true });
-  let port: Promise<number> | undefined;
+  let thread: { worker: Worker; port: Promise<number> } | undefined;
+  let underWay = 0;
+  const idle = setTimeout(() => {
+    if (underWay > 0) return;
+    void thread?.worker.terminate();
+    thread = undefined;
+  }, idleLimitMs).unref();
 
-  async function start(): Promise<number> {
+  function start() {
     const worker = new Worker(programPath("http/pages"), {
       env: { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
       stdout: true,
@@ -25,32 +32,42 @@ export function builtPages(): Pages {
     // Its progress notes are of no use to anyone. Errors still reach standard error.
     worker.stdout.resume();
     worker.on("error", (error) => console.error(`The pages stopped: ${messageOf(error)}`));
-    worker.on("exit", () => {
-      port = undefined;
+    const port = new Promise<number>((resolve, reject) => {
+      worker.on("message", resolve).on("exit", () => {
+        if (thread?.worker === worker) thread = undefined;
+        reject(new Error("The pages stopped."));
+      });
     });
-    const [started] = await once(worker, "message");
-    worker.unref();
-    return started;
+    return { worker, port };
   }
 
   return async (incoming, response) => {
+    underWay++;
     try {
-      port ??= start();
-      const { method, url: path, headers } = incoming;
-      // No page takes a body, so none is passed on.
-      const { "content-length": _length, "transfer-encoding": _encoding, ...rest } = headers;
-      const outgoing = request({ agent, host: "127.0.0.1", port: await port, method, path, headers: rest });
-      const reply = await new Promise<IncomingMessage>((resolve, reject) => {
-        outgoing.on("response", resolve).on("error", reject).end();
-      });
-      const { connection: _connection, "transfer-encoding": _chunked, ...replyHeaders } = reply.headers;
-      await pipeline(reply, response.writeHead(reply.statusCode ?? 502, replyHeaders));
+      thread ??= start();
+      await forward(incoming, response, await thread.port);
     } catch {
       if (response.headersSent) response.destroy();
       else {
         response.writeHead(503, { "content-type": "text/plain; charset=utf-8" });
         response.end("The pages could not be served. The server's output says why.\n");
       }
+    } finally {
+      underWay--;
+      idle.refresh();
     }
   };
+}
+
+const agent = new Agent({ keepAlive: true });
+
+async function forward(incoming: IncomingMessage, response: ServerResponse, port: number): Promise<void> {
+  const { method, url: path } = incoming;
+  // No page takes a body, so none is passed on.
+  const { "content-length": _length, "transfer-encoding": _encoding, ...headers } = incoming.headers;
+  const reply = await new Promise<IncomingMessage>((resolve, reject) => {
+    request({ agent, host: "127.0.0.1", port, method, path, headers }, resolve).on("error", reject).end();
+  });
+  const { connection: _connection, "transfer-encoding": _chunked, ...replyHeaders } = reply.headers;
+  await pipeline(reply, response.writeHead(reply.statusCode ?? 502, replyHeaders));
 }

@@ -1,4 +1,5 @@
 import { chmodSync, mkdirSync, statSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { messageOf, Refusal } from "../errors.ts";
 import type { Database } from "./database.ts";
 
@@ -8,6 +9,8 @@ export async function openDatabase({ dataDir, url }: { dataDir: string; url?: st
     throw new Refusal("invalid", "DATABASE_URL must begin with postgres://. Unset it to use SQLite.");
   }
   makeDataFolder(dataDir);
+  // Prisma's WebAssembly plans each shape of query once. Optimizing it costs some 35 MB, for nothing.
+  setFlagsFromString("--liftoff-only");
   return url
     ? (await import("./open-postgres.ts")).openPostgres(url)
     : (await import("./open-sqlite.ts")).openSqlite(dataDir);
