@@ -2,7 +2,7 @@
 # Installs the four real agents that test/real-agents.test.ts runs, about 1.3 GB, outside the project.
 set -eu
 
-folder="$HOME/.cache/needs-you-test/agents"
+folder="${NEEDS_YOU_TEST_CACHE:-$HOME/.cache/needs-you-test}/agents"
 packages="@agentclientprotocol/claude-agent-acp@0.117.1 @agentclientprotocol/codex-acp@2.14.1 @google/gemini-cli@0.72.0 opencode-ai@1.19.5"
 
 if [ "$(cat "$folder/installed" 2>/dev/null)" = "$packages" ]; then

@@ -43,7 +43,7 @@ function programAgent(name: string, entry: Settings["agents"][string] = {}): Pro
   const runs = (known: KnownAgent) =>
     entry.command?.some((word) => [known.command[0], known.npmPackage].includes(programName(word)));
   const known = knownAgents.find(runs) ?? knownAgents.find((each) => each.name === name.toLowerCase());
-  const env = { ...known?.env, ...entry.env };
+  const env = { ...known?.env?.({ ...process.env, ...entry.env }), ...entry.env };
   if (known && !entry.command) {
     return { kind: "known", name, label: known.label, command: known.command, env, known };
   }

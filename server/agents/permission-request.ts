@@ -36,7 +36,14 @@ export function permissionRequest(call: ToolCallUpdate, cwd: string): Permission
   const key = digest([call.kind, call.name, title, diffs, details ?? text, call.locations]);
   // Gemini gives a command only as the title.
   if (call.kind === "execute" && details === null) {
-    return { key, scope: key, scope_label: "this exact command", title, command: title };
+    return {
+      key,
+      scope: key,
+      scope_label: "this exact command",
+      title,
+      command: title,
+      input: text || undefined,
+    };
   }
 
   const shown = diffs.length > 0 ? { diffs } : { input: details ? JSON.stringify(details, null, 2) : text };

@@ -114,6 +114,7 @@ function toolInput(reportSchema: Json) {
 /** For an agent of unknown make. A command or an edit never passes, whatever its title. */
 export function namesReportTool(call: ToolCallUpdate): boolean {
   const name = /^(?:mcp(?:__?|[.:/]))?flow(?:__?|[./]|: ?)submit_result$/;
-  const acts = call.content?.some((part) => part.type === "diff") || call.locations?.length;
+  const runs = z.object({ command: z.unknown().refine(Boolean) }).safeParse(call.rawInput).success;
+  const acts = runs || call.content?.some((part) => part.type === "diff") || call.locations?.length;
   return (call.kind ?? "other") === "other" && !acts && name.test(call.name ?? call.title ?? "");
 }

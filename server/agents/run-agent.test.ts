@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { connect } from "node:net";
-import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { agentBench, done, reportedDone, scriptedBench } from "../../test/agent-bench.ts";
 
@@ -45,9 +44,13 @@ describe("reports", () => {
     const run = start();
     await expect.poll(() => agent.seen("hang")).toHaveLength(1);
     const [port, pass] = agent.seen("session")[0].mcpServers[0].env.map(({ value }) => value);
-    const ping = (word) =>
-      text(connect(port, "127.0.0.1").end(`${word}{"jsonrpc":"2.0","id":1,"method":"ping"}\n`));
-    expect(await ping("0".repeat(pass.length))).toBe("");
+    async function ping(word) {
+      const socket = connect(port, "127.0.0.1");
+      socket.write(`${word}{"jsonrpc":"2.0","id":1,"method":"ping"}\n`);
+      for await (const reply of socket) return JSON.parse(reply);
+    }
+    expect(await ping(pass)).toMatchObject({ id: 1, result: {} });
+    expect(await ping("0".repeat(pass.length))).toBeUndefined();
     run.stop();
     await run.ended;
     await expect(ping(pass)).rejects.toThrow("ECONNREFUSED");

@@ -10,7 +10,7 @@ const acpAuthRequired = -32000;
 const acpQuotaExceeded = -32003;
 
 const limitWords =
-  /\b(?:rate|usage|weekly|hour)[ _-]?limit(?:ed\b|_error|[ _](?:has been |was )?(?:reached|exceeded|hit))|\b(?:hit|reached|exceeded) (?:your|the) (?:[\w-]+ )?(?:rate |usage |session |weekly )limit|\bhit your limit|\bquota (?:exceeded|exhausted)|\b(?:exceeded|exhausted) your (?:\w+ )?(?:quota|capacity)|\btoo many requests|\bresource_exhausted/i;
+  /\b(?:rate|usage|weekly|hour)[ _-]?limit(?:ed\b|_error|[ _](?:has been |was )?(?:reached|exceeded|hit))|\b(?:hit|reached|exceeded) (?:your|the) (?:[\w-]+ )?(?:rate |usage |session |weekly )limit|\bhit your limit|(?<!disk )\bquota (?:exceeded|exhausted)|\b(?:exceeded|exhausted) your (?:\w+ )?(?:quota|capacity)|\btoo many requests|\bresource_exhausted/i;
 const signInWords =
   /\b(?:authentication[ _](?:required|failed|error)|not (?:logged|signed) in|(?:invalid|incorrect) (?:x-)?api[ -]key|api key (?:is missing|not valid)|please run \/login|401 unauthorized|token has expired)/i;
 
@@ -42,7 +42,7 @@ export function setbackInMessage(message: string, now = Date.now()): Setback | u
   const opensWith = (words: RegExp) => {
     const at = text.search(words);
     const lead =
-      /^\W*(?:(?:api )?error\b.*|(?:you(?:['’]ve| have| are)?|claude(?: ai)?|oauth|api|\d+)\W+)?$/is;
+      /^\W*(?:(?:(?:api )?error:|exceeded retry limit|unexpected status).*|(?:you(?:['’]ve| have| are)?|claude(?: ai)?|oauth|api|\d+)\W+)?$/is;
     return at >= 0 && lead.test(text.slice(0, at));
   };
   if (opensWith(limitWords)) return { type: "limit", text, until: resetTime(text, undefined, now) };

@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { fileMatches, type KnownAgent } from "./known-agent.ts";
+import { type Environment, fileMatches, type KnownAgent } from "./known-agent.ts";
 
 const reportCall = z.object({
   _meta: z.object({ is_mcp_tool_call: z.literal(true) }),
   rawInput: z.object({ server: z.literal("flow"), tool: z.literal("submit_result") }),
 });
+
+const hasKey = (env: Environment) => Boolean(env.CODEX_API_KEY || env.OPENAI_API_KEY);
 
 export const codex: KnownAgent = {
   name: "codex",
@@ -14,10 +16,13 @@ export const codex: KnownAgent = {
   command: ["codex-acp"],
   adapts: "codex",
   npmPackage: "@agentclientprotocol/codex-acp",
+  // It uses a key from the environment only when told to, and then only if it has no other sign-in.
+  env: (given): Record<string, string> =>
+    hasKey(given) ? { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' } : {},
   signIn: "Run `codex-acp cli login`, or set OPENAI_API_KEY.",
   signedIn(env, home) {
     const folder = env.CODEX_HOME ?? join(home, ".codex");
-    if (env.CODEX_API_KEY || env.OPENAI_API_KEY) return true;
+    if (hasKey(env)) return true;
     if (fileMatches(join(folder, "auth.json"), /token|key/i)) return true;
     const elsewhere = /^\s*(model_provider|cli_auth_credentials_store)\s*=/m;
     return fileMatches(join(folder, "config.toml"), elsewhere) ? null : false;

@@ -15,7 +15,7 @@ export const gemini: KnownAgent = {
   command: ["gemini", "--acp"],
   npmPackage: "@google/gemini-cli",
   // In a folder that it does not trust, such as each new worktree, it ignores the report tool.
-  env: { GEMINI_CLI_TRUST_WORKSPACE: "true" },
+  env: () => ({ GEMINI_CLI_TRUST_WORKSPACE: "true" }),
   signIn: "Run `gemini` once and sign in, or set GEMINI_API_KEY.",
   signedIn(env, home) {
     const folder = join(env.GEMINI_CLI_HOME ?? home, ".gemini");

@@ -14,7 +14,8 @@ export type KnownAgent = {
   /** Its maker's own program, where that needs an adapter to speak ACP. */
   adapts?: string;
   npmPackage: string;
-  env?: Record<string, string>;
+  /** The variables that it needs besides those that it is `given`. */
+  env?(given: Environment): Record<string, string>;
   signIn: string;
   /** Judged from variables and files alone. Null where those do not tell. */
   signedIn(env: Environment, home: string): boolean | null;

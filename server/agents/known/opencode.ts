@@ -8,7 +8,7 @@ export const opencode: KnownAgent = {
   command: ["opencode", "acp"],
   npmPackage: "opencode-ai",
   // It has no mode that asks. This is merged over the user's own configuration.
-  env: { OPENCODE_PERMISSION: JSON.stringify({ edit: "ask", bash: "ask", webfetch: "ask" }) },
+  env: () => ({ OPENCODE_PERMISSION: JSON.stringify({ edit: "ask", bash: "ask", webfetch: "ask" }) }),
   signIn: "Run `opencode auth login`.",
   signedIn(env, home) {
     const folder = join(env.XDG_DATA_HOME ?? join(home, ".local", "share"), "opencode");
