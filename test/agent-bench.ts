@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
+import { z } from "zod";
 import { runAgent } from "../server/agents/run-agent.ts";
 import { settingsSchema } from "../server/settings/settings.ts";
 import { openDatabase } from "../server/store/open-database.ts";
@@ -39,10 +40,7 @@ export async function agentBench(settings: object) {
       cwd,
       demo: false,
       prompt: "Do the work",
-      reportSchema: {
-        type: "object",
-        properties: { result: { type: "string" }, question: { type: "string" } },
-      },
+      reportSchema: z.toJSONSchema(z.object({ result: z.unknown(), question: z.string() }).partial()),
       checkReport: (raw) =>
         raw?.result || raw?.question ? { report: raw } : { problem: "It needs a result." },
       adviser: false,

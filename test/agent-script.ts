@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 /** The header of agent.mjs lists the actions and settings. */
-export type Rule = { when?: string | string[]; times?: number; do: object[] };
+type Rule = { when?: string | string[]; times?: number; do: object[] };
 export type Script = Rule[] | { rules?: Rule[]; [setting: string]: unknown };
 
 const folders: string[] = [];

@@ -8,7 +8,7 @@ import { decidePermission, permissionReply } from "./decide-permission.ts";
 import type { KnownAgent } from "./known/known-agent.ts";
 import type { ProgramAgent } from "./list-agents.ts";
 import { prepareSession } from "./prepare-session.ts";
-import { openReportTool } from "./report-tool.ts";
+import { openReportTool, type ReportTool } from "./report-tool.ts";
 import { Transcript } from "./transcript.ts";
 import { UsageMeter } from "./usage-meter.ts";
 
@@ -22,7 +22,8 @@ const unfinished: Record<string, string> = {
   cancelled: "The agent cancelled its own turn.",
 };
 
-type LiveTurn = { transcript: Transcript; meter: UsageMeter; known: KnownAgent | undefined };
+/** The turn under way, if there is one. */
+type Now = { turn?: { transcript: Transcript; meter: UsageMeter; known: KnownAgent | undefined } };
 
 /** Starts an agent in the right session, lends it to `use`, and then ends its whole process tree. */
 export async function withAcpConversation<Result>(
@@ -31,25 +32,35 @@ export async function withAcpConversation<Result>(
   task: AgentTask<unknown>,
   use: (conversation: Conversation) => Promise<Result>,
 ): Promise<Result> {
-  let live: LiveTurn | undefined;
-  await using cleanup = new AsyncDisposableStack();
-  const tool = cleanup.adopt(await openReportTool(task.reportSchema), (opened) => opened.close());
-  const client = clientOf(task, () => live);
-  const connection = cleanup.adopt(await connectAgent(store, agent, task, client), (opened) =>
-    opened.close(),
-  );
+  const now: Now = {};
+  const tool = await openReportTool(task.reportSchema);
+  let connection: AgentConnection | undefined;
+  try {
+    connection = await connectAgent(store, agent, task, clientOf(task, now));
+    return await use(await beginConversation(store, agent, task, { connection, tool, now }));
+  } finally {
+    tool.close();
+    await connection?.close();
+  }
+}
 
+async function beginConversation(
+  store: Store,
+  agent: ProgramAgent,
+  task: AgentTask<unknown>,
+  { connection, tool, now }: { connection: AgentConnection; tool: ReportTool; now: Now },
+): Promise<Conversation> {
   const { known, row } = await prepareSession(store, agent, task, connection, tool.mcpServer);
   const meter = new UsageMeter(known?.costRestarts ? 0 : row.totalUsd, (usage) => task.onUsage(usage));
 
   async function say(prompt: string): Promise<Turn> {
     const transcript = new Transcript((entry) => task.log(entry));
-    live = { transcript, meter, known };
+    now.turn = { transcript, meter, known };
     let reply: acp.PromptResponse | undefined;
     try {
       reply = await promptOnce(connection, row.sessionId, prompt, task.signal);
     } finally {
-      live = undefined;
+      now.turn = undefined;
       // A prompt that was turned away at once has cost nothing, and must not make the cost unknown.
       if (reply || transcript.begun) meter.endTurn(reply?.usage?.totalTokens);
       const { totalUsd } = meter;
@@ -64,19 +75,19 @@ export async function withAcpConversation<Result>(
     return { message: transcript.finalMessage(), submitted: tool.takeSubmitted(), endedAtDenial };
   }
 
-  return await use({ say, howToReport });
+  return { say, howToReport };
 }
 
 /** It listens only during a turn, so that the replay of a loaded session is not taken for news. */
-function clientOf(task: AgentTask<unknown>, liveTurn: () => LiveTurn | undefined): acp.ClientApp {
+function clientOf(task: AgentTask<unknown>, now: Now): acp.ClientApp {
   return acp
     .client()
     .onNotification("session/update", ({ params: { update } }) => {
-      if (update.sessionUpdate === "usage_update") liveTurn()?.meter.add(update);
-      else liveTurn()?.transcript.add(update);
+      if (update.sessionUpdate === "usage_update") now.turn?.meter.add(update);
+      else now.turn?.transcript.add(update);
     })
     .onRequest("session/request_permission", async ({ params }) => {
-      const turn = liveTurn();
+      const { turn } = now;
       if (!turn || task.signal.aborted) return { outcome: { outcome: "cancelled" } };
       const allowed = await decidePermission(turn.transcript.addToolCall(params.toolCall), turn.known, task);
       turn.transcript.endsAtDenial = !allowed;

@@ -68,7 +68,12 @@ export function permissionRequest(call: ToolCallUpdate, cwd: string): Permission
       ...shown,
     };
   }
-  return { key, scope: key, scope_label: "this exact request", title, ...shown };
+  // A diff names one end of a move, and the other may be why there is a card.
+  const unshown = new Set(
+    paths.filter((path) => diffs.length > 0 && !diffs.some((diff) => diff.path === path)),
+  );
+  const fullTitle = unshown.size > 0 ? `${title} (also ${[...unshown].join(", ")})` : title;
+  return { key, scope: key, scope_label: "this exact request", title: fullTitle, ...shown };
 }
 
 /** A move may name its other end only in the tool's input. */

@@ -166,3 +166,12 @@ test("a scope covers no more than its label says", () => {
   ].map(({ scope }) => scope);
   expect(new Set(scopes).size).toBe(scopes.length);
 });
+
+test("a move into the workspace names the file outside that it removes", () => {
+  const content = [{ type: "diff", path: "a", newText: "" }];
+  const call = { toolCallId: "1", kind: "edit", title: "Edit files", content, locations: [{ path: "/b" }] };
+  expect(permissionRequest(call, temporaryFolder())).toMatchObject({
+    title: "Edit files (also /b)",
+    scope_label: "this exact request",
+  });
+});
