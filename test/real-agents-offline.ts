@@ -21,7 +21,7 @@ export const isOffline =
  *     if (isOffline) test("…", theRealTest);
  *     else test("…", () => runOffline(["playwright", "test", import.meta.filename]));
  */
-export async function runOffline(command: string[]): Promise<void> {
+export async function runOffline(command: string[]): Promise<string> {
   const programs = [join(cache, "agents"), root].map((folder) => join(folder, "node_modules", ".bin"));
   const { HOME, PATH, CI, CHROMIUM_PATH } = process.env;
   const path = [dirname(process.execPath), ...programs, PATH].join(delimiter);
@@ -42,4 +42,5 @@ export async function runOffline(command: string[]): Promise<void> {
     },
   });
   if (failed) throw new Error(`${command.join(" ")} failed:\n${all}`);
+  return all;
 }

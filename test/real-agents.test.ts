@@ -10,7 +10,8 @@ else {
   if (!agentsInstalled) console.warn(notInstalled);
   test.for(Object.keys(realAgents))("the real %s conforms", { timeout: 400_000 }, async (name, { skip }) => {
     skip(!agentsInstalled, notInstalled);
-    await runOffline(["vitest", "run", import.meta.filename, "-t", `^${name} `]);
+    const output = await runOffline(["vitest", "run", import.meta.filename, "-t", `^${name} `]);
+    expect(output).toMatch(/Tests +\d+ passed/);
   });
 }
 
