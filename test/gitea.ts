@@ -7,7 +7,8 @@ import { join } from "node:path";
 import { vi } from "vitest";
 import { git } from "./git.ts";
 
-const program = join(homedir(), ".cache/needs-you-test/gitea/bin/gitea");
+const cache = process.env.NEEDS_YOU_TEST_CACHE ?? join(homedir(), ".cache/needs-you-test");
+const program = join(cache, "gitea/bin/gitea");
 
 export const hasGitea = existsSync(program);
 if (!hasGitea) console.warn("Skipping the tests on Gitea: scripts/test-programs/gitea.sh installs it.");
