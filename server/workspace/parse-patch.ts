@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 
-export type DiffLine = {
+type DiffLine = {
   type: "context" | "added" | "removed";
   old_line: number | null;
   new_line: number | null;
@@ -11,7 +11,7 @@ export type DiffLine = {
   no_newline?: true;
 };
 
-export type Hunk = { header: string; lines: DiffLine[] };
+type Hunk = { header: string; lines: DiffLine[] };
 
 /** `lines_cut` counts the lines that follow the last one shown. */
 export type FilePatch = { hunks: Hunk[]; lines_cut: number };
