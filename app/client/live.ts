@@ -27,8 +27,11 @@ export function useChanges(onChange: (change: Change) => void): void {
 
 const refreshing = new Map<string, { again: boolean }>();
 
-/** Reads queries again, one read at a time: changes that come meanwhile are served by a single further read. */
-export async function refresh(queryKey: QueryKey): Promise<void> {
+/**
+ * Reads queries again, one read at a time and `restMs` apart.
+ * Changes that come meanwhile are served by a single further read.
+ */
+export async function refresh(queryKey: QueryKey, restMs = 0): Promise<void> {
   const name = hashKey(queryKey);
   const underWay = refreshing.get(name);
   if (underWay) {
@@ -41,6 +44,7 @@ export async function refresh(queryKey: QueryKey): Promise<void> {
     // A read that began before the change may have missed it.
     turn.again = queryClient.isFetching({ queryKey }) > 0;
     await queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false });
+    if (restMs) await new Promise((resolve) => setTimeout(resolve, restMs));
   }
   refreshing.delete(name);
 }

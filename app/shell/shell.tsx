@@ -6,18 +6,23 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import { offline, queryClient, trpc } from "../client/api";
-import { useLive } from "../client/live";
+import { refresh, useChanges } from "../client/live";
 import { useMe } from "../client/me";
 import { Avatar } from "../ui/avatar";
 import { Badge } from "../ui/badge";
+import { Commands } from "./commands";
+import { useTeamNews } from "./team-news";
 import { NavLink } from "./nav-link";
 import { useCountInTitle } from "./page-title";
+
+const COUNT_REST_MS = 100;
 
 export function Shell({ children }: { children: ReactNode }) {
   const path = usePathname();
   const { me } = useMe();
   const waiting = useQuery(trpc.board.counts.queryOptions({})).data?.needs_you;
-  useLive(trpc.board.counts.queryKey(), () => true);
+  useChanges(({ ids }) => ids?.length === 0 || refresh(trpc.board.counts.queryKey(), COUNT_REST_MS));
+  useTeamNews();
   useCountInTitle(waiting);
   const inFlows = path.startsWith("/settings/flows");
 
@@ -41,6 +46,7 @@ export function Shell({ children }: { children: ReactNode }) {
             Settings
           </NavLink>
         </nav>
+        <Commands />
         {me && (
           <Link
             href="/settings/account"

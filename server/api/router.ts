@@ -4,6 +4,7 @@ import { boardRouter } from "./routers/board.ts";
 import { flowRunsRouter } from "./routers/flow-runs.ts";
 import { flowsRouter } from "./routers/flows.ts";
 import { projectsRouter } from "./routers/projects.ts";
+import { setupRouter } from "./routers/setup.ts";
 import { teamRouter } from "./routers/team.ts";
 import { tokensRouter } from "./routers/tokens.ts";
 import { waitsRouter } from "./routers/waits.ts";
@@ -17,6 +18,7 @@ export const appRouter = router({
   flowRuns: flowRunsRouter,
   flows: flowsRouter,
   projects: projectsRouter,
+  setup: setupRouter,
   team: teamRouter,
   tokens: tokensRouter,
   waits: waitsRouter,

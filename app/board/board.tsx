@@ -1,0 +1,80 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ListFilter } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import { useState, useSyncExternalStore } from "react";
+import { flushSync } from "react-dom";
+import type { Lane } from "@/server/store/flow-run.ts";
+import { trpc } from "../client/api";
+import { Button } from "../ui/button";
+import { Tabs } from "../ui/tabs";
+import { useBoardKeys } from "./board-keys";
+import { Column, Count, laneLabels } from "./column";
+import { isFiltered, setQuery, useFilter } from "./filter";
+import { FilterBar } from "./filter-bar";
+
+const columns: Lane[] = ["queued", "running", "needs_you", "ended"];
+const tabs: Lane[] = ["needs_you", "running", "queued", "ended"];
+
+const wideScreen = () => matchMedia("(width >= 64rem)");
+
+function onWidthChange(changed: () => void) {
+  const query = wideScreen();
+  query.addEventListener("change", changed);
+  return () => query.removeEventListener("change", changed);
+}
+
+export function Board() {
+  const wide = useSyncExternalStore(onWidthChange, () => wideScreen().matches, () => true);
+  const filter = useFilter();
+  const named = useSearchParams().get("column");
+  const tab = tabs.find((lane) => lane === named) ?? "needs_you";
+  const [filtering, setFiltering] = useState(isFiltered(filter));
+  const counts: Partial<Record<Lane, number>> =
+    useQuery(trpc.board.counts.queryOptions(filter, { placeholderData: keepPreviousData })).data ?? {};
+
+  useBoardKeys(() => {
+    flushSync(() => setFiltering(true));
+    document.querySelector<HTMLElement>("[type=search]")?.focus();
+  });
+
+  return (
+    <div className="flex flex-col lg:h-full">
+      {!wide && (
+        <div className="flex border-b pl-2.5 pr-2">
+          <Tabs
+            label="Columns"
+            className="-mb-px min-w-0 flex-1 border-b-0 max-md:*:px-1.5 max-md:*:grow"
+            value={tab}
+            onChange={(lane) => setQuery({ column: lane === "needs_you" ? "" : lane })}
+            tabs={tabs.map((lane) => ({
+              value: lane,
+              label: (
+                <>
+                  {laneLabels[lane]} {Boolean(counts[lane]) && <Count lane={lane} count={counts[lane]} />}
+                </>
+              ),
+            }))}
+          />
+          <Button
+            variant="ghost"
+            square
+            aria-label="Search and filter"
+            aria-expanded={filtering || isFiltered(filter)}
+            className="self-center aria-expanded:text-ink"
+            onClick={() => setFiltering(!filtering)}
+          >
+            <ListFilter />
+          </Button>
+        </div>
+      )}
+      {(wide || filtering || isFiltered(filter)) && <FilterBar filter={filter} />}
+      <div className="min-h-0 flex-1 p-3 lg:grid lg:grid-cols-[minmax(0,4fr)_minmax(0,5fr)_minmax(26rem,11fr)_minmax(0,5fr)] lg:gap-2 lg:px-4 lg:pb-4">
+        {(wide ? columns : [tab]).map((lane) => (
+          <Column key={lane} lane={lane} filter={filter} count={counts[lane]} />
+        ))}
+      </div>
+    </div>
+  );
+}

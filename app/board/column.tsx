@@ -1,0 +1,96 @@
+import clsx from "clsx";
+import { useEffect, useEffectEvent, useRef } from "react";
+import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import type { Lane } from "@/server/store/flow-run.ts";
+import type { Waiting } from "../cards/use-act";
+import { AllClear } from "../first-run/all-clear";
+import { SandboxNotice } from "../first-run/sandbox-notice";
+import { Button } from "../ui/button";
+import { Empty, QueryState } from "../ui/query-state";
+import { BoardCard } from "./board-card";
+import { clearFilter, type Filter, isFiltered } from "./filter";
+import { StatusIcon } from "./status-icon";
+import { useLane } from "./use-lane";
+
+export const laneLabels: Record<Lane, string> = {
+  queued: "Queued",
+  running: "Running",
+  needs_you: "Needs you",
+  ended: "Ended",
+};
+
+export function Count({ lane, count }: { lane: Lane; count?: number }) {
+  const urgent = lane === "needs_you" && Boolean(count);
+  return (
+    <span className={clsx("text-xs tabular-nums", urgent ? "min-w-[18px] rounded-full bg-accent-solid px-1.5 text-center text-white" : "font-normal text-muted")}>
+      {count?.toLocaleString("en-US")}
+    </span>
+  );
+}
+
+/** For each card that asks a question, the other cards that ask the same. */
+function alikeIn(cards: FlowRunSummary[]): (card: FlowRunSummary) => Waiting[] | undefined {
+  const asking = cards.filter((card): card is FlowRunSummary & Waiting => card.needs_you?.cause === "question");
+  const keyOf = ({ needs_you: wait }: FlowRunSummary) => JSON.stringify([wait?.cause, wait?.question, wait?.options]);
+  const groups = Map.groupBy(asking, keyOf);
+  return (card) => {
+    const others = groups.get(keyOf(card))?.filter(({ id }) => id !== card.id);
+    return others?.length ? others : undefined;
+  };
+}
+
+export function Column({ lane, filter, count }: { lane: Lane; filter: Filter; count?: number }) {
+  const { query, cards } = useLane(lane, filter);
+  const alike = alikeIn(cards);
+  const urgent = lane === "needs_you";
+
+  const empty = !urgent ? (
+    <p className="py-10 text-center text-muted">Nothing {lane === "ended" ? "has ended" : `is ${lane}`}</p>
+  ) : isFiltered(filter) ? (
+    <Empty title="No waiting card matches" action={<Button onClick={clearFilter}>Show every card</Button>} />
+  ) : (
+    <AllClear />
+  );
+
+  return (
+    <section aria-label={laneLabels[lane]} data-lane={lane} className="flex min-h-0 flex-col lg:rounded-xl lg:bg-ink/3">
+      <h2 className="flex h-10 shrink-0 items-center gap-2 px-3 font-medium max-lg:sr-only">
+        <StatusIcon status={lane} />
+        {laneLabels[lane]} <Count lane={lane} count={count} />
+      </h2>
+      <div className="relative min-h-0 flex-1 scroll-py-1 lg:overflow-y-auto lg:px-1.5 lg:pt-0.5 lg:pb-1.5">
+        <div data-cards className={clsx("flex flex-col", urgent ? "gap-2.5 lg:gap-2" : "gap-1.5")}>
+          {urgent && <SandboxNotice />}
+          <QueryState query={query} isEmpty={() => cards.length === 0} empty={empty}>
+            {() =>
+              cards.map((card) => (
+                <BoardCard key={`${card.id} ${card.needs_you?.wait_id}`} flowRun={card} alike={alike(card)} />
+              ))
+            }
+          </QueryState>
+          {query.hasNextPage && (
+            <More key={cards.length} ready={!query.isFetching && !query.isError} onReached={() => query.fetchNextPage({ cancelRefetch: false })} />
+          )}
+        </div>
+      </div>
+    </section>
+  );
+}
+
+function More({ ready, onReached }: { ready: boolean; onReached(): void }) {
+  const ref = useRef<HTMLButtonElement>(null);
+  const reached = useEffectEvent(onReached);
+  useEffect(() => {
+    if (!ref.current || !ready) return;
+    const observer = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && reached(), {
+      scrollMargin: "400px",
+    });
+    observer.observe(ref.current);
+    return () => observer.disconnect();
+  }, [ready]);
+  return (
+    <Button ref={ref} variant="ghost" onClick={onReached}>
+      Load more
+    </Button>
+  );
+}

@@ -1,0 +1,33 @@
+import { useSearchParams } from "next/navigation";
+import { type Cause, causes } from "@/server/engine/waits.ts";
+
+export type Filter = { project?: number; flow?: string; cause?: Cause; mine?: true; search?: string };
+
+export const SEARCH_LENGTH = 200;
+
+/** Sets or, with an empty value, removes parts of the page's query. */
+export function setQuery(values: Record<string, string>): void {
+  const query = new URLSearchParams(location.search);
+  for (const [name, value] of Object.entries(values)) {
+    if (value) query.set(name, value);
+    else query.delete(name);
+  }
+  history.replaceState(null, "", query.size > 0 ? `?${query}` : location.pathname);
+}
+
+export const clearFilter = () => setQuery({ project: "", flow: "", cause: "", mine: "", q: "" });
+
+export const isFiltered = (filter: Filter) => Object.values(filter).some((value) => value !== undefined);
+
+/** The filter in the page's address. A value that could name nothing is left out. */
+export function useFilter(): Filter {
+  const query = useSearchParams();
+  const text = (name: string) => query.get(name)?.replaceAll("\0", "").slice(0, SEARCH_LENGTH) || undefined;
+  return {
+    project: /^\d{1,9}$/.test(text("project") ?? "") ? Number(text("project")) : undefined,
+    flow: text("flow"),
+    cause: causes.find((cause) => cause === text("cause")),
+    mine: ["1", "true"].includes(text("mine") ?? "") || undefined,
+    search: text("q"),
+  };
+}

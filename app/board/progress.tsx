@@ -1,0 +1,67 @@
+import { useQuery } from "@tanstack/react-query";
+import { ListChecks, LoaderCircle, Pause } from "lucide-react";
+import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import { StopButton } from "../cards/stop-button";
+import { useSteady } from "../cards/use-steady";
+import { trpc } from "../client/api";
+import { refresh, useChanges } from "../client/live";
+import { RelativeTime } from "../ui/relative-time";
+import { StatusIcon } from "./status-icon";
+
+const PLAN_REST_MS = 1500;
+const endings = { done: "Done", failed: "Failed", stopped: "Stopped" };
+
+/** Where a flow run that needs nobody stands. */
+export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: string }) {
+  const { id, status, lane, step, run } = flowRun;
+  const ref = useSteady<HTMLDivElement>();
+  const ended = status !== "running" && status !== "waiting";
+  const doing = run?.role === "orchestrator" ? "Orchestrator" : step;
+
+  return (
+    <div ref={ref} className="mt-1.5 flex flex-col gap-1 text-xs text-muted">
+      {lane === "running" && run?.kind === "prompt" && <Todo id={id} runId={run.id} />}
+      {run?.paused && (
+        <p className="line-clamp-4 rounded bg-warning-soft px-1.5 py-1 text-warning wrap-anywhere">
+          <Pause className="mr-1 inline size-3 align-[-1px]" />
+          Paused, goes on <RelativeTime at={run.paused.until} />: {run.paused.reason}
+        </p>
+      )}
+      <div className="flex items-center gap-1.5">
+        {ended ? (
+          <StatusIcon status={status} />
+        ) : lane === "running" ? (
+          <LoaderCircle className="size-3.5 shrink-0 [animation-duration:2s]! motion-safe:animate-spin" />
+        ) : (
+          <StatusIcon status="queued" />
+        )}
+        <span className="truncate text-ink">{ended ? endings[status] : doing}</span>
+        <span className="ml-auto shrink-100 truncate tabular-nums" title={facts}>
+          {facts}
+        </span>
+        {!ended && <StopButton flowRun={flowRun} variant="ghost" square className="relative -my-1 -mr-1.5 touch:-my-2" />}
+      </div>
+    </div>
+  );
+}
+
+/** The agent's own checklist, in one line. */
+function Todo({ id, runId }: { id: number; runId: number }) {
+  const options = trpc.flowRuns.plan.queryOptions({ id, run_id: runId });
+  const { data: items } = useQuery(options);
+  useChanges(({ ids, logs }) => {
+    if (ids === null || logs.includes(runId)) void refresh(options.queryKey, PLAN_REST_MS);
+  });
+  if (!items?.length) return null;
+  const done = items.filter(({ status }) => status === "completed").length;
+  const current = items.find(({ status }) => status === "in_progress") ?? items.find(({ status }) => status === "pending");
+  return (
+    <p className="flex items-center gap-1.5">
+      <ListChecks className="size-3.5 shrink-0" />
+      <span className="shrink-0 text-ink tabular-nums">
+        Todo {done}/{items.length}
+      </span>{" "}
+      <span className="truncate">{current?.content}</span>
+    </p>
+  );
+}

@@ -1,0 +1,16 @@
+import { CircleCheck, CircleDashed, CircleDot, CirclePlay, CircleSlash, CircleX } from "lucide-react";
+
+const icons = {
+  queued: [CircleDashed, "text-muted"],
+  running: [CirclePlay, "text-muted"],
+  needs_you: [CircleDot, "text-accent"],
+  ended: [CircleCheck, "text-muted"],
+  done: [CircleCheck, "text-success"],
+  failed: [CircleX, "text-danger"],
+  stopped: [CircleSlash, "text-muted"],
+} as const;
+
+export function StatusIcon({ status }: { status: keyof typeof icons }) {
+  const [Icon, colour] = icons[status];
+  return <Icon className={`size-3.5 shrink-0 ${colour}`} />;
+}

@@ -1,0 +1,70 @@
+import { Fragment } from "react";
+import { actionWords } from "@/server/engine/describe-action.ts";
+import type { NeedsYou } from "@/server/flow-runs/views.ts";
+import { Badge } from "../ui/badge";
+import { Button } from "../ui/button";
+import { type FormAction, hasForm } from "./action-draft";
+import type { Acting } from "./use-act";
+import { actionKeys, effectOf, hintOf } from "./words";
+
+type Props = { wait: NeedsYou; acting: Acting; openForm: FormAction | null; onOpen(form: FormAction): void };
+
+export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }: Props) {
+  const hint = hintOf(wait);
+  return (
+    <>
+      {hint && <p className="text-xs text-muted wrap-anywhere">{hint}</p>}
+      <div className="flex flex-wrap gap-1.5">
+        {wait.actions.map((action) => (
+          <Fragment key={action}>
+            <Button
+              variant={action === "stop" ? "ghost" : "secondary"}
+              className={action === "stop" ? "-mr-1 ml-auto hover:text-danger!" : undefined}
+              title={`${effectOf(action, wait)} (${actionKeys[action].toUpperCase()})`}
+              data-key={actionKeys[action]}
+              aria-expanded={hasForm(action) ? action === openForm : undefined}
+              busy={busy === action}
+              onClick={() => (hasForm(action) ? onOpen(action) : act({ action: { action }, from: action }))}
+            >
+              {actionWords[action].label}
+            </Button>
+            {action === "allow" && wait.cause === "permission" && (
+              <Button
+                busy={busy === "for_flow_run"}
+                onClick={() => act({ action: { action, for_flow_run: true }, from: "for_flow_run" })}
+              >
+                Allow for this flow run
+              </Button>
+            )}
+          </Fragment>
+        ))}
+      </div>
+    </>
+  );
+}
+
+/** Each option answers in one tap. Without `acting` they are only listed. */
+export function OptionButtons({ options, acting }: { options: string[]; acting: Acting | null }) {
+  return (
+    <fieldset aria-label="Options" className="flex min-w-0 flex-wrap gap-1.5">
+      {[...new Set(options)].map((answer, index) =>
+        acting ? (
+          <Button
+            key={answer}
+            title="Gives this as the answer"
+            data-key={index + 1}
+            className="border-accent-line! bg-accent-soft! text-left text-accent wrap-anywhere hover:border-accent!"
+            busy={acting.busy === `option ${index}`}
+            onClick={() => acting.act({ action: { action: "answer", answer }, from: `option ${index}` })}
+          >
+            {answer}
+          </Button>
+        ) : (
+          <Badge key={answer} className="max-w-full whitespace-normal! wrap-anywhere">
+            {answer}
+          </Badge>
+        ),
+      )}
+    </fieldset>
+  );
+}

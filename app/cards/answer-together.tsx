@@ -1,0 +1,23 @@
+import { counted } from "@/server/engine/describe-action.ts";
+import { Checkbox } from "../ui/field";
+import type { Waiting } from "./use-act";
+import { nameOf } from "./words";
+
+const NAMED = 3;
+
+type Props = { alike: Waiting[]; chosen: Waiting[]; onChange(chosen: Waiting[]): void };
+
+/** The tick covers the waits that were there when it was set, and none that opens later. */
+export function AnswerTogether({ alike, chosen, onChange }: Props) {
+  const cards = chosen.length > 0 ? chosen : alike;
+  if (cards.length === 0) return null;
+  const names = cards.slice(0, NAMED).map(nameOf).join(", ") + (cards.length > NAMED ? ", …" : "");
+  return (
+    <Checkbox
+      className="-my-1 text-xs text-muted"
+      label={`Same for ${counted(cards.length, "other card")} with this question (${names})`}
+      checked={chosen.length > 0}
+      onChange={({ target }) => onChange(target.checked ? alike : [])}
+    />
+  );
+}

@@ -1,0 +1,117 @@
+import clsx from "clsx";
+import { LoaderCircle, Sparkles } from "lucide-react";
+import { useEffect, useState } from "react";
+import type { Action } from "@/server/engine/actions.ts";
+import { describeAction } from "@/server/engine/describe-action.ts";
+import type { NeedsYou } from "@/server/flow-runs/views.ts";
+import { Button } from "../ui/button";
+import { Markdown } from "../ui/markdown";
+import { hasForm } from "./action-draft";
+import { Folded } from "./folded";
+import type { Acting } from "./use-act";
+import { shorten } from "./words";
+
+const QUOTED_LENGTH = 48;
+
+type Proposed = NonNullable<NeedsYou["proposal"]>;
+
+/** A proposal carries its action's own fields, and null for some that the action lacks. */
+const actionOf = ({ run_id, text, ...action }: Proposed) => action as Action;
+const inBrief = (action: Action) => describeAction(action, (text) => `“${shorten(text, QUOTED_LENGTH)}”`);
+
+type Props = {
+  wait: NeedsYou;
+  acting: Acting | null;
+  /** The reader asked for another proposal, so the next one is no surprise. */
+  expected: boolean;
+  onRead(): void;
+  onEdit(action: Action): void;
+};
+
+export function Proposal({ wait, acting, expected, onRead, onEdit }: Props) {
+  const { proposal, proposing, proposal_error } = wait;
+  const [read, setRead] = useState(proposal);
+  const isNew = proposal !== null && proposal.run_id !== read?.run_id;
+  const before = isNew && read && !expected ? actionOf(read) : null;
+  useEffect(() => {
+    if (!isNew || before) return;
+    setRead(proposal);
+    onRead();
+  });
+
+  return (
+    <>
+      {proposal && (
+        <ProposalBox proposal={proposal} before={before} acting={acting} onRead={() => setRead(proposal)} onEdit={onEdit} />
+      )}
+      {proposing && (
+        <p role="status" className="flex items-center gap-1.5 text-xs text-muted">
+          <LoaderCircle className="size-3.5 motion-safe:animate-spin" />
+          The Proposer is working on {proposal ? "another" : "a"} proposal…
+        </p>
+      )}
+      {proposal_error && !proposing && (
+        <p role="status" className="line-clamp-6 rounded-md bg-warning-soft px-2.5 py-1.5 text-xs text-warning wrap-anywhere">
+          {proposal ? "No new proposal" : "No proposal"}: {proposal_error}
+        </p>
+      )}
+    </>
+  );
+}
+
+type BoxProps = Pick<Props, "acting" | "onRead" | "onEdit"> & { proposal: Proposed; before: Action | null };
+
+function ProposalBox({ proposal, before, acting, onRead, onEdit }: BoxProps) {
+  const action = actionOf(proposal);
+  const texts = [proposal.answer, action.action === "answer" ? action.note : null];
+  const cutShort = texts.filter((text) => text && shorten(text, QUOTED_LENGTH) !== text.trim());
+  return (
+    <div
+      className={clsx(
+        "flex flex-col gap-2 rounded-md border p-2.5",
+        before ? "border-warning/50 bg-warning-soft" : "border-accent-line bg-accent-soft",
+      )}
+    >
+      <div className="flex gap-2">
+        <Sparkles role="img" aria-hidden={false} aria-label="Proposal" className={clsx("mt-[3px] size-3.5 shrink-0", before ? "text-warning" : "text-accent")} />
+        <div className="flex min-w-0 flex-1 flex-col gap-1.5">
+          {before && (
+            <p role="alert" className="font-medium text-warning wrap-anywhere">
+              This proposal has changed. It was to {inBrief(before)}.
+            </p>
+          )}
+          <Folded>
+            <Markdown>{proposal.text}</Markdown>
+            {cutShort.length > 0 && (
+              <blockquote className="mt-1.5 whitespace-pre-wrap border-l-2 border-accent-line pl-2.5 wrap-anywhere">
+                {cutShort.join("\n\n")}
+              </blockquote>
+            )}
+          </Folded>
+        </div>
+      </div>
+      {acting ? (
+        <div className="flex items-center gap-1.5">
+          <Button
+            variant="accent"
+            data-key="t"
+            className="min-w-0 shrink! wrap-anywhere max-md:grow"
+            disabled={before !== null}
+            busy={acting.busy === "take"}
+            onClick={() => acting.act({ action, proposal: proposal.run_id, from: "take" })}
+          >
+            Take: {inBrief(action)}
+          </Button>
+          {before && <Button onClick={onRead}>I have read it</Button>}
+          {!before && hasForm(action.action) && (
+            <Button variant="ghost" data-key="e" onClick={() => onEdit(action)}>
+              Edit
+            </Button>
+          )}
+        </div>
+      ) : (
+        <p className="font-medium wrap-anywhere">Proposed: {inBrief(action)}</p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,29 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { Square } from "lucide-react";
+import { trpc } from "../client/api";
+import { useMe } from "../client/me";
+import { Button, type ButtonProps } from "../ui/button";
+import { confirmStop, refreshFlowRun } from "./use-act";
+import { actionKeys, type Named } from "./words";
+
+/** Stops a flow run wherever it is. A viewer sees nothing. */
+export function StopButton({ flowRun, ...look }: ButtonProps & { flowRun: Named }) {
+  const { id } = flowRun;
+  const { canAct } = useMe();
+  const stop = useMutation(trpc.waits.stop.mutationOptions({ onSettled: () => refreshFlowRun(id) }));
+  if (!canAct) return null;
+  return (
+    <Button
+      aria-label="Stop"
+      title="Ends the flow run"
+      data-key={actionKeys.stop}
+      busy={stop.isPending}
+      onClick={async () => (await confirmStop(flowRun)) && stop.mutate({ id })}
+      {...look}
+    >
+      {look.square ? <Square className="size-3!" /> : "Stop"}
+    </Button>
+  );
+}

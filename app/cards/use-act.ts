@@ -1,0 +1,84 @@
+import { useMutation } from "@tanstack/react-query";
+import { useRef } from "react";
+import type { Action } from "@/server/engine/actions.ts";
+import { actionWords, counted } from "@/server/engine/describe-action.ts";
+import type { ActionName } from "@/server/engine/waits.ts";
+import type { NeedsYou } from "@/server/flow-runs/views.ts";
+import { api, refusalOf, trpc } from "../client/api";
+import { refresh } from "../client/live";
+import { confirm } from "../ui/confirm";
+import { toast } from "../ui/toast";
+import { type Named, nameOf } from "./words";
+
+export type Waiting = Named & { needs_you: NeedsYou };
+
+/** `proposal` is the run whose proposal is being taken. `from` tells the pressed button from its siblings. */
+export type Deed = { action: Action; from: string; proposal?: number; alsoFor?: Waiting[] };
+
+export function refreshFlowRun(id: number): void {
+  void refresh(trpc.board.pathKey());
+  void refresh(trpc.flowRuns.overview.queryKey({ id }));
+}
+
+export function confirmStop(flowRun: Named): Promise<boolean> {
+  return confirm({
+    title: `Stop ${nameOf(flowRun)}?`,
+    description: "It ends for good, with its agent, commands and child flow runs. Files that it changed stay.",
+    action: "Stop flow run",
+    danger: true,
+  });
+}
+
+function send({ id, needs_you }: Waiting, { action, ...fields }: Action): Promise<unknown> {
+  // Each action's procedure takes that action's fields, which the types cannot see through the name.
+  const procedure = api.waits[action] as { mutate(input: object): Promise<unknown> };
+  return procedure.mutate({ id, wait_id: needs_you.wait_id, ...fields });
+}
+
+async function perform(flowRun: Waiting, { action, proposal, alsoFor = [] }: Deed): Promise<number> {
+  if (proposal === undefined) await send(flowRun, action);
+  else await api.waits.take.mutate({ id: flowRun.id, run_id: proposal });
+  let done = 0;
+  for (const other of alsoFor) {
+    await send(other, action).then(
+      () => done++,
+      (error) => toast.error(`${nameOf(other)}: ${error.message}`),
+    );
+  }
+  return done;
+}
+
+/** The card is about to go, and an error inside it would go with it. */
+const cameTooLate = (error: unknown) => /_changed$/.test(refusalOf(error) ?? "");
+
+/** Acts on one wait. Each action names that wait, so a button from before can settle no later one. */
+export function useAct(flowRun: Waiting, onDone: (action: ActionName) => void) {
+  const sending = useRef(false);
+  const mutation = useMutation({
+    mutationFn: (deed: Deed) => perform(flowRun, deed),
+    onSuccess(others, { action: { action } }) {
+      onDone(action);
+      const more = others > 0 ? ` and ${counted(others, "other card")}` : "";
+      if (action !== "propose") toast(`You ${actionWords[action].done} · ${nameOf(flowRun)}${more}`);
+    },
+    onError(error) {
+      if (cameTooLate(error)) toast.error(`${nameOf(flowRun)}: ${error.message}`);
+    },
+    onSettled() {
+      sending.current = false;
+      refreshFlowRun(flowRun.id);
+    },
+  });
+  const { variables, isPending, isSuccess, error } = mutation;
+  const busy = isPending || (isSuccess && variables.action.action !== "propose") ? variables.from : null;
+
+  async function act(deed: Deed) {
+    if (busy || sending.current) return;
+    if (deed.action.action === "stop" && !(await confirmStop(flowRun))) return;
+    sending.current = true;
+    mutation.mutate(deed);
+  }
+  return { act, busy, error: error && !cameTooLate(error) ? error.message : null };
+}
+
+export type Acting = Pick<ReturnType<typeof useAct>, "act" | "busy">;

@@ -1,0 +1,103 @@
+"use client";
+
+import { useState } from "react";
+import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import { useDraft } from "../client/draft";
+import { useMe } from "../client/me";
+import { Badge } from "../ui/badge";
+import { InlineError } from "../ui/field";
+import { Markdown } from "../ui/markdown";
+import { ActionButtons, OptionButtons } from "./action-buttons";
+import { type Draft, draftOf, type FormAction, hasForm } from "./action-draft";
+import { ActionForm } from "./action-form";
+import { AnswerTogether } from "./answer-together";
+import { ClaimMenu } from "./claim-menu";
+import { EarlierAnswers } from "./earlier-answers";
+import { Folded } from "./folded";
+import { Proposal } from "./proposal";
+import { type Deed, useAct, type Waiting } from "./use-act";
+import { useSteady } from "./use-steady";
+import { WaitDetail } from "./wait-detail";
+import { causeLabels } from "./words";
+
+type Props = {
+  flowRun: Pick<FlowRunSummary, "id" | "flow" | "needs_you">;
+  /** The other cards that ask the same question. */
+  alike?: Waiting[];
+};
+
+/** A wait with all that a person needs to settle it. The caller gives it a frame and a heading. */
+export function WaitCard({ flowRun: { id, flow, needs_you }, alike = [] }: Props) {
+  // Nothing that was typed or opened for one wait carries over to the next.
+  return needs_you && <OpenWait key={needs_you.wait_id} flowRun={{ id, flow, needs_you }} alike={alike} />;
+}
+
+function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
+  const wait = flowRun.needs_you;
+  const { canAct } = useMe();
+  const ref = useSteady<HTMLDivElement>(wait.proposal?.run_id);
+  const [draft, setDraft] = useDraft<Draft>(`wait:${wait.wait_id}:${wait.since}`);
+  const [timesOpened, setTimesOpened] = useState(0);
+  const [alsoFor, setAlsoFor] = useState<Waiting[]>([]);
+  const [askedToPropose, setAskedToPropose] = useState(false);
+  const { act: actOnWait, busy, error } = useAct(flowRun, (action) => action === "propose" || setDraft(null));
+
+  const acting = {
+    busy,
+    act(deed: Deed) {
+      if (deed.action.action === "propose") setAskedToPropose(true);
+      return actOnWait(deed.action.action === "answer" ? { ...deed, alsoFor } : deed);
+    },
+  };
+  function open(form: FormAction, fields?: Draft["fields"]) {
+    setDraft({ form, fields: { ...draft?.fields, ...fields } });
+    setTimesOpened(timesOpened + 1);
+  }
+  const answerable = canAct && wait.actions.includes("answer");
+
+  return (
+    <div ref={ref} className="flex flex-col gap-2.5">
+      <div className="flex min-h-6 items-center gap-2">
+        <Badge tone={wait.cause === "failed" || wait.cause === "interrupted" ? "danger" : "accent"}>
+          {causeLabels[wait.cause]}
+        </Badge>
+        <span className="mr-auto truncate text-xs text-muted">{wait.cause !== "approval" && wait.step}</span>
+        <ClaimMenu flowRun={flowRun} />
+      </div>
+      <Folded>
+        {/* A command or a path in a title is not Markdown. */}
+        {["question", "stop_proposed", "unknown_next"].includes(wait.cause) ? (
+          <Markdown className="*:first:text-base *:first:font-medium">{wait.question}</Markdown>
+        ) : (
+          <p className="text-base font-medium wrap-anywhere">{wait.question}</p>
+        )}
+      </Folded>
+      <WaitDetail flowRun={flowRun} />
+      {wait.options && <OptionButtons options={wait.options} acting={answerable ? acting : null} />}
+      {answerable && (
+        <EarlierAnswers flowRun={flowRun} all={draft?.form === "answer"} onPick={(answer) => open("answer", { answer })} />
+      )}
+      <Proposal
+        wait={wait}
+        acting={canAct ? acting : null}
+        expected={askedToPropose}
+        onRead={() => setAskedToPropose(false)}
+        onEdit={(action) => hasForm(action.action) && open(action.action, draftOf(action))}
+      />
+      {answerable && <AnswerTogether alike={alike} chosen={alsoFor} onChange={setAlsoFor} />}
+      {canAct && <ActionButtons wait={wait} acting={acting} openForm={draft?.form ?? null} onOpen={open} />}
+      {canAct && draft?.form && (
+          <ActionForm
+            key={`${draft.form} ${timesOpened}`}
+            wait={wait}
+            form={draft.form}
+            fields={draft.fields}
+            focus={timesOpened > 0}
+            acting={acting}
+            onChange={setDraft}
+          />
+      )}
+      <InlineError>{error}</InlineError>
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+import { useQuery } from "@tanstack/react-query";
+import { type Outputs, trpc } from "./api";
+
+export type Project = Outputs["projects"]["list"]["items"][number];
+export type ListedFlow = Outputs["flows"]["list"]["items"][number];
+
+export function useProjects() {
+  return useQuery(trpc.projects.list.queryOptions({}, { staleTime: 30_000 }));
+}
+
+/** By id or name; else the project that the board is filtered to, or the one that the server was started in. */
+export function pickProject(projects: Project[], wanted?: number | string): Project | undefined {
+  const filtered = Number(new URLSearchParams(location.search).get("project"));
+  return (
+    projects.find(({ id, name }) => wanted === id || wanted === name) ??
+    projects.find(({ id }) => id === filtered) ??
+    projects.find((project) => project.default) ??
+    projects[0]
+  );
+}

@@ -1,0 +1,102 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useRef, useState } from "react";
+import { trpc } from "../client/api";
+import { useDraft } from "../client/draft";
+import type { ListedFlow, Project } from "../client/projects";
+import { Button } from "../ui/button";
+import { DialogActions } from "../ui/dialog";
+import { Field, InlineError, Select, Textarea } from "../ui/field";
+import { ArgumentFields } from "./argument-fields";
+import { defaultTexts, readArguments, type Texts, textsOf } from "./argument-texts";
+import type { Launch } from "./open-launcher";
+import { useStart } from "./use-start";
+
+/** The built-in flow behind a one-off task. */
+export const TASK = "task";
+
+type Props = { project: Project; flow: ListedFlow; values: Launch["args"]; onClose(): void };
+
+export function LaunchForm({ project, flow, values, onClose }: Props) {
+  const ref = useRef<HTMLFormElement>(null);
+  const [draft, setDraft] = useDraft<Texts>(`launch:${flow.name}`);
+  const [typed, setTyped] = useState(values ? textsOf(flow.args, values) : draft);
+  const [tries, setTries] = useState(0);
+  const start = useStart(() => {
+    setDraft(null);
+    onClose();
+  });
+  const texts = { ...defaultTexts(flow.args), ...typed };
+  const { args, errors } = readArguments(flow.args, texts);
+  const fields = {
+    texts,
+    errors: tries > 0 ? errors : {},
+    onChange(next: Texts) {
+      setTyped(next);
+      setDraft(next);
+    },
+  };
+
+  useEffect(() => {
+    // Someone who is stepping through the flows with the arrow keys keeps the focus.
+    if (tries === 0 && document.activeElement instanceof HTMLSelectElement) return;
+    ref.current?.querySelector<HTMLElement>(tries > 0 ? "[aria-invalid]" : "textarea, input, [type=submit]")?.focus();
+  }, [tries]);
+
+  if (flow.errors.length > 0) {
+    return (
+      <div role="alert">
+        <p className="mb-1.5 font-medium text-danger">This flow cannot start until its file is mended.</p>
+        <pre className="code-block">{flow.errors.join("\n")}</pre>
+      </div>
+    );
+  }
+  return (
+    <form
+      ref={ref}
+      className="flex flex-col gap-4"
+      onSubmit={(event) => {
+        event.preventDefault();
+        setTries(tries + 1);
+        if (Object.keys(errors).length > 0 || start.isPending) return;
+        start.mutate({ flow: flow.name, project: project.name, args });
+      }}
+    >
+      {flow.name === TASK && flow.scope === "builtin" ? <TaskFields {...fields} /> : <ArgumentFields declared={flow.args} {...fields} />}
+      <InlineError>{start.error?.message}</InlineError>
+      <DialogActions>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={start.isPending}>
+          Start
+        </Button>
+      </DialogActions>
+    </form>
+  );
+}
+
+function TaskFields({ texts, errors, onChange }: { texts: Texts; errors: Texts; onChange(texts: Texts): void }) {
+  const agents = useQuery(trpc.setup.agents.queryOptions()).data?.items;
+  const usual = agents?.find((agent) => agent.default);
+  const chosen = agents?.find(({ name }) => name === texts.agent) ?? usual;
+  const lacking = agents && !chosen ? "No agent is installed on the server yet." : chosen?.fix;
+  return (
+    <>
+      <Field label="Prompt" required error={errors.prompt}>
+        <Textarea
+          placeholder="What should the agent do?"
+          value={texts.prompt ?? ""}
+          onChange={({ target }) => onChange({ ...texts, prompt: target.value })}
+        />
+      </Field>
+      <Field label="Agent" hint={lacking} error={errors.agent}>
+        <Select value={texts.agent ?? ""} onChange={({ target }) => onChange({ ...texts, agent: target.value })}>
+          <option value="">The default{usual && ` (${usual.label})`}</option>
+          {agents?.map(({ name, label, found }) => (
+            <option key={name} value={name} disabled={!found}>
+              {found ? label : `${label} (not installed)`}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </>
+  );
+}

@@ -1,0 +1,89 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { trpc } from "../client/api";
+import { useDraft } from "../client/draft";
+import { type Project, pickProject, useProjects } from "../client/projects";
+import { Dialog } from "../ui/dialog";
+import { Field, Select } from "../ui/field";
+import { Empty, QueryState } from "../ui/query-state";
+import { Tabs } from "../ui/tabs";
+import { LaunchForm, TASK } from "./launch-form";
+import type { Launch } from "./open-launcher";
+
+type Props = { prefilled: Launch; onClose(): void };
+
+const tabs = [
+  { value: "flow", label: "From a flow" },
+  { value: "task", label: "One-off task" },
+] as const;
+
+export function Launcher({ prefilled, onClose }: Props) {
+  const projects = useProjects();
+  const [tab, setTab] = useState<"flow" | "task">(prefilled.flow === TASK ? "task" : "flow");
+  const [wanted, setWanted] = useState(prefilled.project);
+  const all = projects.data?.items ?? [];
+  const project = pickProject(all, wanted);
+
+  return (
+    <Dialog title="Start a flow" onClose={onClose}>
+      <Tabs label="What to start" tabs={tabs} value={tab} onChange={setTab} className="-mt-2" />
+      {all.length > 1 && (
+        <Field label="Project">
+          <Select value={project?.id} onChange={({ target }) => setWanted(Number(target.value))}>
+            {all.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      <QueryState query={projects} empty={<Empty title="There is no project">An admin can add one in Settings.</Empty>}>
+        {() => project && <FlowChoice project={project} task={tab === "task"} prefilled={prefilled} onClose={onClose} />}
+      </QueryState>
+    </Dialog>
+  );
+}
+
+function FlowChoice({ project, task, prefilled, onClose }: Props & { project: Project; task: boolean }) {
+  const flows = useQuery(trpc.flows.list.queryOptions({ project: project.name }, { staleTime: 0 }));
+  const [lastChosen, remember] = useDraft<string>("launch");
+  const [chosen, setChosen] = useState(prefilled.flow === TASK ? undefined : prefilled.flow);
+
+  return (
+    <QueryState query={flows}>
+      {({ items }) => {
+        const listed = items.filter(({ name }) => (name === TASK) === task);
+        const named = (wanted?: string | null) => listed.find(({ name }) => name === wanted);
+        const flow = named(chosen) ?? named(lastChosen) ?? listed.find(({ scope }) => scope === "project") ?? listed[0];
+        if (!flow) return <Empty title="This project has no such flow">Flows live in its .needs-you/flows folder.</Empty>;
+        return (
+          <>
+            {!task && (
+              <Field label="Flow" hint={flow.description}>
+                <Select
+                  value={flow.name}
+                  onChange={({ target }) => {
+                    setChosen(target.value);
+                    remember(target.value);
+                  }}
+                >
+                  {listed.map(({ name }) => (
+                    <option key={name}>{name}</option>
+                  ))}
+                </Select>
+              </Field>
+            )}
+            <LaunchForm
+              key={flow.name}
+              project={project}
+              flow={flow}
+              values={flow.name === prefilled.flow ? prefilled.args : undefined}
+              onClose={onClose}
+            />
+          </>
+        );
+      }}
+    </QueryState>
+  );
+}

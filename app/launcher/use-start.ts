@@ -1,0 +1,23 @@
+import { useMutation } from "@tanstack/react-query";
+import { usePathname, useRouter } from "next/navigation";
+import { refreshFlowRun } from "../cards/use-act";
+import { nameOf } from "../cards/words";
+import { trpc } from "../client/api";
+import { toast } from "../ui/toast";
+
+/** Starts a flow. The board shows the new card by itself; any other page leads to the flow run. */
+export function useStart(onStarted: () => void) {
+  const router = useRouter();
+  const path = usePathname();
+  return useMutation(
+    trpc.flowRuns.start.mutationOptions({
+      meta: { inlineError: true },
+      onSuccess(flowRun) {
+        onStarted();
+        toast(`Started ${nameOf(flowRun)}`);
+        if (path === "/") refreshFlowRun(flowRun.id);
+        else router.push(`/flow-runs/${flowRun.id}`);
+      },
+    }),
+  );
+}

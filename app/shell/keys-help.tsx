@@ -1,0 +1,60 @@
+import { actionWords } from "@/server/engine/describe-action.ts";
+import type { ActionName } from "@/server/engine/waits.ts";
+import { actionKeys } from "../cards/words";
+import { Dialog } from "../ui/dialog";
+import { Key } from "../ui/key";
+
+const groups: Record<string, [what: string, ...keys: string[]][]> = {
+  Anywhere: [
+    ["Command palette", "Ctrl/⌘", "K"],
+    ["Start a flow", "N"],
+    ["Send a form", "Ctrl/⌘", "Enter"],
+    ["Close a form", "Esc"],
+    ["This list", "?"],
+  ],
+  "On the board": [
+    ["Next card", "J"],
+    ["Previous card", "K"],
+    ["Column to the left", "H"],
+    ["Column to the right", "L"],
+    ["Open the flow run", "Enter"],
+    ["Search", "/"],
+  ],
+  "On a card": [
+    ["Take the proposal", "T"],
+    ["Edit the proposal", "E"],
+    ["Pick an option", "1–9"],
+    ...Object.entries(actionKeys).map(([action, key]): [string, string] => [
+      actionWords[action as ActionName].label,
+      key.toUpperCase(),
+    ]),
+    ["Claim or release", "C"],
+    ["Assign", "I"],
+  ],
+};
+
+export function KeysHelp({ onClose }: { onClose(): void }) {
+  return (
+    <Dialog title="Keys" onClose={onClose}>
+      <div className="gap-8 sm:columns-2">
+        {Object.entries(groups).map(([title, rows]) => (
+          <section key={title} className="mb-4 break-inside-avoid">
+            <h3 className="mb-1 text-xs font-medium text-muted">{title}</h3>
+            <dl>
+              {rows.map(([what, ...keys]) => (
+                <div key={what} className="flex h-7 items-center justify-between">
+                  <dt>{what}</dt>
+                  <dd className="flex gap-1">
+                    {keys.map((key) => (
+                      <Key key={key}>{key}</Key>
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  );
+}

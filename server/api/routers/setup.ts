@@ -1,0 +1,35 @@
+import { agentStatus } from "../../agents/agent-status.ts";
+import { recordAudit } from "../../auth/audit.ts";
+import { createDemo } from "../../demo/create-demo.ts";
+import { Refusal } from "../../errors.ts";
+import { startFlowRun } from "../../flow-runs/start-flow-run.ts";
+import { installSandbox, sandboxStatus } from "../../processes/sandbox.ts";
+import { updateSettings } from "../../settings/read-settings.ts";
+import { adminProcedure, router, viewerProcedure } from "../trpc.ts";
+
+/** What a new install still lacks, and the one step that mends each. */
+export const setupRouter = router({
+  agents: viewerProcedure.query(({ ctx }) => ({
+    items: agentStatus(ctx.app).filter(({ kind }) => kind === "known" || kind === "configured"),
+  })),
+
+  sandbox: viewerProcedure.query(({ ctx }) => sandboxStatus(ctx.app)),
+
+  /** For admins, since it adds a project. */
+  startDemo: adminProcedure.mutation(async ({ ctx: { app, actor } }) => {
+    const project = await createDemo(app);
+    const { id } = await startFlowRun(app, { flow: "demo", project: project.name }, actor);
+    return { id };
+  }),
+
+  installSandbox: adminProcedure.mutation(async ({ ctx: { app, user } }) => {
+    const { problem } = await installSandbox();
+    if (problem) throw new Refusal("unavailable", problem);
+    await recordAudit(app, user, "sandbox_installed");
+  }),
+
+  turnSandboxOff: adminProcedure.mutation(async ({ ctx: { app, user } }) => {
+    updateSettings(app.dataDir, ["sandbox"], "off");
+    await recordAudit(app, user, "settings_changed", "sandbox: off");
+  }),
+});
