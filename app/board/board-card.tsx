@@ -15,7 +15,13 @@ import { Progress } from "./progress";
 
 const VALUE_LENGTH = 200;
 
-export const BoardCard = memo(function BoardCard({ flowRun, alike }: { flowRun: FlowRunSummary; alike?: Waiting[] }) {
+export const BoardCard = memo(function BoardCard({
+  flowRun,
+  alike,
+}: {
+  flowRun: FlowRunSummary;
+  alike?: Waiting[];
+}) {
   const { id, flow, parent_id, cost, since, needs_you } = flowRun;
   const project = useProjectName(flowRun.project_id);
   const spent = cost.usd === 0 && !cost.tokens ? null : formatCost(cost);
@@ -25,7 +31,10 @@ export const BoardCard = memo(function BoardCard({ flowRun, alike }: { flowRun: 
       data-card
       tabIndex={-1}
       aria-label={nameOf(flowRun)}
-      className={clsx("card relative scroll-my-1 -outline-offset-1", needs_you ? "p-3 md:px-3.5" : "px-2.5 py-2 hover:border-line-strong")}
+      className={clsx(
+        "card relative scroll-my-1 -outline-offset-1",
+        needs_you ? "p-3 md:px-3.5" : "px-2.5 py-2 hover:border-line-strong",
+      )}
     >
       <div className="flex items-center gap-2 text-xs text-muted">
         <h3 className="mr-auto flex min-w-0">

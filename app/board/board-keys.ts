@@ -9,7 +9,9 @@ const steps: Record<string, [columns: number, cards: number]> = {
 };
 const arrows: Record<string, string> = { ArrowDown: "j", ArrowUp: "k", ArrowLeft: "h", ArrowRight: "l" };
 
-const cardsIn = (column: Element | null | undefined) => [...(column?.querySelectorAll<HTMLElement>("[data-card]") ?? [])];
+const cardsIn = (column: Element | null | undefined) => [
+  ...(column?.querySelectorAll<HTMLElement>("[data-card]") ?? []),
+];
 
 /** Moves the focus between cards, and presses the focused card's button whose `data-key` is the key. */
 export function useBoardKeys(onSearch: () => void): void {
@@ -17,8 +19,12 @@ export function useBoardKeys(onSearch: () => void): void {
   const last = useRef({ lane: "needs_you", index: 0 });
 
   function move(from: HTMLElement | null, [across, down]: [number, number]) {
-    const columns = [...document.querySelectorAll<HTMLElement>("[data-lane]")].filter((each) => cardsIn(each).length > 0);
-    const at = columns.findIndex((each) => (from ? each.contains(from) : each.dataset.lane === last.current.lane));
+    const columns = [...document.querySelectorAll<HTMLElement>("[data-lane]")].filter(
+      (each) => cardsIn(each).length > 0,
+    );
+    const at = columns.findIndex((each) =>
+      from ? each.contains(from) : each.dataset.lane === last.current.lane,
+    );
     const column = columns[from ? at + across : Math.max(0, at)];
     if (!column) return;
     const cards = cardsIn(column);

@@ -26,7 +26,11 @@ function onWidthChange(changed: () => void) {
 }
 
 export function Board() {
-  const wide = useSyncExternalStore(onWidthChange, () => wideScreen().matches, () => true);
+  const wide = useSyncExternalStore(
+    onWidthChange,
+    () => wideScreen().matches,
+    () => true,
+  );
   const filter = useFilter();
   const named = useSearchParams().get("column");
   const tab = tabs.find((lane) => lane === named) ?? "needs_you";

@@ -22,7 +22,14 @@ export const laneLabels: Record<Lane, string> = {
 export function Count({ lane, count }: { lane: Lane; count?: number }) {
   const urgent = lane === "needs_you" && Boolean(count);
   return (
-    <span className={clsx("text-xs tabular-nums", urgent ? "min-w-[18px] rounded-full bg-accent-solid px-1.5 text-center text-white" : "font-normal text-muted")}>
+    <span
+      className={clsx(
+        "text-xs tabular-nums",
+        urgent
+          ? "min-w-[18px] rounded-full bg-accent-solid px-1.5 text-center text-white"
+          : "font-normal text-muted",
+      )}
+    >
       {count?.toLocaleString("en-US")}
     </span>
   );
@@ -30,9 +37,13 @@ export function Count({ lane, count }: { lane: Lane; count?: number }) {
 
 /** For each card that asks a question, the other cards that ask the same. */
 function alikeIn(cards: FlowRunSummary[]): (card: FlowRunSummary) => Waiting[] | undefined {
-  const asking = cards.filter((card): card is FlowRunSummary & Waiting => card.needs_you?.cause === "question");
-  const keyOf = ({ needs_you: wait }: FlowRunSummary) => JSON.stringify([wait?.cause, wait?.question, wait?.options]);
-  const groups = Map.groupBy(asking, keyOf);
+  const asking = cards.filter(
+    (card): card is FlowRunSummary & Waiting => card.needs_you?.cause === "question",
+  );
+  const keyOf = ({ needs_you: wait }: FlowRunSummary) =>
+    JSON.stringify([wait?.cause, wait?.question, wait?.options]);
+  const groups = new Map<string, Waiting[]>();
+  for (const card of asking) groups.set(keyOf(card), [...(groups.get(keyOf(card)) ?? []), card]);
   return (card) => {
     const others = groups.get(keyOf(card))?.filter(({ id }) => id !== card.id);
     return others?.length ? others : undefined;
@@ -53,7 +64,11 @@ export function Column({ lane, filter, count }: { lane: Lane; filter: Filter; co
   );
 
   return (
-    <section aria-label={laneLabels[lane]} data-lane={lane} className="flex min-h-0 flex-col lg:rounded-xl lg:bg-ink/3">
+    <section
+      aria-label={laneLabels[lane]}
+      data-lane={lane}
+      className="flex min-h-0 flex-col lg:rounded-xl lg:bg-ink/3"
+    >
       <h2 className="flex h-10 shrink-0 items-center gap-2 px-3 font-medium max-lg:sr-only">
         <StatusIcon status={lane} />
         {laneLabels[lane]} <Count lane={lane} count={count} />
@@ -69,7 +84,11 @@ export function Column({ lane, filter, count }: { lane: Lane; filter: Filter; co
             }
           </QueryState>
           {query.hasNextPage && (
-            <More key={cards.length} ready={!query.isFetching && !query.isError} onReached={() => query.fetchNextPage({ cancelRefetch: false })} />
+            <More
+              key={cards.length}
+              ready={!query.isFetching && !query.isError}
+              onReached={() => query.fetchNextPage({ cancelRefetch: false })}
+            />
           )}
         </div>
       </div>
@@ -82,9 +101,12 @@ function More({ ready, onReached }: { ready: boolean; onReached(): void }) {
   const reached = useEffectEvent(onReached);
   useEffect(() => {
     if (!ref.current || !ready) return;
-    const observer = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && reached(), {
-      scrollMargin: "400px",
-    });
+    const observer = new IntersectionObserver(
+      (entries) => entries.some((entry) => entry.isIntersecting) && reached(),
+      {
+        scrollMargin: "400px",
+      },
+    );
     observer.observe(ref.current);
     return () => observer.disconnect();
   }, [ready]);

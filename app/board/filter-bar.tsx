@@ -24,9 +24,19 @@ export function FilterBar({ filter }: { filter: Filter }) {
     <search className="flex flex-wrap items-center gap-1.5 px-3 pt-3 lg:px-4">
       <SearchField search={filter.search ?? ""} />
       {(projects.length > 1 || filter.project !== undefined) && (
-        <Choice name="project" label="Project" value={filter.project?.toString()} choices={projects.map(({ id, name }) => [String(id), name])} />
+        <Choice
+          name="project"
+          label="Project"
+          value={filter.project?.toString()}
+          choices={projects.map(({ id, name }) => [String(id), name])}
+        />
       )}
-      <Choice name="flow" label="Flow" value={filter.flow} choices={[...flows].sort().map((name) => [name, name])} />
+      <Choice
+        name="flow"
+        label="Flow"
+        value={filter.flow}
+        choices={[...flows].sort().map((name) => [name, name])}
+      />
       <Choice name="cause" label="Cause" value={filter.cause} choices={Object.entries(causeLabels)} />
       <Button
         variant={filter.mine ? "primary" : "secondary"}

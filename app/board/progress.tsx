@@ -39,7 +39,14 @@ export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: s
         <span className="ml-auto shrink-100 truncate tabular-nums" title={facts}>
           {facts}
         </span>
-        {!ended && <StopButton flowRun={flowRun} variant="ghost" square className="relative -my-1 -mr-1.5 touch:-my-2" />}
+        {!ended && (
+          <StopButton
+            flowRun={flowRun}
+            variant="ghost"
+            square
+            className="relative -my-1 -mr-1.5 touch:-my-2"
+          />
+        )}
       </div>
     </div>
   );
@@ -54,7 +61,8 @@ function Todo({ id, runId }: { id: number; runId: number }) {
   });
   if (!items?.length) return null;
   const done = items.filter(({ status }) => status === "completed").length;
-  const current = items.find(({ status }) => status === "in_progress") ?? items.find(({ status }) => status === "pending");
+  const current =
+    items.find(({ status }) => status === "in_progress") ?? items.find(({ status }) => status === "pending");
   return (
     <p className="flex items-center gap-1.5">
       <ListChecks className="size-3.5 shrink-0" />

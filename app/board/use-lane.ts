@@ -34,7 +34,9 @@ export function useLane(lane: Lane, filter: Filter) {
     if (ids === null || cards.some(({ id }) => ids.includes(id))) return true;
     if (urgent ? !waits : ids.length === 0) return false;
     // Newcomers join the end of an open column, which is not loaded yet. A claim can bring an older card to Mine.
-    return lane === "ended" || !query.hasNextPage || query.isFetching || (filter.mine === true && acted.length > 0);
+    return (
+      lane === "ended" || !query.hasNextPage || query.isFetching || (filter.mine === true && acted.length > 0)
+    );
   }
 
   useChanges((change) => {

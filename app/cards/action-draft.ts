@@ -27,7 +27,8 @@ export function draftOf(action: Action): Fields {
 
 /** What a form starts with: one more run, or as much budget again as has run out. */
 export function defaultFields({ detail }: NeedsYou): Fields {
-  const again = detail?.type === "budget" ? detail.over.map((part) => [part, String(detail.limit[part])]) : [];
+  const again =
+    detail?.type === "budget" ? detail.over.map((part) => [part, String(detail.limit[part])]) : [];
   return { runs: "1", ...Object.fromEntries(again) };
 }
 
@@ -43,12 +44,17 @@ function readNumber(text: string, whole: boolean): number | null {
 }
 
 /** The action that a form's fields spell, or else what is wrong with them. */
-export function readForm(form: FormAction, fields: Fields, wait: NeedsYou): { action?: Action; errors: Fields } {
+export function readForm(
+  form: FormAction,
+  fields: Fields,
+  wait: NeedsYou,
+): { action?: Action; errors: Fields } {
   const given = (name: FieldName) => (fields[name]?.trim() ? fields[name] : undefined);
   const answer = given("answer");
   switch (form) {
     case "answer":
-      if (wait.strict && !wait.options?.includes(answer ?? "")) return { errors: { answer: "Choose an answer." } };
+      if (wait.strict && !wait.options?.includes(answer ?? ""))
+        return { errors: { answer: "Choose an answer." } };
       if (!answer) return { errors: { answer: "Type an answer." } };
       return { action: { action: form, answer, note: given("note") }, errors: {} };
     case "more_runs": {
@@ -59,7 +65,10 @@ export function readForm(form: FormAction, fields: Fields, wait: NeedsYou): { ac
     case "go_to": {
       const step = given("step");
       if (!step) return { errors: { step: "Choose a step." } };
-      return { action: { action: form, step, answer: takesAnswer(wait, step) ? answer : undefined }, errors: {} };
+      return {
+        action: { action: form, step, answer: takesAnswer(wait, step) ? answer : undefined },
+        errors: {},
+      };
     }
     case "more_budget": {
       const action: Action = { action: form };
@@ -68,7 +77,9 @@ export function readForm(form: FormAction, fields: Fields, wait: NeedsYou): { ac
       for (const part of typed) {
         const amount = readNumber(fields[part] ?? "", part === "tokens");
         if (amount) action[part] = amount;
-        else errors[part] = part === "tokens" ? "Give a whole number above 0." : "Give a number above 0, such as 2.50.";
+        else
+          errors[part] =
+            part === "tokens" ? "Give a whole number above 0." : "Give a number above 0, such as 2.50.";
       }
       if (typed.length === 0) errors.usd = "Give at least one amount.";
       return Object.keys(errors).length > 0 ? { errors } : { action, errors };

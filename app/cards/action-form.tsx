@@ -4,7 +4,15 @@ import { actionWords, describeAction } from "@/server/engine/describe-action.ts"
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import { Button } from "../ui/button";
 import { Field, Input, isComposing, Select, Textarea } from "../ui/field";
-import { type Draft, defaultFields, type FieldName, type Fields, type FormAction, readForm, takesAnswer } from "./action-draft";
+import {
+  type Draft,
+  defaultFields,
+  type FieldName,
+  type Fields,
+  type FormAction,
+  readForm,
+  takesAnswer,
+} from "./action-draft";
 import type { Acting } from "./use-act";
 import { effectOf } from "./words";
 
@@ -34,7 +42,8 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, onChange 
 
   useEffect(() => {
     const element = ref.current;
-    const reveal = () => element?.contains(document.activeElement) && element.scrollIntoView({ block: "nearest" });
+    const reveal = () =>
+      element?.contains(document.activeElement) && element.scrollIntoView({ block: "nearest" });
     if (focus) {
       const first = element?.querySelector<HTMLElement>("input, textarea, select");
       first?.focus();
@@ -59,7 +68,8 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, onChange 
   const about = (name: FieldName) => ({ error: tried ? errors[name] : undefined });
   const bind = (name: FieldName) => ({
     value: fields[name] ?? "",
-    onChange: ({ target }: ChangeEvent<{ value: string }>) => onChange({ form, fields: { ...typed, [name]: target.value } }),
+    onChange: ({ target }: ChangeEvent<{ value: string }>) =>
+      onChange({ form, fields: { ...typed, [name]: target.value } }),
   });
   const choices = (name: FieldName, values: string[]) => (
     <Select {...bind(name)}>

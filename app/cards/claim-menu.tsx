@@ -46,7 +46,14 @@ export function ClaimMenu({ flowRun }: { flowRun: Waiting }) {
         </Button>
       )}
       {others.length > 0 && (
-        <Button variant="ghost" square aria-label="Assign" title="Assign" data-key="i" onClick={() => setAssigning(true)}>
+        <Button
+          variant="ghost"
+          square
+          aria-label="Assign"
+          title="Assign"
+          data-key="i"
+          onClick={() => setAssigning(true)}
+        >
           <UserRoundPlus />
         </Button>
       )}

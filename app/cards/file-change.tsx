@@ -4,12 +4,18 @@ import { ExactText } from "./exact-text";
 import { Folded } from "./folded";
 
 const MOST_EDITS = 2000;
-const looks: Record<string, string> = { "+": "bg-success-soft", "-": "bg-danger-soft", "@": "text-muted", "\\": "text-muted" };
+const looks: Record<string, string> = {
+  "+": "bg-success-soft",
+  "-": "bg-danger-soft",
+  "@": "text-muted",
+  "\\": "text-muted",
+};
 
 type Props = { path: string; before: string | null; after: string; whole?: boolean };
 
 function patchLines({ before, after, whole }: Omit<Props, "path">): string[] {
-  const marked = (sign: string, text: string) => (text ? text.replace(/\n$/, "").split("\n") : []).map((line) => sign + line);
+  const marked = (sign: string, text: string) =>
+    (text ? text.replace(/\n$/, "").split("\n") : []).map((line) => sign + line);
   if (before === null) return marked("+", after);
   if (before === after) return marked(" ", after);
   const options = { context: whole ? Number.MAX_SAFE_INTEGER : 2, maxEditLength: MOST_EDITS };
@@ -35,7 +41,8 @@ function inBlocks(lines: string[]) {
 /** What would change in a file. With `whole`, the lines that stay are all shown too. */
 export function FileChange({ path, before, after, whole }: Props) {
   const blocks = useMemo(() => inBlocks(patchLines({ before, after, whole })), [before, after, whole]);
-  const count = (sign: string) => blocks.reduce((sum, block) => sum + (block.sign === sign ? block.lines.length : 0), 0);
+  const count = (sign: string) =>
+    blocks.reduce((sum, block) => sum + (block.sign === sign ? block.lines.length : 0), 0);
   return (
     <Folded>
       <div className="overflow-hidden rounded-md border font-mono text-xs wrap-anywhere">

@@ -9,7 +9,9 @@ export function Folded({ end, children }: { end?: boolean; children: ReactNode }
   useEffect(() => {
     const element = content.current;
     if (!element || open) return;
-    const observer = new ResizeObserver(() => setCut(element.offsetHeight > (element.parentElement?.offsetHeight ?? 0)));
+    const observer = new ResizeObserver(() =>
+      setCut(element.offsetHeight > (element.parentElement?.offsetHeight ?? 0)),
+    );
     observer.observe(element);
     return () => observer.disconnect();
   }, [open]);

@@ -42,7 +42,13 @@ export function Proposal({ wait, acting, expected, onRead, onEdit }: Props) {
   return (
     <>
       {proposal && (
-        <ProposalBox proposal={proposal} before={before} acting={acting} onRead={() => setRead(proposal)} onEdit={onEdit} />
+        <ProposalBox
+          proposal={proposal}
+          before={before}
+          acting={acting}
+          onRead={() => setRead(proposal)}
+          onEdit={onEdit}
+        />
       )}
       {proposing && (
         <p role="status" className="flex items-center gap-1.5 text-xs text-muted">
@@ -51,7 +57,10 @@ export function Proposal({ wait, acting, expected, onRead, onEdit }: Props) {
         </p>
       )}
       {proposal_error && !proposing && (
-        <p role="status" className="line-clamp-6 rounded-md bg-warning-soft px-2.5 py-1.5 text-xs text-warning wrap-anywhere">
+        <p
+          role="status"
+          className="line-clamp-6 rounded-md bg-warning-soft px-2.5 py-1.5 text-xs text-warning wrap-anywhere"
+        >
           {proposal ? "No new proposal" : "No proposal"}: {proposal_error}
         </p>
       )}
@@ -73,7 +82,12 @@ function ProposalBox({ proposal, before, acting, onRead, onEdit }: BoxProps) {
       )}
     >
       <div className="flex gap-2">
-        <Sparkles role="img" aria-hidden={false} aria-label="Proposal" className={clsx("mt-[3px] size-3.5 shrink-0", before ? "text-warning" : "text-accent")} />
+        <Sparkles
+          role="img"
+          aria-hidden={false}
+          aria-label="Proposal"
+          className={clsx("mt-[3px] size-3.5 shrink-0", before ? "text-warning" : "text-accent")}
+        />
         <div className="flex min-w-0 flex-1 flex-col gap-1.5">
           {before && (
             <p role="alert" className="font-medium text-warning wrap-anywhere">

@@ -9,23 +9,38 @@ import type { Waiting } from "./use-act";
 export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting }) {
   // Read afresh for each wait: the same step may come to its limit again.
   const { data, error } = useQuery(
-    trpc.waits.rounds.queryOptions({ id, step: wait.step }, { gcTime: 0, staleTime: 0, refetchOnWindowFocus: false }),
+    trpc.waits.rounds.queryOptions(
+      { id, step: wait.step },
+      { gcTime: 0, staleTime: 0, refetchOnWindowFocus: false },
+    ),
   );
-  if (!data?.length) return <InlineError>{error && `The rounds could not be loaded. ${error.message}`}</InlineError>;
+  if (!data?.length)
+    return <InlineError>{error && `The rounds could not be loaded. ${error.message}`}</InlineError>;
   return (
-    <ol aria-label="Rounds" className="grid grid-cols-[auto_auto_1fr_auto_auto_auto] gap-x-2 rounded-md border text-xs tabular-nums md:gap-x-3">
+    <ol
+      aria-label="Rounds"
+      className="grid grid-cols-[auto_auto_1fr_auto_auto_auto] gap-x-2 rounded-md border text-xs tabular-nums md:gap-x-3"
+    >
       {data.map(({ number, run_id, outcome, changes, cost, progress }) => {
         const Trend = progress ? TrendingUp : Equal;
         const trend = progress ? "Made progress" : "No progress";
         return (
-          <li key={run_id} className="col-span-full grid grid-cols-subgrid items-center px-2.5 py-1 not-first:border-t">
+          <li
+            key={run_id}
+            className="col-span-full grid grid-cols-subgrid items-center px-2.5 py-1 not-first:border-t"
+          >
             <span className="text-muted">
               <span className="max-md:sr-only">run </span>
               {number}
             </span>
             <span title={progress === null ? undefined : trend}>
               {progress !== null && (
-                <Trend role="img" aria-hidden={false} aria-label={trend} className={`size-3.5 ${progress ? "text-success" : "text-warning"}`} />
+                <Trend
+                  role="img"
+                  aria-hidden={false}
+                  aria-label={trend}
+                  className={`size-3.5 ${progress ? "text-success" : "text-warning"}`}
+                />
               )}
             </span>
             <span className="line-clamp-2 wrap-anywhere" title={outcome}>
@@ -34,7 +49,8 @@ export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting 
             <span className="text-right">
               {changes && (
                 <>
-                  <span className="text-success">+{changes.added}</span> <span className="text-danger">−{changes.removed}</span>
+                  <span className="text-success">+{changes.added}</span>{" "}
+                  <span className="text-danger">−{changes.removed}</span>
                 </>
               )}
             </span>

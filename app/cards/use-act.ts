@@ -23,7 +23,8 @@ export function refreshFlowRun(id: number): void {
 export function confirmStop(flowRun: Named): Promise<boolean> {
   return confirm({
     title: `Stop ${nameOf(flowRun)}?`,
-    description: "It ends for good, with its agent, commands and child flow runs. Files that it changed stay.",
+    description:
+      "It ends for good, with its agent, commands and child flow runs. Files that it changed stay.",
     action: "Stop flow run",
     danger: true,
   });

@@ -75,7 +75,11 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
       <WaitDetail flowRun={flowRun} />
       {wait.options && <OptionButtons options={wait.options} acting={answerable ? acting : null} />}
       {answerable && (
-        <EarlierAnswers flowRun={flowRun} all={draft?.form === "answer"} onPick={(answer) => open("answer", { answer })} />
+        <EarlierAnswers
+          flowRun={flowRun}
+          all={draft?.form === "answer"}
+          onPick={(answer) => open("answer", { answer })}
+        />
       )}
       <Proposal
         wait={wait}
@@ -87,15 +91,15 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
       {answerable && <AnswerTogether alike={alike} chosen={alsoFor} onChange={setAlsoFor} />}
       {canAct && <ActionButtons wait={wait} acting={acting} openForm={draft?.form ?? null} onOpen={open} />}
       {canAct && draft?.form && (
-          <ActionForm
-            key={`${draft.form} ${timesOpened}`}
-            wait={wait}
-            form={draft.form}
-            fields={draft.fields}
-            focus={timesOpened > 0}
-            acting={acting}
-            onChange={setDraft}
-          />
+        <ActionForm
+          key={`${draft.form} ${timesOpened}`}
+          wait={wait}
+          form={draft.form}
+          fields={draft.fields}
+          focus={timesOpened > 0}
+          acting={acting}
+          onChange={setDraft}
+        />
       )}
       <InlineError>{error}</InlineError>
     </div>

@@ -1,11 +1,11 @@
-import { loadLater } from "../ui/load-later";
 import type { PermissionRequest } from "@/server/engine/permission.ts";
 import type { ApprovalDetail } from "@/server/engine/state.ts";
+import { loadLater } from "../ui/load-later";
+import { ExactText } from "./exact-text";
 import { Folded } from "./folded";
 import { Rounds } from "./rounds";
 import type { Waiting } from "./use-act";
 import { valueText } from "./words";
-import { ExactText } from "./exact-text";
 
 const Ansi = loadLater(async () => (await import("../ui/ansi")).Ansi);
 const FileChange = loadLater(async () => (await import("./file-change")).FileChange);
@@ -19,9 +19,7 @@ export function WaitDetail({ flowRun }: { flowRun: Waiting }) {
       return (
         <Folded end={cause === "failed"}>
           <pre className="code-block">
-            
-              <Ansi>{detail.text}</Ansi>
-            
+            <Ansi>{detail.text}</Ansi>
           </pre>
         </Folded>
       );
@@ -85,7 +83,9 @@ function Approval({ detail }: { detail: ApprovalDetail }) {
           ))}
         </dl>
       </Folded>
-      {detail.type === "save" && <FileChange path={`${detail.name}.yaml`} before={detail.replaces} after={detail.source} whole />}
+      {detail.type === "save" && (
+        <FileChange path={`${detail.name}.yaml`} before={detail.replaces} after={detail.source} whole />
+      )}
     </>
   );
 }

@@ -30,8 +30,18 @@ export type Named = Pick<FlowRunSummary, "id" | "flow">;
 export const nameOf = ({ flow, id }: Named) => `${flow} #${id}`;
 
 export function shorten(text: string, length: number): string {
-  const letters = [...text.slice(0, length * 4).replace(/\s+/g, " ").trim()];
-  return letters.length > length ? `${letters.slice(0, length - 1).join("").trimEnd()}…` : letters.join("");
+  const letters = [
+    ...text
+      .slice(0, length * 4)
+      .replace(/\s+/g, " ")
+      .trim(),
+  ];
+  return letters.length > length
+    ? `${letters
+        .slice(0, length - 1)
+        .join("")
+        .trimEnd()}…`
+    : letters.join("");
 }
 
 export const valueText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));

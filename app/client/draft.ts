@@ -14,7 +14,8 @@ function attempt<Result>(use: () => Result): Result | undefined {
   }
 }
 
-const read = <Value>(key: string) => attempt((): Stored<Value> | null => JSON.parse(localStorage.getItem(key) ?? "null"));
+const read = <Value>(key: string) =>
+  attempt((): Stored<Value> | null => JSON.parse(localStorage.getItem(key) ?? "null"));
 
 // Cards that someone else settled leave their drafts behind.
 attempt(() => {
@@ -26,11 +27,13 @@ attempt(() => {
 /** State that survives a reload until it is set to null. Give the component a `key` that changes with `name`. */
 export function useDraft<Value>(name: string) {
   const key = PREFIX + name;
-  const [draft, setDraft] = useState(() => read<Value>(key)?.value ?? null);
+  const [draft, setDraft] = useState<Value | null>(() => read<Value>(key)?.value ?? null);
   function save(value: Value | null) {
     setDraft(value);
     attempt(() =>
-      value === null ? localStorage.removeItem(key) : localStorage.setItem(key, JSON.stringify({ at: Date.now(), value })),
+      value === null
+        ? localStorage.removeItem(key)
+        : localStorage.setItem(key, JSON.stringify({ at: Date.now(), value })),
     );
   }
   return [draft, save] as const;

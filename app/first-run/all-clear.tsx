@@ -22,7 +22,9 @@ export function AllClear() {
       refetchInterval: ({ state }) => !(state.data && isConnected(state.data.items)) && LOOK_AGAIN_MS,
     }),
   );
-  const demo = useMutation(trpc.setup.startDemo.mutationOptions({ onSuccess: ({ id }) => refreshFlowRun(id) }));
+  const demo = useMutation(
+    trpc.setup.startDemo.mutationOptions({ onSuccess: ({ id }) => refreshFlowRun(id) }),
+  );
   const demoButton = (variant: "primary" | "ghost") =>
     isAdmin && (
       <Button variant={variant} busy={demo.isPending} onClick={() => demo.mutate()}>
@@ -45,16 +47,17 @@ export function AllClear() {
       <div className="card flex flex-col items-start gap-2 p-4">
         <h3 className="text-base font-semibold">See it work in a minute</h3>
         <p className="text-muted">
-          In the demo, a scripted agent mends failing tests in a small git repository of its own. It uses no model, and
-          brings you a question, a run limit and a proposed stop. {!isAdmin && "An admin can start it here."}
+          In the demo, a scripted agent mends failing tests in a small git repository of its own. It uses no
+          model, and brings you a question, a run limit and a proposed stop.{" "}
+          {!isAdmin && "An admin can start it here."}
         </p>
         {demoButton("primary")}
       </div>
       <div className="card flex flex-col gap-2 p-4">
         <h3 className="text-base font-semibold">Connect an agent</h3>
         <p className="text-muted">
-          No agent is ready on the server. Set up one of these, and this page will notice. Any other ACP agent goes under
-          “agents” in config.yaml.
+          No agent is ready on the server. Set up one of these, and this page will notice. Any other ACP agent
+          goes under “agents” in config.yaml.
         </p>
         <ul className="divide-y">
           {data.items.map(({ name, label, fix }) => (

@@ -12,7 +12,10 @@ export function SandboxNotice() {
   const { data: sandbox, refetch } = useQuery(
     trpc.setup.sandbox.queryOptions(undefined, { staleTime: 10_000, trpc: { context: { alone: true } } }),
   );
-  const saying = (news: string) => ({ meta: { inlineError: true }, onSuccess: () => refetch().then(() => toast(news)) });
+  const saying = (news: string) => ({
+    meta: { inlineError: true },
+    onSuccess: () => refetch().then(() => toast(news)),
+  });
   const install = useMutation(trpc.setup.installSandbox.mutationOptions(saying("The sandbox is installed")));
   const turnOff = useMutation(trpc.setup.turnSandboxOff.mutationOptions(saying("The sandbox is off")));
   if (!sandbox || sandbox.available || sandbox.setting === "off") return null;
@@ -24,8 +27,8 @@ export function SandboxNotice() {
         There is no sandbox
       </h3>
       <p className="text-muted wrap-anywhere">
-        {sandbox.problem} Only the demo runs until that is settled. Without a sandbox, agents and commands could read this
-        server’s database and secrets. {!isAdmin && "Ask an admin."}
+        {sandbox.problem} Only the demo runs until that is settled. Without a sandbox, agents and commands
+        could read this server’s database and secrets. {!isAdmin && "Ask an admin."}
       </p>
       {isAdmin && (
         <div className="flex flex-wrap gap-1.5">
@@ -34,7 +37,11 @@ export function SandboxNotice() {
               Install {sandbox.name}
             </Button>
           )}
-          <Button title="Sets sandbox: off in config.yaml" busy={turnOff.isPending} onClick={() => turnOff.mutate()}>
+          <Button
+            title="Sets sandbox: off in config.yaml"
+            busy={turnOff.isPending}
+            onClick={() => turnOff.mutate()}
+          >
             Run without a sandbox
           </Button>
         </div>

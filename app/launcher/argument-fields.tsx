@@ -13,7 +13,12 @@ export function ArgumentFields({ declared, texts, errors, onChange }: Props) {
     if (type === "bool") {
       return (
         <div key={name}>
-          <Checkbox label={name} className="font-medium" checked={value === "true"} onChange={({ target }) => set(String(target.checked))} />
+          <Checkbox
+            label={name}
+            className="font-medium"
+            checked={value === "true"}
+            onChange={({ target }) => set(String(target.checked))}
+          />
           {description && <p className="pl-6 text-xs text-muted">{description}</p>}
           <InlineError>{textIn(errors, name)}</InlineError>
         </div>
@@ -21,11 +26,30 @@ export function ArgumentFields({ declared, texts, errors, onChange }: Props) {
     }
     const control = { value, onChange: ({ target }: ChangeEvent<{ value: string }>) => set(target.value) };
     return (
-      <Field key={name} label={name} hint={description} error={textIn(errors, name)} required={required && usual === undefined}>
+      <Field
+        key={name}
+        label={name}
+        hint={description}
+        error={textIn(errors, name)}
+        required={required && usual === undefined}
+      >
         {type === "string" && <Textarea rows={required ? 3 : 1} {...control} />}
-        {type === "json" && <Textarea className="font-mono" placeholder="JSON" spellCheck={false} autoCapitalize="off" {...control} />}
+        {type === "json" && (
+          <Textarea
+            className="font-mono"
+            placeholder="JSON"
+            spellCheck={false}
+            autoCapitalize="off"
+            {...control}
+          />
+        )}
         {(type === "int" || type === "number") && (
-          <Input className="max-w-40" placeholder={type === "int" ? "A whole number" : "A number"} autoComplete="off" {...control} />
+          <Input
+            className="max-w-40"
+            placeholder={type === "int" ? "A whole number" : "A number"}
+            autoComplete="off"
+            {...control}
+          />
         )}
       </Field>
     );

@@ -30,7 +30,10 @@ export function defaultTexts(declared: Flow["args"]): Texts {
 }
 
 /** The values that a form's texts stand for, and each field's problem. The name "" has those of the whole. */
-export function readArguments(declared: Flow["args"], texts: Texts): { args: Record<string, Json>; errors: Texts } {
+export function readArguments(
+  declared: Flow["args"],
+  texts: Texts,
+): { args: Record<string, Json>; errors: Texts } {
   const given = new Map<string, Json>();
   const errors = new Map<string, string>();
   for (const [name, { type, required, default: usual }] of Object.entries(declared)) {

@@ -39,7 +39,9 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
   useEffect(() => {
     // Someone who is stepping through the flows with the arrow keys keeps the focus.
     if (tries === 0 && document.activeElement instanceof HTMLSelectElement) return;
-    ref.current?.querySelector<HTMLElement>(tries > 0 ? "[aria-invalid]" : "textarea, input, [type=submit]")?.focus();
+    ref.current
+      ?.querySelector<HTMLElement>(tries > 0 ? "[aria-invalid]" : "textarea, input, [type=submit]")
+      ?.focus();
   }, [tries]);
 
   if (flow.errors.length > 0) {
@@ -61,7 +63,11 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
         start.mutate({ flow: flow.name, project: project.name, args });
       }}
     >
-      {flow.name === TASK && flow.scope === "builtin" ? <TaskFields {...fields} /> : <ArgumentFields declared={flow.args} {...fields} />}
+      {flow.name === TASK && flow.scope === "builtin" ? (
+        <TaskFields {...fields} />
+      ) : (
+        <ArgumentFields declared={flow.args} {...fields} />
+      )}
       <InlineError>{start.error?.message}</InlineError>
       <DialogActions>
         <Button onClick={onClose}>Cancel</Button>
@@ -73,7 +79,15 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
   );
 }
 
-function TaskFields({ texts, errors, onChange }: { texts: Texts; errors: Texts; onChange(texts: Texts): void }) {
+function TaskFields({
+  texts,
+  errors,
+  onChange,
+}: {
+  texts: Texts;
+  errors: Texts;
+  onChange(texts: Texts): void;
+}) {
   const agents = useQuery(trpc.setup.agents.queryOptions()).data?.items;
   const usual = agents?.find((agent) => agent.default);
   const chosen = agents?.find(({ name }) => name === texts.agent) ?? usual;
@@ -88,7 +102,10 @@ function TaskFields({ texts, errors, onChange }: { texts: Texts; errors: Texts; 
         />
       </Field>
       <Field label="Agent" hint={lacking} error={errors.agent}>
-        <Select value={texts.agent ?? ""} onChange={({ target }) => onChange({ ...texts, agent: target.value })}>
+        <Select
+          value={texts.agent ?? ""}
+          onChange={({ target }) => onChange({ ...texts, agent: target.value })}
+        >
           <option value="">The default{usual && ` (${usual.label})`}</option>
           {agents?.map(({ name, label, found }) => (
             <option key={name} value={name} disabled={!found}>

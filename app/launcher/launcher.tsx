@@ -38,8 +38,15 @@ export function Launcher({ prefilled, onClose }: Props) {
           </Select>
         </Field>
       )}
-      <QueryState query={projects} empty={<Empty title="There is no project">An admin can add one in Settings.</Empty>}>
-        {() => project && <FlowChoice project={project} task={tab === "task"} prefilled={prefilled} onClose={onClose} />}
+      <QueryState
+        query={projects}
+        empty={<Empty title="There is no project">An admin can add one in Settings.</Empty>}
+      >
+        {() =>
+          project && (
+            <FlowChoice project={project} task={tab === "task"} prefilled={prefilled} onClose={onClose} />
+          )
+        }
       </QueryState>
     </Dialog>
   );
@@ -55,8 +62,12 @@ function FlowChoice({ project, task, prefilled, onClose }: Props & { project: Pr
       {({ items }) => {
         const listed = items.filter(({ name }) => (name === TASK) === task);
         const named = (wanted?: string | null) => listed.find(({ name }) => name === wanted);
-        const flow = named(chosen) ?? named(lastChosen) ?? listed.find(({ scope }) => scope === "project") ?? listed[0];
-        if (!flow) return <Empty title="This project has no such flow">Flows live in its .needs-you/flows folder.</Empty>;
+        const flow =
+          named(chosen) ?? named(lastChosen) ?? listed.find(({ scope }) => scope === "project") ?? listed[0];
+        if (!flow)
+          return (
+            <Empty title="This project has no such flow">Flows live in its .needs-you/flows folder.</Empty>
+          );
         return (
           <>
             {!task && (

@@ -5,7 +5,13 @@ import { openLauncher } from "../launcher/open-launcher";
 import { useStart } from "../launcher/use-start";
 import { type Choice, Choices } from "./choices";
 
-type Props = { line: string; project: Project; flows: ListedFlow[]; onType(line: string): void; onClose(): void };
+type Props = {
+  line: string;
+  project: Project;
+  flows: ListedFlow[];
+  onType(line: string): void;
+  onClose(): void;
+};
 
 /** What the palette offers for `/flow NAME key=value`. */
 export function FlowLine({ line, project, flows, onType, onClose }: Props) {
@@ -15,7 +21,11 @@ export function FlowLine({ line, project, flows, onType, onClose }: Props) {
   const begun = /^\s*\S+\s*(\S*)$/.exec(line)?.[1]?.toLowerCase();
   const names = flows
     .filter(({ name }) => begun !== undefined && name.startsWith(begun) && name !== flow)
-    .map(({ name, description }) => ({ label: name, about: description, run: () => onType(`/flow ${name} `) }));
+    .map(({ name, description }) => ({
+      label: name,
+      about: description,
+      run: () => onType(`/flow ${name} `),
+    }));
 
   const choices: Choice[] = [];
   if (flow && problems.length === 0) {
@@ -39,7 +49,10 @@ export function FlowLine({ line, project, flows, onType, onClose }: Props) {
   }
 
   const lacking = problems.length > 0 ? missing.map((name) => `${name} is required`) : [];
-  const errors = names.length > 0 ? [] : [...new Set([...problems, ...lacking, ...(start.error ? [start.error.message] : [])])];
+  const errors =
+    names.length > 0
+      ? []
+      : [...new Set([...problems, ...lacking, ...(start.error ? [start.error.message] : [])])];
   const note = errors.length > 0 && (
     <ul className="list-disc pl-4 text-danger wrap-anywhere">
       {errors.map((error) => (

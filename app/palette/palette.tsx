@@ -10,8 +10,8 @@ import { pickProject, useProjects } from "../client/projects";
 import { openLauncher } from "../launcher/open-launcher";
 import { Dialog } from "../ui/dialog";
 import { toast } from "../ui/toast";
-import { FlowLine } from "./flow-line";
 import { type Choice, Choices } from "./choices";
+import { FlowLine } from "./flow-line";
 
 const SEARCH_LENGTH = 200;
 
@@ -20,10 +20,14 @@ export function Palette({ onClose, onShowKeys }: { onClose(): void; onShowKeys()
   const { canAct, isAdmin } = useMe();
   const [line, setLine] = useState("");
   const project = pickProject(useProjects().data?.items ?? []);
-  const flows = useQuery(trpc.flows.list.queryOptions({ project: project?.name }, { enabled: canAct && Boolean(project) }));
+  const flows = useQuery(
+    trpc.flows.list.queryOptions({ project: project?.name }, { enabled: canAct && Boolean(project) }),
+  );
   const isFlowLine = canAct && /^\s*\/flow(\s|$)/i.test(line);
   const search = line.trim().slice(0, SEARCH_LENGTH);
-  const found = useQuery(trpc.flowRuns.list.queryOptions({ search, limit: 6 }, { enabled: search !== "" && !isFlowLine }));
+  const found = useQuery(
+    trpc.flowRuns.list.queryOptions({ search, limit: 6 }, { enabled: search !== "" && !isFlowLine }),
+  );
 
   const closing = (run: () => void) => () => {
     onClose();
@@ -31,7 +35,8 @@ export function Palette({ onClose, onShowKeys }: { onClose(): void; onShowKeys()
   };
   const go = (href: string) => closing(() => router.push(href));
   const words = search.toLowerCase().split(/\s+/);
-  const matching = (choices: Choice[]) => choices.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
+  const matching = (choices: Choice[]) =>
+    choices.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
 
   const starts: Choice[] = [
     { label: "/flow NAME key=value", about: "Start a flow in one line", run: () => setLine("/flow ") },
@@ -44,7 +49,9 @@ export function Palette({ onClose, onShowKeys }: { onClose(): void; onShowKeys()
   const places: Choice[] = [
     { label: "Board", run: go("/") },
     { label: "My cards", run: go("/?mine=1") },
-    ...settingsPages.filter(({ admin }) => isAdmin || !admin).map(({ label, href }) => ({ label, run: go(href) })),
+    ...settingsPages
+      .filter(({ admin }) => isAdmin || !admin)
+      .map(({ label, href }) => ({ label, run: go(href) })),
   ];
   const others: Choice[] = [
     { label: "Show the keys", run: onShowKeys },
@@ -68,7 +75,13 @@ export function Palette({ onClose, onShowKeys }: { onClose(): void; onShowKeys()
           className="h-12 w-full border-b px-4 text-base outline-none placeholder:text-muted touch:text-[16px]"
         />
         {isFlowLine && project && flows.data ? (
-          <FlowLine line={line} project={project} flows={flows.data.items} onType={setLine} onClose={onClose} />
+          <FlowLine
+            line={line}
+            project={project}
+            flows={flows.data.items}
+            onType={setLine}
+            onClose={onClose}
+          />
         ) : (
           <Choices
             note={flows.error?.message ?? found.error?.message}

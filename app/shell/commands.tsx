@@ -35,12 +35,21 @@ export function Commands() {
 
   return (
     <>
-      <Button variant="ghost" className="max-sm:hidden" title="Ctrl+K or ⌘K" onClick={() => setShown("palette")}>
+      <Button
+        variant="ghost"
+        className="max-sm:hidden"
+        title="Ctrl+K or ⌘K"
+        onClick={() => setShown("palette")}
+      >
         <Command />
         Commands
       </Button>
       {canAct && (
-        <Button className="md:mr-2 max-md:border-transparent max-md:bg-transparent max-md:shadow-none" title="Start a flow (N)" onClick={() => openLauncher()}>
+        <Button
+          className="md:mr-2 max-md:border-transparent max-md:bg-transparent max-md:shadow-none"
+          title="Start a flow (N)"
+          onClick={() => openLauncher()}
+        >
           <Plus className="max-md:size-5!" />
           <span className="max-md:sr-only">Start a flow</span>
         </Button>

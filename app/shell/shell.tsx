@@ -11,9 +11,9 @@ import { useMe } from "../client/me";
 import { Avatar } from "../ui/avatar";
 import { Badge } from "../ui/badge";
 import { Commands } from "./commands";
-import { useTeamNews } from "./team-news";
 import { NavLink } from "./nav-link";
 import { useCountInTitle } from "./page-title";
+import { useTeamNews } from "./team-news";
 
 const COUNT_REST_MS = 100;
 

@@ -7,7 +7,8 @@ export function useKeys(onKey: (key: string, event: KeyboardEvent) => boolean): 
   const heard = useEffectEvent((event: KeyboardEvent) => {
     const { target, ctrlKey, metaKey, altKey, isComposing, defaultPrevented } = event;
     if (ctrlKey || metaKey || altKey || isComposing || defaultPrevented) return;
-    if ((target instanceof Element && target.matches(TYPED_IN)) || document.querySelector("dialog[open]")) return;
+    if ((target instanceof Element && target.matches(TYPED_IN)) || document.querySelector("dialog[open]"))
+      return;
     if (onKey(event.key, event)) event.preventDefault();
   });
   useEffect(() => {

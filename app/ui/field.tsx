@@ -73,7 +73,12 @@ export function Input({ className, ...rest }: ComponentProps<"input">) {
 export function Textarea({ className, onKeyDown, ...rest }: ComponentProps<"textarea">) {
   return (
     <textarea
-      className={clsx(control, "field-sizing-content max-h-[40dvh] py-1.5 touch:py-2.5", rest.rows !== 1 && "min-h-16!", className)}
+      className={clsx(
+        control,
+        "field-sizing-content max-h-[40dvh] py-1.5 touch:py-2.5",
+        rest.rows !== 1 && "min-h-16!",
+        className,
+      )}
       onKeyDown={(event) => {
         onKeyDown?.(event);
         if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey) || isComposing(event)) return;

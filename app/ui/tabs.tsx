@@ -7,7 +7,7 @@ type Props<Value extends string> = {
   label: string;
   tabs: readonly { value: Value; label: ReactNode }[];
   value: Value;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
   className?: string;
 };
 
