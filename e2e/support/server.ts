@@ -1,10 +1,11 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect } from "@playwright/test";
+import which from "which";
 import { stringify } from "yaml";
 import { type Script, scriptedAgent } from "../../test/agent-script.ts";
 
@@ -21,6 +22,8 @@ export type ServerOptions = {
   /** Laid over the default config.yaml. */
   settings?: object;
   env?: Record<string, string>;
+  /** The only programs on the server's PATH, besides Node. */
+  programs?: string[];
   args?: string[];
 };
 
@@ -51,6 +54,12 @@ export async function startServer(options: ServerOptions = {}) {
   for (const [name, text] of Object.entries({ "README.md": "A shop\n", ...options.files }))
     write(join(projectDir, name), text);
   for (const [name, flow] of Object.entries(options.flows ?? {})) writeFlow(name, flow);
+  if (options.programs) {
+    env.PATH = join(root, "bin");
+    mkdirSync(env.PATH);
+    symlinkSync(process.execPath, join(env.PATH, "node"));
+    for (const name of options.programs) symlinkSync(which.sync(name), join(env.PATH, name));
+  }
   if (options.git) {
     const identity = "-c user.name=Test -c user.email=test@example.com -c commit.gpgSign=false";
     for (const command of ["init --initial-branch=main", "add --all", "commit --message=Start"])

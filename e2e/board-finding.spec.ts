@@ -1,0 +1,93 @@
+import { gzipSync } from "node:zlib";
+import { buttonOf, cardOf, columnOf, gates } from "./support/board.ts";
+import { expect, expectAccessible, screenshot, test } from "./support/test.ts";
+
+test("filters and search live in the address", async ({ page, serve, addMember }) => {
+  const broken = { description: "Fail", steps: { build: { run: "exit 1" } } };
+  const server = await serve({ flows: { ...gates, broken } });
+  const [docs, failed] = [await server.start("gate", { what: "the Docs" }), await server.start("broken")];
+  const choice = await server.start("choice");
+  const shown = (...ids: number[]) =>
+    expect(columnOf(page, "Needs you").getByRole("article")).toHaveText(
+      ids.map((id) => new RegExp(`#${id}`)),
+    );
+
+  await page.getByLabel("Cause").selectOption("Failed");
+  await shown(failed);
+  await page.reload();
+  await shown(failed);
+  await expect(page).toHaveTitle("(3) Needs You");
+  await page.getByLabel("Flow", { exact: true }).selectOption("choice");
+  await expect(page).toHaveURL(/\?cause=failed&flow=choice$/);
+  await page.getByRole("button", { name: "Show every card" }).click();
+  await page.getByRole("searchbox").fill("docs");
+  await shown(docs);
+  await expect(page).toHaveURL(/\?q=docs$/);
+
+  await page.goto(`${server.url}/?mine=1&cause=nonsense&project=x`);
+  const ada = await addMember(server, "Ada");
+  await buttonOf(ada, failed, "Claim").click();
+  await shown(docs, choice);
+});
+
+test("the board is worked from the keyboard", async ({ page, serve }) => {
+  const server = await serve({ flows: gates });
+  const [typed, picked, opened] = [
+    await server.start("gate"),
+    await server.start("choice"),
+    await server.start("twice"),
+  ];
+  await expect(buttonOf(page, opened, "Answer")).toBeVisible();
+
+  await page.keyboard.press("?");
+  await expect(page.getByRole("dialog", { name: "Keys" })).toContainText("Take the proposal");
+  await screenshot(page, "keys");
+  await expectAccessible(page);
+  await page.keyboard.press("Escape");
+
+  await page.keyboard.type("jj2");
+  await server.until(picked, { steps: { review: { result: "rework" } } });
+  await expect(buttonOf(page, picked, "Answer")).toBeHidden();
+  await page.keyboard.type("jka");
+  await page.keyboard.type("just ask");
+  await page.keyboard.press("Control+Enter");
+  await server.until(typed, { steps: { review: { result: "just ask" } } });
+  await expect(buttonOf(page, typed, "Answer")).toBeHidden();
+
+  await page.keyboard.press("j");
+  await expect(cardOf(page, opened)).toBeFocused();
+  await page.keyboard.press("/");
+  await expect(page.getByRole("searchbox")).toBeFocused();
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("j");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(`${server.url}/flow-runs/${opened}`);
+});
+
+test("a long column loads a page at a time, on under 200 KB of compressed JavaScript", async ({
+  page,
+  serve,
+}) => {
+  const server = await serve({ flows: gates, signIn: false });
+  const ids: number[] = [];
+  while (ids.length < 40) ids.push(await server.start("gate", { what: `part ${ids.length}` }));
+  const scripts: Promise<Buffer>[] = [];
+  page.on(
+    "response",
+    (response) => response.request().resourceType() === "script" && scripts.push(response.body()),
+  );
+
+  await page.goto(server.loginLink());
+  await expect(page).toHaveTitle("(40) Needs You");
+  const cards = columnOf(page, "Needs you").getByRole("article");
+  await expect(cards).toHaveCount(15);
+  const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
+  console.log(bytes);
+  expect(bytes).toBeLessThan(200_000);
+
+  for (const count of [30, 40]) {
+    await cards.last().scrollIntoViewIfNeeded();
+    await expect(cards).toHaveCount(count);
+  }
+  await expect(cards).toHaveText(ids.map((id) => new RegExp(`#${id}\\D`)));
+});

@@ -1,0 +1,38 @@
+import type { Page } from "@playwright/test";
+import type { Server } from "./server.ts";
+
+export const cardOf = (page: Page, id: number) => page.getByRole("article", { name: new RegExp(` #${id}$`) });
+export const columnOf = (page: Page, name: string) => page.getByRole("region", { name });
+export const buttonOf = (page: Page, id: number, name: string) =>
+  cardOf(page, id).getByRole("button", { name, exact: true });
+
+/** Flows that need no agent. */
+export const gates = {
+  gate: {
+    description: "Ask before it ships",
+    args: { what: { type: "string", default: "it" } },
+    steps: { review: { ask: "Ship {{ args.what }}?" } },
+  },
+  choice: {
+    description: "Ship or rework",
+    steps: { review: { ask: "Is it ready?", options: ["ship", "rework"] } },
+  },
+  twice: { description: "Ask twice", steps: { first: { ask: "First?" }, second: { ask: "Second?" } } },
+};
+
+export const proposes = (report: object, when: string[] = []) => ({
+  when: ["You are the Proposer", ...when],
+  do: [{ report }],
+});
+
+/** The history events of one type. */
+export async function eventsOf(server: Server, id: number, type: string) {
+  const { items } = await server.api(`/flow-runs/${id}/history`);
+  return items.filter((event: { type: string }) => event.type === type);
+}
+
+/** Acts on the flow run's open wait from outside the browser. */
+export async function actByApi(server: Server, id: number, action: string, fields = {}) {
+  const { needs_you } = await server.until(id, { status: "waiting" });
+  return server.api(`/flow-runs/${id}/${action}`, { wait_id: needs_you.wait_id, ...fields });
+}
