@@ -1,0 +1,97 @@
+import { expect, test } from "vitest";
+import { startServer } from "../../test/server.ts";
+
+const spends = (usage) => ({ do: [{ usage }, { report: { result: "ok" } }] });
+const loop = (budget, more = {}) => ({ budget, ...more, steps: { work: { prompt: "Work", next: "work" } } });
+
+test("a spent budget waits before the next run, and a proposed raise goes on from there", async () => {
+  const proposer = {
+    when: "You are the Proposer",
+    do: [
+      { usage: { usd: 0.1, tokens: 1 } },
+      { report: { action: "more_budget", usd: 0.5, proposal: "Nearly there" } },
+    ],
+  };
+  const server = await startServer({
+    flows: { loop: loop({ usd: 1 }, { propose: "auto" }) },
+    script: [proposer, spends({ usd: 0.6, tokens: 100 })],
+  });
+  const id = await server.start("loop");
+  const wait = await server.waitAt(id, {
+    cause: "budget",
+    actions: ["more_budget", "propose", "stop"],
+    proposal: { usd: 0.5 },
+  });
+  expect(wait.question).toBe("This flow run's budget of $1.00 is spent: $1.20 so far.");
+  expect((await server.get(id)).cost).toMatchObject({ usd: 1.3, tokens: 201 });
+  expect((await server.send(`/flow-runs/${id}/more-budget`, { wait_id: wait.wait_id })).status).toBe(400);
+  await server.api(`/flow-runs/${id}/take`, { run_id: wait.proposal.run_id });
+  await server.waitAt(id, { question: "This flow run's budget of $1.50 is spent: $1.90 so far." });
+});
+
+test("tokens without a price show as an unknown cost, and a token budget still binds", async () => {
+  const server = await startServer({
+    flows: { loop: loop({ usd: 1, tokens: 150 }) },
+    script: [spends({ tokens: 100 })],
+  });
+  await server.until(await server.start("loop"), {
+    needs_you: { cause: "budget" },
+    cost: { usd: null, tokens: 200 },
+  });
+});
+
+test("a budget of minutes binds commands", async () => {
+  const server = await startServer({
+    flows: {
+      slow: { budget: { minutes: 0.001 }, steps: { a: { run: "sleep 0.1" }, b: { run: "echo ran >> b" } } },
+    },
+  });
+  const id = await server.start("slow");
+  await server.waitAt(id, { cause: "budget", step: "b" });
+  expect(server.lines("b")).toEqual([]);
+  await server.act(id, "more-budget", { minutes: 5 });
+  await server.until(id, { status: "done", steps: { b: { runs: 1 } } });
+});
+
+test("children count toward their parent's budget", async () => {
+  const fan = {
+    budget: { usd: 1 },
+    args: { list: { type: "json" } },
+    steps: { each: { for_each: "args.list", prompt: "Work" } },
+  };
+  const server = await startServer({ flows: { fan }, script: [spends({ usd: 0.5, tokens: 1 })] });
+  const id = await server.start("fan", { list: [1, 2, 3] });
+  await expect.poll(async () => (await server.api("/flow-runs?status=waiting")).items).toHaveLength(1);
+  const [child] = (await server.api("/flow-runs?status=waiting")).items;
+  expect(child.needs_you.question).toContain(`The budget of fan #${id}`);
+  await server.act(child.id, "more-budget", { usd: 1 });
+  await server.until(id, { status: "done", cost: { usd: 1.5 } });
+});
+
+test("a project's daily budget binds all its flow runs", async () => {
+  const server = await startServer({
+    flows: { one: { steps: { work: { prompt: "Work" } } } },
+    script: [spends({ usd: 2, tokens: 1 })],
+  });
+  await server.app.db.prisma.project.updateMany({ data: { budget: JSON.stringify({ usd: 2 }) } });
+  await server.until(await server.start("one"), { status: "done" });
+  const id = await server.start("one");
+  await server.waitAt(id, { cause: "budget", question: expect.stringContaining("Today's budget for shop") });
+  await server.act(id, "more-budget", { usd: 1 });
+  await server.until(id, { status: "done" });
+});
+
+test("a turn that goes on past the budget is cut off, and resumes when it is raised", async () => {
+  const script = [
+    { times: 1, do: [{ usage: { usd: 3, tokens: 1 } }, { hang: true }] },
+    spends({ usd: 0.1, tokens: 1 }),
+  ];
+  const server = await startServer({
+    flows: { long: { budget: { usd: 1 }, steps: { work: { prompt: "Work" } } } },
+    script,
+  });
+  const id = await server.start("long");
+  await server.until(id, { needs_you: { cause: "budget" }, cost: { usd: 3 } });
+  await server.act(id, "more-budget", { usd: 5 });
+  await server.until(id, { status: "done", steps: { work: { runs: 1 } } });
+});
