@@ -27,8 +27,13 @@ export async function findProject(core: Core, project?: number | string): Promis
 }
 
 /** A flow run's project, which it keeps even if the project has been removed since. */
-export function projectOf({ db }: Store, { projectId }: { projectId: number }): Promise<Project> {
-  return db.prisma.project.findUniqueOrThrow({ where: { id: projectId } });
+export async function projectOf(
+  { db }: Store,
+  flowRun: { projectId: number; name: string },
+): Promise<Project> {
+  const project = await db.prisma.project.findUniqueOrThrow({ where: { id: flowRun.projectId } });
+  // Only the demo's own flow may run without a sandbox, and not any other that is started in its project.
+  return { ...project, demo: project.demo && flowRun.name === "demo" };
 }
 
 export function catalogOf({ dataDir }: Store, project: Project): Catalog {
