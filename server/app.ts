@@ -1,3 +1,5 @@
+import { channels } from "./channels/channels.ts";
+import { Outbox } from "./channels/outbox/outbox.ts";
 import type { Core } from "./flow-runs/core.ts";
 import { auditDeeds, signalOf } from "./flow-runs/deeds.ts";
 import { raiseBudgets } from "./flow-runs/ledger.ts";
@@ -8,7 +10,7 @@ import { FlowRunStore } from "./store/flow-run-store.ts";
 import { openStore, type StorePlace } from "./store/open-store.ts";
 import { localSignals } from "./store/signals.ts";
 
-export type App = Core & { runner: Runner; close(): Promise<void> };
+export type App = Core & { runner: Runner; outbox: Outbox; close(): Promise<void> };
 
 export type AppOptions = StorePlace & {
   projectDir?: string;
@@ -28,14 +30,17 @@ export async function openApp(options: AppOptions): Promise<App> {
     flowRuns.hooks.push(auditDeeds, raiseBudgets, rememberAnswers);
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
 
+    const outbox = new Outbox(core, channels);
     const runner = new Runner(core);
     if (options.runner) await runner.start();
     return {
       ...core,
       runner,
+      outbox,
       async close() {
         await runner.close();
         await flowRuns.idle();
+        await outbox.close();
         await store.db.close();
       },
     };

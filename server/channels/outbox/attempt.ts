@@ -1,0 +1,68 @@
+import type { Store } from "../../store/store.ts";
+import type { Channel } from "./channel.ts";
+import { DeliveryFailure } from "./failure.ts";
+import type { Claimed } from "./rows.ts";
+
+export const TIMEOUT_MS = 20_000;
+/** The rests between tries, which come to about a day. */
+const BACKOFF_SECONDS = [2, 10, 60, 300, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600];
+const LONGEST_REST_MS = 24 * 3600_000;
+
+function afterFailure({ message: error, final, retryAfterMs }: DeliveryFailure, attempts: number) {
+  const now = Date.now();
+  const seconds = BACKOFF_SECONDS[attempts - 1];
+  if (final || seconds === undefined) return { error, status: "failed", endedAt: new Date(now) };
+  if (retryAfterMs === undefined) {
+    return { error, dueAt: new Date(now + seconds * 1000 * (1 + Math.random() / 5)) };
+  }
+  const dueAt = new Date(now + Math.min(Math.max(retryAfterMs, seconds * 1000), LONGEST_REST_MS));
+  return { error, dueAt, heldUntil: dueAt };
+}
+
+/** Sends a claimed message once, and records how that went. */
+export async function attempt(
+  { db: { prisma }, logger }: Store,
+  channel: Channel<{ type: string }> | undefined,
+  row: Claimed,
+  closing: AbortSignal,
+): Promise<void> {
+  const message: { type: string; wait_id?: number } = JSON.parse(row.message);
+  const stillOurs = { id: row.id, attempts: row.attempts };
+  const key =
+    message.wait_id === undefined
+      ? undefined
+      : { channel: row.channel, destination: row.destination, waitId: message.wait_id };
+  try {
+    const known = key && (await prisma.deliveryReference.findFirst({ where: key }));
+    const outcome = await channel?.send({
+      id: row.id,
+      destination: { id: row.destination, label: row.label },
+      message,
+      signal: AbortSignal.any([closing, AbortSignal.timeout(TIMEOUT_MS)]),
+      reference: known?.value,
+      async remember(value) {
+        if (!key) return;
+        await prisma.deliveryReference.upsert({
+          where: { channel_destination_waitId: key },
+          create: { ...key, value, createdAt: new Date() },
+          update: { value },
+        });
+      },
+    });
+    if (outcome === "sent") {
+      const data = { status: "sent", error: null, endedAt: new Date() };
+      await prisma.delivery.updateMany({ where: stillOurs, data });
+    } else await prisma.delivery.deleteMany({ where: stillOurs });
+    if (known && message.type === "settled") await prisma.deliveryReference.deleteMany({ where: key });
+  } catch (error) {
+    if (closing.aborted) {
+      const data = { dueAt: new Date(), attempts: row.attempts - 1 };
+      await prisma.delivery.updateMany({ where: stillOurs, data });
+      return;
+    }
+    const expected = error instanceof DeliveryFailure;
+    if (!expected) logger.error({ err: error, delivery: row.id }, "A delivery failed");
+    const failure = expected ? error : new DeliveryFailure("It failed in the server; the log has the cause.");
+    await prisma.delivery.updateMany({ where: stillOurs, data: afterFailure(failure, row.attempts) });
+  }
+}

@@ -1,0 +1,65 @@
+import { type Action, actionNames } from "../../engine/actions.ts";
+import type { ActionInput, HistoryEvent } from "../../engine/events.ts";
+import type { Status } from "../../engine/state.ts";
+import type { Cause } from "../../engine/waits.ts";
+import type { Commit, FlowRun } from "../../store/flow-run.ts";
+
+type WaitOpened = { wait_id: number; cause: Cause; step: string; question: string; options: string[] | null };
+
+type News =
+  | ({ type: "wait" | "reminder" } & WaitOpened)
+  | { type: "proposal"; wait_id: number; run_id: number; text: string; action: string }
+  /** `action` is null where the wait went away by itself. `run_id` is the proposal's, if one was taken. */
+  | { type: "settled"; wait_id: number; by: string; action: Action | null; run_id: number | null }
+  | { type: "ended"; status: Status };
+
+/** Something that happened to a flow run, as it stood at the commit. */
+export type Notice = News & {
+  at: number;
+  flow_run_id: number;
+  flow: string;
+  project_id: number;
+  parent_id: number | null;
+};
+
+const settling = new Set<string>(actionNames.filter((name) => name !== "propose"));
+const settles = (event: HistoryEvent): event is HistoryEvent & ActionInput => settling.has(event.type);
+
+function actionIn(event: HistoryEvent & ActionInput): Action {
+  const { type, wait_id, run_id, seq, at, actor, actor_id, via, transition, ...rest } =
+    event as HistoryEvent & ActionInput & Record<string, unknown>;
+  const { step, cause, budget, question, ...fields } = rest;
+  return { action: type, ...fields, ...(type === "go_to" && { step }) } as Action;
+}
+
+function newsOf({ state: { settled } }: FlowRun, event: HistoryEvent): News | undefined {
+  if (event.type === "wait") {
+    const { type, wait_id, cause, step, question, options } = event;
+    return { type, wait_id, cause, step, question, options };
+  }
+  if (event.type === "proposal") {
+    const { type, wait_id, run_id, proposal: text, action } = event;
+    return { type, wait_id, run_id, text, action };
+  }
+  if (event.type === "ended") return { type: "ended", status: event.status };
+  // A stop need not name the wait that it closes, and a withdrawn request names none.
+  const closed = settled?.seq === event.seq ? settled.wait : undefined;
+  const deed = settles(event) ? event : undefined;
+  const wait_id = deed?.wait_id ?? closed;
+  if (wait_id === undefined) return undefined;
+  const action = deed ? actionIn(deed) : null;
+  return { type: "settled", wait_id, by: event.actor, action, run_id: deed?.run_id ?? null };
+}
+
+export function noticesIn(commits: Commit[]): Notice[] {
+  const notices: Notice[] = [];
+  for (const { flowRun, events } of commits) {
+    for (const event of events) {
+      const news = newsOf(flowRun, event);
+      if (!news) continue;
+      const { id: flow_run_id, name: flow, projectId: project_id, parentId: parent_id } = flowRun;
+      notices.push({ ...news, at: event.at, flow_run_id, flow, project_id, parent_id });
+    }
+  }
+  return notices;
+}
