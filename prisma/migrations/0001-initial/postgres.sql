@@ -115,6 +115,104 @@ CREATE TABLE "AuditEntry" (
 );
 
 -- CreateTable
+CREATE TABLE "Delivery" (
+    "id" SERIAL NOT NULL,
+    "channel" TEXT NOT NULL,
+    "destination" TEXT NOT NULL,
+    "label" TEXT NOT NULL,
+    "thread" TEXT,
+    "type" TEXT NOT NULL,
+    "flowRunId" INTEGER,
+    "message" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "dueAt" TIMESTAMP(3) NOT NULL,
+    "heldUntil" TIMESTAMP(3),
+    "error" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "endedAt" TIMESTAMP(3),
+
+    CONSTRAINT "Delivery_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "DeliveryReference" (
+    "channel" TEXT NOT NULL,
+    "destination" TEXT NOT NULL,
+    "waitId" INTEGER NOT NULL,
+    "value" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "DeliveryReference_pkey" PRIMARY KEY ("channel","destination","waitId")
+);
+
+-- CreateTable
+CREATE TABLE "PushDevice" (
+    "id" SERIAL NOT NULL,
+    "endpoint" TEXT NOT NULL,
+    "p256dh" TEXT NOT NULL,
+    "auth" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "burstAt" TIMESTAMP(3),
+    "burstCount" INTEGER NOT NULL DEFAULT 0,
+    "summaryAt" TIMESTAMP(3),
+
+    CONSTRAINT "PushDevice_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "OutgoingWebhook" (
+    "id" SERIAL NOT NULL,
+    "name" TEXT NOT NULL,
+    "url" TEXT NOT NULL,
+    "secret" TEXT NOT NULL,
+    "events" TEXT NOT NULL,
+    "paused" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "OutgoingWebhook_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "IncomingWebhook" (
+    "id" SERIAL NOT NULL,
+    "name" TEXT NOT NULL,
+    "scheme" TEXT NOT NULL,
+    "secret" TEXT NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "args" TEXT NOT NULL,
+    "condition" TEXT,
+    "paused" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "last" TEXT,
+
+    CONSTRAINT "IncomingWebhook_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Schedule" (
+    "id" SERIAL NOT NULL,
+    "name" TEXT NOT NULL,
+    "cron" TEXT NOT NULL,
+    "timeZone" TEXT NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "args" TEXT NOT NULL,
+    "overlap" BOOLEAN NOT NULL,
+    "nextAt" TIMESTAMP(3),
+    "paused" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "lastFlowRunId" INTEGER,
+    "last" TEXT,
+
+    CONSTRAINT "Schedule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Project" (
     "id" SERIAL NOT NULL,
     "name" TEXT NOT NULL,
@@ -297,6 +395,21 @@ CREATE UNIQUE INDEX "Link_hash_key" ON "Link"("hash");
 
 -- CreateIndex
 CREATE INDEX "Link_userId_idx" ON "Link"("userId");
+
+-- CreateIndex
+CREATE INDEX "Delivery_status_dueAt_idx" ON "Delivery"("status", "dueAt");
+
+-- CreateIndex
+CREATE INDEX "Delivery_channel_destination_status_id_idx" ON "Delivery"("channel", "destination", "status", "id");
+
+-- CreateIndex
+CREATE INDEX "Delivery_thread_status_idx" ON "Delivery"("thread", "status");
+
+-- CreateIndex
+CREATE INDEX "Delivery_heldUntil_idx" ON "Delivery"("heldUntil");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "PushDevice_endpoint_key" ON "PushDevice"("endpoint");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Project_name_key" ON "Project"("name");

@@ -103,6 +103,94 @@ CREATE TABLE "AuditEntry" (
 );
 
 -- CreateTable
+CREATE TABLE "Delivery" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "channel" TEXT NOT NULL,
+    "destination" TEXT NOT NULL,
+    "label" TEXT NOT NULL,
+    "thread" TEXT,
+    "type" TEXT NOT NULL,
+    "flowRunId" INTEGER,
+    "message" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "dueAt" DATETIME NOT NULL,
+    "heldUntil" DATETIME,
+    "error" TEXT,
+    "createdAt" DATETIME NOT NULL,
+    "endedAt" DATETIME
+);
+
+-- CreateTable
+CREATE TABLE "DeliveryReference" (
+    "channel" TEXT NOT NULL,
+    "destination" TEXT NOT NULL,
+    "waitId" INTEGER NOT NULL,
+    "value" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL,
+
+    PRIMARY KEY ("channel", "destination", "waitId")
+);
+
+-- CreateTable
+CREATE TABLE "PushDevice" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "endpoint" TEXT NOT NULL,
+    "p256dh" TEXT NOT NULL,
+    "auth" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL,
+    "burstAt" DATETIME,
+    "burstCount" INTEGER NOT NULL DEFAULT 0,
+    "summaryAt" DATETIME
+);
+
+-- CreateTable
+CREATE TABLE "OutgoingWebhook" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "name" TEXT NOT NULL,
+    "url" TEXT NOT NULL,
+    "secret" TEXT NOT NULL,
+    "events" TEXT NOT NULL,
+    "paused" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "IncomingWebhook" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "name" TEXT NOT NULL,
+    "scheme" TEXT NOT NULL,
+    "secret" TEXT NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "args" TEXT NOT NULL,
+    "condition" TEXT,
+    "paused" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" DATETIME NOT NULL,
+    "last" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "Schedule" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "name" TEXT NOT NULL,
+    "cron" TEXT NOT NULL,
+    "timeZone" TEXT NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "args" TEXT NOT NULL,
+    "overlap" BOOLEAN NOT NULL,
+    "nextAt" DATETIME,
+    "paused" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" DATETIME NOT NULL,
+    "lastFlowRunId" INTEGER,
+    "last" TEXT
+);
+
+-- CreateTable
 CREATE TABLE "Project" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "name" TEXT NOT NULL,
@@ -267,6 +355,21 @@ CREATE UNIQUE INDEX "Link_hash_key" ON "Link"("hash");
 
 -- CreateIndex
 CREATE INDEX "Link_userId_idx" ON "Link"("userId");
+
+-- CreateIndex
+CREATE INDEX "Delivery_status_dueAt_idx" ON "Delivery"("status", "dueAt");
+
+-- CreateIndex
+CREATE INDEX "Delivery_channel_destination_status_id_idx" ON "Delivery"("channel", "destination", "status", "id");
+
+-- CreateIndex
+CREATE INDEX "Delivery_thread_status_idx" ON "Delivery"("thread", "status");
+
+-- CreateIndex
+CREATE INDEX "Delivery_heldUntil_idx" ON "Delivery"("heldUntil");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "PushDevice_endpoint_key" ON "PushDevice"("endpoint");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Project_name_key" ON "Project"("name");
