@@ -3,12 +3,14 @@ import { auditRouter } from "./routers/audit.ts";
 import { boardRouter } from "./routers/board.ts";
 import { flowRunsRouter } from "./routers/flow-runs.ts";
 import { flowsRouter } from "./routers/flows.ts";
+import { inspectRouter } from "./routers/inspect.ts";
 import { projectsRouter } from "./routers/projects.ts";
 import { setupRouter } from "./routers/setup.ts";
 import { teamRouter } from "./routers/team.ts";
 import { tokensRouter } from "./routers/tokens.ts";
 import { waitsRouter } from "./routers/waits.ts";
 import { workerRouter } from "./routers/worker.ts";
+import { workspacesRouter } from "./routers/workspaces.ts";
 import { router } from "./trpc.ts";
 
 export const appRouter = router({
@@ -17,12 +19,14 @@ export const appRouter = router({
   board: boardRouter,
   flowRuns: flowRunsRouter,
   flows: flowsRouter,
+  inspect: inspectRouter,
   projects: projectsRouter,
   setup: setupRouter,
   team: teamRouter,
   tokens: tokensRouter,
   waits: waitsRouter,
   worker: workerRouter,
+  workspaces: workspacesRouter,
 });
 
 export type AppRouter = typeof appRouter;

@@ -3,6 +3,7 @@ import { authRoutes } from "./auth-routes.ts";
 import { json } from "./json.ts";
 import { procedureRoutes } from "./procedure-routes.ts";
 import type { Route } from "./route.ts";
+import { runDownloads } from "./run-downloads.ts";
 
 /** Everything under `/api` but tRPC. Load a heavy handler with `import()`. */
 export function routes(): Route[] {
@@ -20,6 +21,7 @@ export function routes(): Route[] {
       access: "admin",
       handle: async (_c, { app }) => (await import("./audit-download.ts")).auditDownload(app),
     },
+    ...runDownloads,
     ...authRoutes(),
     ...procedureRoutes(appRouter),
   ];

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import type { Core } from "../../flow-runs/core.ts";
+import { workspaceIdOf } from "../../flow-runs/workspaces.ts";
+import { changesBetween } from "../../workspace/changes.ts";
+import { describeWorkspace } from "../../workspace/describe-workspace.ts";
+import { readDiff } from "../../workspace/read-diff.ts";
+import { findWorkspace, isInGit } from "../../workspace/workspace.ts";
+import { id } from "../fields.ts";
+import { router, viewerProcedure } from "../trpc.ts";
+
+const ownerOf = async (core: Core, id: number) => workspaceIdOf(core, await core.flowRuns.head(id));
+const snapshot = z.string().describe("`before` or `after` from the `changes` of a run in history.");
+
+export const workspacesRouter = router({
+  get: viewerProcedure
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/flow-runs/{id}/workspace",
+        summary:
+          "Read where a flow run works, with its branch and pull request. Null until it needs a place.",
+      },
+    })
+    .input(z.object({ id }))
+    .query(async ({ ctx: { app }, input }) => describeWorkspace(app, await ownerOf(app, input.id))),
+
+  diff: viewerProcedure
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/flow-runs/{id}/diff",
+        summary: "Read all of a flow run's changes, or those between two snapshots. Null outside git.",
+      },
+    })
+    .input(z.object({ id, before: snapshot.optional(), after: snapshot.optional() }))
+    .query(async ({ ctx: { app }, input: { id, ...range } }) => readDiff(app, await ownerOf(app, id), range)),
+
+  /** The totals at the last snapshot. It takes no new one, since every card on the screen asks. */
+  totals: viewerProcedure.input(z.object({ id })).query(async ({ ctx: { app }, input }) => {
+    const workspace = await findWorkspace(app, await ownerOf(app, input.id));
+    if (!isInGit(workspace) || !workspace.latest) return null;
+    return changesBetween(app, workspace.flowRunId, workspace.base, workspace.latest);
+  }),
+});
