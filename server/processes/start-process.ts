@@ -11,7 +11,7 @@ import { processEnvironment } from "./environment.ts";
 import { preparePipes } from "./pipes.ts";
 import { endTree, killTree, newTreeMark, type Tree } from "./process-tree.ts";
 import { sandboxPrefix } from "./sandbox.ts";
-import { watchGroup } from "./watchdog.ts";
+import { ensureWatchdog, watchGroup } from "./watchdog.ts";
 
 /** Linux's limit on one argument or one variable. */
 const MAX_VALUE = 128 * 1024;
@@ -48,6 +48,7 @@ export async function startProcess(store: Store, options: ProcessOptions): Promi
   const program = findProgram(name, cwd, env);
   const prefix = await sandboxPrefix(store, options);
   const [first = program, ...rest] = [...prefix, program, ...args];
+  ensureWatchdog();
   const mark = newTreeMark();
   const spawnOptions = { cwd, env: { ...env, [mark.name]: mark.value } as NodeJS.ProcessEnv, detached: true };
   const child =

@@ -14,7 +14,8 @@ for group in $groups; do kill -KILL "-$group"; done
 for round in 1 2 3 4 5 6 7 8 9 10; do
   pids=$(marked "$1")
   [ -n "$pids" ] || break
-  kill -KILL $pids
+  # The server may have died before it could report the newest group.
+  for pid in $pids; do kill -KILL "-$pid" "$pid"; done
 done
 `;
 
@@ -31,9 +32,14 @@ export function watchGroup(group: number): () => void {
   };
 }
 
-function report(): void {
+/** Called before a process starts, so that there is no moment in which nothing watches it. */
+export function ensureWatchdog(): Socket {
   input ??= startWatchdog();
-  input.write(`${[...groups].join(" ")}\n`);
+  return input;
+}
+
+function report(): void {
+  ensureWatchdog().write(`${[...groups].join(" ")}\n`);
 }
 
 function startWatchdog(): Socket {
