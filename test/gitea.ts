@@ -51,7 +51,9 @@ export async function startGitea() {
   );
   const token = admin("admin user generate-access-token --username team --scopes all --raw");
 
-  const server = spawn(program, [...place, "web"], { ...options, stdio: "ignore" });
+  const server = spawn(program, [...place, "web"], { ...options, stdio: ["ignore", "pipe", "pipe"] });
+  const printed = [];
+  for (const output of [server.stdout, server.stderr]) output.on("data", (text) => printed.push(text));
   const exited = once(server, "exit");
   async function stop() {
     server.kill("SIGKILL");
@@ -64,13 +66,24 @@ export async function startGitea() {
       method,
       headers,
       body: JSON.stringify(body),
+      signal: AbortSignal.timeout(15_000),
     });
     if (!response.ok) throw new Error(`Gitea answered ${response.status}: ${await response.text()}`);
     return response.json();
   }
-  await vi
-    .waitFor(() => api("/user"), { timeout: 50_000, interval: 100 })
-    .catch((error) => stop().then(() => Promise.reject(error)));
+  const isUp = () => api("/user").catch(() => false);
+  try {
+    await vi.waitUntil(async () => server.exitCode !== null || (await isUp()), {
+      timeout: 50_000,
+      interval: 100,
+    });
+    await api("/user");
+  } catch (cause) {
+    await stop();
+    // The port lay free while the database was made, and another test may have taken it.
+    if (printed.join("").includes("address already in use")) return startGitea();
+    throw new Error(`Gitea did not start:\n${printed.join("")}`, { cause });
+  }
 
   let repositories = 0;
   return {
