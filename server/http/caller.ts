@@ -16,7 +16,8 @@ type Caller = { user: Member; agent?: boolean; sessionId?: string };
 export function refuseCrossSiteWrite({ method, headers }: IncomingMessage): void {
   if (method === "GET" || method === "HEAD") return;
   const site = headers["sec-fetch-site"] ?? "same-origin";
-  if (site === "same-origin" && headers["content-type"]?.startsWith("application/json")) return;
+  const couldBeForm = method === "POST" && !headers["content-type"]?.startsWith("application/json");
+  if (site === "same-origin" && !couldBeForm) return;
   throw new Refusal(
     "forbidden",
     "Without a token, a change must be sent as JSON from this server's own pages.",

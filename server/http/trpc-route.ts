@@ -61,6 +61,8 @@ export async function answerTrpc(router: AnyTRPCRouter, app: App, c: Exchange, c
         app.logger.error({ err: error.cause ?? error, path }, "A request failed");
     },
   });
+  // tRPC finds fault with the path or the body before it asks who is calling, and that refusal comes first.
+  if (reply.status === 400 || reply.status === 404) await admission;
   if (!ctx || !reply.body || reply.headers.get("content-type") !== "text/event-stream") return reply;
   watchAccess(app, c, ctx.user, end);
   return new Response(reply.body.pipeThrough(endingOn(signal)), reply);
