@@ -1,0 +1,76 @@
+"use client";
+
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import Link from "next/link";
+import { type Outputs, refusalOf, trpc } from "@/app/client/api";
+import { Button, buttonClass } from "@/app/ui/button";
+import { InlineError } from "@/app/ui/field";
+import { formatDateTime } from "@/app/ui/format";
+import { PageHeader } from "@/app/ui/page-header";
+import { Empty, QueryState } from "@/app/ui/query-state";
+import { Rows } from "../rows";
+import { describeDetail } from "./describe-detail";
+
+export default function AuditPage() {
+  const log = useInfiniteQuery(trpc.audit.list.infiniteQueryOptions({}, { getNextPageParam: (page) => page.next_cursor }));
+  return (
+    <>
+      <PageHeader title="Audit log" description="Who signed in, what they changed, and what they did to flow runs.">
+        {log.data && (
+          <a href="/api/audit.csv" download className={buttonClass()}>
+            <Download />
+            Export CSV
+          </a>
+        )}
+      </PageHeader>
+      {refusalOf(log.error) === "forbidden" ? (
+        <Empty title="Only admins can read the audit log" />
+      ) : (
+        <QueryState query={log} isEmpty={({ pages }) => !pages[0]?.items.length} empty={<Empty title="Nothing has happened yet" />}>
+          {({ pages }) => (
+            <Rows label="Audit log">
+              {pages.flatMap((page) => page.items).map((entry) => (
+                <Entry key={entry.id} entry={entry} />
+              ))}
+            </Rows>
+          )}
+        </QueryState>
+      )}
+      {log.hasNextPage && (
+        <div className="mt-4 flex flex-col items-center gap-2">
+          <InlineError>{log.isFetchNextPageError && log.error.message}</InlineError>
+          <Button busy={log.isFetchingNextPage} onClick={() => log.fetchNextPage()}>
+            Show older
+          </Button>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Entry({ entry }: { entry: Outputs["audit"]["list"]["items"][number] }) {
+  const { at, actor, action, flow_run_id: flowRunId, detail } = entry;
+  return (
+    <li className="grid grid-cols-[1fr_auto] gap-x-4 px-4 py-2 lg:grid-cols-[15rem_1fr_auto]">
+      <p className="wrap-anywhere">
+        <span className="font-medium">{actor}</span> {action.replaceAll("_", " ")}
+      </p>
+      <time dateTime={at} title={at} className="text-xs/5 text-muted tabular-nums lg:order-last">
+        {formatDateTime(at)}
+      </time>
+      <p className="line-clamp-3 text-muted wrap-anywhere max-lg:col-span-2">
+        {flowRunId === null ? (
+          detail
+        ) : (
+          <>
+            <Link href={`/flow-runs/${flowRunId}`} prefetch={false} className="link text-ink">
+              #{flowRunId}
+            </Link>{" "}
+            {describeDetail(detail)}
+          </>
+        )}
+      </p>
+    </li>
+  );
+}

@@ -1,0 +1,25 @@
+import type { ReactNode } from "react";
+
+export function Rows({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <ul aria-label={label} className="card divide-y">
+      {children}
+    </ul>
+  );
+}
+
+type RowProps = { icon?: ReactNode; title: ReactNode; detail: ReactNode; children?: ReactNode };
+
+/** Children are the row's controls, which drop below its text where there is no room beside it. */
+export function Row({ icon, title, detail, children }: RowProps) {
+  return (
+    <li className="flex flex-wrap items-center gap-x-3 gap-y-2 px-4 py-2.5">
+      {icon}
+      <div className="min-w-0 flex-1 basis-36">
+        <div className="flex flex-wrap items-center gap-x-2 font-medium wrap-anywhere">{title}</div>
+        <div className="text-xs text-muted wrap-anywhere">{detail}</div>
+      </div>
+      {children && <div className="flex items-center gap-1">{children}</div>}
+    </li>
+  );
+}

@@ -1,0 +1,87 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { KeyRound, Plus } from "lucide-react";
+import { useState } from "react";
+import { type Outputs, trpc } from "@/app/client/api";
+import { useMe } from "@/app/client/me";
+import { Badge } from "@/app/ui/badge";
+import { Button } from "@/app/ui/button";
+import { confirm } from "@/app/ui/confirm";
+import { PageHeader } from "@/app/ui/page-header";
+import { Empty, QueryState } from "@/app/ui/query-state";
+import { RelativeTime } from "@/app/ui/relative-time";
+import { roleLabel } from "../roles";
+import { Row, Rows } from "../rows";
+import { NewTokenDialog, refreshTokens } from "./new-token-dialog";
+
+export default function TokensPage() {
+  const { me } = useMe();
+  const tokens = useQuery(trpc.tokens.list.queryOptions());
+  const [creating, setCreating] = useState(false);
+  return (
+    <>
+      <PageHeader title="API tokens" description="For scripts, the command line and outside agents. A token acts as whoever made it.">
+        <Button variant="primary" onClick={() => setCreating(true)}>
+          <Plus />
+          New token
+        </Button>
+      </PageHeader>
+      <QueryState
+        query={tokens}
+        empty={
+          <div className="card">
+            <Empty icon={<KeyRound />} title="No tokens yet">
+              Create one to start flows and answer cards from outside the browser.
+            </Empty>
+          </div>
+        }
+      >
+        {({ items }) => (
+          <Rows label="API tokens">
+            {items.map((token) => (
+              <TokenRow key={token.id} token={token} />
+            ))}
+          </Rows>
+        )}
+      </QueryState>
+      {creating && me && <NewTokenDialog ownRole={me.role} onClose={() => setCreating(false)} />}
+    </>
+  );
+}
+
+function TokenRow({ token }: { token: Outputs["tokens"]["list"]["items"][number] }) {
+  const { id, name, role, hint, member, created_at, expires_at } = token;
+  const revoke = useMutation(trpc.tokens.revoke.mutationOptions({ onSettled: refreshTokens }));
+  const expired = expires_at !== null && Date.parse(expires_at) <= Date.now();
+  const question = {
+    title: `Revoke ${name}?`,
+    description: "Whatever uses this token stops working at once.",
+    action: "Revoke",
+    danger: true,
+  };
+  return (
+    <Row
+      title={
+        <>
+          {name} <Badge>{roleLabel(role)}</Badge>
+          {expired && <Badge tone="warning">Expired</Badge>}
+        </>
+      }
+      detail={
+        <>
+          <code>ny_…{hint}</code> · made by {member} <RelativeTime at={created_at} /> · {expired ? "expired" : "expires"}{" "}
+          {expires_at ? <RelativeTime at={expires_at} /> : "never"}
+        </>
+      }
+    >
+      <Button
+        aria-label={`Revoke ${name}`}
+        busy={revoke.isPending}
+        onClick={async () => (expired || (await confirm(question))) && revoke.mutate({ id })}
+      >
+        Revoke
+      </Button>
+    </Row>
+  );
+}

@@ -1,0 +1,48 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useSyncExternalStore } from "react";
+import { type Role, roleSummaries } from "../(app)/settings/roles";
+import { CredentialsForm } from "../sign-in/credentials-form";
+import { Entrance } from "../sign-in/entrance";
+import { postAuth } from "../sign-in/post-auth";
+import { buttonClass } from "../ui/button";
+import { QueryState } from "../ui/query-state";
+
+function onHashChange(notify: () => void) {
+  addEventListener("hashchange", notify);
+  return () => removeEventListener("hashchange", notify);
+}
+
+export function Invitation() {
+  const secret = useSyncExternalStore(onHashChange, () => location.hash.slice(1), () => null);
+  const invite = useQuery({
+    queryKey: ["invite", secret],
+    queryFn: () => postAuth<{ role: Role; invited_by: string }>("invite", { secret }),
+    enabled: secret !== null,
+    staleTime: Number.POSITIVE_INFINITY,
+  });
+
+  if (invite.error?.cause === "not_found") {
+    return (
+      <Entrance title="This link no longer works" description={invite.error.message}>
+        <a href="/" className={buttonClass()}>
+          I have already joined
+        </a>
+      </Entrance>
+    );
+  }
+  const { data } = invite;
+  return (
+    <Entrance
+      title="Join your team on Needs You"
+      description={data && `${data.invited_by} invited you as ${data.role === "admin" ? "an" : "a"} ${data.role}. ${roleSummaries[data.role]}`}
+    >
+      <QueryState query={invite}>
+        {() => (
+          <CredentialsForm choosing action="Join" send={(fields) => postAuth("join", { ...fields, secret })} destination={() => "/"} />
+        )}
+      </QueryState>
+    </Entrance>
+  );
+}

@@ -1,0 +1,3 @@
+export { Invitation as default } from "./invitation";
+
+export const metadata = { title: "Join" };

@@ -1,0 +1,29 @@
+"use client";
+
+import { useSearchParams } from "next/navigation";
+import { CredentialsForm } from "./credentials-form";
+import { postAuth } from "./post-auth";
+
+/** Anyone can write `next` into a link, so it may lead only to this server. */
+function destinationOf(next: string | null): string {
+  const url = next && URL.canParse(next, location.origin) ? new URL(next, location.origin) : null;
+  return url?.href.startsWith(`${location.origin}/`) ? url.href : "/";
+}
+
+export function SignInForm() {
+  const query = useSearchParams();
+  return (
+    <>
+      {query.get("link") === "spent" && (
+        <p role="alert" className="rounded-lg bg-warning-soft px-3 py-2 text-warning">
+          That link was already used, or has expired. Get a new one, or use your password.
+        </p>
+      )}
+      <CredentialsForm
+        action="Sign in"
+        send={(fields) => postAuth("sign-in", fields)}
+        destination={() => destinationOf(query.get("next"))}
+      />
+    </>
+  );
+}
