@@ -14,7 +14,10 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
   test.describe(size, () => {
     test.use(device);
 
-    test("an invited person joins, signs out, and signs in again where they were going", async ({ page, serve }) => {
+    test("an invited person joins, signs out, and signs in again where they were going", async ({
+      page,
+      serve,
+    }) => {
       const server = await serve({ signIn: false });
       const { url: invitation } = await server.api("/invites", { role: "member" });
 

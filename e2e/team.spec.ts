@@ -12,7 +12,11 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
   test.describe(size, () => {
     test.use(device);
 
-    test("an admin invites, changes a role, and removes a member, whose open page signs out", async ({ page, serve, addMember }) => {
+    test("an admin invites, changes a role, and removes a member, whose open page signs out", async ({
+      page,
+      serve,
+      addMember,
+    }) => {
       const server = await serve();
       const ada = await addMember(server, "Ada Lovelace");
       const dialog = page.getByRole("dialog");
@@ -40,7 +44,10 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
       await expect(ada).toHaveURL(/\/sign-in/);
     });
 
-    test("a token is shown once, works until it is revoked, and shows in the audit log", async ({ page, serve }) => {
+    test("a token is shown once, works until it is revoked, and shows in the audit log", async ({
+      page,
+      serve,
+    }) => {
       const flows = { ship: { description: "Ship", steps: { review: { ask: "Ship it?" } } } };
       const server = await serve({ flows });
       const dialog = page.getByRole("dialog");
@@ -52,7 +59,8 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
       await look(page, "new-token");
       await button(dialog, "Create token").click();
       const token = await dialog.getByText(/^ny_/).textContent();
-      const status = async () => (await fetch(`${server.url}/api/me`, { headers: { authorization: `Bearer ${token}` } })).status;
+      const status = async () =>
+        (await fetch(`${server.url}/api/me`, { headers: { authorization: `Bearer ${token}` } })).status;
       expect(await status()).toBe(200);
       await button(dialog, "Done").click();
       await expect(page.getByRole("main")).not.toContainText(token);
@@ -68,7 +76,10 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
       await expect(page.getByText("owner token revoked")).toBeVisible();
       await expect(page.getByText("answer: Yes, <b>today</b>")).toBeVisible();
       await look(page, "audit");
-      const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name: "Export CSV" }).click()]);
+      const [download] = await Promise.all([
+        page.waitForEvent("download"),
+        page.getByRole("link", { name: "Export CSV" }).click(),
+      ]);
       expect(readFileSync(await download.path(), "utf8")).toContain('"owner","token_revoked"');
 
       await page.getByRole("link", { name: "Account", exact: true }).click();

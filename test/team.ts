@@ -6,6 +6,9 @@ import { startServer } from "./server.ts";
 
 export const PASSWORD = "correct horse battery";
 
+/** Where the sign-in page sends a browser that opens this link. */
+export const followed = ({ url }) => `/api/auth/link/${new URL(url).hash.slice(1)}`;
+
 /** A server with `owner` signed in, and the ways to bring others in. */
 export async function startTeam(options) {
   const { app, url } = await startServer(options);

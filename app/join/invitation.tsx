@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { useSyncExternalStore } from "react";
+import { useLinkSecret } from "../sign-in/link-secret";
 import { type Role, roleSummaries } from "../(app)/settings/roles";
 import { CredentialsForm } from "../sign-in/credentials-form";
 import { Entrance } from "../sign-in/entrance";
@@ -9,13 +9,8 @@ import { postAuth } from "../sign-in/post-auth";
 import { buttonClass } from "../ui/button";
 import { QueryState } from "../ui/query-state";
 
-function onHashChange(notify: () => void) {
-  addEventListener("hashchange", notify);
-  return () => removeEventListener("hashchange", notify);
-}
-
 export function Invitation() {
-  const secret = useSyncExternalStore(onHashChange, () => location.hash.slice(1), () => null);
+  const secret = useLinkSecret();
   const invite = useQuery({
     queryKey: ["invite", secret],
     queryFn: () => postAuth<{ role: Role; invited_by: string }>("invite", { secret }),
@@ -36,11 +31,19 @@ export function Invitation() {
   return (
     <Entrance
       title="Join your team on Needs You"
-      description={data && `${data.invited_by} invited you as ${data.role === "admin" ? "an" : "a"} ${data.role}. ${roleSummaries[data.role]}`}
+      description={
+        data &&
+        `${data.invited_by} invited you as ${data.role === "admin" ? "an" : "a"} ${data.role}. ${roleSummaries[data.role]}`
+      }
     >
       <QueryState query={invite}>
         {() => (
-          <CredentialsForm choosing action="Join" send={(fields) => postAuth("join", { ...fields, secret })} destination={() => "/"} />
+          <CredentialsForm
+            choosing
+            action="Join"
+            send={(fields) => postAuth("join", { ...fields, secret })}
+            destination={() => "/"}
+          />
         )}
       </QueryState>
     </Entrance>

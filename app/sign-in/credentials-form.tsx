@@ -32,7 +32,12 @@ export function CredentialsForm({ choosing, action, send, destination }: Props) 
         <Input name="name" required maxLength={40} autoComplete="username" spellCheck={false} autoFocus />
       </Field>
       <Field label="Password" hint={choosing && "At least 10 characters."}>
-        <Input name="password" type="password" required autoComplete={choosing ? "new-password" : "current-password"} />
+        <Input
+          name="password"
+          type="password"
+          required
+          autoComplete={choosing ? "new-password" : "current-password"}
+        />
       </Field>
       <InlineError>{submit.error?.message}</InlineError>
       <Button type="submit" variant="primary" className="min-h-8" busy={submit.isPending || submit.isSuccess}>

@@ -11,8 +11,8 @@ export default function SignInPage() {
       title="Sign in to Needs You"
       footer={
         <>
-          No password? Run <code className="whitespace-nowrap text-ink">needs-you login</code> on the server for a link,
-          scan the QR code in Settings on a signed-in computer, or ask an admin.
+          No password? Run <code className="whitespace-nowrap text-ink">needs-you login</code> on the server
+          for a link, scan the QR code in Settings on a signed-in computer, or ask an admin.
         </>
       }
     >

@@ -8,5 +8,7 @@ export async function postAuth<Reply>(route: "sign-in" | "invite" | "join", body
   const content = await reply?.json().catch(() => null);
   if (!content) throw new Error("Cannot reach the server. Check your connection, and try again.");
   if (reply?.ok) return content;
-  throw new Error(content.message.charAt(0).toUpperCase() + content.message.slice(1), { cause: content.error });
+  throw new Error(content.message.charAt(0).toUpperCase() + content.message.slice(1), {
+    cause: content.error,
+  });
 }

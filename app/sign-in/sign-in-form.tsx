@@ -1,8 +1,14 @@
 "use client";
 
 import { useSearchParams } from "next/navigation";
+import { useEffect } from "react";
+import { Loading } from "../ui/query-state";
+import { useLinkSecret } from "./link-secret";
 import { CredentialsForm } from "./credentials-form";
 import { postAuth } from "./post-auth";
+
+// Other things follow `#` too, such as the anchor of the page that led here.
+const SECRET_LENGTH = 64;
 
 /** Anyone can write `next` into a link, so it may lead only to this server. */
 function destinationOf(next: string | null): string {
@@ -12,6 +18,13 @@ function destinationOf(next: string | null): string {
 
 export function SignInForm() {
   const query = useSearchParams();
+  const secret = useLinkSecret();
+  const isLink = secret?.length === SECRET_LENGTH;
+  useEffect(() => {
+    if (isLink) location.replace(`/api/auth/link/${secret}`);
+  }, [isLink, secret]);
+
+  if (isLink) return <Loading />;
   return (
     <>
       {query.get("link") === "spent" && (

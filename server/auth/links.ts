@@ -1,18 +1,19 @@
 import type { Store } from "../store/store.ts";
-import { publicUrl } from "./address.ts";
+import { isLoopback, publicUrl } from "./address.ts";
 import { ensureOwner, toMember } from "./members.ts";
 import type { Member, Role } from "./roles.ts";
 import { hashSecret, newSecret } from "./secrets.ts";
 
 const DAY = 24 * 60;
-const SIGN_IN = "/api/auth/link/";
 
-/** Each kind of one-time link: where it leads, and how long it lasts. */
+/**
+ * Each kind of one-time link: where it leads, and how long it lasts. Those that people pass on keep
+ * their secret after `#`, where neither a chat's link preview nor a proxy's log gets it.
+ */
 const linkKinds = {
-  login: { path: SIGN_IN, minutes: DAY },
-  phone: { path: SIGN_IN, minutes: 5 },
-  reset: { path: SIGN_IN, minutes: DAY },
-  // After `#`, so that the secret stays out of proxies' logs while the invitation is still unused.
+  login: { path: "/api/auth/link/", minutes: DAY },
+  phone: { path: "/sign-in#", minutes: 5 },
+  reset: { path: "/sign-in#", minutes: DAY },
   invite: { path: "/join#", minutes: 7 * DAY },
 };
 
@@ -26,7 +27,8 @@ export async function createLink(store: Store, base: string, wanted: NewLink) {
   const expiresAt = new Date(createdAt.getTime() + minutes * 60_000);
   await link.deleteMany({ where: { expiresAt: { lte: createdAt } } });
   const { id } = await link.create({ data: { ...wanted, hash: hashSecret(secret), createdAt, expiresAt } });
-  return { id, url: `${base}${path}${secret}`, expires_at: expiresAt.toISOString() };
+  const loopback = isLoopback(new URL(base).hostname);
+  return { id, url: `${base}${path}${secret}`, loopback, minutes, expires_at: expiresAt.toISOString() };
 }
 
 export async function createLoginLink(store: Store): Promise<string> {

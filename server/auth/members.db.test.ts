@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PASSWORD, startTeam } from "../../test/team.ts";
+import { followed, PASSWORD, startTeam } from "../../test/team.ts";
 import { findMemberByName } from "./members.ts";
 
 const accept = (browser, secret, name, password = PASSWORD) =>
@@ -43,7 +43,7 @@ test("an invitation that is withdrawn or expired is refused, and no link serves 
   const { app, owner, client, invite } = await startTeam();
   const [expired, withdrawn] = [await invite("admin"), await invite("admin")];
   expect((await client().get(`/api/auth/link/${expired}`)).headers["set-cookie"]).toBeUndefined();
-  const phoneSecret = (await owner.mutate("account.phoneLink")).url.split("/").at(-1);
+  const phoneSecret = (await owner.mutate("account.phoneLink")).url.split("#").at(-1);
   expect((await accept(client(), phoneSecret, "Eve")).status).toBe(404);
 
   const [newest] = (await owner.query("team.invites")).items;
@@ -94,7 +94,7 @@ test("removing a member ends their sign-ins, tokens, links and password, and the
 
   expect((await ana.get("/api/me")).status).toBe(401);
   expect((await token.get("/api/me")).status).toBe(401);
-  expect((await client().get(link.url)).headers["set-cookie"]).toBeUndefined();
+  expect((await client().get(followed(link))).headers["set-cookie"]).toBeUndefined();
   expect((await client().post("/api/auth/sign-in", { name: "Ana", password: PASSWORD })).status).toBe(401);
   expect((await owner.get("/api/audit")).body.items).toContainEqual(
     expect.objectContaining({ actor: "Ana", action: "member_joined" }),
@@ -119,6 +119,6 @@ test("resetting a sign-in ends the old ways in, and its link leads to choosing a
 
   expect((await ana.get("/api/me")).status).toBe(401);
   const browser = client();
-  expect((await browser.get(link.url)).headers.location).toBe("/settings/account");
+  expect((await browser.get(followed(link))).headers.location).toBe("/settings/account");
   expect((await browser.get("/api/me")).body).toMatchObject({ name: "Ana", has_password: false });
 });

@@ -56,7 +56,11 @@ export async function getMember(store: Store, id: string): Promise<Member> {
 
 export async function listMembers(store: Store) {
   const rows = await store.db.prisma.user.findMany({ orderBy: { createdAt: "asc" } });
-  return rows.map((row) => ({ ...toMember(row), joined_at: row.createdAt.toISOString() }));
+  return rows.map((row) => ({
+    ...toMember(row),
+    permanent: row.id === OWNER,
+    joined_at: row.createdAt.toISOString(),
+  }));
 }
 
 function refuseForOwner(id: string, change: string): void {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PASSWORD, startTeam } from "../../test/team.ts";
+import { followed, PASSWORD, startTeam } from "../../test/team.ts";
 import { createLoginLink } from "./links.ts";
 
 const past = new Date(Date.now() - 1000);
@@ -113,14 +113,14 @@ test("a QR code signs a phone in as the same member, once, and says when no phon
   expect(Date.parse(link.expires_at)).toBeLessThanOrEqual(Date.now() + 5 * 60_000);
 
   const phone = client();
-  await phone.get(link.url);
+  await phone.get(followed(link));
   expect((await phone.get("/api/me")).body).toMatchObject({ name: "Ana", role: "viewer" });
-  expect((await client().get(link.url)).headers["set-cookie"]).toBeUndefined();
+  expect((await client().get(followed(link))).headers["set-cookie"]).toBeUndefined();
 
   configure("public_url: https://board.test/");
   expect(await ana.mutate("account.phoneLink")).toMatchObject({
     loopback: false,
-    url: expect.stringMatching(/^https:\/\/board\.test\/api\//),
+    url: expect.stringMatching(/^https:\/\/board\.test\/sign-in#/),
   });
 });
 

@@ -26,8 +26,8 @@ export function LoopbackWarning({ link }: { link: { url: string; loopback: boole
   return (
     <p className="rounded-md bg-warning-soft px-3 py-2 text-warning">
       No other device can reach {new URL(link.url).hostname}. Set <code>public_url</code> in{" "}
-      <code>config.yaml</code>, or serve with <code className="whitespace-nowrap">--host 0.0.0.0</code> and open this
-      page at the machine's network address.
+      <code>config.yaml</code>, or serve with <code className="whitespace-nowrap">--host 0.0.0.0</code> and
+      open this page at the machine's network address.
     </p>
   );
 }

@@ -1,6 +1,5 @@
 import { renderSVG } from "uqr";
 import { z } from "zod";
-import { isLoopback } from "../../auth/address.ts";
 import { createLink } from "../../auth/links.ts";
 import { hasPassword, passwordSchema, setPassword } from "../../auth/passwords.ts";
 import { linkBase } from "../link-base.ts";
@@ -20,7 +19,6 @@ export const accountRouter = router({
     return {
       ...link,
       qr_code: `data:image/svg+xml,${encodeURIComponent(renderSVG(link.url, { border: 4 }))}`,
-      loopback: isLoopback(new URL(link.url).hostname),
     };
   }),
 });

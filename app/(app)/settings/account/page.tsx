@@ -37,10 +37,18 @@ export default function AccountPage() {
             </Row>
             <Row
               title="Password"
-              detail={me.has_password ? "You can sign in with your name and password." : "You have none, so you can sign in only with a link."}
+              detail={
+                me.has_password
+                  ? "You can sign in with your name and password."
+                  : "You have none, so you can sign in only with a link."
+              }
             >
-              <Button onClick={() => setChoosingPassword(true)}>{me.has_password ? "Change password" : "Set password"}</Button>
-              {choosingPassword && <PasswordDialog name={me.name} onClose={() => setChoosingPassword(false)} />}
+              <Button onClick={() => setChoosingPassword(true)}>
+                {me.has_password ? "Change password" : "Set password"}
+              </Button>
+              {choosingPassword && (
+                <PasswordDialog name={me.name} onClose={() => setChoosingPassword(false)} />
+              )}
             </Row>
             <Row title="Sign in on a phone" detail="Scan a code with its camera. There is nothing to type.">
               <PhoneSignIn />

@@ -21,7 +21,11 @@ export function PasswordDialog({ name, onClose }: { name: string; onClose(): voi
     }),
   );
   return (
-    <Dialog title="Choose a password" description="Saving it signs out your other browsers." onClose={onClose}>
+    <Dialog
+      title="Choose a password"
+      description="Saving it signs out your other browsers."
+      onClose={onClose}
+    >
       <form
         className="flex flex-col gap-4"
         onSubmit={(event) => {
@@ -31,7 +35,11 @@ export function PasswordDialog({ name, onClose }: { name: string; onClose(): voi
       >
         {/* Tells a password manager whose password this is. */}
         <input hidden readOnly autoComplete="username" value={name} />
-        <Field label="New password" hint={!save.error && "At least 10 characters."} error={save.error?.message}>
+        <Field
+          label="New password"
+          hint={!save.error && "At least 10 characters."}
+          error={save.error?.message}
+        >
           <Input
             type="password"
             required

@@ -31,7 +31,11 @@ export function PhoneSignIn() {
         >
           <LoopbackWarning link={link} />
           {/* biome-ignore lint/performance/noImgElement: the image is a data URL */}
-          <img src={link.qr_code} alt="QR code of the sign-in link" className="mx-auto size-60 rounded-lg border" />
+          <img
+            src={link.qr_code}
+            alt="QR code of the sign-in link"
+            className="mx-auto size-60 rounded-lg border"
+          />
           <DialogActions>
             <CopyButton text={link.url} label="Copy link" />
             <Button variant="primary" data-autofocus onClick={reset}>

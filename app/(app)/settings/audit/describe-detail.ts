@@ -10,5 +10,7 @@ function describeValue(value: unknown): string {
 export function describeDetail(detail: string): string {
   const { flow, ...fields }: Record<string, unknown> = JSON.parse(detail);
   const shown = Object.entries(fields).filter(([key, value]) => value !== null && !hiddenFields.has(key));
-  return [flow, ...shown.map(([key, value]) => `${key.replaceAll("_", " ")}: ${describeValue(value)}`)].join(" · ");
+  return [flow, ...shown.map(([key, value]) => `${key.replaceAll("_", " ")}: ${describeValue(value)}`)].join(
+    " · ",
+  );
 }

@@ -13,10 +13,15 @@ import { Rows } from "../rows";
 import { describeDetail } from "./describe-detail";
 
 export default function AuditPage() {
-  const log = useInfiniteQuery(trpc.audit.list.infiniteQueryOptions({}, { getNextPageParam: (page) => page.next_cursor }));
+  const log = useInfiniteQuery(
+    trpc.audit.list.infiniteQueryOptions({}, { getNextPageParam: (page) => page.next_cursor }),
+  );
   return (
     <>
-      <PageHeader title="Audit log" description="Who signed in, what they changed, and what they did to flow runs.">
+      <PageHeader
+        title="Audit log"
+        description="Who signed in, what they changed, and what they did to flow runs."
+      >
         {log.data && (
           <a href="/api/audit.csv" download className={buttonClass()}>
             <Download />
@@ -27,12 +32,18 @@ export default function AuditPage() {
       {refusalOf(log.error) === "forbidden" ? (
         <Empty title="Only admins can read the audit log" />
       ) : (
-        <QueryState query={log} isEmpty={({ pages }) => !pages[0]?.items.length} empty={<Empty title="Nothing has happened yet" />}>
+        <QueryState
+          query={log}
+          isEmpty={({ pages }) => !pages[0]?.items.length}
+          empty={<Empty title="Nothing has happened yet" />}
+        >
           {({ pages }) => (
             <Rows label="Audit log">
-              {pages.flatMap((page) => page.items).map((entry) => (
-                <Entry key={entry.id} entry={entry} />
-              ))}
+              {pages
+                .flatMap((page) => page.items)
+                .map((entry) => (
+                  <Entry key={entry.id} entry={entry} />
+                ))}
             </Rows>
           )}
         </QueryState>

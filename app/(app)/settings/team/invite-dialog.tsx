@@ -12,7 +12,9 @@ import { refreshTeam } from "./refresh-team";
 
 export function InviteDialog({ onClose }: { onClose(): void }) {
   const [role, setRole] = useState<Role>("member");
-  const invite = useMutation(trpc.team.invite.mutationOptions({ onSuccess: refreshTeam, meta: { inlineError: true } }));
+  const invite = useMutation(
+    trpc.team.invite.mutationOptions({ onSuccess: refreshTeam, meta: { inlineError: true } }),
+  );
 
   if (invite.data) {
     return (
@@ -27,7 +29,11 @@ export function InviteDialog({ onClose }: { onClose(): void }) {
     );
   }
   return (
-    <Dialog title="Invite someone" description="You get a link to send. They choose a name and a password." onClose={onClose}>
+    <Dialog
+      title="Invite someone"
+      description="You get a link to send. They choose a name and a password."
+      onClose={onClose}
+    >
       <Field label="Role" hint={roleSummaries[role]} error={invite.error?.message}>
         <Select value={role} onChange={(event) => setRole(event.target.value as Role)}>
           <RoleOptions roles={memberRoles} />

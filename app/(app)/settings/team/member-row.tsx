@@ -96,7 +96,8 @@ function ResetButton({ member: { id, name } }: Props) {
   const reset = useMutation(trpc.team.resetSignIn.mutationOptions({ onSettled: refreshTeam }));
   const question = {
     title: `Reset the sign-in of ${name}?`,
-    description: "Their password stops working and their browsers are signed out. You get a link to pass on to them.",
+    description:
+      "Their password stops working and their browsers are signed out. You get a link to pass on to them.",
     action: "Reset sign-in",
     danger: true,
   };
@@ -115,7 +116,7 @@ function ResetButton({ member: { id, name } }: Props) {
       {reset.data && (
         <SecretDialog
           title={`Send this link to ${name}`}
-          description="It signs them in once, within 24 hours. A chat's link preview can use it up, so send it as code."
+          description="It signs them in once, within 24 hours, so that they can choose a new password."
           secret={reset.data.url}
           onClose={reset.reset}
         >

@@ -15,7 +15,10 @@ export function OpenInvites() {
   return (
     <section className="mt-8">
       <h2 className="mb-2 font-medium">Open invitations</h2>
-      <QueryState query={invites} empty={<p className="text-muted">None. An invitation is a link for one person.</p>}>
+      <QueryState
+        query={invites}
+        empty={<p className="text-muted">None. An invitation is a link for one person.</p>}
+      >
         {({ items }) => (
           <Rows label="Open invitations">
             {items.map(({ id, role, invited_by, expires_at }) => (
@@ -28,7 +31,10 @@ export function OpenInvites() {
                   </>
                 }
               >
-                <Button busy={withdraw.isPending && withdraw.variables.id === id} onClick={() => withdraw.mutate({ id })}>
+                <Button
+                  busy={withdraw.isPending && withdraw.variables.id === id}
+                  onClick={() => withdraw.mutate({ id })}
+                >
                   Withdraw
                 </Button>
               </Row>

@@ -19,7 +19,10 @@ export default function TeamPage() {
   const [inviting, setInviting] = useState(false);
   return (
     <>
-      <PageHeader title="Team" description="Viewers read, members also act on cards, and admins also change settings.">
+      <PageHeader
+        title="Team"
+        description="Viewers read, members also act on cards, and admins also change settings."
+      >
         {isAdmin && (
           <Button variant="primary" onClick={() => setInviting(true)}>
             <Plus />

@@ -21,13 +21,21 @@ export function NewTokenDialog({ ownRole, onClose }: { ownRole: Role; onClose():
   const [name, setName] = useState("");
   const [role, setRole] = useState<TokenRole>(ownRole === "viewer" ? "viewer" : "member");
   const [days, setDays] = useState("90");
-  const create = useMutation(trpc.tokens.create.mutationOptions({ onSuccess: refreshTokens, meta: { inlineError: true } }));
+  const create = useMutation(
+    trpc.tokens.create.mutationOptions({ onSuccess: refreshTokens, meta: { inlineError: true } }),
+  );
 
   if (create.data) {
     return (
-      <SecretDialog title="Copy your token" description="It is not shown again." secret={create.data.token} onClose={onClose}>
+      <SecretDialog
+        title="Copy your token"
+        description="It is not shown again."
+        secret={create.data.token}
+        onClose={onClose}
+      >
         <p className="text-xs text-muted">
-          Send it as <code>Authorization: Bearer …</code>, or set <code>NEEDS_YOU_TOKEN</code> for the command line.
+          Send it as <code>Authorization: Bearer …</code>, or set <code>NEEDS_YOU_TOKEN</code> for the command
+          line.
         </p>
       </SecretDialog>
     );
@@ -42,7 +50,13 @@ export function NewTokenDialog({ ownRole, onClose }: { ownRole: Role; onClose():
         }}
       >
         <Field label="Name">
-          <Input required maxLength={60} placeholder="What will use it" value={name} onChange={(event) => setName(event.target.value)} />
+          <Input
+            required
+            maxLength={60}
+            placeholder="What will use it"
+            value={name}
+            onChange={(event) => setName(event.target.value)}
+          />
         </Field>
         <Field label="Role" hint={roleSummaries[role]}>
           <Select value={role} onChange={(event) => setRole(event.target.value as TokenRole)}>

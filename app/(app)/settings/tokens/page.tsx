@@ -21,7 +21,10 @@ export default function TokensPage() {
   const [creating, setCreating] = useState(false);
   return (
     <>
-      <PageHeader title="API tokens" description="For scripts, the command line and outside agents. A token acts as whoever made it.">
+      <PageHeader
+        title="API tokens"
+        description="For scripts, the command line and outside agents. A token acts as whoever made it."
+      >
         <Button variant="primary" onClick={() => setCreating(true)}>
           <Plus />
           New token
@@ -70,8 +73,8 @@ function TokenRow({ token }: { token: Outputs["tokens"]["list"]["items"][number]
       }
       detail={
         <>
-          <code>ny_…{hint}</code> · made by {member} <RelativeTime at={created_at} /> · {expired ? "expired" : "expires"}{" "}
-          {expires_at ? <RelativeTime at={expires_at} /> : "never"}
+          <code>ny_…{hint}</code> · made by {member} <RelativeTime at={created_at} /> ·{" "}
+          {expired ? "expired" : "expires"} {expires_at ? <RelativeTime at={expires_at} /> : "never"}
         </>
       }
     >
