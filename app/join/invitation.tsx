@@ -1,10 +1,10 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { useLinkSecret } from "../sign-in/link-secret";
 import { type Role, roleSummaries } from "../(app)/settings/roles";
 import { CredentialsForm } from "../sign-in/credentials-form";
 import { Entrance } from "../sign-in/entrance";
+import { useLinkSecret } from "../sign-in/link-secret";
 import { postAuth } from "../sign-in/post-auth";
 import { buttonClass } from "../ui/button";
 import { QueryState } from "../ui/query-state";

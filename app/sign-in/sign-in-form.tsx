@@ -3,8 +3,8 @@
 import { useSearchParams } from "next/navigation";
 import { useEffect } from "react";
 import { Loading } from "../ui/query-state";
-import { useLinkSecret } from "./link-secret";
 import { CredentialsForm } from "./credentials-form";
+import { useLinkSecret } from "./link-secret";
 import { postAuth } from "./post-auth";
 
 // Other things follow `#` too, such as the anchor of the page that led here.

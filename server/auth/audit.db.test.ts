@@ -11,6 +11,7 @@ test("sign-ins and changes to the team are recorded with who made them, for admi
   const { items } = (await owner.get("/api/audit")).body;
 
   expect(items.map(({ actor, action }) => `${actor} ${action}`).toReversed()).toEqual([
+    "command line token_created",
     "owner signed_in",
     "owner invite_created",
     "Ana member_joined",
@@ -25,7 +26,7 @@ test("sign-ins and changes to the team are recorded with who made them, for admi
 test("the pages and the export each hold every entry once", async () => {
   const { app, owner } = await startTeam();
   const entry = { at: new Date(), actorName: "Ana", action: "answer", flowRunId: 7, detail: "" };
-  await app.db.prisma.auditEntry.createMany({ data: Array(2499).fill(entry) });
+  await app.db.prisma.auditEntry.createMany({ data: Array(2498).fill(entry) });
 
   const ids = [];
   for (let cursor = ""; cursor !== null; ) {

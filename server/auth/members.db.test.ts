@@ -104,6 +104,7 @@ test("removing a member ends their sign-ins, tokens, links and password, and the
 test("the first admin can be neither removed nor demoted, so a team always has an admin", async () => {
   const { owner, join } = await startTeam();
   for (const admin of [owner, await join("Ana", "admin")]) {
+    await expect(admin.mutate("team.resetSignIn", { id: "owner" })).rejects.toThrow("owner cannot be reset");
     await expect(admin.mutate("team.remove", { id: "owner" })).rejects.toThrow("owner cannot be removed");
     await expect(admin.mutate("team.changeRole", { id: "owner", role: "member" })).rejects.toThrow(
       "owner cannot be demoted",
@@ -121,4 +122,14 @@ test("resetting a sign-in ends the old ways in, and its link leads to choosing a
   const browser = client();
   expect((await browser.get(followed(link))).headers.location).toBe("/settings/account");
   expect((await browser.get("/api/me")).body).toMatchObject({ name: "Ana", has_password: false });
+});
+
+test("a removed admin cannot come back through a reset link that they made", async () => {
+  const { owner, join, client } = await startTeam();
+  const [ana, ben] = [await join("Ana", "admin"), await join("Ben", "admin")];
+  const link = await ana.mutate("team.resetSignIn", { id: ben.id });
+
+  await owner.mutate("team.remove", { id: ana.id });
+
+  expect((await client().get(followed(link))).headers["set-cookie"]).toBeUndefined();
 });

@@ -63,9 +63,21 @@ export async function listMembers(store: Store) {
   }));
 }
 
-function refuseForOwner(id: string, change: string): void {
+export function refuseForOwner(id: string, change: string): void {
   if (id !== OWNER) return;
-  throw new Refusal("conflict", `owner cannot be ${change}: a team always keeps its first admin.`);
+  throw new Refusal(
+    "conflict",
+    `owner cannot be ${change}: the first admin belongs to whoever can run \`needs-you login\`.`,
+  );
+}
+
+/**
+ * Or a former admin could come back through a link that they made. A reset link does not record
+ * who made it, so all of those go.
+ */
+function withdrawLinksOf(store: Store, { id, role }: Member) {
+  const resets = role === "admin" ? [{ kind: "reset" }] : [];
+  return store.db.prisma.link.deleteMany({ where: { OR: [{ userId: id, kind: "invite" }, ...resets] } });
 }
 
 export async function changeRole(store: Store, admin: Member, id: string, role: Role): Promise<Member> {
@@ -75,8 +87,7 @@ export async function changeRole(store: Store, admin: Member, id: string, role: 
   const { prisma } = store.db;
   await prisma.$transaction([
     prisma.user.updateMany({ where: { id }, data: { role } }),
-    // Or a demoted admin could come back through an invitation of their own.
-    prisma.link.deleteMany({ where: { userId: id, kind: "invite" } }),
+    withdrawLinksOf(store, member),
   ]);
   accessChanges.emit("changed", id);
   await recordAudit(store, admin, "role_changed", `${member.name}: from ${member.role} to ${role}`);
@@ -87,7 +98,8 @@ export async function changeRole(store: Store, admin: Member, id: string, role: 
 export async function removeMember(store: Store, admin: Member, id: string): Promise<void> {
   refuseForOwner(id, "removed");
   const member = await getMember(store, id);
-  await store.db.prisma.user.deleteMany({ where: { id } });
+  const { prisma } = store.db;
+  await prisma.$transaction([withdrawLinksOf(store, member), prisma.user.deleteMany({ where: { id } })]);
   accessChanges.emit("changed", id);
   await recordAudit(store, admin, "member_removed", member.name);
 }

@@ -3,7 +3,7 @@ import type { Store } from "../store/store.ts";
 import { accessChanges } from "./access-changes.ts";
 import { recordAudit } from "./audit.ts";
 import { createLink } from "./links.ts";
-import { getMember } from "./members.ts";
+import { getMember, refuseForOwner } from "./members.ts";
 import type { Member } from "./roles.ts";
 
 export const passwordSchema = z
@@ -45,6 +45,7 @@ export async function setPassword(store: Store, member: Member, password: string
 
 /** For a forgotten password or a lost phone: ends every way to sign in as the member, and gives one new link. */
 export async function resetSignIn(store: Store, admin: Member, id: string, base: string) {
+  refuseForOwner(id, "reset");
   const member = await getMember(store, id);
   const { prisma } = store.db;
   const where = { userId: id };

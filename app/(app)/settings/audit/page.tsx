@@ -4,6 +4,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import Link from "next/link";
 import { type Outputs, refusalOf, trpc } from "@/app/client/api";
+import { Badge } from "@/app/ui/badge";
 import { Button, buttonClass } from "@/app/ui/button";
 import { InlineError } from "@/app/ui/field";
 import { formatDateTime } from "@/app/ui/format";
@@ -64,13 +65,13 @@ function Entry({ entry }: { entry: Outputs["audit"]["list"]["items"][number] }) 
   const { at, actor, action, flow_run_id: flowRunId, detail } = entry;
   return (
     <li className="grid grid-cols-[1fr_auto] gap-x-4 px-4 py-2 lg:grid-cols-[15rem_1fr_auto]">
-      <p className="wrap-anywhere">
-        <span className="font-medium">{actor}</span> {action.replaceAll("_", " ")}
+      <p className="font-medium wrap-anywhere">
+        <span className="mr-1">{actor}</span> <Badge>{action.replaceAll("_", " ")}</Badge>
       </p>
       <time dateTime={at} title={at} className="text-xs/5 text-muted tabular-nums lg:order-last">
         {formatDateTime(at)}
       </time>
-      <p className="line-clamp-3 text-muted wrap-anywhere max-lg:col-span-2">
+      <p className="line-clamp-3 text-muted wrap-anywhere max-lg:col-span-2 max-lg:mt-0.5">
         {flowRunId === null ? (
           detail
         ) : (

@@ -35,7 +35,7 @@ export function MemberRow({ member }: Props) {
         </>
       }
     >
-      {isAdmin && !isMe && <ResetButton member={member} />}
+      {editable && !isMe && <ResetButton member={member} />}
       {editable && !isMe && <RemoveButton member={member} />}
       {editable ? (
         <RoleSelect member={member} isMe={isMe} />
