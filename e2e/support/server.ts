@@ -1,26 +1,12 @@
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { createInterface } from "node:readline";
+import { join } from "node:path";
 import { expect } from "@playwright/test";
 import which from "which";
-import { stringify } from "yaml";
-import { type Script, scriptedAgent } from "../../test/agent-script.ts";
+import { runProgram, spawnServe } from "../../test/serve.ts";
+import { type SiteOptions, writeSite } from "../../test/site.ts";
 
-const program = join(import.meta.dirname, "../../bin/needs-you.js");
-
-export type ServerOptions = {
-  /** The project's flows by name, as YAML or as objects. */
-  flows?: Record<string, string | object>;
-  files?: Record<string, string>;
-  /** Makes the project a git repository, with its files in one commit. */
-  git?: boolean;
-  /** What the default agent, `scripted`, does. */
-  script?: Script;
-  /** Laid over the default config.yaml. */
-  settings?: object;
+export type ServerOptions = SiteOptions & {
   env?: Record<string, string>;
   /** The only programs on the server's PATH, besides Node. */
   programs?: string[];
@@ -29,65 +15,25 @@ export type ServerOptions = {
 
 export type Server = Awaited<ReturnType<typeof startServer>>;
 
+function pathWith(programs: string[], folder: string) {
+  mkdirSync(folder);
+  symlinkSync(process.execPath, join(folder, "node"));
+  for (const name of programs) symlinkSync(which.sync(name), join(folder, name));
+  return folder;
+}
+
 /** The built product, on a data folder and a project named `shop` that are its own. */
 export async function startServer(options: ServerOptions = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "needs-you-e2e-")));
-  const [dataDir, projectDir] = [join(root, "data"), join(root, "shop")];
-  const agent = scriptedAgent(options.script ?? []);
-  const env = { ...process.env, ...options.env };
-  const cli = (...args: string[]) =>
-    execFileSync(process.execPath, [program, ...args, "--data", dataDir], { env, encoding: "utf8" }).trim();
-
-  function write(path: string, content: string | object) {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, typeof content === "string" ? content : stringify(content));
-  }
-  const writeFlow = (name: string, flow: string | object) =>
-    write(join(projectDir, ".needs-you/flows", `${name}.yaml`), flow);
-
-  write(join(dataDir, "config.yaml"), {
-    agents: { scripted: { command: agent.command } },
-    default_agent: "scripted",
-    sandbox: "off",
-    ...options.settings,
-  });
-  for (const [name, text] of Object.entries({ "README.md": "A shop\n", ...options.files }))
-    write(join(projectDir, name), text);
-  for (const [name, flow] of Object.entries(options.flows ?? {})) writeFlow(name, flow);
-  if (options.programs) {
-    env.PATH = join(root, "bin");
-    mkdirSync(env.PATH);
-    symlinkSync(process.execPath, join(env.PATH, "node"));
-    for (const name of options.programs) symlinkSync(which.sync(name), join(env.PATH, name));
-  }
-  if (options.git) {
-    const identity = "-c user.name=Test -c user.email=test@example.com -c commit.gpgSign=false";
-    for (const command of ["init --initial-branch=main", "add --all", "commit --message=Start"])
-      execFileSync("git", `${identity} ${command}`.split(" "), { cwd: projectDir, stdio: "pipe" });
-  }
-
-  async function serve(port: string) {
-    const args = [
-      "serve",
-      "--port",
-      port,
-      "--data",
-      dataDir,
-      "--project",
-      projectDir,
-      ...(options.args ?? []),
-    ];
-    const child = spawn(process.execPath, [program, ...args], { env, stdio: ["ignore", "pipe", "inherit"] });
-    const exited = once(child, "exit");
-    let url = "";
-    for await (const line of createInterface(child.stdout)) {
-      url ||= /running at (\S+)/.exec(line)?.[1] ?? "";
-      if (!line.includes("/api/auth/link/")) continue;
-      child.stdout.resume();
-      return { child, exited, url, link: line.trim() };
-    }
-    throw new Error("The server ended before it was ready. Has `npm run build` been run?");
-  }
+  const site = writeSite({ dataDir: join(root, "data"), projectDir: join(root, "shop") }, options);
+  const env = {
+    ...options.env,
+    ...(options.programs && { PATH: pathWith(options.programs, join(root, "bin")) }),
+  };
+  const data = ["--data", site.dataDir];
+  const cli = (...args: string[]) => runProgram([...args, ...data], env);
+  const serve = (port: string) =>
+    spawnServe(["--port", port, ...data, "--project", site.projectDir, ...(options.args ?? [])], env);
 
   let running = await serve("0");
   const { url } = running;
@@ -112,18 +58,12 @@ export async function startServer(options: ServerOptions = {}) {
     return api(`/flow-runs/${id}`);
   }
 
-  async function stop(signal: NodeJS.Signals = "SIGTERM") {
-    running.child.kill(signal);
-    await running.exited;
-  }
+  const stop = (signal?: NodeJS.Signals) => running.stop(signal);
 
   return {
     url,
-    dataDir,
-    projectDir,
-    agent,
+    ...site,
     cli,
-    writeFlow,
     api,
     until,
     stop,
