@@ -99,7 +99,7 @@ test("a viewer reads a card and has no button, and leaves the board once removed
   const server = await serve({ flows: gates, signIn: false });
   const viewer = await addMember(server, "Vic", "viewer");
   const card = cardOf(viewer, await server.start("choice"));
-  await expect(viewer.getByRole("link", { name: "Signed in as Vic, viewer" })).toBeVisible();
+  await expect(viewer.getByRole("link", { name: "Signed in as Vic" })).toBeVisible();
   await expect(card).toContainText("rework");
   await expect(card.getByRole("button")).toHaveCount(0);
   await expect(viewer.getByRole("button", { name: "Start a flow" })).toBeHidden();

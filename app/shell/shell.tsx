@@ -51,12 +51,13 @@ export function Shell({ children }: { children: ReactNode }) {
           <Link
             href="/settings/account"
             prefetch={false}
-            aria-label={`Signed in as ${me.name}, ${me.role}`}
             title={`Signed in as ${me.name}, ${me.role}`}
-            className="flex items-center justify-center gap-2 rounded-md p-1 text-muted hover:text-ink touch:size-11 touch:shrink-0"
+            className="relative flex items-center justify-center gap-2 rounded-md p-1 text-muted hover:text-ink touch:size-11 touch:shrink-0"
           >
             <Avatar name={me.name} />
-            <span className="max-w-32 truncate touch:hidden">{me.name}</span>
+            <span className="max-w-32 truncate touch:sr-only">
+              <span className="sr-only">Signed in as</span> {me.name}
+            </span>
           </Link>
         )}
       </header>
