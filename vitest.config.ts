@@ -1,25 +1,33 @@
 import { defineConfig } from "vitest/config";
 
 const folders = "{app,bin,scripts,server,test}";
-const sqlite = { name: "sqlite", include: [`${folders}/**/*.test.{ts,tsx}`] };
-const postgres = {
-  name: "postgres",
-  include: [`${folders}/**/*.db.test.ts`],
-  globalSetup: "test/postgres.ts",
-};
+
+function project(name: string, files: string, globalSetup: string[] = []) {
+  return {
+    // Inheriting from the root would repeat its set-up for each project.
+    extends: false,
+    resolve: { alias: { "@/": `${import.meta.dirname}/` } },
+    test: {
+      name,
+      include: [`${folders}/**/${files}`],
+      globalSetup,
+      testTimeout: 60_000,
+      hookTimeout: 60_000,
+      maxWorkers: 2,
+      expect: { poll: { timeout: 30_000, interval: 25 } },
+      // A developer's own database must never reach a server that a test starts.
+      env: { DATABASE_URL: "" },
+    },
+  };
+}
 
 export default defineConfig({
-  resolve: { alias: { "@/": `${import.meta.dirname}/` } },
   test: {
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    globalSetup: "test/build-server.ts",
     maxWorkers: 2,
-    expect: { poll: { timeout: 30_000, interval: 25 } },
-    // A developer's own database must never reach a server that a test starts.
-    env: { DATABASE_URL: "" },
-    projects: [sqlite, ...(process.env.TEST_DATABASE_URL ? [postgres] : [])].map((test) => ({
-      extends: true,
-      test,
-    })),
+    projects: [
+      project("sqlite", "*.test.{ts,tsx}"),
+      ...(process.env.TEST_DATABASE_URL ? [project("postgres", "*.db.test.ts", ["test/postgres.ts"])] : []),
+    ],
   },
 });

@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { freshDatabase } from "../../test/database.ts";
 
 // The launcher only acts under an old Node, so this one claims to be 20, in the launcher alone.
@@ -35,8 +35,6 @@ async function serve(data) {
   });
   return { child, url, link };
 }
-
-beforeAll(() => execa("npm", ["run", "build:server"]));
 
 test("tokens made before the first start and beside the server work, each in its role", async () => {
   const data = await newFolder();

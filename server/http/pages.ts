@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { Agent, type IncomingMessage, request, type ServerResponse } from "node:http";
+import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../errors.ts";
-import { programPath } from "../package-files.ts";
+import { packageRoot, programPath } from "../package-files.ts";
 
 export type Pages = (incoming: IncomingMessage, response: ServerResponse) => Promise<void>;
 
@@ -50,7 +52,11 @@ export function builtPages(): Pages {
       if (response.headersSent) response.destroy();
       else {
         response.writeHead(503, { "content-type": "text/plain; charset=utf-8" });
-        response.end("The pages could not be served. The server's output says why.\n");
+        response.end(
+          existsSync(join(packageRoot, ".next", "BUILD_ID"))
+            ? "The pages could not be served. The server's output says why.\n"
+            : 'The pages are not built. Run "npm run build" in the checkout.\n',
+        );
       }
     } finally {
       underWay--;
