@@ -73,6 +73,25 @@ export async function readHistory(
   return rows.map(({ data }) => JSON.parse(data));
 }
 
+/** The histories of a flow run, or of the children that a run started, with null for each large result. */
+export async function readBriefHistories(
+  prisma: Prisma,
+  of: { flowRunId: number } | { parentRunId: number },
+): Promise<HistoryEvent[][]> {
+  type Rows = { flowRunId: number; event: string }[];
+  const rows = await ("flowRunId" in of
+    ? prisma.$queryRaw<Rows>`
+        SELECT "flowRunId", COALESCE("brief", "data") AS "event" FROM "HistoryEvent"
+        WHERE "flowRunId" = ${of.flowRunId} ORDER BY "seq"`
+    : prisma.$queryRaw<Rows>`
+        SELECT "flowRunId", COALESCE("brief", "data") AS "event" FROM "HistoryEvent"
+        WHERE "flowRunId" IN (SELECT "id" FROM "FlowRun" WHERE "parentRunId" = ${of.parentRunId})
+        ORDER BY "flowRunId", "seq"`);
+  return [...Map.groupBy(rows, ({ flowRunId }) => flowRunId).values()].map((history) =>
+    history.map(({ event }) => JSON.parse(event)),
+  );
+}
+
 export function noSuchFlowRun(id: number): Refusal {
   return new Refusal("not_found", `There is no flow run ${id}.`);
 }

@@ -97,17 +97,19 @@ export async function insertFlowRun(
   return row?.id;
 }
 
-const insertEvents = rowInserter("HistoryEvent", ["flowRunId", "seq", "type", "at", "data"]);
+const insertEvents = rowInserter("HistoryEvent", ["flowRunId", "seq", "type", "at", "brief", "data"]);
+
+const LARGE_EVENT = 4000;
 
 export async function appendHistory(tx: SqlTransaction, commits: Commit[]): Promise<void> {
   const rows = commits.flatMap(({ flowRun, events }) =>
-    events.map((event) => ({
-      flowRunId: flowRun.id,
-      seq: event.seq,
-      type: event.type,
-      at: new Date(event.at),
-      data: JSON.stringify(event),
-    })),
+    events.map((event) => {
+      const { seq, type, at } = event;
+      const data = JSON.stringify(event);
+      const isLarge = data.length > LARGE_EVENT && "result" in event;
+      const brief = isLarge ? JSON.stringify({ ...event, result: null }) : null;
+      return { flowRunId: flowRun.id, seq, type, at: new Date(at), brief, data };
+    }),
   );
   await insertEvents(tx, rows);
 }

@@ -268,6 +268,7 @@ CREATE TABLE "HistoryEvent" (
     "seq" INTEGER NOT NULL,
     "type" TEXT NOT NULL,
     "at" TIMESTAMP(3) NOT NULL,
+    "brief" TEXT,
     "data" TEXT NOT NULL,
 
     CONSTRAINT "HistoryEvent_pkey" PRIMARY KEY ("flowRunId","seq")
@@ -339,6 +340,21 @@ CREATE TABLE "PastAnswer" (
     "at" TIMESTAMP(3) NOT NULL,
 
     CONSTRAINT "PastAnswer_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Improvement" (
+    "flowRunId" INTEGER NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "lock" TEXT,
+    "evidence" TEXT NOT NULL,
+    "proposal" TEXT,
+    "edit" TEXT,
+    "publishedAt" TIMESTAMP(3),
+    "pullUrl" TEXT,
+
+    CONSTRAINT "Improvement_pkey" PRIMARY KEY ("flowRunId")
 );
 
 -- CreateTable
@@ -430,6 +446,9 @@ CREATE INDEX "FlowRun_busy_idx" ON "FlowRun"("busy");
 CREATE INDEX "FlowRun_flow_id_idx" ON "FlowRun"("flow", "id");
 
 -- CreateIndex
+CREATE INDEX "FlowRun_flow_projectId_lane_since_id_idx" ON "FlowRun"("flow", "projectId", "lane", "since", "id");
+
+-- CreateIndex
 CREATE INDEX "FlowRun_parentRunId_status_idx" ON "FlowRun"("parentRunId", "status");
 
 -- CreateIndex
@@ -443,6 +462,12 @@ CREATE INDEX "Spend_flowRunId_idx" ON "Spend"("flowRunId");
 
 -- CreateIndex
 CREATE INDEX "PastAnswer_key_id_idx" ON "PastAnswer"("key", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Improvement_lock_key" ON "Improvement"("lock");
+
+-- CreateIndex
+CREATE INDEX "Improvement_projectId_flow_publishedAt_idx" ON "Improvement"("projectId", "flow", "publishedAt");
 
 -- CreateIndex
 CREATE INDEX "Workspace_kind_stage_idx" ON "Workspace"("kind", "stage");

@@ -240,6 +240,7 @@ CREATE TABLE "HistoryEvent" (
     "seq" INTEGER NOT NULL,
     "type" TEXT NOT NULL,
     "at" DATETIME NOT NULL,
+    "brief" TEXT,
     "data" TEXT NOT NULL,
 
     PRIMARY KEY ("flowRunId", "seq")
@@ -301,6 +302,19 @@ CREATE TABLE "PastAnswer" (
     "answer" TEXT NOT NULL,
     "by" TEXT NOT NULL,
     "at" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Improvement" (
+    "flowRunId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "projectId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "lock" TEXT,
+    "evidence" TEXT NOT NULL,
+    "proposal" TEXT,
+    "edit" TEXT,
+    "publishedAt" DATETIME,
+    "pullUrl" TEXT
 );
 
 -- CreateTable
@@ -390,6 +404,9 @@ CREATE INDEX "FlowRun_busy_idx" ON "FlowRun"("busy");
 CREATE INDEX "FlowRun_flow_id_idx" ON "FlowRun"("flow", "id");
 
 -- CreateIndex
+CREATE INDEX "FlowRun_flow_projectId_lane_since_id_idx" ON "FlowRun"("flow", "projectId", "lane", "since", "id");
+
+-- CreateIndex
 CREATE INDEX "FlowRun_parentRunId_status_idx" ON "FlowRun"("parentRunId", "status");
 
 -- CreateIndex
@@ -403,6 +420,12 @@ CREATE INDEX "Spend_flowRunId_idx" ON "Spend"("flowRunId");
 
 -- CreateIndex
 CREATE INDEX "PastAnswer_key_id_idx" ON "PastAnswer"("key", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Improvement_lock_key" ON "Improvement"("lock");
+
+-- CreateIndex
+CREATE INDEX "Improvement_projectId_flow_publishedAt_idx" ON "Improvement"("projectId", "flow", "publishedAt");
 
 -- CreateIndex
 CREATE INDEX "Workspace_kind_stage_idx" ON "Workspace"("kind", "stage");
