@@ -3,6 +3,7 @@ import { auditRouter } from "./routers/audit.ts";
 import { boardRouter } from "./routers/board.ts";
 import { flowRunsRouter } from "./routers/flow-runs.ts";
 import { flowsRouter } from "./routers/flows.ts";
+import { insightsRouter } from "./routers/insights.ts";
 import { inspectRouter } from "./routers/inspect.ts";
 import { projectsRouter } from "./routers/projects.ts";
 import { setupRouter } from "./routers/setup.ts";
@@ -20,6 +21,7 @@ export const appRouter = router({
   flowRuns: flowRunsRouter,
   flows: flowsRouter,
   inspect: inspectRouter,
+  insights: insightsRouter,
   projects: projectsRouter,
   setup: setupRouter,
   team: teamRouter,

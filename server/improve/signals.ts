@@ -1,0 +1,18 @@
+export const signalNames = ["failing", "waiting", "weak", "cost", "duration"] as const;
+
+export type Signal = (typeof signalNames)[number];
+
+export const signals: Record<Signal, { weight: number; measure: string }> = {
+  failing: { weight: 2, measure: "share of flow runs in which it failed" },
+  waiting: { weight: 1.5, measure: "share of flow runs in which it made a person wait unplanned" },
+  weak: { weight: 1, measure: "share of flow runs in which it did not fail, but needed a retry or a repair" },
+  cost: { weight: 0.5, measure: "share of the cost" },
+  duration: { weight: 0.4, measure: "share of the working time" },
+};
+
+/** How many of a flow's last ended flow runs are read. */
+export const sample = { least: 3, usual: 10, most: 50 };
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
