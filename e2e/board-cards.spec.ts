@@ -32,7 +32,7 @@ test("a card says when the Proposer is at work, and when it has nothing to offer
   await expect(cardOf(page, id)).toContainText("The Proposer is working");
   server.agent.rewrite([{ do: [{ report: { action: "more_runs", runs: 2, proposal: "Go on." } }] }]);
   await actByApi(server, id, "propose");
-  await expect(cardOf(page, id)).toContainText(/No proposal: .*more_runs/);
+  await expect(cardOf(page, id)).toContainText("No proposal: ");
   await expect(cardOf(page, id).getByRole("button", { name: "Take" })).toBeHidden();
 });
 

@@ -1,4 +1,4 @@
-import { buttonOf, cardOf, columnOf, proposes } from "./support/board.ts";
+import { buttonOf, cardOf, columnOf } from "./support/board.ts";
 import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const args = { task: { type: "string", required: true } };
@@ -32,7 +32,19 @@ const working = (when: string, done: number, items: string[]) => {
   return { when, do: [{ update: { sessionUpdate: "plan", entries } }, { hang: true }] };
 };
 const script = [
-  proposes({ action: "more_runs", runs: 2, proposal: "Each run fixes more. One test is left, on rounding." }),
+  {
+    when: "You are the Proposer",
+    do: [
+      spend(0.02),
+      {
+        report: {
+          action: "more_runs",
+          runs: 2,
+          proposal: "Each run fixes more. One test is left, on rounding.",
+        },
+      },
+    ],
+  },
   round(9, 120, 0.41),
   round(4, 31, 0.22),
   round(1, 8, 0.19),
@@ -94,7 +106,7 @@ for (const device of [desktop, phone]) {
         /test failed: 4.*\$0.22/,
         /test failed: 1.*\$0.19/,
       ]);
-      await expect(cardOf(page, waiting[0])).toContainText(/shop.*\$0.82.*12 min.*Let a coupon apply/);
+      await expect(cardOf(page, waiting[0])).toContainText(/shop.*\$0.84.*12 min.*Let a coupon apply/);
       await expect(buttonOf(page, waiting[0], "Take: allow 2 more runs")).toBeInViewport();
       if (device === desktop) await expect(page.getByText("Todo 3/4")).toBeVisible();
       await screenshot(page, "board");

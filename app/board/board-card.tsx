@@ -36,14 +36,14 @@ export const BoardCard = memo(function BoardCard({
         needs_you ? "p-3 md:px-3.5" : "px-2.5 py-2 hover:border-line-strong",
       )}
     >
-      <div className="flex items-center gap-2 text-xs text-muted">
-        <h3 className="mr-auto flex min-w-0">
+      <div className="flex items-baseline gap-1 text-xs text-muted">
+        <h3 className="mr-auto flex min-w-0 pr-1">
           <Link
             href={`/flow-runs/${id}`}
             prefetch={false}
             data-key="Enter"
             className={clsx(
-              "flex min-w-0 items-center gap-1 whitespace-nowrap rounded-sm touch:-my-3 touch:min-h-11",
+              "flex min-w-0 items-baseline gap-1 whitespace-nowrap rounded-sm touch:-my-3 touch:py-3",
               needs_you ? "hover:underline" : "after:absolute after:inset-0",
             )}
           >
@@ -51,7 +51,7 @@ export const BoardCard = memo(function BoardCard({
             <span className="truncate text-sm font-medium text-ink">{flow}</span> <span>#{id}</span>
           </Link>
         </h3>
-        {needs_you && spent && <span className="min-w-0 shrink-100 truncate tabular-nums">{spent}</span>}
+        {needs_you && spent && <span className="min-w-0 shrink-100 truncate tabular-nums">{spent} ·</span>}
         <RelativeTime bare at={since} className="shrink-0 tabular-nums" />
       </div>
       <Purpose flowRun={flowRun} />

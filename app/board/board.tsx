@@ -13,6 +13,7 @@ import { useBoardKeys } from "./board-keys";
 import { Column, Count, laneLabels } from "./column";
 import { isFiltered, setQuery, useFilter } from "./filter";
 import { FilterBar } from "./filter-bar";
+import { useLanes } from "./use-lanes";
 
 const columns: Lane[] = ["queued", "running", "needs_you", "ended"];
 const tabs: Lane[] = ["needs_you", "running", "queued", "ended"];
@@ -37,6 +38,8 @@ export function Board() {
   const [filtering, setFiltering] = useState(isFiltered(filter));
   const counts: Partial<Record<Lane, number>> =
     useQuery(trpc.board.counts.queryOptions(filter, { placeholderData: keepPreviousData })).data ?? {};
+
+  const lanes = useLanes(wide ? columns : [tab], filter);
 
   useBoardKeys(() => {
     flushSync(() => setFiltering(true));
@@ -75,8 +78,8 @@ export function Board() {
       )}
       {(wide || filtering || isFiltered(filter)) && <FilterBar filter={filter} />}
       <div className="min-h-0 flex-1 p-3 lg:grid lg:grid-cols-[minmax(0,4fr)_minmax(0,5fr)_minmax(26rem,11fr)_minmax(0,5fr)] lg:gap-2 lg:px-4 lg:pb-4">
-        {(wide ? columns : [tab]).map((lane) => (
-          <Column key={lane} lane={lane} filter={filter} count={counts[lane]} />
+        {lanes.map((loaded) => (
+          <Column key={loaded.lane} {...loaded} filter={filter} count={counts[loaded.lane]} />
         ))}
       </div>
     </div>

@@ -10,7 +10,7 @@ import { Empty, QueryState } from "../ui/query-state";
 import { BoardCard } from "./board-card";
 import { clearFilter, type Filter, isFiltered } from "./filter";
 import { StatusIcon } from "./status-icon";
-import { useLane } from "./use-lane";
+import type { LoadedLane } from "./use-lanes";
 
 export const laneLabels: Record<Lane, string> = {
   queued: "Queued",
@@ -50,8 +50,13 @@ function alikeIn(cards: FlowRunSummary[]): (card: FlowRunSummary) => Waiting[] |
   };
 }
 
-export function Column({ lane, filter, count }: { lane: Lane; filter: Filter; count?: number }) {
-  const { query, cards } = useLane(lane, filter);
+export function Column({
+  lane,
+  query,
+  cards,
+  filter,
+  count,
+}: LoadedLane & { filter: Filter; count?: number }) {
   const alike = alikeIn(cards);
   const urgent = lane === "needs_you";
 

@@ -1,7 +1,9 @@
+import { structuredPatch } from "diff";
 import { useMemo } from "react";
 import { ExactText } from "./exact-text";
 import { Folded } from "./folded";
 
+const MOST_EDITS = 2000;
 const looks: Record<string, string> = {
   "+": "bg-success-soft",
   "-": "bg-danger-soft",
@@ -11,12 +13,18 @@ const looks: Record<string, string> = {
 
 type Props = { path: string; before: string | null; after: string; whole?: boolean };
 
-function patchLines({ before, after }: Omit<Props, "path">): string[] {
+function patchLines({ before, after, whole }: Omit<Props, "path">): string[] {
   const marked = (sign: string, text: string) =>
     (text ? text.replace(/\n$/, "").split("\n") : []).map((line) => sign + line);
   if (before === null) return marked("+", after);
   if (before === after) return marked(" ", after);
-  return [...marked("-", before), ...marked("+", after)];
+  const options = { context: whole ? Number.MAX_SAFE_INTEGER : 2, maxEditLength: MOST_EDITS };
+  const patch = structuredPatch("", "", before, after, "", "", options);
+  // Comparing takes quadratic time, so a rewrite is shown as one.
+  if (!patch) return [...marked("-", before), ...marked("+", after)];
+  const lines = patch.hunks.flatMap((hunk, index) => (index > 0 ? ["@ …", ...hunk.lines] : hunk.lines));
+  // An agent's edit is often a piece of a file, and neither side ends its line.
+  return before.endsWith("\n") === after.endsWith("\n") ? lines.filter((line) => line[0] !== "\\") : lines;
 }
 
 /** Neighbouring lines of one kind share an element, so that a long file stays cheap. */

@@ -51,11 +51,10 @@ export function effectOf(action: ActionName, { cause, step, detail }: NeedsYou):
   const request = detail?.type === "save" ? "Writes this file" : "Starts the flow with these values";
   switch (action) {
     case "answer":
-      if (cause === "question") return `Gives ${step} your answer, and the flow run goes on`;
-      if (cause === "run_limit") return `Runs ${step} once more, with your answer`;
+      if (cause === "run_limit") return `Runs “${step}” once more, with your answer`;
       return cause === "failed" ? "Runs it again, with your answer" : "Goes on with your answer";
     case "more_runs":
-      return `Raises the limit of ${step}, and runs it`;
+      return `Raises the limit of “${step}”, and runs it`;
     case "retry":
       return "Runs it again as it was";
     case "go_to":

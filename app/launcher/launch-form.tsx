@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
+import { formatProblem } from "@/server/flows/problem.ts";
 import { trpc } from "../client/api";
 import { useDraft } from "../client/draft";
 import type { ListedFlow, Project } from "../client/projects";
@@ -48,7 +49,9 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
     return (
       <div role="alert">
         <p className="mb-1.5 font-medium text-danger">This flow cannot start until its file is mended.</p>
-        <pre className="code-block">{flow.errors.join("\n")}</pre>
+        <pre className="code-block">
+          {flow.errors.map((error) => formatProblem(`${flow.name}.yaml`, error)).join("\n")}
+        </pre>
       </div>
     );
   }

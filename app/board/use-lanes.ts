@@ -1,5 +1,5 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { useMemo } from "react";
+import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import type { Change } from "@/server/flow-runs/watch.ts";
 import type { Lane } from "@/server/store/flow-run.ts";
 import { queryClient, trpc } from "../client/api";
@@ -11,24 +11,22 @@ const PAGE_SIZE = 15;
 const CALM_REST_MS = 400;
 
 /** A column's cards, a page at a time, read again only for a change that could show in them. */
-export function useLane(lane: Lane, filter: Filter) {
+function useLane(lane: Lane, filter: Filter, shown: Lane[]) {
+  const enabled = shown.includes(lane);
   const urgent = lane === "needs_you";
   const options = trpc.board.lane.infiniteQueryOptions(
     { ...filter, lane, limit: PAGE_SIZE },
     {
       getNextPageParam: ({ next }) => next,
       placeholderData: keepPreviousData,
+      enabled,
       // A column that comes back on show may have missed changes.
-      gcTime: 0,
+      staleTime: 0,
       trpc: { context: { alone: urgent } },
     },
   );
   const query = useInfiniteQuery(options);
-  const cards = useMemo(() => {
-    // A card that moved on between the reads of two pages is in both.
-    const items = query.data?.pages.flatMap((page) => page.items) ?? [];
-    return [...new Map(items.map((card) => [card.id, card])).values()];
-  }, [query.data]);
+  const cards = (enabled && query.data?.pages.flatMap((page) => page.items)) || [];
 
   function couldShow({ ids, waits, acted }: Change): boolean {
     if (ids === null || cards.some(({ id }) => ids.includes(id))) return true;
@@ -40,11 +38,31 @@ export function useLane(lane: Lane, filter: Filter) {
   }
 
   useChanges((change) => {
-    if (!couldShow(change)) return;
+    if (!enabled || !couldShow(change)) return;
     const { queryKey } = options;
     // A hidden tab reads when it is looked at again.
     if (document.hidden) void queryClient.invalidateQueries({ queryKey, refetchType: "none" });
     else void refresh(queryKey, urgent ? 0 : CALM_REST_MS);
   });
   return { query, cards };
+}
+
+export type LoadedLane = ReturnType<typeof useLane> & { lane: Lane };
+
+/** The columns on show. They are read at different times, so a flow run that has moved shows only where it came last. */
+export function useLanes(shown: Lane[], filter: Filter): LoadedLane[] {
+  const loaded = {
+    queued: useLane("queued", filter, shown),
+    running: useLane("running", filter, shown),
+    needs_you: useLane("needs_you", filter, shown),
+    ended: useLane("ended", filter, shown),
+  };
+  const latest = new Map<number, FlowRunSummary>();
+  for (const card of Object.values(loaded).flatMap(({ cards }) => cards)) {
+    if (card.since >= (latest.get(card.id)?.since ?? "")) latest.set(card.id, card);
+  }
+  return shown.map((lane) => {
+    const { query, cards } = loaded[lane];
+    return { lane, query, cards: cards.filter((card) => latest.get(card.id) === card) };
+  });
 }

@@ -1,0 +1,38 @@
+import type { Outputs } from "../client/api";
+import { useMe } from "../client/me";
+import { Markdown } from "../ui/markdown";
+import { DemoButton } from "./demo-button";
+
+export type Agents = Outputs["setup"]["agents"]["items"];
+
+export function Welcome({ agents }: { agents: Agents }) {
+  const { isAdmin } = useMe();
+  return (
+    <>
+      <div className="card flex flex-col items-start gap-2 p-4">
+        <h3 className="text-base font-semibold">See it work in a minute</h3>
+        <p className="text-muted">
+          In the demo, a scripted agent mends failing tests in a small git repository of its own. It uses no
+          model, and brings you a question, a run limit and a proposed stop.{" "}
+          {!isAdmin && "An admin can start it here."}
+        </p>
+        <DemoButton variant="primary" />
+      </div>
+      <div className="card flex flex-col gap-2 p-4">
+        <h3 className="text-base font-semibold">Connect an agent</h3>
+        <p className="text-muted">
+          No agent is ready on the server. Set up one of these, and this page will notice. Any other ACP agent
+          goes under “agents” in config.yaml.
+        </p>
+        <ul className="divide-y">
+          {agents.map(({ name, label, fix }) => (
+            <li key={name} className="py-2 last:pb-0">
+              <p className="font-medium">{label}</p>
+              <Markdown className="text-muted [&_code]:text-ink">{fix ?? ""}</Markdown>
+            </li>
+          ))}
+        </ul>
+      </div>
+    </>
+  );
+}
