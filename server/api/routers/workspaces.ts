@@ -35,10 +35,15 @@ export const workspacesRouter = router({
     .input(z.object({ id, before: snapshot.optional(), after: snapshot.optional() }))
     .query(async ({ ctx: { app }, input: { id, ...range } }) => readDiff(app, await ownerOf(app, id), range)),
 
-  /** The totals at the last snapshot. It takes no new one, since every card on the screen asks. */
-  totals: viewerProcedure.input(z.object({ id })).query(async ({ ctx: { app }, input }) => {
-    const workspace = await findWorkspace(app, await ownerOf(app, input.id));
-    if (!isInGit(workspace) || !workspace.latest) return null;
-    return changesBetween(app, workspace.flowRunId, workspace.base, workspace.latest);
-  }),
+  /**
+   * The totals at the last snapshot. It takes no new one, since every card on the screen asks.
+   * `wait_id` is there so that a page's cache keeps each wait's totals apart.
+   */
+  totals: viewerProcedure
+    .input(z.object({ id, wait_id: id.optional() }))
+    .query(async ({ ctx: { app }, input }) => {
+      const workspace = await findWorkspace(app, await ownerOf(app, input.id));
+      if (!isInGit(workspace) || !workspace.latest) return null;
+      return changesBetween(app, workspace.flowRunId, workspace.base, workspace.latest);
+    }),
 });

@@ -1,0 +1,49 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { FileDiff } from "lucide-react";
+import { useCallback, useState } from "react";
+import { nameOf } from "../cards/words";
+import { trpc } from "../client/api";
+import { Dialog } from "../ui/dialog";
+import { loadLater } from "../ui/load-later";
+import { ChangeCounts } from "./change-counts";
+import type { Reviewed } from "./comments";
+
+const Review = loadLater(async () => (await import("./review")).Review);
+
+/** A line that says what a flow run has changed, and opens the review. It asks nothing until it is on screen. */
+export function CardChanges({ flowRun }: { flowRun: Reviewed }) {
+  const [seen, setSeen] = useState(false);
+  const [open, setOpen] = useState(false);
+  const [round, setRound] = useState<number | null>(null);
+  const watch = useCallback((element: Element | null) => {
+    const observer = new IntersectionObserver((entries) => setSeen(entries.some((it) => it.isIntersecting)));
+    if (element?.parentElement) observer.observe(element.parentElement);
+    return () => observer.disconnect();
+  }, []);
+  const { data: totals } = useQuery(
+    trpc.workspaces.totals.queryOptions(
+      { id: flowRun.id, wait_id: flowRun.needs_you?.wait_id },
+      // Alone, so that git holds up nothing else that the board asks for.
+      { enabled: seen, staleTime: Infinity, trpc: { context: { alone: true } } },
+    ),
+  );
+  if (!totals?.files) return seen ? null : <span hidden ref={watch} />;
+  return (
+    <>
+      <button
+        type="button"
+        aria-haspopup="dialog"
+        onClick={() => setOpen(true)}
+        className="relative flex min-h-6 items-center gap-1.5 self-start rounded text-xs text-muted hover:text-ink touch:min-h-11"
+      >
+        <FileDiff className="size-3.5" />
+        <ChangeCounts {...totals} /> <span className="link">Review</span>
+      </button>
+      <Dialog open={open} wide title={`Changes of ${nameOf(flowRun)}`} onClose={() => setOpen(false)}>
+        <Review flowRun={flowRun} round={round} onRound={setRound} />
+      </Dialog>
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import { Trash2 } from "lucide-react";
+import { Button } from "../ui/button";
+import { Textarea } from "../ui/field";
+import { type Anchor, anchorKey, type Comment, describeAnchor } from "./comments";
+
+/** `write` with null removes the comment. `fresh` is the key of the one that was just added. */
+export type Commenting = {
+  comments: Comment[];
+  fresh: string | null;
+  write(anchor: Anchor, text: string | null): void;
+};
+
+/** A comment is a draft until the review is sent, so it has nothing to save. */
+export function CommentBox({ comment, commenting }: { comment: Comment; commenting: Commenting }) {
+  const where = describeAnchor(comment);
+  return (
+    <div className="flex items-start gap-1 border-y bg-canvas p-2 font-sans text-sm">
+      <Textarea
+        aria-label={`Comment on ${where}`}
+        placeholder="What should change here?"
+        autoFocus={commenting.fresh === anchorKey(comment)}
+        value={comment.text}
+        onChange={(event) => commenting.write(comment, event.target.value)}
+      />
+      <Button
+        variant="ghost"
+        square
+        aria-label={`Remove the comment on ${where}`}
+        onClick={() => commenting.write(comment, null)}
+      >
+        <Trash2 />
+      </Button>
+    </div>
+  );
+}

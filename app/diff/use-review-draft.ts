@@ -1,0 +1,34 @@
+import { useCallback, useLayoutEffect, useRef, useState } from "react";
+import { useDraft } from "../client/draft";
+import type { Commenting } from "./comment-box";
+import { type Anchor, anchorKey, type Comment, type Reviewed } from "./comments";
+
+type Draft = { comments: Comment[]; remark: string };
+const empty: Draft = { comments: [], remark: "" };
+
+/** A review in the making. It belongs to the flow run, so it can be begun before there is a wait to answer. */
+export function useReviewDraft({ id, started_at }: Reviewed) {
+  const [stored, save] = useDraft<Draft>(`review:${id}:${started_at}`);
+  const [fresh, setFresh] = useState<string | null>(null);
+  const draft = stored ?? empty;
+  // `write` stays the same function, so that typing does not draw thousands of lines again.
+  const latest = useRef({ draft, save });
+  useLayoutEffect(() => {
+    latest.current = { draft, save };
+  });
+  const write = useCallback((anchor: Anchor, text: string | null) => {
+    const { draft, save } = latest.current;
+    const key = anchorKey(anchor);
+    const at = draft.comments.findIndex((comment) => anchorKey(comment) === key);
+    const written = text === null ? [] : [{ ...anchor, text }];
+    setFresh(at < 0 ? key : null);
+    save({ ...draft, comments: draft.comments.toSpliced(at < 0 ? Infinity : at, 1, ...written) });
+  }, []);
+
+  return {
+    commenting: { comments: draft.comments, fresh, write } satisfies Commenting,
+    remark: draft.remark,
+    setRemark: (remark: string) => save({ ...draft, remark }),
+    clear: () => save(null),
+  };
+}

@@ -1,0 +1,55 @@
+import { useQuery } from "@tanstack/react-query";
+import { Folder, GitBranch, GitPullRequest } from "lucide-react";
+import { trpc } from "../client/api";
+import { touches, useLive } from "../client/live";
+import { buttonClass } from "../ui/button";
+import { CopyButton } from "../ui/copy-button";
+
+export function useWorkspace(id: number) {
+  const options = trpc.workspaces.get.queryOptions({ id });
+  useLive(options.queryKey, touches(id));
+  return useQuery(options).data;
+}
+
+export function PullRequestLink({ number, url }: { number: number; url: string }) {
+  return (
+    <a href={url} target="_blank" rel="noopener noreferrer" className={buttonClass()}>
+      <GitPullRequest /> Pull request #{number}
+    </a>
+  );
+}
+
+/** Where the changes are, and how to take them. */
+export function WorkspaceLine({ id, ended }: { id: number; ended: boolean }) {
+  const workspace = useWorkspace(id);
+  if (!workspace) return null;
+  const { branch, base_branch, path, removed, pull_request, merge_command } = workspace;
+  const Icon = branch ? GitBranch : Folder;
+  return (
+    <div className="flex flex-col gap-2 text-muted">
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <p className="min-w-0 wrap-anywhere" title={removed ? "The worktree has been cleaned up" : path}>
+          <Icon className="mr-1.5 inline size-3.5 align-[-2px]" />
+          {branch ? "On the branch " : "In the project's own folder, "}
+          <code className="text-xs text-ink">{branch ?? path}</code>
+          {branch && base_branch && (
+            <>
+              , from <code className="text-xs text-ink">{base_branch}</code>
+            </>
+          )}
+        </p>
+        {pull_request && <PullRequestLink {...pull_request} />}
+      </div>
+      {!pull_request && merge_command && (
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+          {ended ? "To take this work, run" : "Once it has ended, take its work with this"} in the project's
+          folder:
+          <span className="flex min-w-0 items-center rounded-md border bg-surface pl-2.5">
+            <code className="min-w-0 text-xs text-ink wrap-anywhere">{merge_command}</code>
+            <CopyButton text={merge_command} label="Copy the merge command" variant="ghost" square />
+          </span>
+        </div>
+      )}
+    </div>
+  );
+}
