@@ -28,7 +28,7 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
       await expectAccessible(page);
       await screenshot(page, "join");
       await submit(page, "Ada", PASSWORD, "Join");
-      await page.getByRole("link", { name: "Signed in as Ada, member" }).click();
+      await page.getByRole("link", { name: "Signed in as Ada" }).click();
       await page.getByRole("button", { name: "Sign out" }).click();
       await page.waitForURL(/\/sign-in/);
 

@@ -1,5 +1,5 @@
 import type { AnyTRPCProcedure, AnyTRPCRouter } from "@trpc/server";
-import { generateOpenApiDocument } from "trpc-to-openapi";
+import { generateOpenApiDocument, type OpenApiMeta } from "trpc-to-openapi";
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { errorStatus } from "../errors.ts";
@@ -11,11 +11,27 @@ const failureResponse = {
   content: { "application/json": { schema: { $ref: "#/components/schemas/Error" } } },
 };
 
+/** The generator refuses a parameter of several types, such as a name or an id. In a URL it is text. */
+function withPlainParameters(input: unknown): unknown {
+  if (!(input instanceof z.ZodObject)) return input;
+  const fields = Object.entries<z.ZodType>(input.shape).map(([name, field]) => {
+    const { anyOf, type, description } = z.toJSONSchema(field, { io: "input", unrepresentable: "any" });
+    if (!anyOf && !Array.isArray(type)) return [name, field];
+    const text = z.string().meta({ description });
+    return [name, field.safeParse(undefined).success ? text.optional() : text];
+  });
+  return z.object(Object.fromEntries(fields));
+}
+
 /** The generator insists on an output schema, and describes errors in a shape that is not ours. */
 function forDocument({ _def }: AnyTRPCProcedure) {
-  const { openapi } = (_def.meta ?? {}) as { openapi?: object };
+  const { openapi } = (_def.meta ?? {}) as OpenApiMeta;
+  const inUrl = openapi?.method === "GET" || openapi?.method === "DELETE";
+  const inputs = inUrl ? _def.inputs.map(withPlainParameters) : _def.inputs;
   const output = ("output" in _def && _def.output) || z.looseObject({});
-  return { _def: { ..._def, output, meta: { openapi: openapi && { ...openapi, errorResponses: [] } } } };
+  return {
+    _def: { ..._def, inputs, output, meta: { openapi: openapi && { ...openapi, errorResponses: [] } } },
+  };
 }
 
 export function openApiDocument(router: AnyTRPCRouter) {
