@@ -5,10 +5,11 @@ import { auditDeeds, signalOf } from "./flow-runs/deeds.ts";
 import { raiseBudgets } from "./flow-runs/ledger.ts";
 import { rememberAnswers } from "./flow-runs/past-answers.ts";
 import { addProject } from "./flow-runs/projects.ts";
+import { workAlone } from "./runner/queue.ts";
 import { Runner } from "./runner/runner.ts";
+import type { WorkerOptions } from "./runner/workers/membership.ts";
 import { FlowRunStore } from "./store/flow-run-store.ts";
 import { openStore, type StorePlace } from "./store/open-store.ts";
-import { localSignals } from "./store/signals.ts";
 
 export type App = Core & { runner: Runner; outbox: Outbox; close(): Promise<void> };
 
@@ -16,36 +17,41 @@ export type AppOptions = StorePlace & {
   projectDir?: string;
   /** Without it, queued runs wait for the background route. */
   runner: boolean;
+  worker?: WorkerOptions;
 };
 
 /** Puts the product together, less its HTTP server. */
 export async function openApp(options: AppOptions): Promise<App> {
   const store = await openStore(options);
+  // What is opened last is closed first.
+  const parts: { close(): Promise<void> }[] = [store.db];
+  function opened<Part extends (typeof parts)[number]>(part: Part): Part {
+    parts.unshift(part);
+    return part;
+  }
+  async function close() {
+    for (const part of parts.splice(0)) await part.close();
+  }
+
   try {
-    const project =
-      options.projectDir === undefined ? undefined : await addProject(store, options.projectDir);
-    const flowRuns = new FlowRunStore(store.db);
-    const signals = localSignals();
+    const { projectDir, databaseUrl, worker } = options;
+    const project = projectDir === undefined ? undefined : await addProject(store, projectDir);
+    const { signals, makeQueue } = opened(
+      databaseUrl
+        ? await (await import("./runner/workers/share-work.ts")).shareWork(store, databaseUrl, worker)
+        : workAlone(),
+    );
+    const flowRuns = opened(new FlowRunStore(store.db));
     const core: Core = { ...store, flowRuns, signals, defaultProjectId: project?.id };
     flowRuns.hooks.push(auditDeeds, raiseBudgets, rememberAnswers);
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
 
-    const outbox = new Outbox(core, channels);
-    const runner = new Runner(core);
+    const outbox = opened(new Outbox(core, channels));
+    const runner = opened(new Runner(core, makeQueue));
     if (options.runner) await runner.start();
-    return {
-      ...core,
-      runner,
-      outbox,
-      async close() {
-        await runner.close();
-        await flowRuns.idle();
-        await outbox.close();
-        await store.db.close();
-      },
-    };
+    return { ...core, runner, outbox, close };
   } catch (error) {
-    await store.db.close();
+    await close();
     throw error;
   }
 }

@@ -31,8 +31,10 @@ export function dropDatabase(name: string) {
 export async function setup(project: TestProject) {
   const { openPostgres } = await import("../server/store/open-postgres.ts");
   const template = `test_${randomUUID().slice(0, 8)}`;
-  const database = await openPostgres(await createDatabase(template, "template0"));
-  await database.close();
+  const { openBoss } = await import("../server/store/open-boss.ts");
+  const url = await createDatabase(template, "template0");
+  await (await openPostgres(url)).close();
+  await (await openBoss(url)).stop({ graceful: false });
   project.provide("postgresTemplate", template);
   return () => dropDatabase(template);
 }

@@ -11,6 +11,7 @@ import { teamRouter } from "./routers/team.ts";
 import { tokensRouter } from "./routers/tokens.ts";
 import { waitsRouter } from "./routers/waits.ts";
 import { workerRouter } from "./routers/worker.ts";
+import { workersRouter } from "./routers/workers.ts";
 import { workspacesRouter } from "./routers/workspaces.ts";
 import { router } from "./trpc.ts";
 
@@ -28,6 +29,7 @@ export const appRouter = router({
   tokens: tokensRouter,
   waits: waitsRouter,
   worker: workerRouter,
+  workers: workersRouter,
   workspaces: workspacesRouter,
 });
 

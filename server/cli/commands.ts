@@ -10,6 +10,7 @@ type Entry = {
 /** Only the command that is asked for is loaded, which keeps each one's start short. */
 export const commands: Record<string, Entry> = {
   serve: { summary: "serve the board and the API, and run flows", load: () => import("./serve.ts") },
+  worker: { summary: "run flows without serving pages (PostgreSQL)", load: () => import("./worker.ts") },
   login: { summary: "print a one-time link that signs a browser in", load: () => import("./login.ts") },
   token: { summary: "make API tokens", load: () => import("./token.ts") },
   check: { summary: "validate flow files", load: () => import("./check.ts") },

@@ -10,11 +10,9 @@ import { builtPages, type Pages } from "../http/pages.ts";
 import { settingsReader } from "../settings/read-settings.ts";
 import { lockDataFolder } from "../store/lock-data-folder.ts";
 import { dataOption, parseFolder, storePlace } from "./data-option.ts";
-import { stopSignals } from "./relaunch.ts";
+import { whenAskedToStop } from "./stop-signal.ts";
 
 type Options = { project: string; data: string; port: number; host: string; runner: boolean };
-
-const shutdownLimitMs = 20_000;
 
 export function define(command: Command): void {
   command
@@ -35,11 +33,7 @@ export async function serve({ project, data, host, port, runner }: Options, page
   settingsReader(data)();
   await checkAddress(host, port);
 
-  // The listeners stay: Ctrl-C arrives twice, from the terminal and through npm or the launcher.
-  const stopAsked = new Promise((resolve) => {
-    for (const signal of stopSignals) process.on(signal, resolve);
-  }).then(() => setTimeout(giveUp, shutdownLimitMs));
-
+  const stopAsked = whenAskedToStop();
   const app = await openApp({ ...place, projectDir: project, runner });
   try {
     const server = await listen(app, { host, port, pages });
@@ -52,11 +46,6 @@ export async function serve({ project, data, host, port, runner }: Options, page
     unlock?.();
   }
   process.exit(0);
-}
-
-function giveUp(): never {
-  console.error("needs-you: shutting down took too long. The next start picks up whatever was under way.");
-  process.exit(1);
 }
 
 function parsePort(text: string): number {

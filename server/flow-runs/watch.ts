@@ -19,6 +19,7 @@ export async function* watchChanges({ signals }: Core, abort: AbortSignal): Asyn
   const logs = new Set<number>();
   let acted: Acted = [];
   let waits = false;
+  let missed = false;
   let sentAt = 0;
   let dueAt = Infinity;
   let timer: NodeJS.Timeout | undefined;
@@ -27,7 +28,9 @@ export async function* watchChanges({ signals }: Core, abort: AbortSignal): Asyn
   const unsubscribe = signals.subscribe((signal) => {
     if (signal.type === "log") {
       if (logs.size < MOST_IDS) logs.add(signal.runId);
-    } else {
+    } else if (signal.type === "missed") missed = waits = true;
+    else if (signal.type !== "flow_runs") return;
+    else {
       waits ||= signal.waits;
       if (ids.size <= MOST_IDS) for (const id of signal.ids) ids.add(id);
       if (acted.length < MOST_ACTS) acted.push(...signal.acted.slice(0, MOST_ACTS));
@@ -36,7 +39,7 @@ export async function* watchChanges({ signals }: Core, abort: AbortSignal): Asyn
       sentAt +
       (signal.type === "log"
         ? LOG_GAP_MS
-        : signal.waits || signal.acted.length > 0
+        : signal.type === "missed" || signal.waits || signal.acted.length > 0
           ? URGENT_GAP_MS
           : CALM_GAP_MS);
     if (at >= dueAt) return;
@@ -56,11 +59,11 @@ export async function* watchChanges({ signals }: Core, abort: AbortSignal): Asyn
     while (!abort.aborted) {
       await due.promise;
       if (abort.aborted) return;
-      const change = { ids: ids.size > MOST_IDS ? null : [...ids], waits, logs: [...logs], acted };
+      const change = { ids: missed || ids.size > MOST_IDS ? null : [...ids], waits, logs: [...logs], acted };
       ids.clear();
       logs.clear();
       acted = [];
-      waits = false;
+      missed = waits = false;
       clearTimeout(timer);
       [sentAt, dueAt, due] = [Date.now(), Infinity, Promise.withResolvers()];
       yield change;

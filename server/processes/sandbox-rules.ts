@@ -15,7 +15,7 @@ export type SandboxRules = {
 
 /** The product's own entries in the data folder, and the copies that editors and people make of them. */
 const privateEntry =
-  /^(address|backups?|logs)$|^private|^\.env|^[.#]?(config\.ya?ml|needs-you\.)|\.(db|sqlite3?|key|pem|lock)\b|secret|token/i;
+  /^(address|backups?|logs|workers)$|^private|^\.env|^[.#]?(config\.ya?ml|needs-you\.)|\.(db|sqlite3?|key|pem|lock)\b|secret|token/i;
 
 /** What the server runs from. The rest of a checkout stays open, since it may be a project itself. */
 const runtimeEntries = ["bin", "dist", ".next", "flows", "node_modules", "prisma/migrations"];

@@ -14,7 +14,7 @@ import type { Ending, RunContext } from "./run-context.ts";
 import { RunWorkspace } from "./run-workspace.ts";
 import { priorities } from "./slots.ts";
 
-export type Execution = { core: Core; report: Report; closing: AbortSignal; live: LiveRun };
+export type Execution = { core: Core; report: Report; closing: AbortSignal; live: LiveRun; worker?: string };
 
 const METER_MS = 2000;
 // A turn that is nearly over may finish: cutting it off would waste what it has cost.
@@ -25,7 +25,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Takes one run from its queue to its report. Rejects only if it is interrupted before it starts. */
 export async function executeRun(execution: Execution): Promise<void> {
-  const { core, report, closing, live } = execution;
+  const { core, report, closing, live, worker } = execution;
   const { flowRun, runId, role } = live.job;
   const run = role === "proposer" ? null : flowRun.state.run;
   const executor = executorFor(live.job);
@@ -48,10 +48,10 @@ export async function executeRun(execution: Execution): Promise<void> {
     return;
   }
   if (run?.phase !== "running") {
-    const {
-      flowRun: { state },
-    } = await report(flowRun.id, { type: "run_started", run_id: runId });
-    if (state.run?.id !== runId && state.wait?.proposer !== runId) return;
+    const { events } = await report(flowRun.id, { type: "run_started", run_id: runId, worker });
+    // Only the one whose start is on record may work, however many were given the run.
+    if (events.length === 0) return;
+    live.signal.throwIfAborted();
   }
   const { input, actor } = await work(execution, project, budgets, executor.execute);
   if (input) await report(flowRun.id, input, actor);

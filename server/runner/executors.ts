@@ -1,5 +1,6 @@
 import { kindOf, stepOf } from "../engine/steps.ts";
 import type { Step, StepOf } from "../flows/flow.ts";
+import type { FlowRunHead } from "../store/flow-run.ts";
 import type { Job } from "./job.ts";
 import { orchestrate } from "./orchestrator.ts";
 import { propose } from "./proposer.ts";
@@ -40,7 +41,13 @@ const stepKinds: {
 
 const ADVISER_TIMEOUT_MS = 10 * 60_000;
 
-export function executorFor({ flowRun: { flow, state }, role }: Job): Executor {
+export function executorFor({
+  flowRun: { flow, state },
+  role,
+}: {
+  flowRun: FlowRunHead;
+  role: Job["role"];
+}): Executor {
   if (role !== "step")
     return { ...agent, timeoutMs: ADVISER_TIMEOUT_MS, execute: role === "proposer" ? propose : orchestrate };
   const step = stepOf(flow, state.step);

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Mutex } from "async-mutex";
 import type { PermissionRequest } from "../engine/permission.ts";
+import type { Progress } from "../engine/state.ts";
 import type { SpentBudget } from "../flow-runs/budgets.ts";
 import type { Job } from "./job.ts";
 import type { Report } from "./report.ts";
@@ -27,6 +28,8 @@ export class LiveRun {
   readonly #asking = new Mutex();
   #freeSlot: (() => void) | undefined;
   #decide: ((allowed: boolean) => void) | undefined;
+  #waitId: number | undefined;
+  #settled: Progress["settled"];
 
   constructor(host: RunHost, job: Job, timeoutMs: number) {
     this.#host = host;
@@ -50,6 +53,20 @@ export class LiveRun {
     this.#decide?.(allowed);
   }
 
+  /** Follows what another process has committed: a stop, or the answer to its permission request. */
+  catchUp({ version, state }: { version: number; state: Progress }): void {
+    const { flowRun, runId } = this.job;
+    if (version < flowRun.version) return;
+    const owns = state.run?.id === runId ? state.run.phase !== "parked" : state.wait?.proposer === runId;
+    if (!owns) this.interrupt({ type: "cancelled" });
+    else if ((state.settled?.seq ?? 0) > (this.#settled?.seq ?? 0)) this.#settled = state.settled;
+    this.#hearAnswer();
+  }
+
+  #hearAnswer(): void {
+    if (this.#settled && this.#settled.wait === this.#waitId) this.decide(this.#settled.action === "allow");
+  }
+
   async takeSlot(priority: number): Promise<void> {
     this.#freeSlot = await this.#host.slots.take(priority, this.signal);
   }
@@ -71,6 +88,7 @@ export class LiveRun {
 
   async #ask(request: PermissionRequest): Promise<boolean> {
     this.signal.throwIfAborted();
+    this.#waitId = undefined;
     const decided = new Promise<boolean>((resolve) => {
       this.#decide = resolve;
     });
@@ -81,6 +99,8 @@ export class LiveRun {
     });
     if (events.length === 0) return false;
     if (!flowRun.state.wait) return decided;
+    this.#waitId = flowRun.state.wait.id;
+    this.#hearAnswer();
 
     this.signal.throwIfAborted();
     this.clock.pause();

@@ -1,37 +1,67 @@
 import { kindOf, stepOf } from "../engine/steps.ts";
 import type { Core } from "../flow-runs/core.ts";
-import { withOutcomes } from "../store/read-flow-runs.ts";
-import type { Job } from "./job.ts";
+import type { FlowRunHead } from "../store/flow-run.ts";
 
-type Unfinished =
-  | { type: "queued"; job: Job }
-  /** It has started. If this process does not have it, the one that did is gone. */
-  | { type: "started"; flowRunId: number; runId: number }
-  | { type: "children"; parentId: number; runId: number };
+/** Names a run that needs looking at. What to do is read from its flow run, so a call can never be out of date. */
+export type Call = { flowRunId: number; runId: number };
 
-/** The work that the database says is due or under way. */
-export async function* findUnfinished(core: Core): AsyncGenerator<Unfinished> {
-  const { prisma } = core.db;
-  for (const head of await core.flowRuns.heads({ where: { busy: 1 }, orderBy: { id: "asc" } })) {
-    const { run, wait } = head.state;
-    const job = async (runId: number, role: Job["role"]) => ({
-      flowRun: await withOutcomes(prisma, head),
-      runId,
-      role,
-    });
-    if (wait?.proposer !== undefined) yield { type: "queued", job: await job(wait.proposer, "proposer") };
-    if (!run || run.phase === "parked") continue;
-    const kind = run.role === "step" ? kindOf(stepOf(head.flow, run.step)) : undefined;
-    if (run.phase === "queued" || kind === "set") yield { type: "queued", job: await job(run.id, run.role) };
-    else if (kind === "flow") yield { type: "children", parentId: head.id, runId: run.id };
-    else yield { type: "started", flowRunId: head.id, runId: run.id };
-  }
+export type Unfinished = Call & { head: FlowRunHead };
+
+/**
+ * - `instant`: a `set` step that needs no process, which any runner may do, even twice.
+ * - `children`: it only follows its child flow runs.
+ * - `queued`: it is ready for a runner.
+ * - `started`: if its runner does not have it, it is lost.
+ * - `over`: it no longer owns its flow run, or is parked.
+ */
+export function standingOf({ flow, state: { run, wait } }: FlowRunHead, runId: number) {
+  if (wait?.proposer === runId) return "queued";
+  if (run?.id !== runId || run.phase === "parked") return "over";
+  const step = run.role === "step" ? stepOf(flow, run.step) : undefined;
+  const kind = step && kindOf(step);
+  if (kind === "flow") return "children";
+  if (kind === "set") return step?.gates?.some((gate) => "command" in gate) ? "queued" : "instant";
+  return run.phase === "queued" ? "queued" : "started";
+}
+
+export function runsOf(head: FlowRunHead): Unfinished[] {
+  const { run, wait } = head.state;
+  return [wait?.proposer, run?.phase === "parked" ? undefined : run?.id].flatMap((runId) =>
+    runId === undefined ? [] : [{ flowRunId: head.id, runId, head }],
+  );
+}
+
+/** The runs that the database says are due or under way. */
+export async function findUnfinished(core: Core): Promise<Unfinished[]> {
+  const busy = await core.flowRuns.heads({ where: { busy: 1 }, orderBy: { id: "asc" } });
+  const unfinished = busy.flatMap(runsOf);
 
   // A crash between a parent's stop and its children's would leave them open.
-  const orphans = await prisma.$queryRaw<{ parentId: number | bigint; parentRunId: number | bigint }[]>`
+  const orphans = await core.db.prisma.$queryRaw<
+    { parentId: number | bigint; parentRunId: number | bigint }[]
+  >`
     SELECT DISTINCT child."parentId", child."parentRunId"
     FROM "FlowRun" child JOIN "FlowRun" parent ON parent."id" = child."parentId"
-    WHERE child."lane" IN ('queued', 'running', 'needs_you') AND parent."lane" IN ('needs_you', 'ended')`;
-  for (const { parentId, parentRunId } of orphans)
-    yield { type: "children", parentId: Number(parentId), runId: Number(parentRunId) };
+    WHERE child."lane" IN ('queued', 'running', 'needs_you')`;
+  const known = new Set(unfinished.map(({ runId }) => runId));
+  for (const { parentId, parentRunId } of orphans) {
+    if (known.has(Number(parentRunId))) continue;
+    const head = await core.flowRuns.head(Number(parentId));
+    unfinished.push({ flowRunId: head.id, runId: Number(parentRunId), head });
+  }
+  return unfinished;
+}
+
+export function hasChildSteps({ flow }: FlowRunHead): boolean {
+  return flow.steps.some((step) => kindOf(step) === "flow");
+}
+
+/** A flow run that is done has what is left in its worktree committed. */
+export function hasWorkToSave({ parentId, flow, state }: FlowRunHead): boolean {
+  return (
+    state.status === "done" &&
+    parentId === null &&
+    flow.workspace !== "project" &&
+    flow.steps.some(({ kind }) => kind !== "set" && kind !== "ask")
+  );
 }

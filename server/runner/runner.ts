@@ -1,43 +1,61 @@
 import { EventEmitter, once } from "node:events";
 import type { Effect } from "../engine/events.ts";
 import { hasEnded } from "../engine/state.ts";
-import { kindOf, stepOf } from "../engine/steps.ts";
-import { Refusal } from "../errors.ts";
+import { stepOf } from "../engine/steps.ts";
 import type { Core } from "../flow-runs/core.ts";
 import type { Commit, FlowRun } from "../store/flow-run.ts";
+import { withOutcomes } from "../store/read-flow-runs.ts";
 import { saveWork } from "../workspace/save-work.ts";
-import { advanceChildren } from "./children.ts";
 import { executeRun } from "./execute-run.ts";
 import { executorFor } from "./executors.ts";
 import type { Job } from "./job.ts";
 import { LiveRun, type RunHost } from "./live-run.ts";
-import { findUnfinished } from "./recovery.ts";
+import { Parents } from "./parents.ts";
+import type { Queue, QueueMaker } from "./queue.ts";
+import { type Call, hasChildSteps, hasWorkToSave, standingOf } from "./recovery.ts";
 import { persistently, reporter } from "./report.ts";
 import { Slots } from "./slots.ts";
 import { setAtOnce } from "./steps/set.ts";
 
-/** Carries out the effects of each commit. It never polls: a commit wakes it, and the database is read only to recover. */
+const READ_AT_ONCE = 500;
+
+/** Carries out the effects of commits: its own process's at once, and those that its queue hands it. */
 export class Runner {
   readonly #core: Core;
   readonly #host: RunHost;
   readonly #closing = new AbortController();
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #live = new Map<number, LiveRun>();
-  /** The runs whose children are being advanced, and whether that must be done once more. */
-  readonly #advancing = new Map<number, boolean>();
+  readonly #queue: Queue;
+  readonly #parents: Parents;
   /** Everything under way, the live runs included. */
   #tasks = 0;
   /** How many want it to start runs: `serve` itself, and calls of the background route. */
   #drivers = 0;
   #started = 0;
 
-  constructor(core: Core) {
+  constructor(core: Core, makeQueue: QueueMaker) {
     this.#core = core;
-    this.#host = {
-      slots: new Slots(core),
-      report: reporter(core, this.#closing.signal),
-      onChange: () => this.#changes.emit("change"),
-    };
+    const report = reporter(core, this.#closing.signal);
+    const slots = new Slots(core, () => this.#queue.worker()?.concurrency);
+    const active = () => this.#active;
+    const track = (task: Promise<unknown>) => this.#track(task);
+    this.#host = { slots, report, onChange: () => this.#changed() };
+    this.#parents = new Parents(core, this.#closing.signal, { active, track, report }, (job) =>
+      this.#execute(job),
+    );
+    this.#queue = makeQueue(core, {
+      active,
+      track,
+      report,
+      resting: () => this.#drivers === 0 && this.#tasks === 0,
+      calls: () =>
+        [...this.#live.values()].map(({ job }) => ({ flowRunId: job.flowRun.id, runId: job.runId })),
+      has: (runId) => this.#live.has(runId),
+      load: () => ({ slots: slots.resize(), running: this.#wantingSlots() + this.#parents.advancing }),
+      attend: (calls) => this.#attend(calls),
+      dropAll: () => this.#dropAll(),
+    });
     core.flowRuns.on("committed", (commits) => {
       for (const commit of commits) this.#hear(commit);
     });
@@ -49,7 +67,10 @@ export class Runner {
 
   /** Picks up what the last process left, and from then on starts runs as they are queued. */
   async start(): Promise<void> {
-    if (this.#drivers++ === 0) await this.#recover();
+    if (this.#drivers++ > 0) return;
+    const opening = this.#queue.open();
+    this.#track(opening.catch(() => {}));
+    await opening;
   }
 
   /** Starts runs until none is left that can work, or the time is up. Gives how many it started. */
@@ -63,6 +84,7 @@ export class Runner {
       if (!signal.aborted) throw error;
     } finally {
       this.#drivers--;
+      this.#changed();
     }
     return this.#started - before;
   }
@@ -70,8 +92,16 @@ export class Runner {
   /** Ends its processes and records nothing: the next start recovers them as it would after a crash. */
   async close(): Promise<void> {
     this.#closing.abort();
-    for (const live of this.#live.values()) live.interrupt({ type: "cancelled" });
+    await this.#dropAll();
     while (this.#tasks > 0) await once(this.#changes, "change");
+    await this.#queue.close();
+  }
+
+  async #dropAll(): Promise<void> {
+    const dropped = [...this.#live.values()];
+    for (const live of dropped) live.interrupt({ type: "cancelled" });
+    while (dropped.some((live) => this.#live.get(live.job.runId) === live))
+      await once(this.#changes, "change");
   }
 
   get #active(): boolean {
@@ -82,45 +112,67 @@ export class Runner {
     return this.#tasks > [...this.#live.values()].filter((live) => !live.working).length;
   }
 
+  #wantingSlots(): number {
+    return [...this.#live.values()].filter((live) => live.working && executorFor(live.job).slot).length;
+  }
+
+  #changed(): void {
+    if (this.#drivers > 0) this.#queue.offer();
+    else if (this.#tasks === 0) void this.#queue.rest();
+    this.#changes.emit("change");
+  }
+
   #hear({ flowRun, effects }: Commit): void {
     for (const effect of effects) this.#carryOut(flowRun, effect);
-    if (!hasEnded(flowRun.state)) return;
-    const { id, parentId, parentRunId, flow, state } = flowRun;
-    if (parentId !== null && parentRunId !== null) this.#advance(parentId, parentRunId);
-    else if (
-      state.status === "done" &&
-      flow.workspace !== "project" &&
-      flow.steps.some(({ kind }) => kind !== "set" && kind !== "ask")
-    ) {
-      this.#track(saveWork(this.#core, id));
-    }
+    if (this.#queue.shared || !hasEnded(flowRun.state)) return;
+    const { id, parentId, parentRunId } = flowRun;
+    if (parentId !== null && parentRunId !== null) this.#parents.advance(parentId, parentRunId);
+    else if (hasWorkToSave(flowRun)) this.#track(saveWork(this.#core, id));
   }
 
   #carryOut(flowRun: FlowRun, effect: Effect): void {
     const { runId } = effect;
-    if (effect.type === "start") this.#launch({ flowRun, runId, role: effect.role });
-    else if (effect.type === "cancel") this.#live.get(runId)?.interrupt({ type: "cancelled" });
-    else this.#live.get(runId)?.decide(effect.allowed);
+    if (effect.type === "cancel") this.#live.get(runId)?.interrupt({ type: "cancelled" });
+    else if (effect.type === "decide") this.#live.get(runId)?.decide(effect.allowed);
+    else if (!this.#queue.shared || standingOf(flowRun, runId) === "instant")
+      this.#launch({ flowRun, runId, role: effect.role });
+  }
+
+  async #attend(calls: Call[]): Promise<void> {
+    const core = this.#core;
+    const read = <Value>(work: () => Promise<Value>) => persistently(core, this.#closing.signal, work);
+    const byFlowRun = Map.groupBy(calls, ({ flowRunId }) => flowRunId);
+    for (const ids = [...byFlowRun.keys()]; ids.length > 0; ) {
+      const where = { id: { in: ids.splice(0, READ_AT_ONCE) } };
+      for (const head of await read(() => core.flowRuns.heads({ where, orderBy: { id: "asc" } }))) {
+        if (hasWorkToSave(head)) this.#track(saveWork(core, head.id));
+        for (const runId of new Set(byFlowRun.get(head.id)?.map((call) => call.runId))) {
+          const standing = standingOf(head, runId);
+          const { run } = head.state;
+          const role = run?.id === runId ? run.role : "proposer";
+          this.#live.get(runId)?.catchUp(head);
+          if (standing === "over" ? hasChildSteps(head) : standing === "children" && run?.phase === "running")
+            this.#parents.advance(head.id, runId);
+          else if (standing === "over" || this.#live.has(runId)) continue;
+          else if (standing === "started")
+            this.#track(this.#host.report(head.id, { type: "run_lost", run_id: runId }));
+          else this.#launch({ flowRun: await read(() => withOutcomes(core.db.prisma, head)), runId, role });
+        }
+      }
+    }
   }
 
   #launch(job: Job): void {
-    const { flowRun, runId, role } = job;
-    const { run, wait } = flowRun.state;
+    const { flowRun, runId } = job;
+    const standing = standingOf(flowRun, runId);
     // A later transition of the same commit may already have replaced it.
-    if (!this.#active || (role === "proposer" ? wait?.proposer : run?.id) !== runId || this.#live.has(runId))
-      return;
+    if (!this.#active || standing === "over" || this.#live.has(runId)) return;
     this.#started++;
-    const step = role === "step" ? stepOf(flowRun.flow, flowRun.state.step) : undefined;
-    const kind = step && kindOf(step);
-    const outcome = kind === "set" && step?.kind === "set" ? setAtOnce(flowRun, step) : undefined;
+    const step = standing === "instant" ? stepOf(flowRun.flow, flowRun.state.step) : undefined;
+    const outcome = step?.kind === "set" ? setAtOnce(flowRun, step) : undefined;
     if (outcome) this.#track(this.#host.report(flowRun.id, { type: "run_ended", run_id: runId, ...outcome }));
-    else if (kind !== "flow") this.#execute(job);
-    else
-      this.#track(
-        this.#host
-          .report(flowRun.id, { type: "run_started", run_id: runId })
-          .then(() => this.#advance(flowRun.id, runId)),
-      );
+    else if (standing === "children") this.#parents.begin(flowRun.id, runId);
+    else this.#execute(job);
   }
 
   #execute(job: Job): void {
@@ -132,6 +184,7 @@ export class Runner {
       report: this.#host.report,
       closing: this.#closing.signal,
       live,
+      worker: this.#queue.worker()?.name,
     })
       .catch((error) => {
         if (!live.signal.aborted) throw error;
@@ -143,54 +196,11 @@ export class Runner {
     this.#track(execution);
   }
 
-  #advance(parentId: number, runId: number): void {
-    if (!this.#active) return;
-    const underWay = this.#advancing.has(runId);
-    this.#advancing.set(runId, true);
-    if (!underWay) this.#track(this.#keepAdvancing(parentId, runId));
-  }
-
-  async #keepAdvancing(parentId: number, runId: number): Promise<void> {
-    const core = this.#core;
-    try {
-      while (this.#advancing.get(runId) && this.#active) {
-        this.#advancing.set(runId, false);
-        try {
-          const flowRun = await persistently(core, this.#closing.signal, () =>
-            advanceChildren(core, parentId, runId),
-          );
-          if (flowRun) this.#execute({ flowRun, runId, role: "step" });
-        } catch (error) {
-          if (!(error instanceof Refusal)) throw error;
-          await this.#host.report(parentId, {
-            type: "run_ended",
-            run_id: runId,
-            outcome: "failed",
-            error: error.message,
-          });
-          // Once more, to stop the children that did start.
-          this.#advancing.set(runId, true);
-        }
-      }
-    } finally {
-      this.#advancing.delete(runId);
-    }
-  }
-
-  async #recover(): Promise<void> {
-    for await (const found of findUnfinished(this.#core)) {
-      if (found.type === "children") this.#advance(found.parentId, found.runId);
-      else if (found.type === "queued") this.#launch(found.job);
-      else if (!this.#live.has(found.runId))
-        this.#track(this.#host.report(found.flowRunId, { type: "run_lost", run_id: found.runId }));
-    }
-  }
-
   #track(task: Promise<unknown>): void {
     this.#tasks++;
     const done = () => {
       this.#tasks--;
-      this.#host.onChange();
+      this.#changed();
     };
     task.then(done, (err) => {
       if (!this.#closing.signal.aborted)

@@ -7,19 +7,28 @@ export const priorities = { step: 0, orchestrator: 1, proposer: 1, allowed: 2 };
 /** Bounds how many agents and commands run at once. */
 export class Slots {
   readonly #store: Store;
+  readonly #ownLimit: () => number | null | undefined;
   readonly #queue = new PQueue({ concurrency: 1 });
 
-  constructor(store: Store) {
+  /** A worker's own limit goes before that of the settings. */
+  constructor(store: Store, ownLimit: () => number | null | undefined) {
     this.#store = store;
+    this.#ownLimit = ownLimit;
+  }
+
+  /** Reads the limit afresh, and gives it. */
+  resize(): number {
+    try {
+      this.#queue.concurrency = this.#ownLimit() ?? this.#store.settings().concurrency;
+    } catch {
+      // Broken settings keep the last limit here, and fail the run itself with their own message.
+    }
+    return this.#queue.concurrency;
   }
 
   /** Gives the function that frees the slot. */
   take(priority: number, signal: AbortSignal): Promise<() => void> {
-    try {
-      this.#queue.concurrency = this.#store.settings().concurrency;
-    } catch {
-      // Broken settings keep the last limit here, and fail the run itself with their own message.
-    }
+    this.resize();
     return new Promise((resolve, reject) => {
       const hold = () => new Promise<void>((free) => resolve(free));
       this.#queue.add(hold, { priority, signal }).catch(reject);

@@ -1,9 +1,10 @@
 import { EventEmitter } from "node:events";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Actor, Input, Stamp } from "../engine/events.ts";
 import { type Applied, applyDispatches, applyStart, type Dispatch, type Start } from "./batch.ts";
 import type { Database } from "./database.ts";
+import { didLand } from "./did-land.ts";
 import { FlowCopies } from "./flow-copies.ts";
 import { type Commit, type CommitHook, type FlowRun, type FlowRunHead, isBusy } from "./flow-run.ts";
 import { IdBlocks } from "./id-blocks.ts";
@@ -12,6 +13,8 @@ import { appendHistory, insertFlowRun, updateFlowRuns } from "./write-commits.ts
 
 // Bounds how long one commit keeps a person's action, or the event loop, waiting.
 const BATCH = 256;
+const ASK_AGAIN_MS = 250;
+const DEADLOCK = "40P01";
 
 /**
  * The only way that a flow run changes. Inputs that are ready together go through the engine and into one
@@ -27,6 +30,7 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   readonly #dispatches: Dispatch[] = [];
   readonly #starts: Start[] = [];
   #draining: Promise<void> | undefined;
+  #closing = false;
 
   constructor(db: Database) {
     super();
@@ -68,6 +72,11 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   /** Resolves when nothing is left to commit. */
   async idle(): Promise<void> {
     await this.#draining;
+  }
+
+  async close(): Promise<void> {
+    this.#closing = true;
+    await this.idle();
   }
 
   async #drain(): Promise<void> {
@@ -131,21 +140,42 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
 
   async #write(changed: Commit[], begun: { start: Start; commit: Commit }[]): Promise<Commit[]> {
     if (changed.length + begun.length === 0) return [];
-    return this.#db.transaction(async (tx) => {
-      const updated = await updateFlowRuns(
-        tx,
-        changed.map(({ flowRun }) => flowRun),
-      );
-      const commits = changed.filter(({ flowRun }) => updated.has(flowRun.id));
-      for (const { start, commit } of begun) {
-        const id = await insertFlowRun(tx, commit.flowRun, start.key);
-        if (id === undefined) continue;
-        commit.flowRun.id = id;
-        commits.push(commit);
+    let sent: Commit[] = [];
+    try {
+      return await this.#db.transaction(async (tx) => {
+        const updated = await updateFlowRuns(
+          tx,
+          changed.map(({ flowRun }) => flowRun),
+        );
+        const commits = changed.filter(({ flowRun }) => updated.has(flowRun.id));
+        for (const { start, commit } of begun) {
+          const id = await insertFlowRun(tx, commit.flowRun, start.key);
+          if (id === undefined) continue;
+          commit.flowRun.id = id;
+          commits.push(commit);
+        }
+        await appendHistory(tx, commits);
+        for (const hook of this.hooks) await hook(tx, commits);
+        sent = commits;
+        return commits;
+      });
+    } catch (error) {
+      // Another process wanted some of the same rows, in another order.
+      if ((error as { code?: string }).code === DEADLOCK) return this.#write(changed, begun);
+      if (sent[0] && this.#db.dialect === "postgres" && (await this.#learnOutcome(sent[0]))) return sent;
+      throw error;
+    }
+  }
+
+  /** A connection that is cut during COMMIT leaves its outcome open. Nothing else is safe to do until it is known. */
+  async #learnOutcome(commit: Commit): Promise<boolean> {
+    for (;;) {
+      try {
+        return await didLand(this.#db, commit);
+      } catch (error) {
+        if (this.#closing) throw error;
+        await setTimeout(ASK_AGAIN_MS);
       }
-      await appendHistory(tx, commits);
-      for (const hook of this.hooks) await hook(tx, commits);
-      return commits;
-    });
+    }
   }
 }

@@ -17,6 +17,9 @@ export async function openPostgres(url: string): Promise<Database> {
     application_name: "needs-you",
     connectionTimeoutMillis: 15_000,
     keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    // A process that is frozen or cut off in mid-commit must not keep its rows locked.
+    idle_in_transaction_session_timeout: 10_000,
   });
   // A lost connection fails its query and leaves the pool; unheard, its event would end the process.
   pool.on("error", () => {});

@@ -9,7 +9,14 @@ export type Signal =
       waits: boolean;
       acted: { flow_run_id: number; action: string; by: string; by_id: string }[];
     }
-  | { type: "log"; flowRunId: number; runId: number };
+  | { type: "log"; flowRunId: number; runId: number }
+  /** Signals may have been lost, so anything may have changed. */
+  | { type: "missed" }
+  | { type: "access"; memberId: string }
+  | { type: "queued"; queue: string }
+  | { type: "workers" }
+  | { type: "diff_asked"; key: string; workerId: number; flowRunId: number; before?: string; after?: string }
+  | { type: "replied"; key: string };
 
 export type Signals = {
   publish(signal: Signal): void;

@@ -77,7 +77,7 @@ async function findBeginning(
     : { start, base, baseBranch: repository.branch, origin: repository.origin };
 }
 
-function freeFolder(store: Store, name: string): string {
+export function freeFolder(store: Store, name: string): string {
   const parent = join(realpathSync(store.dataDir), "worktrees");
   mkdirSync(parent, { recursive: true });
   let folder = join(parent, name);
@@ -91,11 +91,16 @@ export async function checkOutWorktree(
   workspace: GitWorkspace,
   signal: AbortSignal,
 ): Promise<void> {
-  const { root, gitDir, branch, start } = workspace;
+  // It has a snapshot already if it is being rebuilt on another worker.
+  const { root, gitDir, branch, start, latest } = workspace;
   // No step has run here yet, so this can only be what an interrupted attempt left.
   await rm(root, { recursive: true, force: true });
   const add = ["worktree", "add", "--quiet", "--no-checkout", "--force", "--force", root, String(branch)];
   // Git cannot add two worktrees to one repository at once. The slow part, the files, comes after.
   await inTurn(gitDir, () => git({ store, cwd: gitDir }, ...add));
-  await gitScript({ store, cwd: root, signal }, "git read-tree --reset -u $1; git reset --quiet", start);
+  await gitScript(
+    { store, cwd: root, signal },
+    "git read-tree --reset -u $1; git reset --quiet",
+    latest ?? start,
+  );
 }

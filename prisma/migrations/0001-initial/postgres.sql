@@ -358,6 +358,51 @@ CREATE TABLE "Improvement" (
 );
 
 -- CreateTable
+CREATE TABLE "Worker" (
+    "id" SERIAL NOT NULL,
+    "folder" TEXT NOT NULL,
+    "seat" INTEGER NOT NULL,
+    "life" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "labels" TEXT NOT NULL DEFAULT '[]',
+    "projects" TEXT NOT NULL DEFAULT '[]',
+    "concurrency" INTEGER,
+    "draining" BOOLEAN NOT NULL DEFAULT false,
+    "state" TEXT NOT NULL,
+    "settled" BOOLEAN NOT NULL DEFAULT false,
+    "beatAt" TIMESTAMP(3) NOT NULL,
+    "slots" INTEGER NOT NULL DEFAULT 0,
+    "running" INTEGER NOT NULL DEFAULT 0,
+
+    CONSTRAINT "Worker_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Placement" (
+    "flowRunId" INTEGER NOT NULL,
+    "workerId" INTEGER NOT NULL,
+
+    CONSTRAINT "Placement_pkey" PRIMARY KEY ("flowRunId")
+);
+
+-- CreateTable
+CREATE TABLE "ProjectLabels" (
+    "projectId" INTEGER NOT NULL,
+    "labels" TEXT NOT NULL,
+
+    CONSTRAINT "ProjectLabels_pkey" PRIMARY KEY ("projectId")
+);
+
+-- CreateTable
+CREATE TABLE "WorkerReply" (
+    "key" TEXT NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL,
+    "data" TEXT NOT NULL,
+
+    CONSTRAINT "WorkerReply_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
 CREATE TABLE "Workspace" (
     "flowRunId" INTEGER NOT NULL,
     "kind" TEXT NOT NULL,
@@ -468,6 +513,12 @@ CREATE UNIQUE INDEX "Improvement_lock_key" ON "Improvement"("lock");
 
 -- CreateIndex
 CREATE INDEX "Improvement_projectId_flow_publishedAt_idx" ON "Improvement"("projectId", "flow", "publishedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Worker_folder_seat_key" ON "Worker"("folder", "seat");
+
+-- CreateIndex
+CREATE INDEX "Placement_workerId_idx" ON "Placement"("workerId");
 
 -- CreateIndex
 CREATE INDEX "Workspace_kind_stage_idx" ON "Workspace"("kind", "stage");

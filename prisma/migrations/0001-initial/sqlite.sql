@@ -318,6 +318,43 @@ CREATE TABLE "Improvement" (
 );
 
 -- CreateTable
+CREATE TABLE "Worker" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "folder" TEXT NOT NULL,
+    "seat" INTEGER NOT NULL,
+    "life" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "labels" TEXT NOT NULL DEFAULT '[]',
+    "projects" TEXT NOT NULL DEFAULT '[]',
+    "concurrency" INTEGER,
+    "draining" BOOLEAN NOT NULL DEFAULT false,
+    "state" TEXT NOT NULL,
+    "settled" BOOLEAN NOT NULL DEFAULT false,
+    "beatAt" DATETIME NOT NULL,
+    "slots" INTEGER NOT NULL DEFAULT 0,
+    "running" INTEGER NOT NULL DEFAULT 0
+);
+
+-- CreateTable
+CREATE TABLE "Placement" (
+    "flowRunId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "workerId" INTEGER NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "ProjectLabels" (
+    "projectId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "labels" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "WorkerReply" (
+    "key" TEXT NOT NULL PRIMARY KEY,
+    "at" DATETIME NOT NULL,
+    "data" TEXT NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "Workspace" (
     "flowRunId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "kind" TEXT NOT NULL,
@@ -426,6 +463,12 @@ CREATE UNIQUE INDEX "Improvement_lock_key" ON "Improvement"("lock");
 
 -- CreateIndex
 CREATE INDEX "Improvement_projectId_flow_publishedAt_idx" ON "Improvement"("projectId", "flow", "publishedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Worker_folder_seat_key" ON "Worker"("folder", "seat");
+
+-- CreateIndex
+CREATE INDEX "Placement_workerId_idx" ON "Placement"("workerId");
 
 -- CreateIndex
 CREATE INDEX "Workspace_kind_stage_idx" ON "Workspace"("kind", "stage");

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Core } from "../../flow-runs/core.ts";
 import { workspaceIdOf } from "../../flow-runs/workspaces.ts";
+import { readDiffAnywhere } from "../../runner/workers/remote-diff.ts";
 import { changesBetween } from "../../workspace/changes.ts";
 import { describeWorkspace } from "../../workspace/describe-workspace.ts";
-import { readDiff } from "../../workspace/read-diff.ts";
 import { findWorkspace, isInGit } from "../../workspace/workspace.ts";
 import { id } from "../fields.ts";
 import { router, viewerProcedure } from "../trpc.ts";
@@ -33,7 +33,9 @@ export const workspacesRouter = router({
       },
     })
     .input(z.object({ id, before: snapshot.optional(), after: snapshot.optional() }))
-    .query(async ({ ctx: { app }, input: { id, ...range } }) => readDiff(app, await ownerOf(app, id), range)),
+    .query(async ({ ctx: { app }, input: { id, ...range } }) =>
+      readDiffAnywhere(app, await ownerOf(app, id), range),
+    ),
 
   /**
    * The totals at the last snapshot. It takes no new one, since every card on the screen asks.

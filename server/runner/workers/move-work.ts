@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import type { Core } from "../../flow-runs/core.ts";
+import { git } from "../../workspace/git.ts";
+import { type GitWorkspace, isInGit, isPresent, updateWorkspace } from "../../workspace/workspace.ts";
+import { freeFolder } from "../../workspace/worktree.ts";
+
+/** The worktrees of a flow run and its children that are not on this machine. */
+async function missingWorktrees({ db: { prisma } }: Core, topId: number): Promise<GitWorkspace[]> {
+  const children = await prisma.flowRun.findMany({
+    where: {
+      id: { gt: topId },
+      isolated: true,
+      OR: [{ ancestors: `[${topId}]` }, { ancestors: { startsWith: `[${topId},` } }],
+    },
+    select: { id: true },
+  });
+  const worktrees = await prisma.workspace.findMany({
+    where: {
+      flowRunId: { in: [topId, ...children.map(({ id }) => id)] },
+      kind: "worktree",
+      stage: { not: "removed" },
+    },
+  });
+  return worktrees
+    .filter(isInGit)
+    .filter((each) => (each.stage === "reserved" ? !existsSync(each.root) : !isPresent(each)));
+}
+
+/** Whether this machine's repository has the files of the worktree's last snapshot. */
+export async function hasSnapshot(store: Core, { gitDir, latest, start }: GitWorkspace): Promise<boolean> {
+  if (!existsSync(gitDir)) return false;
+  const found = await git({ store, cwd: gitDir }, "cat-file", "-t", latest ?? start).catch(() => "");
+  return found === "commit";
+}
+
+/**
+ * Gives whether the flow run can go on here. With `rebuild`, a worktree that is elsewhere is made again from its last
+ * snapshot, when its next run opens it.
+ */
+export async function bringWork(
+  store: Core,
+  topId: number,
+  { rebuild }: { rebuild: boolean },
+): Promise<boolean> {
+  const missing = await missingWorktrees(store, topId);
+  if (!rebuild) return missing.length === 0;
+  for (const worktree of missing) {
+    if (!(await hasSnapshot(store, worktree))) return false;
+    // Another clone may have the commit that it began with, but not its branch.
+    const place = { store, cwd: worktree.gitDir };
+    if (!(await git(place, "for-each-ref", `refs/heads/${worktree.branch}`))) return false;
+  }
+  for (const { flowRunId, root: old, path } of missing) {
+    const root = freeFolder(store, basename(old));
+    await updateWorkspace(store, flowRunId, {
+      stage: "reserved",
+      root,
+      path: join(root, relative(old, path)),
+    });
+  }
+  return true;
+}
+
+/** Gives up on the worktrees that are elsewhere, so that the next run gets a new one. Their files stay where they are. */
+export async function dropWork(core: Core, topId: number): Promise<void> {
+  const ids = (await missingWorktrees(core, topId)).map(({ flowRunId }) => flowRunId);
+  await core.db.prisma.workspace.deleteMany({ where: { flowRunId: { in: ids } } });
+}

@@ -1,0 +1,24 @@
+import type { RunInput } from "../../engine/events.ts";
+import type { Core } from "../../flow-runs/core.ts";
+import type { FlowRunHead } from "../../store/flow-run.ts";
+import { readHistory } from "../../store/read-flow-runs.ts";
+
+/** What becomes of a run whose worktree no worker can reach. */
+export function strand({ state }: FlowRunHead, run_id: number, worker: string): RunInput {
+  const why = `The worker ${worker} is gone, and no other can reach this flow run's worktree.`;
+  if (state.run?.id !== run_id) return { type: "run_ended", run_id, outcome: "failed", error: why };
+  const stranded = `${why} Retry waits for that worker to come back. Go to starts at a step in a new worktree, without the files of earlier steps.`;
+  return { type: "run_lost", run_id, stranded };
+}
+
+/** The action that queued this run, if it was taken on the card that `strand` made. */
+export async function answerToStranding(core: Core, head: FlowRunHead, runId: number) {
+  if (head.state.run?.id !== runId) return undefined;
+  const [last, before] = await readHistory(core.db.prisma, head.id, {
+    where: { type: { in: ["run_lost", "retry", "go_to"] } },
+    take: 2,
+    newestFirst: true,
+  });
+  const answers = before?.type === "run_lost" && before.stranded !== undefined;
+  return answers && (last?.type === "retry" || last?.type === "go_to") ? last.type : undefined;
+}
