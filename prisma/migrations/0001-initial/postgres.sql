@@ -497,6 +497,9 @@ CREATE INDEX "FlowRun_flow_projectId_lane_since_id_idx" ON "FlowRun"("flow", "pr
 CREATE INDEX "FlowRun_parentRunId_status_idx" ON "FlowRun"("parentRunId", "status");
 
 -- CreateIndex
+CREATE INDEX "FlowRun_parentId_id_idx" ON "FlowRun"("parentId", "id");
+
+-- CreateIndex
 CREATE INDEX "LogChunk_flowRunId_idx" ON "LogChunk"("flowRunId");
 
 -- CreateIndex
