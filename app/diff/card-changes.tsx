@@ -24,7 +24,7 @@ export function CardChanges({ flowRun }: { flowRun: Reviewed }) {
   }, []);
   const { data: totals } = useQuery(
     trpc.workspaces.totals.queryOptions(
-      { id: flowRun.id, wait_id: flowRun.needs_you?.wait_id },
+      { id: flowRun.id, as_of: flowRun.needs_you?.wait_id },
       // Alone, so that git holds up nothing else that the board asks for.
       { enabled: seen, staleTime: Infinity, trpc: { context: { alone: true } } },
     ),

@@ -39,10 +39,10 @@ export const workspacesRouter = router({
 
   /**
    * The totals at the last snapshot. It takes no new one, since every card on the screen asks.
-   * `wait_id` is there so that a page's cache keeps each wait's totals apart.
+   * `as_of`, the id of a wait or a run, is there so that a page's cache keeps the totals of each apart.
    */
   totals: viewerProcedure
-    .input(z.object({ id, wait_id: id.optional() }))
+    .input(z.object({ id, as_of: id.optional() }))
     .query(async ({ ctx: { app }, input }) => {
       const workspace = await findWorkspace(app, await ownerOf(app, input.id));
       if (!isInGit(workspace) || !workspace.latest) return null;

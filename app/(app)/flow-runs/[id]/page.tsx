@@ -1,0 +1,52 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { SearchX } from "lucide-react";
+import Link from "next/link";
+import { useParams } from "next/navigation";
+import { refusalOf, trpc } from "@/app/client/api";
+import { touches, useLive } from "@/app/client/live";
+import { buttonClass } from "@/app/ui/button";
+import { Empty, QueryState } from "@/app/ui/query-state";
+import { FlowRunView } from "../flow-run-view";
+
+export default function FlowRunPage() {
+  const { id } = useParams<{ id: string }>();
+  return (
+    <div className="mx-auto max-w-7xl px-3 py-4 md:px-6 md:py-6">
+      {/^\d{1,9}$/.test(id) ? <FlowRun key={id} id={Number(id)} /> : <NotFound />}
+    </div>
+  );
+}
+
+function FlowRun({ id }: { id: number }) {
+  const options = trpc.flowRuns.overview.queryOptions({ id });
+  const overview = useQuery(options);
+  useLive(options.queryKey, touches(id));
+  if (refusalOf(overview.error) === "not_found") return <NotFound />;
+  return (
+    <>
+      {!overview.data && <h1 className="sr-only">Flow run #{id}</h1>}
+      <QueryState query={overview}>{(flowRun) => <FlowRunView flowRun={flowRun} />}</QueryState>
+    </>
+  );
+}
+
+function NotFound() {
+  return (
+    <>
+      <h1 className="sr-only">Flow run not found</h1>
+      <Empty
+        icon={<SearchX />}
+        title="There is no such flow run"
+        action={
+          <Link href="/" className={buttonClass()}>
+            Go to the board
+          </Link>
+        }
+      >
+        Check the number in the address.
+      </Empty>
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+import { CircleDot, Hand, Lightbulb, Pause, Play, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { StatusIcon } from "@/app/board/status-icon";
+import { ExactText } from "@/app/cards/exact-text";
+import { Folded } from "@/app/cards/folded";
+import { shorten } from "@/app/cards/words";
+import { Avatar } from "@/app/ui/avatar";
+import { Markdown } from "@/app/ui/markdown";
+import { wordsFor } from "./event-words";
+import type { Told } from "./history-rows";
+import { Row, Time } from "./row";
+
+const LONGEST = 70_000;
+
+const marks: Partial<Record<Told["type"], ReactNode>> = {
+  started: <Play className="text-muted" />,
+  permission_asked: <Hand className="text-muted" />,
+  proposal: <Lightbulb className="text-muted" />,
+  run_paused: <Pause className="text-warning" />,
+  run_lost: <TriangleAlert className="text-warning" />,
+  warning: <TriangleAlert className="text-warning" />,
+};
+
+function markOf(event: Told): ReactNode {
+  if (event.actor_id) return <Avatar name={event.actor} />;
+  if (event.type === "ended" && event.status !== "waiting") return <StatusIcon status={event.status} />;
+  return marks[event.type] ?? <CircleDot className="text-muted" />;
+}
+
+const clip = (text: string) =>
+  text.length > LONGEST ? `${text.slice(0, LONGEST)}\n[… the rest is cut]` : text;
+
+export function EventRow({ event }: { event: Told }) {
+  const { who, what, quote, text, code } = wordsFor(event);
+  return (
+    <Row mark={markOf(event)}>
+      <div className="flex items-baseline justify-between gap-3 py-2 touch:py-3">
+        <p className="min-w-0 text-muted wrap-anywhere">
+          <span className="font-medium text-ink">{who}</span> {shorten(what, 160)}
+          {event.via && event.via !== "page" && `, through ${event.via === "api" ? "the API" : event.via}`}
+        </p>
+        <Time at={event.at} />
+      </div>
+      {(quote || text || code) && (
+        <div className="-mt-1 mb-2 border-l-2 pl-2.5 touch:-mt-2">
+          <Folded>
+            {quote && <Markdown>{clip(quote)}</Markdown>}
+            {text && <p className="whitespace-pre-wrap wrap-anywhere">{clip(text)}</p>}
+            {code && (
+              <pre className="whitespace-pre-wrap font-mono text-xs wrap-anywhere">
+                <ExactText>{clip(code)}</ExactText>
+              </pre>
+            )}
+          </Folded>
+        </div>
+      )}
+    </Row>
+  );
+}

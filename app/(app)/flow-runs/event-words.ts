@@ -1,0 +1,96 @@
+import { formatDateTime } from "@/app/ui/format";
+import { actionWords, counted, describeAction, describeBudget } from "@/server/engine/describe-action.ts";
+import { type ActionInput, asAction } from "@/server/engine/events.ts";
+import type { Cause } from "@/server/engine/waits.ts";
+import type { ItemOf, Told } from "./history-rows";
+
+/** `who` did `what`. `quote` is Markdown, `text` and `code` are shown as they are. */
+export type Words = { who: string; what: string; quote?: string; text?: string; code?: string };
+
+const waits: Record<Cause, string> = {
+  question: "asked",
+  run_limit: "reached its run limit",
+  stop_proposed: "waited for a person to agree to stop",
+  unknown_next: "waited for a person to say what comes next",
+  failed: "waited after a failure",
+  interrupted: "waited after an interruption",
+  permission: "asked permission",
+  budget: "waited for more budget",
+  approval: "waited for approval",
+};
+
+const endings = { done: "is done", failed: "failed", stopped: "was stopped", running: "", waiting: "" };
+
+export function wordsFor(event: Told): Words {
+  const who = event.actor_id ? event.actor : ("step" in event && event.step) || "The flow run";
+  switch (event.type) {
+    case "started": {
+      const what = event.approval ? "asked to start the flow run" : "started the flow run";
+      const fork = event.fork ? ` at ${event.fork.step}, from #${event.fork.flow_run_id}` : "";
+      return event.actor === "system"
+        ? { who: "The flow run", what: `started${fork}` }
+        : { who: event.actor, what: what + fork };
+    }
+    case "ended":
+      return { who, what: endings[event.status] };
+    case "wait":
+      return wordsForWait(event);
+    case "proposal": {
+      const { type, proposal, seq, ...action } = event;
+      const what = `proposed to ${describeAction(asAction({ ...action, type: action.action } as ActionInput))}`;
+      return { who: "The Proposer", what, quote: proposal };
+    }
+    case "permission_asked": {
+      const { title, command, diffs } = event.request;
+      const code = command ?? diffs?.map(({ path }) => path).join("\n");
+      return { who, what: "asked permission", text: code ? undefined : title, code };
+    }
+    case "run_paused":
+      return { who, what: `was paused until ${formatDateTime(event.until)}`, text: event.reason };
+    case "run_lost":
+      return {
+        who: event.role === "proposer" ? "The Proposer" : who,
+        what: "lost its process",
+        text: event.stranded,
+      };
+    case "warning":
+      return { who, what: "gave a warning", text: event.message };
+    case "step_ended":
+      return { who, what: "kept its outcome from the earlier flow run" };
+    case "claim":
+      if (!event.owner) return { who, what: "released the card" };
+      return {
+        who,
+        what:
+          event.owner.id === event.actor_id ? "claimed the card" : `assigned the card to ${event.owner.name}`,
+      };
+    default: {
+      const { what, text } = wordsForAction(event);
+      const taken = event.run_id === undefined ? "" : "took the proposal and ";
+      return { who: event.actor === "system" ? "Needs You" : event.actor, what: taken + what, text };
+    }
+  }
+}
+
+function wordsForWait({ cause, step, question }: ItemOf<"wait">): Words {
+  if (cause === "question") return { who: step, what: waits[cause], quote: question };
+  const who = cause === "run_limit" || cause === "permission" ? step : "The flow run";
+  return { who, what: waits[cause], text: question };
+}
+
+function wordsForAction(action: ActionInput): { what: string; text?: string } {
+  switch (action.type) {
+    case "answer":
+      return { what: "answered", text: [action.answer, action.note].filter(Boolean).join("\n\n") };
+    case "more_runs":
+      return { what: `allowed ${counted(action.runs, "more run")}` };
+    case "go_to":
+      return { what: `went on at ${action.step}`, text: action.answer };
+    case "more_budget":
+      return { what: `raised the budget by ${describeBudget(action)}` };
+    case "allow":
+      return { what: action.for_flow_run ? "allowed it for the rest of this flow run" : "allowed it" };
+    default:
+      return { what: actionWords[action.type].done };
+  }
+}

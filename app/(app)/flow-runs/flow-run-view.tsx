@@ -1,0 +1,151 @@
+import { useQuery } from "@tanstack/react-query";
+import { Pause } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import { WaitCard } from "@/app/cards/wait-card";
+import { trpc } from "@/app/client/api";
+import { touches, useLive } from "@/app/client/live";
+import { ChangeCounts } from "@/app/diff/change-counts";
+import { Review } from "@/app/diff/review";
+import { useWorkspace } from "@/app/diff/workspace-line";
+import { FlowGraph } from "@/app/flow-graph/flow-graph";
+import { CopyButton } from "@/app/ui/copy-button";
+import { formatDateTime } from "@/app/ui/format";
+import { QueryState } from "@/app/ui/query-state";
+import { RelativeTime } from "@/app/ui/relative-time";
+import { Tabs } from "@/app/ui/tabs";
+import { hasEnded } from "@/server/engine/state.ts";
+import { Children, useChildCounts } from "./children";
+import { Header } from "./header";
+import { History } from "./history";
+import type { Overview } from "./overview";
+import { LastResult } from "./result";
+import { Todo } from "./todo";
+
+/** The tab and the round are in the address, so that a link or a reload comes back to them. */
+function show(tab: string, round?: number | null) {
+  const query = tab === "history" ? "" : `?tab=${tab}${round ? `&round=${round}` : ""}`;
+  history.replaceState(null, "", location.pathname + query);
+}
+
+export function FlowRunView({ flowRun }: { flowRun: Overview }) {
+  const { id, run, needs_you, definition } = flowRun;
+  const ended = hasEnded(flowRun);
+  const { data: trail } = useQuery(trpc.inspect.trail.queryOptions({ id }));
+  useLive(trpc.inspect.trail.queryKey({ id }), touches(id));
+  const inGit = Boolean(useWorkspace(id)?.base);
+  const children = useChildCounts(flowRun);
+  const childCount = Object.values(children).reduce((sum, count) => sum + count, 0);
+
+  const tabs = [
+    { value: "history", label: "History" },
+    ...(inGit
+      ? [{ value: "changes", label: <ChangesLabel id={id} lastRound={trail?.rounds.at(-1)?.run_id} /> }]
+      : []),
+    ...(childCount > 0
+      ? [{ value: "children", label: `Children ${childCount.toLocaleString("en-US")}` }]
+      : []),
+    { value: "flow", label: "Flow" },
+  ];
+  const query = useSearchParams();
+  const tab = tabs.find(({ value }) => value === query.get("tab"))?.value ?? "history";
+  const path = {
+    moves: trail?.moves ?? noMoves,
+    failed: trail?.failed ?? [],
+    runs: flowRun.runs,
+    current: ended ? null : run?.role === "orchestrator" ? run.role : flowRun.step,
+    waiting: needs_you !== null,
+  };
+  const graph = <FlowGraph flow={definition} path={path} />;
+
+  return (
+    <>
+      <Header flowRun={flowRun} />
+      <div className="mt-4 grid grid-cols-1 items-start gap-6 md:mt-5 lg:grid-cols-[minmax(0,1fr)_21rem]">
+        <div className="flex flex-col gap-3">
+          {run?.paused && <Paused {...run.paused} />}
+          {needs_you && (
+            <section aria-label="Needs you" className="card border-accent-line p-3 md:p-4">
+              <WaitCard flowRun={flowRun} />
+            </section>
+          )}
+          {ended && trail?.result_seq && <LastResult flowRun={flowRun} seq={trail.result_seq} />}
+          {run?.kind === "prompt" && <Todo id={id} runId={run.id} className="card px-3 py-2" />}
+          <Tabs label="Parts of this flow run" tabs={tabs} value={tab} onChange={show} />
+          <div role="tabpanel" aria-label={tab}>
+            {tab === "history" && <History flowRun={flowRun} onReview={(round) => show("changes", round)} />}
+            {tab === "changes" && (
+              <Review
+                flowRun={flowRun}
+                round={Number(query.get("round")) || null}
+                onRound={(round) => show("changes", round)}
+              />
+            )}
+            {tab === "children" && <Children id={id} counts={children} />}
+            {tab === "flow" && (
+              <>
+                <div className="card mb-3 p-3 lg:hidden">{graph}</div>
+                <Source id={id} />
+              </>
+            )}
+          </div>
+        </div>
+        <div className="card sticky top-6 p-3 max-lg:hidden">
+          <h2 className="mb-3 text-xs font-medium text-muted">Path through the flow</h2>
+          {graph}
+        </div>
+      </div>
+    </>
+  );
+}
+
+const noMoves: [] = [];
+
+function ChangesLabel({ id, lastRound }: { id: number; lastRound: number | undefined }) {
+  const { data: totals } = useQuery(
+    trpc.workspaces.totals.queryOptions(
+      { id, as_of: lastRound },
+      { placeholderData: (earlier) => earlier, trpc: { context: { alone: true } } },
+    ),
+  );
+  return (
+    <>
+      Changes{" "}
+      {totals?.files ? (
+        <span className="text-xs font-normal">
+          <ChangeCounts added={totals.added} removed={totals.removed} />
+        </span>
+      ) : null}
+    </>
+  );
+}
+
+function Paused({ until, reason }: { until: string; reason: string }) {
+  return (
+    <div role="status" className="flex gap-2 rounded-lg bg-warning-soft px-3 py-2 text-warning">
+      <Pause className="mt-0.75 size-3.5 shrink-0" />
+      <div className="min-w-0 wrap-anywhere">
+        <p className="font-medium">
+          Paused by a limit. It goes on <RelativeTime at={until} />, at {formatDateTime(until)}.
+        </p>
+        <p>{reason}</p>
+      </div>
+    </div>
+  );
+}
+
+function Source({ id }: { id: number }) {
+  const source = useQuery(trpc.flowRuns.source.queryOptions({ id }, { staleTime: Infinity }));
+  return (
+    <QueryState query={source}>
+      {(text) => (
+        <>
+          <div className="mb-2 flex items-center justify-between gap-3 text-muted">
+            The flow's file as it was when this flow run started.
+            <CopyButton text={text} />
+          </div>
+          <pre className="code-block">{text}</pre>
+        </>
+      )}
+    </QueryState>
+  );
+}

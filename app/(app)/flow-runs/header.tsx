@@ -1,0 +1,102 @@
+import { CornerLeftUp, RotateCcw, Save } from "lucide-react";
+import Link from "next/link";
+import { Folded } from "@/app/cards/folded";
+import { StopButton } from "@/app/cards/stop-button";
+import { nameOf, valueText } from "@/app/cards/words";
+import { useMe } from "@/app/client/me";
+import { useProjects } from "@/app/client/projects";
+import { PullRequestLink, useWorkspace } from "@/app/diff/workspace-line";
+import { openLauncher } from "@/app/launcher/open-launcher";
+import { usePageTitle } from "@/app/shell/page-title";
+import { Button, buttonClass } from "@/app/ui/button";
+import { formatDuration, formatUsd } from "@/app/ui/format";
+import { RelativeTime } from "@/app/ui/relative-time";
+import { hasEnded } from "@/server/engine/state.ts";
+import type { Overview } from "./overview";
+import { StatusBadge } from "./status-badge";
+
+export function Header({ flowRun }: { flowRun: Overview }) {
+  const { id, flow, description, project_id, parent_id, args, cost, started_at } = flowRun;
+  const { canAct, isAdmin } = useMe();
+  const pullRequest = useWorkspace(id)?.pull_request;
+  const project = useProjects().data?.items.find((each) => each.id === project_id)?.name;
+  const ended = hasEnded(flowRun);
+  // A child of `for_each` runs a flow that the product made up, which no file or launcher knows.
+  const reusable = ended && !Object.keys(flowRun.definition.args).some((name) => name.startsWith("_"));
+  usePageTitle(nameOf(flowRun));
+  const facts = {
+    Project: project,
+    Started: <RelativeTime at={started_at} />,
+    "Work time": formatDuration(cost.ms),
+    Cost: formatUsd(cost.usd),
+    // An agent that reports no usage has not used none.
+    Tokens: cost.usd === null && !cost.tokens ? "unknown" : cost.tokens.toLocaleString("en-US"),
+  };
+
+  return (
+    <div className="flex flex-col gap-3">
+      <div className="flex flex-wrap items-start justify-between gap-3">
+        <div className="min-w-0 flex-1 basis-56">
+          {parent_id !== null && (
+            <Link
+              href={`/flow-runs/${parent_id}`}
+              prefetch={false}
+              className="flex min-h-6 w-fit items-center gap-1 text-xs text-muted hover:underline touch:min-h-11"
+            >
+              <CornerLeftUp className="size-3" /> Part of #{parent_id}
+            </Link>
+          )}
+          <div className="flex flex-wrap items-center gap-x-2.5">
+            <h1 className="text-lg font-semibold tracking-tight wrap-anywhere">
+              {flow} <span className="font-normal text-muted">#{id}</span>
+            </h1>
+            <span role="status" aria-label="Status" className="flex">
+              <StatusBadge flowRun={flowRun} />
+            </span>
+          </div>
+          <p className="text-muted wrap-anywhere">{description}</p>
+        </div>
+        <div className="flex flex-wrap gap-2 empty:hidden">
+          {pullRequest && <PullRequestLink {...pullRequest} />}
+          {/* A wait's card has its own Stop. */}
+          {!ended && !flowRun.needs_you && <StopButton flowRun={flowRun} />}
+          {reusable && isAdmin && (
+            <Link href={`/settings/flows/new?from=${id}`} prefetch={false} className={buttonClass()}>
+              <Save /> Save as flow
+            </Link>
+          )}
+          {reusable && canAct && (
+            <Button variant="primary" onClick={() => openLauncher({ flow, project: project_id, args })}>
+              <RotateCcw /> Run again
+            </Button>
+          )}
+        </div>
+      </div>
+      <dl className="flex flex-wrap gap-x-5 gap-y-0.5 text-xs tabular-nums">
+        {Object.entries(facts).map(
+          ([name, value]) =>
+            value && (
+              <div key={name} className="flex gap-1.5">
+                <dt className="text-muted">{name}</dt>
+                <dd className="font-medium wrap-anywhere">{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+      {Object.keys(args).length > 0 && (
+        <section aria-label="Arguments" className="border-l-2 border-line-strong pl-3">
+          <Folded>
+            <dl className="grid grid-cols-[fit-content(40%)_1fr] items-baseline gap-x-3 gap-y-0.5 wrap-anywhere">
+              {Object.entries(args).map(([name, value]) => (
+                <div key={name} className="contents">
+                  <dt className="font-mono text-xs text-muted">{name}</dt>
+                  <dd className="whitespace-pre-wrap">{valueText(value)}</dd>
+                </div>
+              ))}
+            </dl>
+          </Folded>
+        </section>
+      )}
+    </div>
+  );
+}

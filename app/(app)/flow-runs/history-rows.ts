@@ -1,0 +1,65 @@
+import type { Role } from "@/server/engine/events.ts";
+import type { HistoryItem } from "@/server/flow-runs/history.ts";
+
+export type ItemOf<Type extends HistoryItem["type"]> = HistoryItem & { type: Type };
+
+/** One run, from those of its events that the page holds. */
+export type Run = {
+  type: "run";
+  id: number;
+  step: string;
+  role: Role;
+  at?: string;
+  end?: ItemOf<"run_ended">;
+  /** Why it ended with no outcome, where history says so. */
+  cutOff?: "paused" | "was interrupted";
+};
+
+/** Events that a run's row, or the row beside them, already tells of. */
+type Folded = "run_started" | "run_ended" | "decision" | "budget_spent";
+export type Told = Exclude<HistoryItem, { type: Folded }>;
+
+/** A page of history, the newest first, with each run's events as one row at the place where it began. */
+export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
+  const rows: (Run | Told)[] = [];
+  const runs = new Map<number, Run>();
+  const events = newestFirst.toReversed();
+  function runOf({ run_id: id, step = "", role = "step", at }: ItemOf<"run_started" | "run_ended">): Run {
+    const run = runs.get(id) ?? { type: "run", id, step, role, at };
+    if (!runs.has(id)) rows.push(run);
+    runs.set(id, run);
+    return run;
+  }
+  const mark = (id: number, fields: Partial<Run>) => Object.assign(runs.get(id) ?? {}, fields);
+
+  for (const [index, event] of events.entries()) {
+    const before = events[index - 1]?.type;
+    switch (event.type) {
+      case "run_started":
+        runOf(event);
+        break;
+      case "run_ended":
+        runOf(event).end = event;
+        break;
+      case "decision":
+        break;
+      case "budget_spent":
+        mark(event.run_id, { cutOff: "paused" });
+        break;
+      case "run_paused":
+      case "run_lost":
+        mark(event.run_id, { cutOff: event.type === "run_paused" ? "paused" : "was interrupted" });
+        rows.push(event);
+        break;
+      case "wait":
+        if (before !== "permission_asked") rows.push(event);
+        break;
+      case "step_ended":
+        if (before === "started" || before === "step_ended") rows.push(event);
+        break;
+      default:
+        rows.push(event);
+    }
+  }
+  return rows.reverse();
+}

@@ -1,0 +1,3 @@
+import type { Outputs } from "@/app/client/api";
+
+export type Overview = Outputs["flowRuns"]["overview"];

@@ -1,0 +1,71 @@
+import { useQuery } from "@tanstack/react-query";
+import { Folded } from "@/app/cards/folded";
+import { trpc } from "@/app/client/api";
+import { Ansi } from "@/app/ui/ansi";
+import { CopyButton } from "@/app/ui/copy-button";
+import { Markdown } from "@/app/ui/markdown";
+import { QueryState } from "@/app/ui/query-state";
+import { findStep } from "@/server/engine/steps.ts";
+import type { Json } from "@/server/flows/flow.ts";
+import type { Overview } from "./overview";
+
+/** How the server marks the place where it has cut a result. */
+const CUT = /\n\[… [\d,]+ characters cut …\]\n/;
+const LONGEST = 20_000;
+
+type Props = { id: number; seq: number; title: string; value: Json; prose: boolean };
+
+/** A result or an error. `prose` is for an agent's or a person's words. */
+export function Result({ id, seq, title, value, prose }: Props) {
+  const whole = typeof value === "string" ? value : JSON.stringify(value, null, 2);
+  const text = whole.slice(0, LONGEST);
+  const cut = text !== whole || CUT.test(text);
+  return (
+    <div>
+      <div className="flex min-h-7 items-center justify-between gap-2 text-xs">
+        <p className="font-medium text-muted">{title}</p>
+        {!cut && text && <CopyButton text={text} label={`Copy: ${title}`} variant="ghost" square />}
+      </div>
+      <Folded>
+        {text === "" ? (
+          <p className="text-muted">Empty.</p>
+        ) : prose && typeof value === "string" && !cut ? (
+          <Markdown>{text}</Markdown>
+        ) : (
+          <pre className="code-block">
+            <Ansi>{text}</Ansi>
+          </pre>
+        )}
+      </Folded>
+      {cut && (
+        <p className="mt-1 text-xs text-muted">
+          This is too long to show, so it is cut.{" "}
+          <a href={`/api/flow-runs/${id}/history/${seq}/result`} download className="link text-ink">
+            Download all of it
+          </a>
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** What an ended flow run came to. `seq` is the event that holds it. */
+export function LastResult({ flowRun: { id, status, definition }, seq }: { flowRun: Overview; seq: number }) {
+  const page = useQuery(
+    trpc.flowRuns.timeline.queryOptions({ id, cursor: String(seq + 1), limit: 1 }, { staleTime: Infinity }),
+  );
+  return (
+    <QueryState query={page}>
+      {({ items: [event] }) => {
+        if (!event || !("result" in event) || event.result === "" || event.result === null) return null;
+        const kind = findStep(definition, event.step ?? "")?.kind;
+        const title = `${status === "done" ? "Result" : "Last result"}, from ${event.step}`;
+        return (
+          <section aria-label="Result" className="card px-3 pt-1.5 pb-3 md:px-4">
+            <Result id={id} seq={seq} title={title} value={event.result} prose={kind !== "run"} />
+          </section>
+        );
+      }}
+    </QueryState>
+  );
+}

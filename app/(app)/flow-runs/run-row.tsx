@@ -1,0 +1,139 @@
+import clsx from "clsx";
+import { ChevronRight, FileDiff, Lightbulb, LoaderCircle, Signpost } from "lucide-react";
+import { useState } from "react";
+import { shorten, valueText } from "@/app/cards/words";
+import { ChangeCounts } from "@/app/diff/change-counts";
+import { kindIcons } from "@/app/flow-graph/kind-icons";
+import { Button } from "@/app/ui/button";
+import { formatCost, formatDuration, formatTokens } from "@/app/ui/format";
+import { findStep } from "@/server/engine/steps.ts";
+import type { ItemOf, Run } from "./history-rows";
+import type { Overview } from "./overview";
+import { Result } from "./result";
+import { Row, Time } from "./row";
+import { Todo } from "./todo";
+import { Transcript } from "./transcript";
+
+type Props = {
+  flowRun: Overview;
+  run: Run;
+  /** What to say of a run that has no outcome in history, such as "is running". */
+  standing: string;
+  live: boolean;
+  onReview(round: number): void;
+};
+
+const advisers = {
+  orchestrator: { name: "The Orchestrator", Icon: Signpost },
+  proposer: { name: "The Proposer", Icon: Lightbulb },
+};
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with one
+const COLOURS = /\x1b\[[\d;]*m/g;
+
+function outcomeOf(end: ItemOf<"run_ended">): [verb: string, gist?: string | null] {
+  switch (end.outcome) {
+    case "result":
+      return ["finished", end.result === null ? null : valueText(end.result)];
+    case "failed":
+      return ["failed", end.error.split("\n", 1)[0]];
+    case "question":
+      return ["ended with a question"];
+    case "decision":
+      return end.stop === null ? [`chose ${end.next}`, end.why] : ["proposed to stop", end.stop];
+    case "proposal":
+      return ["finished"];
+  }
+}
+
+export function RunRow({ flowRun, run, standing, live, onReview }: Props) {
+  const { end, role, step } = run;
+  // The run at work shows by itself. Once the reader has touched it, it stays as they left it.
+  const [chosen, setChosen] = useState<boolean>();
+  const working = live && flowRun.lane !== "queued";
+  const open = chosen ?? (working && role === "step" && !flowRun.needs_you);
+  const kind = findStep(flowRun.definition, step)?.kind ?? "run";
+  const { name, Icon } = role === "step" ? { name: step, Icon: kindIcons[kind] } : advisers[role];
+  const [verb, gist] = end ? outcomeOf(end) : [run.cutOff ?? standing];
+  const failed = end?.outcome === "failed";
+  const { usage, changes } = end ?? {};
+  const result = { id: flowRun.id, seq: end?.seq ?? 0, prose: kind === "prompt" };
+
+  return (
+    <Row
+      mark={
+        working && !flowRun.needs_you ? (
+          <LoaderCircle className="[animation-duration:2s]! motion-safe:animate-spin" />
+        ) : (
+          <Icon className={failed ? "text-danger" : end ? "text-success" : "text-muted"} />
+        )
+      }
+    >
+      <button
+        type="button"
+        aria-expanded={open}
+        onClick={() => setChosen(!open)}
+        className="group -mx-1.5 flex w-[calc(100%+0.75rem)] flex-wrap items-center gap-x-3 rounded-md px-1.5 py-2 text-left hover:bg-ink/5 touch:py-3"
+      >
+        <span className="flex min-w-0 flex-1 items-center gap-1 whitespace-nowrap text-muted">
+          <span className="min-w-8 truncate font-medium text-ink">{name}</span>{" "}
+          <span className={clsx("min-w-8 truncate", failed && "text-danger")}>{verb}</span>
+          <ChevronRight className="size-3.5 shrink-0 group-aria-expanded:rotate-90" />{" "}
+          {gist && (
+            <span className="min-w-0 flex-1 truncate">
+              {shorten(gist.slice(0, 800).replace(COLOURS, ""), 160)}
+            </span>
+          )}
+        </span>{" "}
+        {usage && (
+          <span className="flex gap-3 text-xs text-muted tabular-nums max-md:order-last max-md:w-full">
+            {changes?.files ? <ChangeCounts added={changes.added} removed={changes.removed} /> : null}{" "}
+            {usage.usd !== 0 && <span>{formatCost(usage)}</span>} <span>{formatDuration(usage.ms)}</span>
+          </span>
+        )}{" "}
+        {run.at && <Time at={run.at} />}
+      </button>
+      {open && (
+        <section
+          aria-label={`Run ${run.id} of ${name}`}
+          onPointerDown={() => setChosen(true)}
+          onWheel={() => setChosen(true)}
+          onFocus={() => setChosen(true)}
+          className="card relative mt-1 mb-3 divide-y overflow-clip max-md:-ml-7"
+        >
+          {!live && kind === "prompt" && <Todo id={flowRun.id} runId={run.id} className="px-3 py-2" />}
+          <Transcript id={flowRun.id} runId={run.id} live={live} />
+          {(end?.outcome === "result" || end?.outcome === "failed") && (
+            <div className="px-3 pt-1 pb-3">
+              {end.outcome === "result" ? (
+                <Result {...result} title="Result" value={end.result} />
+              ) : (
+                <Result {...result} title="Error" value={end.error} prose={false} />
+              )}
+            </div>
+          )}
+          {/* What a person can do with an ended run. */}
+          {end && (
+            <div className="flex flex-wrap items-center gap-2 px-3 py-2">
+              <p className="mr-auto text-xs text-muted tabular-nums">
+                {[
+                  `Run ${run.id}`,
+                  usage && formatDuration(usage.ms),
+                  usage && usage.usd !== 0 && formatCost(usage),
+                  usage?.usd !== null && usage?.tokens && formatTokens(usage.tokens),
+                ]
+                  .filter(Boolean)
+                  .join(" · ")}
+              </p>
+              {changes?.files ? (
+                <Button onClick={() => onReview(run.id)}>
+                  <FileDiff /> <ChangeCounts {...changes} />
+                </Button>
+              ) : null}
+            </div>
+          )}
+        </section>
+      )}
+    </Row>
+  );
+}

@@ -1,0 +1,24 @@
+import { StatusIcon } from "@/app/board/status-icon";
+import { Badge } from "@/app/ui/badge";
+import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+
+export const statusLooks = {
+  running: { label: "Running", tone: "neutral", icon: "running" },
+  waiting: { label: "Needs you", tone: "accent", icon: "needs_you" },
+  done: { label: "Done", tone: "success", icon: "done" },
+  failed: { label: "Failed", tone: "danger", icon: "failed" },
+  stopped: { label: "Stopped", tone: "neutral", icon: "stopped" },
+} as const;
+const queued = { label: "Queued", tone: "neutral", icon: "queued" } as const;
+const paused = { label: "Paused", tone: "warning", icon: "queued" } as const;
+
+export function StatusBadge({ flowRun }: { flowRun: Pick<FlowRunSummary, "status" | "lane" | "run"> }) {
+  const { status, lane, run } = flowRun;
+  const { label, tone, icon } = lane !== "queued" ? statusLooks[status] : run?.paused ? paused : queued;
+  return (
+    <Badge tone={tone}>
+      <StatusIcon status={icon} />
+      {label}
+    </Badge>
+  );
+}
