@@ -100,6 +100,22 @@ test("a button from an earlier wait settles nothing", async ({ page, serve }) =>
   expect(await eventsOf(server, id, "answer")).toMatchObject([{ answer: "From elsewhere" }]);
 });
 
+test("the rest of a sentence whose card was settled elsewhere presses no buttons", async ({
+  page,
+  serve,
+}) => {
+  const server = await serve({ flows: gates });
+  const [id, other] = [await server.start("gate"), await server.start("choice")];
+  await buttonOf(page, id, "Answer").click();
+  const settled = actByApi(server, id, "answer", { answer: "From elsewhere" });
+  do await page.keyboard.type("just 1 ");
+  while (await page.getByLabel("Your answer").isVisible());
+  await page.keyboard.type("just 1 more");
+  await settled;
+  await buttonOf(page, other, "rework").click();
+  await server.until(other, { steps: { review: { result: "rework" } } });
+});
+
 test("ten tabs all stay live, also once the one with the stream is closed", async ({
   page,
   serve,

@@ -117,7 +117,7 @@ test("with no agent, the board says how to connect one, and the demo brings thre
 
   await page.getByRole("button", { name: "Run the demo" }).click();
   await page.getByRole("button", { name: /^Take: answer/ }).click();
-  await expect(page.getByRole("list", { name: "Rounds" }).getByRole("listitem")).toHaveCount(3);
+  await expect(page.getByRole("list", { name: "Rounds" })).toContainText("test failed");
   await expect(page.getByRole("button", { name: /^Take: allow/ })).toBeVisible();
   await screenshot(page, "demo");
   await page.getByRole("button", { name: /^Take: allow/ }).click();

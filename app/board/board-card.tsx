@@ -9,6 +9,7 @@ import { nameOf, shorten, valueText } from "../cards/words";
 import { trpc } from "../client/api";
 import { refresh } from "../client/live";
 import { useProjects } from "../client/projects";
+import { CardChanges } from "../diff/card-changes";
 import { formatCost } from "../ui/format";
 import { RelativeTime } from "../ui/relative-time";
 import { Progress } from "./progress";
@@ -55,6 +56,7 @@ export const BoardCard = memo(function BoardCard({
         <RelativeTime bare at={since} className="shrink-0 tabular-nums" />
       </div>
       <Purpose flowRun={flowRun} />
+      {needs_you && <CardChanges flowRun={flowRun} />}
       {parent_id !== null && (
         <Link
           href={`/flow-runs/${parent_id}`}

@@ -1,12 +1,13 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ListFilter } from "lucide-react";
+import { Search } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { useState, useSyncExternalStore } from "react";
 import { flushSync } from "react-dom";
 import type { Lane } from "@/server/store/flow-run.ts";
 import { trpc } from "../client/api";
+import { InHeader } from "../shell/in-header";
 import { Button } from "../ui/button";
 import { Tabs } from "../ui/tabs";
 import { useBoardKeys } from "./board-keys";
@@ -49,32 +50,34 @@ export function Board() {
   return (
     <div className="flex flex-col lg:h-full">
       {!wide && (
-        <div className="flex border-b pl-2.5 pr-2">
-          <Tabs
-            label="Columns"
-            className="-mb-px min-w-0 flex-1 border-b-0 max-md:*:px-1.5 max-md:*:grow"
-            value={tab}
-            onChange={(lane) => setQuery({ column: lane === "needs_you" ? "" : lane })}
-            tabs={tabs.map((lane) => ({
-              value: lane,
-              label: (
-                <>
-                  {laneLabels[lane]} {Boolean(counts[lane]) && <Count lane={lane} count={counts[lane]} />}
-                </>
-              ),
-            }))}
-          />
+        <Tabs
+          label="Columns"
+          className="px-3 *:grow"
+          value={tab}
+          onChange={(lane) => setQuery({ column: lane === "needs_you" ? "" : lane })}
+          tabs={tabs.map((lane) => ({
+            value: lane,
+            label: (
+              <>
+                {laneLabels[lane]} {Boolean(counts[lane]) && <Count lane={lane} count={counts[lane]} />}
+              </>
+            ),
+          }))}
+        />
+      )}
+      {!wide && (
+        <InHeader>
           <Button
             variant="ghost"
             square
             aria-label="Search and filter"
             aria-expanded={filtering || isFiltered(filter)}
-            className="self-center aria-expanded:text-ink"
+            className="aria-expanded:text-ink"
             onClick={() => setFiltering(!filtering)}
           >
-            <ListFilter />
+            <Search className="max-md:size-[18px]!" />
           </Button>
-        </div>
+        </InHeader>
       )}
       {(wide || filtering || isFiltered(filter)) && <FilterBar filter={filter} />}
       <div className="min-h-0 flex-1 p-3 lg:grid lg:grid-cols-[minmax(0,4fr)_minmax(0,5fr)_minmax(26rem,11fr)_minmax(0,5fr)] lg:gap-2 lg:px-4 lg:pb-4">

@@ -43,8 +43,7 @@ export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: s
           <StopButton
             flowRun={flowRun}
             variant="ghost"
-            square
-            className="relative -my-1 -mr-1.5 touch:-my-2"
+            className="relative -my-1 -mr-1.5 px-1.5! text-xs! touch:-my-2"
           />
         )}
       </div>

@@ -81,7 +81,7 @@ export function readForm(
           errors[part] =
             part === "tokens" ? "Give a whole number above 0." : "Give a number above 0, such as 2.50.";
       }
-      if (typed.length === 0) errors.usd = "Give at least one amount.";
+      if (typed.length === 0) for (const part of formFields[form]) errors[part] = "Give an amount.";
       return Object.keys(errors).length > 0 ? { errors } : { action, errors };
     }
   }

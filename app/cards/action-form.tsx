@@ -2,6 +2,7 @@ import { type ChangeEvent, type KeyboardEvent, useEffect, useRef, useState } fro
 import type { Action } from "@/server/engine/actions.ts";
 import { actionWords, describeAction } from "@/server/engine/describe-action.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
+import type { Budget } from "@/server/flows/flow.ts";
 import { Button } from "../ui/button";
 import { Field, Input, isComposing, Select, Textarea } from "../ui/field";
 import {
@@ -81,6 +82,8 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, onChange 
       ))}
     </Select>
   );
+  const binds = (part: keyof Budget) =>
+    wait.detail?.type === "budget" && (wait.detail.limit[part] !== undefined || Boolean(typed[part]));
   const amount = (name: FieldName, label: string, inputMode: "numeric" | "decimal") => (
     <Field label={label} className="max-w-40 flex-1" {...about(name)}>
       <Input inputMode={inputMode} autoComplete="off" {...bind(name)} />
@@ -122,9 +125,9 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, onChange 
       )}
       {form === "more_budget" && (
         <div className="flex gap-2">
-          {amount("usd", "Dollars", "decimal")}
-          {amount("tokens", "Tokens", "numeric")}
-          {amount("minutes", "Minutes", "decimal")}
+          {binds("usd") && amount("usd", "Dollars", "decimal")}
+          {binds("tokens") && amount("tokens", "Tokens", "numeric")}
+          {binds("minutes") && amount("minutes", "Minutes", "decimal")}
         </div>
       )}
       <div className="flex flex-wrap items-center gap-1.5">

@@ -1,7 +1,6 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { Square } from "lucide-react";
 import { trpc } from "../client/api";
 import { useMe } from "../client/me";
 import { Button, type ButtonProps } from "../ui/button";
@@ -16,14 +15,13 @@ export function StopButton({ flowRun, ...look }: ButtonProps & { flowRun: Named 
   if (!canAct) return null;
   return (
     <Button
-      aria-label="Stop"
       title="Ends the flow run"
       data-key={actionKeys.stop}
       busy={stop.isPending}
       onClick={async () => (await confirmStop(flowRun)) && stop.mutate({ id })}
       {...look}
     >
-      {look.square ? <Square className="size-3!" /> : "Stop"}
+      Stop
     </Button>
   );
 }

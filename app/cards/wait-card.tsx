@@ -1,5 +1,6 @@
 "use client";
 
+import clsx from "clsx";
 import { useState } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { useDraft } from "../client/draft";
@@ -19,6 +20,9 @@ import { type Deed, useAct, type Waiting } from "./use-act";
 import { useSteady } from "./use-steady";
 import { WaitDetail } from "./wait-detail";
 import { causeLabels } from "./words";
+
+/** A first paragraph up to this long is set as a headline. */
+const HEADLINE_LENGTH = 160;
 
 type Props = {
   flowRun: Pick<FlowRunSummary, "id" | "flow" | "needs_you">;
@@ -53,6 +57,7 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
     setDraft({ form, fields: { ...draft?.fields, ...fields } });
     setTimesOpened(timesOpened + 1);
   }
+  const headline = `${wait.question}\n\n`.indexOf("\n\n") <= HEADLINE_LENGTH;
   const answerable = canAct && wait.actions.includes("answer");
 
   return (
@@ -67,9 +72,11 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
       <Folded>
         {/* A command or a path in a title is not Markdown. */}
         {["question", "stop_proposed", "unknown_next"].includes(wait.cause) ? (
-          <Markdown className="*:first:text-base *:first:font-medium">{wait.question}</Markdown>
+          <Markdown className={clsx(headline && "*:first:text-base *:first:font-medium")}>
+            {wait.question}
+          </Markdown>
         ) : (
-          <p className="text-base font-medium wrap-anywhere">{wait.question}</p>
+          <p className={clsx("font-medium wrap-anywhere", headline && "text-base")}>{wait.question}</p>
         )}
       </Folded>
       <WaitDetail flowRun={flowRun} />

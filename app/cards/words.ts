@@ -76,7 +76,7 @@ export function effectOf(action: ActionName, { cause, step, detail }: NeedsYou):
 export function hintOf(wait: NeedsYou): string | null {
   const { cause, detail } = wait;
   if (detail?.type === "permission")
-    return `Allow is for once. For this flow run, it covers ${detail.request.scope_label}.`;
+    return `“Allow” covers this one request; “for this flow run” covers ${detail.request.scope_label}.`;
   if (cause === "approval") return `Allow ${effectOf("allow", wait).toLowerCase()}. Deny ends the request.`;
   if (cause === "stop_proposed") return "The Orchestrator would stop here. Stop agrees; an answer goes on.";
   if (cause === "unknown_next") return "Answer with what should happen next, and the flow run goes on.";

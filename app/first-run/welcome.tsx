@@ -1,5 +1,6 @@
 import type { Outputs } from "../client/api";
 import { useMe } from "../client/me";
+import { CopyButton } from "../ui/copy-button";
 import { Markdown } from "../ui/markdown";
 import { DemoButton } from "./demo-button";
 
@@ -26,13 +27,29 @@ export function Welcome({ agents }: { agents: Agents }) {
         </p>
         <ul className="divide-y">
           {agents.map(({ name, label, fix }) => (
-            <li key={name} className="py-2 last:pb-0">
+            <li key={name} className="py-2.5 last:pb-0">
               <p className="font-medium">{label}</p>
-              <Markdown className="text-muted [&_code]:text-ink">{fix ?? ""}</Markdown>
+              <Fix text={fix ?? ""} />
             </li>
           ))}
         </ul>
       </div>
+    </>
+  );
+}
+
+/** Advice that ends in a command gets it on a line of its own, ready to copy. */
+function Fix({ text }: { text: string }) {
+  const [, advice = text, command] = /^(.*) Run `([^`]+)`\.$/.exec(text) ?? [];
+  return (
+    <>
+      <Markdown className="text-muted [&_code]:text-ink">{advice}</Markdown>
+      {command && (
+        <div className="mt-1.5 flex items-center rounded-md bg-subtle pr-1">
+          <code className="code-block flex-1">{command}</code>
+          <CopyButton variant="ghost" square text={command} />
+        </div>
+      )}
     </>
   );
 }

@@ -54,6 +54,8 @@ export function Commands() {
           <span className="max-md:sr-only">Start a flow</span>
         </Button>
       )}
+      {/* What is typed while its code loads was meant for the dialog. */}
+      {(launching || shown) && <span hidden data-dialog-coming />}
       {launching && <Launcher prefilled={launching} onClose={() => launch.set(null)} />}
       {shown === "palette" && <Palette onClose={close} onShowKeys={() => setShown("keys")} />}
       {shown === "keys" && <KeysHelp onClose={close} />}

@@ -6,11 +6,12 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import { offline, queryClient, trpc } from "../client/api";
-import { refresh, useChanges } from "../client/live";
+import { refresh, useChanges, useLive } from "../client/live";
 import { useMe } from "../client/me";
 import { Avatar } from "../ui/avatar";
 import { Badge } from "../ui/badge";
 import { Commands } from "./commands";
+import { headerSlot } from "./in-header";
 import { NavLink } from "./nav-link";
 import { useCountInTitle } from "./page-title";
 import { useTeamNews } from "./team-news";
@@ -22,6 +23,8 @@ export function Shell({ children }: { children: ReactNode }) {
   const { me } = useMe();
   const waiting = useQuery(trpc.board.counts.queryOptions({})).data?.needs_you;
   useChanges(({ ids }) => ids?.length === 0 || refresh(trpc.board.counts.queryKey(), COUNT_REST_MS));
+  // A change of role ends the stream, so it is seen when the stream comes back.
+  useLive(trpc.account.me.queryKey(), ({ ids }) => ids === null);
   useTeamNews();
   useCountInTitle(waiting);
   const inFlows = path.startsWith("/settings/flows");
@@ -46,6 +49,7 @@ export function Shell({ children }: { children: ReactNode }) {
             Settings
           </NavLink>
         </nav>
+        <div ref={headerSlot.set} className="contents" />
         <Commands />
         {me && (
           <Link
