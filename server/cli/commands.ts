@@ -4,8 +4,18 @@ type Entry = {
   summary: string;
   /** It only calls the API, so it runs on the system's Node, and must use nothing newer than Node 20. */
   client?: true;
+  aliases?: string[];
   load(): Promise<{ define(command: Command): void }>;
 };
+
+const client = (summary: string, load: Entry["load"], ...aliases: string[]): Entry => ({
+  summary,
+  load,
+  aliases,
+  client: true,
+});
+const action = (summary: string, ...aliases: string[]) =>
+  client(summary, () => import("./client/act.ts"), ...aliases);
 
 /** Only the command that is asked for is loaded, which keeps each one's start short. */
 export const commands: Record<string, Entry> = {
@@ -14,4 +24,20 @@ export const commands: Record<string, Entry> = {
   login: { summary: "print a one-time link that signs a browser in", load: () => import("./login.ts") },
   token: { summary: "make API tokens", load: () => import("./token.ts") },
   check: { summary: "validate flow files", load: () => import("./check.ts") },
+  flows: client("list the flows that can be run", () => import("./client/flows.ts")),
+  run: client("start a flow", () => import("./client/run.ts"), "start"),
+  list: client("list flow runs, the newest first", () => import("./client/list.ts"), "ls"),
+  show: client("show a flow run, and what it needs", () => import("./client/show.ts")),
+  logs: client("print a flow run's output and transcripts", () => import("./client/logs.ts"), "log"),
+  ask: client("put a question on the board, and print its answer", () => import("./client/ask.ts")),
+  take: action("do what the proposal names"),
+  answer: action("answer a question"),
+  "more-runs": action("allow a step more runs", "more", "more_runs"),
+  retry: action("run the same thing again"),
+  "go-to": action("go on at another step", "goto", "go_to"),
+  allow: action("allow a request"),
+  deny: action("deny a request"),
+  "more-budget": action("raise a budget that is spent", "more_budget"),
+  propose: action("ask the Proposer for a proposal"),
+  stop: action("stop a flow run"),
 };

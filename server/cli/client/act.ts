@@ -1,0 +1,102 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { Action } from "../../engine/actions.ts";
+import { describeAction } from "../../engine/describe-action.ts";
+import type { ActionName } from "../../engine/waits.ts";
+import { Refusal } from "../../errors.ts";
+import type { FlowRunView, NeedsYou } from "../../flow-runs/views.ts";
+import { get, post } from "./api.ts";
+import { describeProposal, describeStatus } from "./describe.ts";
+import { idArgument, jsonOption, parseWhole } from "./options.ts";
+import { oneLine, print, printJson } from "./terminal.ts";
+
+type Options = { waitId?: number; runId?: number; json?: true; [field: string]: unknown };
+
+/** How an action is typed: what follows the id, and the fields that it comes to. */
+type Form = { declare(command: Command): void; fields(operands: unknown[], options: Options): object };
+
+function parseAmount(text: string): number {
+  if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError("It must be a number.");
+  return Number(text.replace("$", ""));
+}
+
+const joined = (words: unknown) => (words as string[]).join(" ") || undefined;
+
+const forms: Partial<Record<ActionName, Form>> = {
+  answer: {
+    declare: (command) =>
+      command.argument("<answer...>", "the answer").option("--note <text>", "a remark beside the answer"),
+    fields: ([words], { note }) => ({ answer: joined(words), note }),
+  },
+  more_runs: {
+    declare: (command) =>
+      command
+        .argument("[runs]", "how many (default: 1)", parseWhole)
+        .option("--runs <n>", "the same", parseWhole),
+    fields: ([runs], options) => ({ runs: runs ?? options.runs ?? 1 }),
+  },
+  go_to: {
+    declare: (command) => command.argument("<step>", "the step").argument("[answer...]", "an answer for it"),
+    fields: ([step, words]) => ({ step, answer: joined(words) }),
+  },
+  allow: {
+    declare: (command) =>
+      command.option("--for-flow-run", "allow others like it for the rest of the flow run"),
+    fields: (_, { forFlowRun }) => ({ for_flow_run: forFlowRun }),
+  },
+  more_budget: {
+    declare: (command) =>
+      command
+        .option("--usd <n>", "more dollars", parseAmount)
+        .option("--tokens <n>", "more tokens", parseWhole)
+        .option("--minutes <n>", "more minutes", parseAmount),
+    fields: (_, { usd, tokens, minutes }) => ({ usd, tokens, minutes }),
+  },
+};
+
+/** Defines `take`, or the action that the command is named after. */
+export function define(command: Command): void {
+  const name = command.name().replace("-", "_") as ActionName | "take";
+  command.addArgument(idArgument());
+  if (name === "take") command.option("--run-id <id>", "only if this run's proposal still waits", parseWhole);
+  else forms[name]?.declare(command);
+  command
+    .option("--wait-id <id>", "only if this wait is still open", parseWhole)
+    .addOption(jsonOption())
+    .action(async (id: number) => {
+      const options = command.opts<Options>();
+      const { reply, did, wait } =
+        name === "take"
+          ? await take(id, options)
+          : await act(id, name, forms[name]?.fields(command.processedArgs.slice(1), options), options);
+      if (options.json) return printJson(reply);
+      if (wait) print(oneLine(wait.question, 200));
+      print(`Done: ${did}.\n${describeStatus(reply)}`);
+    });
+}
+
+async function act(id: number, name: ActionName, fields: object | undefined, { waitId }: Options) {
+  const wait = waitId === undefined && name !== "stop" ? await openWait(id) : undefined;
+  const body = { ...fields, wait_id: waitId ?? wait?.wait_id };
+  const reply = await post<FlowRunView>(`/flow-runs/${id}/${name.replace("_", "-")}`, body);
+  return { reply, wait, did: describeAction({ ...fields, action: name } as Action) };
+}
+
+async function take(id: number, { waitId, runId }: Options) {
+  const wait = await openWait(id);
+  const { proposal } = wait;
+  if (waitId !== undefined && waitId !== wait.wait_id) {
+    throw new Refusal("wait_changed", `Wait ${waitId} is not open. The flow run now waits at ${wait.step}.`);
+  }
+  if (!proposal) {
+    const advice = wait.proposing ? "The Proposer is still at work." : `See \`needs-you show ${id}\`.`;
+    throw new Refusal("proposal_changed", `Flow run ${id} has no proposal to take. ${advice}`);
+  }
+  const reply = await post<FlowRunView>(`/flow-runs/${id}/take`, { run_id: runId ?? proposal.run_id });
+  return { reply, wait, did: describeProposal(proposal) };
+}
+
+async function openWait(id: number): Promise<NeedsYou> {
+  const flowRun = await get<FlowRunView>(`/flow-runs/${id}`);
+  if (flowRun.needs_you) return flowRun.needs_you;
+  throw new Refusal("wait_changed", `Nothing waits for you: ${describeStatus(flowRun)}.`);
+}

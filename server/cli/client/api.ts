@@ -1,0 +1,96 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { type ErrorCode, errorStatus, messageOf, Refusal } from "../../errors.ts";
+import { note } from "./terminal.ts";
+
+const DEFAULT_URL = "http://127.0.0.1:4747";
+const TIMEOUT_MS = 60_000;
+const RETRY_MS = 1000;
+
+type Query = Record<string, string | number | undefined>;
+type RequestOptions = { timeoutMs?: number };
+
+export function serverUrl(): string {
+  const given = process.env.NEEDS_YOU_URL?.trim() || DEFAULT_URL;
+  const address = given.includes("://") ? given : `http://${given}`;
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username) {
+    throw new Refusal("invalid", `NEEDS_YOU_URL must be an address such as ${DEFAULT_URL}.`);
+  }
+  return url.origin + url.pathname.replace(/(\/api)?\/*$/, "");
+}
+
+export const pageOf = (id: number) => `${serverUrl()}/flow-runs/${id}`;
+
+function token(): string {
+  const text = process.env.NEEDS_YOU_TOKEN?.trim() ?? "";
+  if (/^[!-~]+$/.test(text)) return text;
+  throw new Refusal(
+    "unauthorized",
+    `NEEDS_YOU_TOKEN ${text ? "holds no token" : "is not set"}. Make one with \`needs-you token create\`, or in Settings.`,
+  );
+}
+
+/** `path` is below `/api`. A refusal of the server's is thrown as one. */
+export function get<Reply>(path: string, query: Query = {}, options?: RequestOptions): Promise<Reply> {
+  const given = Object.entries(query).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, String(value)]],
+  );
+  return request(`${path}?${new URLSearchParams(given)}`, undefined, options);
+}
+
+export function post<Reply>(path: string, body: object, options?: RequestOptions): Promise<Reply> {
+  return request(path, JSON.stringify(body), options);
+}
+
+async function request<Reply>(
+  path: string,
+  body: string | undefined,
+  { timeoutMs = TIMEOUT_MS }: RequestOptions = {},
+): Promise<Reply> {
+  const url = serverUrl();
+  const headers = { authorization: `Bearer ${token()}`, "content-type": "application/json" };
+  const method = body === undefined ? "GET" : "POST";
+  let reply: Response;
+  let text: string;
+  try {
+    // A redirect that is followed would turn a POST into a GET.
+    const signal = AbortSignal.timeout(timeoutMs);
+    reply = await fetch(`${url}/api${path}`, { method, headers, body, signal, redirect: "manual" });
+    text = await reply.text();
+  } catch (error) {
+    const cause = (error as { cause?: NodeJS.ErrnoException }).cause;
+    throw new Refusal(
+      "unavailable",
+      `No server answers at ${url} (${cause?.code ?? messageOf(cause ?? error)}). Start one with \`needs-you serve\`, or set NEEDS_YOU_URL.`,
+    );
+  }
+  const value = reply.headers.get("content-type")?.includes("json") ? JSON.parse(text) : undefined;
+  if (reply.ok && value !== undefined) return value;
+  throw refusalIn(reply, value);
+}
+
+function refusalIn({ status, headers }: Response, body?: { error?: string; message?: string }): Refusal {
+  const { error = "", message } = body ?? {};
+  if (message && Object.hasOwn(errorStatus, error)) return new Refusal(error as ErrorCode, message);
+  const location = headers.get("location");
+  const what = location ? `redirects to ${location}` : `answered with status ${status}`;
+  return new Refusal(
+    status >= 500 ? "unavailable" : "invalid",
+    `${serverUrl()} ${what}. ${message ?? "Is NEEDS_YOU_URL the address of a Needs You server?"}`,
+  );
+}
+
+/** Tries again for as long as the server is away, so that a command which waits outlasts a restart. */
+export async function patiently<Reply>(read: () => Promise<Reply>): Promise<Reply> {
+  for (let tries = 0; ; tries++) {
+    try {
+      const reply = await read();
+      if (tries > 0) note("The server is back.");
+      return reply;
+    } catch (error) {
+      if (!(error instanceof Refusal && ["unavailable", "rate_limited"].includes(error.code))) throw error;
+      if (tries === 0) note(`${serverUrl()} does not answer. Still waiting…`);
+      await delay(RETRY_MS);
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import type { Flow } from "../../flows/flow.ts";
+import type { Problem } from "../../flows/problem.ts";
+import { get } from "./api.ts";
+import { jsonOption, projectOption } from "./options.ts";
+import { oneLine, print, printJson, table } from "./terminal.ts";
+
+type Listed = {
+  name: string;
+  scope: string;
+  description: string | null;
+  args: Flow["args"];
+  errors: Problem[];
+};
+
+export const readFlows = (project?: string) => get<{ items: Listed[] }>("/flows", { project });
+
+export function define(command: Command): void {
+  command
+    .addOption(projectOption())
+    .addOption(jsonOption())
+    .action(async ({ project, json }: { project?: string; json?: true }) => {
+      const flows = await readFlows(project);
+      if (json) printJson(flows);
+      else print(table([["FLOW", "SCOPE", "ARGUMENTS", "DESCRIPTION"], ...flows.items.map(rowOf)]));
+    });
+}
+
+function rowOf({ name, scope, description, args, errors: [error] }: Listed): string[] {
+  const names = Object.entries(args).map(([key, { required }]) => (required ? key : `[${key}]`));
+  const about = error ? `Broken at line ${error.line}: ${error.message}` : description;
+  return [oneLine(name), scope, oneLine(names.join(" "), 50), oneLine(about, 100)];
+}

@@ -1,0 +1,13 @@
+import { Argument, InvalidArgumentError, Option } from "commander";
+
+export function parseWhole(text: string): number {
+  if (!/^#?\d{1,10}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text.replace("#", ""));
+}
+
+export const idArgument = () => new Argument("<id>", "the flow run's number").argParser(parseWhole);
+
+export const jsonOption = () => new Option("--json", "print the API's JSON and nothing else");
+
+export const projectOption = () =>
+  new Option("--project <name>", "a project's name or id (default: the one that serve was started in)");

@@ -1,0 +1,93 @@
+import type { Command } from "commander";
+import { actionWords } from "../../engine/describe-action.ts";
+import type { ActionName } from "../../engine/waits.ts";
+import { Refusal } from "../../errors.ts";
+import type { HistoryItem } from "../../flow-runs/history.ts";
+import type { FlowRunSummary, FlowRunView } from "../../flow-runs/views.ts";
+import { parseFlowWords } from "../../flows/flow-command.ts";
+import { get, pageOf, patiently, post } from "./api.ts";
+import { describeStatus, describeWait, nameOf } from "./describe.ts";
+import { readFlows } from "./flows.ts";
+import { exitCodeOf, follow } from "./follow.ts";
+import { jsonOption, projectOption } from "./options.ts";
+import { indent, note, oneLine, print, printJson, textOf } from "./terminal.ts";
+
+type Options = { project?: string; wait?: true; json?: true };
+
+export function define(command: Command): void {
+  command
+    .argument("<flow>", "a flow's name, or a unique prefix")
+    .argument("[arguments...]", "each as key=value")
+    .option("--wait", "show progress, print the result, and exit with 0 (done), 1 (failed) or 2 (stopped)")
+    .addOption(projectOption())
+    .addOption(jsonOption())
+    .action(async (name: string, pairs: string[], { project, wait, json }: Options) => {
+      const started = await start([name, ...pairs], project);
+      const news = `Started ${nameOf(started)}: ${pageOf(started.id)}`;
+      if (!wait) return json ? printJson(started) : print(news);
+      note(news);
+      const ended = await showProgress(started.id);
+      note(describeStatus(ended));
+      if (json) printJson(ended);
+      else if (ended.status === "done" && ended.result !== null) print(textOf(ended.result));
+      process.exitCode = exitCodeOf(ended.status);
+    });
+}
+
+async function start(words: string[], project: string | undefined): Promise<FlowRunView> {
+  const { items } = await readFlows(project);
+  const { flow, args, problems, missing } = parseFlowWords(words, items);
+  const wrong = [...problems, ...missing.map((name) => `${name} is required; add ${name}=…`)];
+  // A broken file declares no arguments, so its own errors, which the server gives, are the ones to show.
+  const broken = items.some(({ name, errors }) => name === flow && errors.length > 0);
+  if (wrong.length > 0 && !broken) throw new Refusal("invalid", wrong.join("\n"));
+  return post("/flow-runs", { flow, args, project });
+}
+
+async function showProgress(id: number): Promise<FlowRunView> {
+  const read = () => get<FlowRunView>(`/flow-runs/${id}`);
+  const shown = new Set<number>();
+  const hear = (event: HistoryItem) => {
+    const line = describeEvent(event);
+    if (line) note(line);
+  };
+  await follow(id, hear, async () => {
+    const flowRun = await read();
+    for (const waiting of await waitsIn(flowRun)) {
+      const wait = waiting.needs_you;
+      if (!wait || shown.has(wait.wait_id)) continue;
+      shown.add(wait.wait_id);
+      note(`${describeStatus(waiting)}\n${indent(describeWait(waiting.id, wait))}`);
+    }
+  });
+  return patiently(read);
+}
+
+/** A parent stays `running` while its children wait. */
+async function waitsIn(flowRun: FlowRunSummary): Promise<FlowRunSummary[]> {
+  if (flowRun.needs_you || !flowRun.run) return [flowRun];
+  const query = { parent: flowRun.id, status: "waiting" };
+  return (await get<{ items: FlowRunSummary[] }>("/flow-runs", query)).items;
+}
+
+function describeEvent(event: HistoryItem): string | undefined {
+  switch (event.type) {
+    case "run_started":
+      return event.role === "step" ? `${event.step}: started` : undefined;
+    case "run_ended":
+      if (event.role !== "step" || event.outcome === "question") return undefined;
+      return `${event.step}: ${event.outcome === "failed" ? `failed: ${oneLine(event.error, 200)}` : "done"}`;
+    case "run_paused":
+      return `${event.step}: paused: ${oneLine(event.reason, 200)}`;
+    case "decision":
+      return event.next ? `The Orchestrator chose ${oneLine(event.next)}` : undefined;
+    case "proposal":
+      return `Proposal (run ${event.run_id}): ${event.action}. ${oneLine(event.proposal, 200)}`;
+    case "warning":
+      return `Warning: ${oneLine(event.message, 200)}`;
+    default:
+      return event.type in actionWords
+        ? `${event.actor} ${actionWords[event.type as ActionName].done}`
+        : undefined;
+  }
+}
