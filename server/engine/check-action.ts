@@ -61,7 +61,10 @@ function checkDestination(flow: Flow, id: string, answer: string | undefined): v
   if (answer === undefined) return;
   if (!takesAnswer(step))
     throw new Refusal("invalid", `The step ${id} takes no answer. Leave the answer out.`);
-  checkAnswer(answer, step.kind === "ask" ? step.options : null);
+  const options = step.kind === "ask" ? step.options : null;
+  if (typeof options === "string")
+    throw new Refusal("invalid", `The options of ${id} are not known until it runs. Leave the answer out.`);
+  checkAnswer(answer, options);
 }
 
 function checkAnswer(answer: string, options: string[] | null | undefined): void {

@@ -1,4 +1,6 @@
+import { messageOf } from "../errors.ts";
 import type { Flow } from "../flows/flow.ts";
+import { optionsOf } from "../flows/options.ts";
 import {
   type Consequence,
   type Effect,
@@ -9,7 +11,7 @@ import {
   type Stamp,
 } from "./events.ts";
 import { own, type Run, type State, type Status, type StepCount, type Wait } from "./state.ts";
-import { kindOf, stepOf, takesAnswer } from "./steps.ts";
+import { kindOf, scopeOf, stepOf, takesAnswer } from "./steps.ts";
 import { type ActionName, actionsFor } from "./waits.ts";
 
 type NewRun = Pick<Run, "role" | "step"> & Partial<Omit<Run, "id" | "phase" | "since">>;
@@ -94,8 +96,16 @@ export class Draft {
     const { id, at } = this.stamp;
     const step = stepOf(this.flow, this.state.step);
     const actions = actionsFor(rest.cause, target === "orchestrator" || takesAnswer(step));
-    const fixed =
-      target === "step" && step.kind === "ask" && actions.includes("answer") ? step.options : undefined;
+    let fixed: string[] | undefined;
+    try {
+      if (target === "step" && step.kind === "ask" && actions.includes("answer"))
+        fixed = optionsOf(step, () => scopeOf(this.flow, this.state));
+    } catch (error) {
+      if (rest.cause === "question") {
+        this.openWait({ cause: "failed", question: `${step.id} failed: ${messageOf(error)}` });
+        return;
+      }
+    }
     const wait = {
       ...rest,
       id,

@@ -1,3 +1,4 @@
+import { bindArguments } from "../flows/bind-arguments.ts";
 import type { Flow } from "../flows/flow.ts";
 import type { HistoryEvent, RecordedInput, Stamp } from "./events.ts";
 import type { State } from "./state.ts";
@@ -14,12 +15,14 @@ export function recordedInput(event: HistoryEvent): { input: RecordedInput; stam
 
 /** Feeds a history's inputs through the engine again. Against its own flow, that gives the same history. */
 export function replayHistory(
-  flow: Flow,
+  parsed: Flow,
   history: HistoryEvent[],
 ): { state: State | undefined; events: HistoryEvent[] } {
   let state: State | undefined;
+  let flow = parsed;
   const events: HistoryEvent[] = [];
   for (const { input, stamp } of history.flatMap((event) => recordedInput(event) ?? [])) {
+    if (input.type === "started") flow = bindArguments(parsed, input.args);
     const next =
       input.type === "started" ? start(flow, input, stamp) : state && transition(flow, state, input, stamp);
     state = next?.state;

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Actor, Started } from "../engine/events.ts";
 import { Refusal } from "../errors.ts";
 import { checkArguments } from "../flows/arguments.ts";
+import { bindArguments } from "../flows/bind-arguments.ts";
 import { findFlow, validFlow } from "../flows/catalog.ts";
 import type { Flow } from "../flows/flow.ts";
 import type { FlowRun, FlowRunOrigin } from "../store/flow-run.ts";
@@ -74,7 +75,10 @@ export async function beginFlowRun(
   { projectId, runnable, input, key, below }: Beginning,
   actor: Actor,
 ): Promise<FlowRun> {
-  const { hash: flowHash, flow } = await core.flowRuns.copies.save(runnable.source, runnable.flow);
+  const { hash: flowHash, flow } = await core.flowRuns.copies.save(
+    runnable.source,
+    bindArguments(runnable.flow, input.args),
+  );
   const startedBy = actor.kind === "person" ? actor.id : null;
   const top = { parentId: null, parentRunId: null, ancestors: [], isolated: false, startedBy };
   const origin = { projectId, name: runnable.name, flow, flowHash, ...(below ?? top) };

@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.ts";
+import { argumentIn, countKeys } from "./bind-arguments.ts";
 import { type Draft, type DraftStep, entriesOf, listedIn } from "./draft.ts";
 import type { Json } from "./flow.ts";
 import { keysOfKind, NAME, NAME_RULE, stepSchema } from "./flow-schema.ts";
@@ -20,6 +21,7 @@ export function checkStep(draft: Draft, step: DraftStep): void {
   if (entry.parallel !== undefined && entry.for_each === undefined) {
     draft.error([...path, "parallel"], '"parallel" needs a "for_each" beside it', "key");
   }
+  checkCounts(draft, step);
   checkRoutes(draft, step);
   checkGates(draft, step);
   checkOutputSchema(draft, step);
@@ -49,6 +51,21 @@ function checkKind({ error }: Draft, { id, path, entry }: DraftStep): void {
       `"${key}" is for ${takers.join(" and ")} steps, not for this ${kind} step${instead}`,
       "key",
     );
+  }
+}
+
+function checkCounts({ args, error }: Draft, { path, entry }: DraftStep): void {
+  for (const key of countKeys) {
+    const name = argumentIn(entry[key]);
+    if (name === undefined) continue;
+    const { type, required, default: usual } = entriesOf(args[name]);
+    const at = [...path, key];
+    if (!Object.hasOwn(args, name))
+      error(at, `args.${name} is not declared${suggest(name, Object.keys(args))}`);
+    else if (type !== "int") error(at, `"${key}" takes args.${name}, so that must have type: int`);
+    else if (usual === undefined ? required !== true : Number(usual) < 1) {
+      error(at, `"${key}" takes args.${name}, so that must be required, or have a default of at least 1`);
+    }
   }
 }
 

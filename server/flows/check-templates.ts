@@ -14,8 +14,7 @@ const OUR_TEMPLATE =
 
 export function checkTemplates(draft: Draft, step: DraftStep): void {
   const { path, entry } = step;
-  const hasItem = entry.for_each !== undefined;
-  const checkValue = (value: Json | undefined, at: Path): void => {
+  const checkValue = (value: Json | undefined, at: Path, hasItem = entry.for_each !== undefined): void => {
     if (typeof value === "string") {
       if (isTemplate(value)) reportInspection(draft, at, inspectTemplate(value), hasItem);
     } else if (Array.isArray(value))
@@ -31,15 +30,21 @@ export function checkTemplates(draft: Draft, step: DraftStep): void {
     if (offset >= 0) draft.error(at, message, offset);
   };
 
-  for (const key of ["prompt", "ask", "set", "with", "env", "stdin"]) checkValue(entry[key], [...path, key]);
+  for (const key of ["prompt", "ask", "set", "with", "env", "stdin", "agent"])
+    checkValue(entry[key], [...path, key]);
+  checkValue(entry.summary, [...path, "summary"], false);
+  if (typeof entry.options === "string") checkValue(entry.options, [...path, "options"]);
   checkExpression(entry.for_each, [...path, "for_each"]);
   for (const route of listedIn(step, "next")) checkExpression(route.entry.when, [...route.path, "when"]);
 
   const advice = 'pass the value through env or stdin, as in env: {TASK: "{{ args.task }}"}, and use "$TASK"';
   refuseTemplate(entry.run, [...path, "run"], `"run" is never templated; ${advice}`);
-  refuseTemplate(entry.agent, [...path, "agent"], '"agent" is never templated');
   for (const [index, option] of (Array.isArray(entry.options) ? entry.options : []).entries()) {
-    refuseTemplate(option, [...path, "options", index], '"options" are never templated');
+    refuseTemplate(
+      option,
+      [...path, "options", index],
+      'an option is never templated; give the whole list, as in options: "{{ args.choices }}"',
+    );
   }
   for (const part of [...listedIn(step, "gates"), ...listedIn(step, "session_rules")]) {
     for (const [key, value] of Object.entries(part.entry)) {

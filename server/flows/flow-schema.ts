@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ONE_ARGUMENT } from "./bind-arguments.ts";
 import { DURATION, durationMs, MAX_DURATION } from "./duration.ts";
 import type { Json, Step } from "./flow.ts";
 import { FLOW_NAME, FLOW_NAME_RULE } from "./flow-name.ts";
@@ -18,6 +19,15 @@ const duration = z
   .regex(DURATION, { error: "must be a duration with its unit, such as 90s, 10m or 1h30m", abort: true })
   .refine((value) => durationMs(value) > 0, "must be longer than zero")
   .refine((value) => durationMs(value) <= durationMs(MAX_DURATION), `must be at most ${MAX_DURATION}`);
+
+const COUNT_RULE = 'must be a whole number, or one argument as in "{{ args.rounds }}"';
+const count = z.union([z.int().min(1), z.string().regex(ONE_ARGUMENT, COUNT_RULE)], COUNT_RULE);
+
+const OPTIONS_RULE = 'must be a list such as [yes, no], or one "{{ expression }}" that gives a list';
+const options = z.union(
+  [z.array(text).min(1), z.string().regex(/^\s*\{\{[\s\S]*\}\}\s*$/, OPTIONS_RULE)],
+  OPTIONS_RULE,
+);
 
 export const argumentSchema = z.strictObject({
   type: z.enum(["string", "int", "number", "bool", "json"]).default("string"),
@@ -61,21 +71,22 @@ export const stepSchema = z
       .union([text, z.array(routeSchema).min(1)], "must be a step id, or a list of {when, to}")
       .describe("Where to go next. Default: the step below, then end."),
     on_fail: text.describe("Where to go when the step fails. Default: wait for a person."),
-    max_runs: z.int().min(1).describe("How often the flow may choose this step. Default 10."),
+    max_runs: count.describe("How often the flow may choose this step. Default 10."),
     retries: z.int().min(0).describe("Tries after a failure. Default 0."),
     timeout: duration.describe("Such as 90s. Default 30m."),
     output: json.describe("A JSON Schema that the result must meet."),
     gates: z.array(gateSchema).describe("Further checks of the result."),
+    summary: text.describe("A template for a line that the card shows once the step has a result."),
     for_each: text.describe("An expression that gives a list: one child flow run for each item."),
-    parallel: z.int().min(1).describe("How many items of for_each run at once."),
+    parallel: count.describe("How many items of for_each run at once."),
     env: z
       .record(z.string().regex(/^[A-Za-z_]\w*$/, "is no name for an environment variable"), z.string())
       .describe("Templated environment variables."),
     stdin: z.string().describe("Templated standard input."),
     repeatable: z.boolean().describe("The command is safe to start again after a crash."),
-    options: z.array(text).min(1).describe("The only answers that the question takes."),
+    options: options.describe("The only answers that the question takes."),
     with: values.describe("The child flow's arguments, or the operation's inputs."),
-    agent: text,
+    agent: text.describe("The agent for this step. It may be a template."),
     context: z.enum(["shared", "reset", "fresh"]),
     permissions: z.enum(["ask", "edits", "all", "read_only"]),
     session_rules: z

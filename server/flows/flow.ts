@@ -54,6 +54,9 @@ export type Step = StepKind & {
   gates?: Gate[];
   for_each?: string;
   parallel?: number;
+  summary?: string;
+  /** The arguments that give these keys their values. `bindArguments` puts them in as a flow run starts. */
+  from_args?: { max_runs?: string; parallel?: string };
 };
 
 type StepKind =
@@ -66,7 +69,8 @@ type StepKind =
       session_rules?: SessionRule[];
     }
   | { kind: "run"; run: string; env?: Record<string, string>; stdin?: string; repeatable: boolean }
-  | { kind: "ask"; ask: string; options?: string[] }
+  /** `options` as text is an expression that gives the list. */
+  | { kind: "ask"; ask: string; options?: string[] | string }
   | { kind: "set"; set: Record<string, Json> }
   | { kind: "flow"; flow: string; with: Record<string, Json> }
   | { kind: "uses"; uses: string; with: Record<string, Json> };

@@ -9,6 +9,7 @@ import type { Flow, Json } from "./flow.ts";
 import { argumentSchema, flowJsonSchema, flowSchema, NAME, NAME_RULE } from "./flow-schema.ts";
 import { inFileOrder, type Problem, type Report } from "./problem.ts";
 import { checkShape } from "./shape.ts";
+import { isTemplate } from "./templates.ts";
 import { quote } from "./wording.ts";
 import { YamlFile } from "./yaml-file.ts";
 
@@ -60,9 +61,11 @@ export function parseFlow(source: string): ParsedFlow {
 }
 
 function checkMeaning(data: Json, error: Report, warn: Report): void {
-  const { args, steps } = entriesOf(data);
+  const { args, steps, agent } = entriesOf(data);
   const draft: Draft = { args: entriesOf(args), steps: entriesOf(steps), error, warn };
   checkDeclaredArguments(draft);
+  if (typeof agent === "string" && isTemplate(agent))
+    error(["agent"], `the flow's "agent" is never templated; a step's may be`);
   if (steps === draft.steps && Object.keys(draft.steps).length === 0)
     error(["steps"], "a flow needs at least one step");
   for (const [id, entry] of Object.entries(draft.steps)) {

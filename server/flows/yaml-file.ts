@@ -109,7 +109,8 @@ export class YamlFile {
       }
       return readText(value, shape);
     }
-    if (takes(shape, "string") && !takes(shape, typeof value)) return source;
+    const wanted = typeof value === "number" ? takesNumber(shape) : takes(shape, typeof value);
+    if (takes(shape, "string") && !wanted) return source;
     if (typeof value !== "number") return value as Json;
     if (!Number.isFinite(value) || (/^[-+]?\d+$/.test(source) && !Number.isSafeInteger(value))) {
       this.#add(start(node), `${quote(source)} cannot be kept exactly as a number; put it in quotes`);
@@ -181,10 +182,12 @@ export class YamlFile {
 
 /** Where no text is wanted, `yes` and `"3"` can only mean one thing. */
 function readText(text: string, shape: Shape): Json {
-  if (takes(shape, "string")) return text;
-  if (takes(shape, "boolean")) return booleanOf(text) ?? text;
-  const numeric = takes(shape, "number") || takes(shape, "integer");
-  return numeric && /^\d{1,15}(\.\d+)?$/.test(text) ? Number(text) : text;
+  if (takesNumber(shape) && /^\d{1,15}(\.\d+)?$/.test(text)) return Number(text);
+  return takes(shape, "boolean") && !takes(shape, "string") ? (booleanOf(text) ?? text) : text;
+}
+
+function takesNumber(shape: Shape): boolean {
+  return takes(shape, "number") || takes(shape, "integer");
 }
 
 /** A section whose entries are all commented out is an empty one. */

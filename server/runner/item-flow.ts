@@ -7,7 +7,11 @@ import { renderValue } from "../flows/templates.ts";
  */
 export function itemFlow(parent: Flow, step: Step): Flow {
   let count = 0;
-  const { for_each, parallel, ...own } = mapTemplates(parent, step, () => `{{ args._values[${count++}] }}`);
+  const { for_each, parallel, summary, ...own } = mapTemplates(
+    parent,
+    step,
+    () => `{{ args._values[${count++}] }}`,
+  );
   return {
     description: parent.description,
     args: { item: { type: "json", required: true }, _values: { type: "json", required: true } },
@@ -31,7 +35,11 @@ function mapTemplates(parent: Flow, step: Step, replace: (template: Json) => str
     case "prompt":
       return { ...step, prompt: replace(step.prompt), agent: replace(step.agent ?? parent.agent ?? "") };
     case "ask":
-      return { ...step, ask: replace(step.ask) };
+      return {
+        ...step,
+        ask: replace(step.ask),
+        options: typeof step.options === "string" ? replace(step.options) : step.options,
+      };
     case "run":
       return { ...step, env: each(step.env), stdin: step.stdin && replace(step.stdin) };
     case "set":

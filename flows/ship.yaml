@@ -1,0 +1,107 @@
+description: Plan a change, build and test it once you approve, and open a pull request after your review
+when_to_use: For one well-described feature or fix, where a person should agree to the plan and to the result.
+args:
+  task: { type: string, required: true, description: What to build }
+  check: { type: string, description: "The shell command that tests it. Default: found from the project's files" }
+propose: auto
+steps:
+  plan:
+    prompt: |
+      Plan this task, and change nothing yet:
+
+      <task>
+      {{ args.task }}
+      </task>
+      {% if steps.approve.result %}
+      Your last plan was sent back{% if steps.approve.note %} with this remark:
+
+      <remark>
+      {{ steps.approve.note }}
+      </remark>
+      {% else %} with no remark. Offer another approach, or ask what was wrong.
+      {% endif %}{% endif %}
+      Read the code that it touches, and the project's own conventions. Ask only about what you cannot find out and
+      would change the plan.
+
+      Your result is the plan in Markdown, short enough to read on a phone: the approach, the files to change, the
+      tests to add, and anything that is risky or left out.
+    permissions: read_only
+  approve:
+    ask: |
+      Build this plan? To send it back, choose rework and add a remark.
+
+      {{ steps.plan.result }}
+    options: [approve, rework]
+    next:
+      - { when: steps.approve.result == "approve", to: implement }
+      - { to: plan }
+  implement:
+    prompt: |
+      Carry out the approved plan for this task, with its tests:
+
+      <task>
+      {{ args.task }}
+      </task>
+
+      <plan>
+      {{ steps.plan.result }}
+      </plan>
+      {% if steps.approve.note %}
+      It was approved with this remark: {{ steps.approve.note }}
+      {% endif %}{% if steps.review.result %}
+      The reviewer sent your work back{% if steps.review.note %} with this remark:
+
+      <remark>
+      {{ steps.review.note }}
+      </remark>
+      {% else %} with no remark. If you cannot tell why, ask.
+      {% endif %}{% endif %}{% if steps.test.error %}
+      The tests fail now. Fix the cause, and do not weaken them:
+
+      <output>
+      {{ steps.test.error }}
+      </output>
+      {% endif %}
+      Follow the project's conventions, and change nothing that the task does not need. Do not push. The tests are
+      run after your turn.
+
+      Your result is the pull request's description in Markdown, for the whole change so far: what it does and why,
+      and where it departs from the plan.
+    permissions: edits
+    max_runs: 5
+  test:
+    run: |
+      if [ -n "$CHECK" ]; then :
+      elif grep -qs '"test" *:' package.json && ! grep -qs 'no test specified' package.json; then CHECK="npm test"
+      elif grep -qs '^test *:' Makefile; then CHECK="make test"
+      elif [ -f Cargo.toml ]; then CHECK="cargo test"
+      elif [ -f go.mod ]; then CHECK="go test ./..."
+      elif [ -f pytest.ini ] || grep -qs pytest pyproject.toml; then CHECK="python3 -m pytest"
+      else echo "No tests were run, since no test command was given or found."; exit
+      fi
+      (eval "$CHECK") >&2 && printf 'The tests pass: `%s`\n' "$CHECK"
+    env: { CHECK: "{{ args.check }}" }
+    on_fail: implement
+    # The limit on `implement` bounds the loop.
+    max_runs: 100000
+  review:
+    ask: |
+      Open a pull request? To send the work back, choose rework and add a remark.
+
+      {{ steps.test.result }}
+
+      {{ steps.implement.result }}
+    options: [ship, rework]
+    max_runs: 100000
+    next:
+      - { when: steps.review.result == "ship", to: publish }
+      - { to: implement }
+  publish:
+    uses: pull_request
+    with:
+      title: '{{ args.task | strip | split: "\n" | first | truncate: 72 }}'
+      body: |
+        {{ steps.implement.result }}
+
+        {{ steps.test.result }}
+    summary: "{{ steps.publish.result.url | default: steps.publish.result.message }}"

@@ -1,0 +1,194 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readFlowFile } from "../server/flows/flow-file.ts";
+import { packageRoot } from "../server/package-files.ts";
+import { startServer } from "./server.ts";
+
+const proposer = {
+  when: "You are the Proposer",
+  do: [{ report: { action: "stop", proposal: "Enough." } }],
+};
+const reply = (when, result, ...before) => ({ when, do: [...before, { report: { result } }] });
+const promptsWith = (server, text) =>
+  server.agent.prompts().filter((prompt) => prompt.includes(text) && !prompt.includes(proposer.when));
+
+function gitIn({ projectDir }, script) {
+  const who = { GIT_AUTHOR_NAME: "T", GIT_COMMITTER_NAME: "T", EMAIL: "t@example.com" };
+  return execFileSync("bash", ["-ec", script], {
+    cwd: projectDir,
+    env: { ...process.env, ...who },
+    encoding: "utf8",
+  });
+}
+
+test("every built-in flow passes the check with no warning", () => {
+  const folder = join(packageRoot, "flows");
+  const names = readdirSync(folder);
+  expect(names).toContain("ship.yaml");
+  for (const name of names) {
+    const propose = name === "ask.yaml" ? "on_request" : "auto";
+    expect(readFlowFile(join(folder, name)), name).toMatchObject({
+      errors: [],
+      warnings: [],
+      flow: { propose },
+    });
+  }
+});
+
+test("task gives its prompt to the default agent, or to the one that is named", async () => {
+  const server = await startServer({ script: [reply("Say {{ hi }}", "hi")] });
+  const usual = await server.start("task", { prompt: "Say {{ hi }}" });
+  await server.until(usual, { status: "done", result: "hi" });
+  const other = await server.start("task", { prompt: "Say {{ hi }}", agent: "nobody" });
+  expect((await server.waitAt(other, { cause: "failed" })).question).toContain("nobody");
+});
+
+test("ask takes only its options, or any answer if it has none, and needs no agent", async () => {
+  const server = await startServer({ settings: { agents: {}, default_agent: undefined } });
+  const id = await server.start("ask", { question: "How many?", options: ["none", 2] });
+  const wait = await server.waitAt(id, { options: ["none", "2"], strict: true, proposing: false });
+  expect((await server.send(`/flow-runs/${id}/answer`, { wait_id: wait.wait_id, answer: "3" })).status).toBe(
+    400,
+  );
+  expect(await server.act(id, "answer", { answer: "2" })).toMatchObject({ status: "done", result: "2" });
+
+  await server.waitAt(await server.start("ask", { question: "Why?" }), { options: null, strict: false });
+  await server.waitAt(await server.start("ask", { question: "Why?", options: "yes" }), {
+    cause: "failed",
+    question: 'ask failed: options must give a list, but gave the text "yes"',
+  });
+});
+
+test("goal works until a fresh verifier agrees, and a person can allow more rounds", async () => {
+  const server = await startServer({
+    script: [
+      proposer,
+      { ...reply("You are the verifier", { met: false, reason: "The cart is missing." }), times: 2 },
+      reply("You are the verifier", { met: true, reason: "It is all there." }),
+      reply("Work toward", "I did some."),
+    ],
+  });
+  const id = await server.start("goal", { objective: "A shop with a cart", rounds: 2 });
+  await server.waitAt(id, { cause: "run_limit", step: "work", proposal: { action: "stop" } });
+  await server.act(id, "more-runs", { runs: 5 });
+  await server.until(id, {
+    status: "done",
+    result: { met: true },
+    steps: { work: { runs: 3 }, verify: { runs: 3 } },
+  });
+  expect(promptsWith(server, "Work toward").map((text) => text.includes("The cart is missing."))).toEqual([
+    false,
+    true,
+    true,
+  ]);
+  const sessions = server.agent.seen("prompt").filter(({ text }) => !text.includes(proposer.when));
+  expect(new Set(sessions.map(({ session }) => session)).size).toBe(4);
+
+  expect(
+    await server.send("/flow-runs", { flow: "goal", args: { objective: "x", rounds: 0 } }),
+  ).toMatchObject({
+    status: 400,
+    body: { message: "rounds must be at least 1" },
+  });
+});
+
+test("fix-until-green stops at its rounds, and sends weakened tests back", async () => {
+  const server = await startServer({
+    git: true,
+    script: [
+      proposer,
+      { ...reply("Make this command pass", "No luck."), times: 1 },
+      reply("The test is skipped.", "Fixed.", { write: "fixed.txt", text: "honest\n" }),
+      reply("Make this command pass", "Skipped.", { write: "fixed.txt", text: "skip\n" }),
+      reply(["You are the auditor", "+skip"], { weakened: true, reason: "The test is skipped." }),
+      reply(["You are the auditor", "+honest"], { weakened: false, reason: "A real fix." }),
+    ],
+  });
+  const id = await server.start("fix-until-green", { check: 'cat "fixed.txt" # a comment', rounds: 1 });
+  await server.waitAt(id, { cause: "run_limit", step: "fix" });
+  expect(promptsWith(server, "Make this command pass")).toEqual([expect.stringContaining("No such file")]);
+  await server.act(id, "more-runs", { runs: 2 });
+  await server.until(id, { status: "done", result: { weakened: false }, steps: { fix: { runs: 3 } } });
+
+  const green = await server.start("fix-until-green", { check: "true" });
+  expect((await server.until(green, { status: "done" })).steps.fix).toBeUndefined();
+});
+
+test("pr-review sees the branch's own commits alone, and reports at most max_findings", async () => {
+  const finding = (where) => ({ severity: "high", where, problem: "It breaks.", fix: "Mend it." });
+  const server = await startServer({
+    git: true,
+    script: [
+      proposer,
+      reply("You are the judge", { summary: "Not yet.", findings: [finding("a:1"), finding("b:2")] }),
+      reply("You are the challenger", "All stand."),
+      reply("one of several reviewers", "A finding."),
+    ],
+  });
+  const empty = await server.start("pr-review");
+  await server.until(empty, { status: "done", result: expect.stringMatching(/^Nothing to review/) });
+  gitIn(
+    server,
+    `add() { echo $1 > $1.txt; git add $1.txt; git commit -qm $1; }
+    git switch -qc feature; add upstream; git update-ref refs/remotes/origin/main HEAD; add ours
+    git switch -q main; add theirs; git switch -q feature`,
+  );
+
+  const id = await server.start("pr-review", { base: "main", max_findings: 1 });
+  await server.until(id, {
+    status: "done",
+    result: "Not yet.\n\n1. **high** `a:1`: It breaks. Fix: Mend it.",
+  });
+  const reviews = promptsWith(server, "one of several reviewers");
+  expect(reviews).toHaveLength(3);
+  expect(reviews[0]).toContain("+ours");
+  expect(reviews[0]).not.toMatch(/theirs|upstream/);
+
+  await server.until(await server.start("pr-review", { deep: true }), { status: "done" });
+  expect(promptsWith(server, "one of several reviewers")).toHaveLength(8);
+  const wrong = await server.waitAt(await server.start("pr-review", { base: "--help" }), { cause: "failed" });
+  expect(wrong.detail.text).toContain("no branch or commit named --help");
+});
+
+test.each([true, false])("repo-audit gives each file to one auditor (git: %s)", async (git) => {
+  const server = await startServer({
+    git,
+    files: { "a.ts": "", "src/b c.ts": "", "src/deep/é.ts": "", "src/d.js": "" },
+    script: [proposer, reply("Merge these", "One report."), reply("one of several auditors", "A finding.")],
+  });
+  const id = await server.start("repo-audit", { glob: "*.ts", auditors: 2 });
+  await server.until(id, { status: "done", result: "One report." });
+  const shares = promptsWith(server, "<files>").map((text) => /<files>\n(.*)\n<\/files>/s.exec(text)[1]);
+  expect(shares.sort()).toEqual(["a.ts\nsrc/b c.ts", "src/deep/é.ts"]);
+  const none = await server.waitAt(await server.start("repo-audit", { glob: "*.py" }), { cause: "failed" });
+  expect(none.detail.text).toContain("No file matches *.py");
+});
+
+test("ship sends the plan and the work back with their remarks, tests again, and ends at the pull request", async () => {
+  const server = await startServer({
+    git: true,
+    files: { "package.json": JSON.stringify({ scripts: { test: "cat cart.txt" } }) },
+    script: [
+      proposer,
+      reply(["Plan this task", "Smaller"], "A small plan"),
+      reply("Plan this task", "A big plan"),
+      reply("Make it blue", "A blue cart", { write: "cart.txt", text: "blue" }),
+      reply("The tests fail now", "A red cart", { write: "cart.txt", text: "red" }),
+      reply("A small plan", "Nothing yet"),
+    ],
+  });
+  const id = await server.start("ship", { task: "Add a cart\nwith wheels" });
+  await server.waitAt(id, { question: expect.stringContaining("A big plan") });
+  await server.act(id, "answer", { answer: "rework", note: "Smaller" });
+  await server.waitAt(id, { question: expect.stringContaining("A small plan") });
+  await server.act(id, "answer", { answer: "approve" });
+  await server.waitAt(id, { question: expect.stringMatching(/The tests pass: `npm test`\s+A red cart/) });
+  await server.act(id, "answer", { answer: "rework", note: "Make it blue" });
+  await server.waitAt(id, { question: expect.stringContaining("A blue cart") });
+  await server.act(id, "answer", { answer: "ship" });
+  const { result } = await server.until(id, { status: "done", steps: { test: { runs: 3 } } });
+  expect(result.status).toBe("no_forge");
+  expect(gitIn(server, `git show ${result.branch}:cart.txt`)).toBe("blue");
+});
