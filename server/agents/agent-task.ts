@@ -13,6 +13,9 @@ export type AgentTask<Report> = {
   flowRunId: number;
   runId: number;
   cwd: string;
+  /** The flow files in a worktree are copies that nothing runs, so they are ordinary files to edit. */
+  inWorktree?: boolean;
+  env?: Record<string, string>;
   /** Whether this is the bundled demo, which runs on a machine with no sandbox. */
   demo: boolean;
   /** The whole prompt, with its instructions on what to report. */

@@ -29,7 +29,7 @@ export async function connectAgent(
   const child = await startProcess(store, {
     command: agent.command,
     cwd: task.cwd,
-    env: agent.env,
+    env: { ...agent.env, ...task.env },
     // Only the scripted agent may do without a sandbox, even in the demo's project.
     demo: task.demo && agent.kind === "demo",
     readOnly: task.permissions === "read_only" ? [task.cwd] : [],

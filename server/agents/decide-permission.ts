@@ -25,7 +25,7 @@ export async function decidePermission(
     }
     case "edits":
     case "ask": {
-      const request = permissionRequest(call, task.cwd);
+      const request = permissionRequest(call, task.cwd, task.inWorktree);
       return (
         (task.permissions === "edits" && request.scope === workspaceEdits) || task.askPermission(request)
       );

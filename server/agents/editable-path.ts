@@ -3,9 +3,10 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 
 /** An edit of these would let the agent run commands unasked: through a hook, or its own settings. */
 const guarded = /^(?:\.git|\.needs-you|\.claude|\.codex|\.gemini|\.opencode|\.mcp\.json|opencode\.jsonc?)$/i;
+const flowFile = /^\.needs-you\/flows\/[\w-]+\.ya?ml$/;
 
 /** Whether writing to `path` is an ordinary edit inside the workspace, wherever its links lead. */
-export function isEditablePath(workspace: string, path: string): boolean {
+export function isEditablePath(workspace: string, path: string, inWorktree = false): boolean {
   if (path.startsWith("~")) return false;
   // After a link, `..` means one thing to the system and another to a program that tidies paths first.
   const readings = [isAbsolute(path) ? path : `${workspace}${sep}${path}`, resolve(workspace, path)];
@@ -13,6 +14,7 @@ export function isEditablePath(workspace: string, path: string): boolean {
     const root = realpathSync.native(workspace);
     return readings.every((reading) => {
       const inside = relative(root, destination(reading));
+      if (inWorktree && flowFile.test(inside)) return true;
       const parts = inside.split(sep);
       return (
         inside !== "" && !isAbsolute(inside) && !parts.some((part) => part === ".." || guarded.test(part))

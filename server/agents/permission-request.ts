@@ -18,7 +18,7 @@ const commandLine = z
 const incidental = /^(?:description|justification|reason|timeout|(?:call|turn|item)_?id)$/i;
 
 /** Describes a tool call for its card. */
-export function permissionRequest(call: ToolCallUpdate, cwd: string): PermissionRequest {
+export function permissionRequest(call: ToolCallUpdate, cwd: string, inWorktree = false): PermissionRequest {
   const title = call.title || call.name || "Use a tool";
   const input = fields.parse(call.rawInput);
   const diffs = (call.content ?? [])
@@ -49,7 +49,7 @@ export function permissionRequest(call: ToolCallUpdate, cwd: string): Permission
   const shown = diffs.length > 0 ? { diffs } : { input: details ? JSON.stringify(details, null, 2) : text };
   const paths = [...[...diffs, ...(call.locations ?? [])].map(({ path }) => path), ...pathsIn(input)];
   const edits = call.kind === "edit" || call.kind === "delete" || call.kind === "move";
-  if (edits && paths.length > 0 && paths.every((path) => isEditablePath(cwd, path))) {
+  if (edits && paths.length > 0 && paths.every((path) => isEditablePath(cwd, path, inWorktree))) {
     return {
       key,
       scope: workspaceEdits,
