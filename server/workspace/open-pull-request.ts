@@ -94,6 +94,12 @@ async function publish(
 
     await updateWorkspace(store, flowRunId, { pushedBranch: branch });
     const tip = await remote.tip(branch);
+    if (input.branch && open && tip && tip !== commit && !(await wasPushedHere(store, tip))) {
+      throw new Refusal(
+        "conflict",
+        `Someone else has pushed to ${branch}, and that work would be lost. Merge or close ${open.html_url} first.`,
+      );
+    }
     // On the flow run's own branch, a commit that someone else pushed is never overwritten.
     if (tip !== commit)
       await remote.push(commit, branch, input.branch || tip === workspace.pushedCommit ? tip : null);
@@ -116,6 +122,10 @@ async function publish(
       message: `${open ? "Updated" : "Opened"} ${url}`,
     };
   });
+}
+
+async function wasPushedHere({ db }: Store, pushedCommit: string): Promise<boolean> {
+  return (await db.prisma.workspace.count({ where: { pushedCommit } })) > 0;
 }
 
 /** Another server's flow run of the same number may have taken the name on the forge. */
