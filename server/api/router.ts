@@ -6,6 +6,7 @@ import { flowsRouter } from "./routers/flows.ts";
 import { insightsRouter } from "./routers/insights.ts";
 import { inspectRouter } from "./routers/inspect.ts";
 import { projectsRouter } from "./routers/projects.ts";
+import { replayRouter } from "./routers/replay.ts";
 import { setupRouter } from "./routers/setup.ts";
 import { teamRouter } from "./routers/team.ts";
 import { tokensRouter } from "./routers/tokens.ts";
@@ -24,6 +25,7 @@ export const appRouter = router({
   inspect: inspectRouter,
   insights: insightsRouter,
   projects: projectsRouter,
+  replay: replayRouter,
   setup: setupRouter,
   team: teamRouter,
   tokens: tokensRouter,

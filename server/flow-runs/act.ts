@@ -21,12 +21,12 @@ export async function stopChildren(core: Core, parentRunId: number, actor: Actor
     where: { parentRunId, status: { in: ["running", "waiting"] } },
     select: { id: true },
   });
-  await Promise.all(
-    open.map(({ id }) =>
-      act(core, id, { type: "stop" }, actor).catch((error) => {
-        const endedMeanwhile = error instanceof Refusal && error.code === "action_not_available";
-        if (!endedMeanwhile) throw error;
-      }),
-    ),
-  );
+  await Promise.all(open.map(({ id }) => stopIfOpen(core, id, actor)));
+}
+
+export async function stopIfOpen(core: Core, id: number, actor: Actor): Promise<void> {
+  await act(core, id, { type: "stop" }, actor).catch((error) => {
+    const endedMeanwhile = error instanceof Refusal && error.code === "action_not_available";
+    if (!endedMeanwhile) throw error;
+  });
 }

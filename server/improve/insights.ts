@@ -2,6 +2,7 @@ import type { Core } from "../flow-runs/core.ts";
 import { catalogOf, findProject } from "../flow-runs/projects.ts";
 import { findFlow } from "../flows/catalog.ts";
 import { type Digest, digestsOf, lastEnded } from "./digest.ts";
+import { followUps } from "./follow-up.ts";
 import { rankSteps, tooLittle } from "./leverage.ts";
 
 export type FlowQuery = { name: string; project?: number | string; limit: number };
@@ -28,7 +29,7 @@ export async function readLeverage(core: Core, query: FlowQuery) {
 }
 
 export async function readInsights(core: Core, query: FlowQuery) {
-  const { ranking, digests, message } = await observeFlow(core, query);
+  const { project, ranking, digests, message } = await observeFlow(core, query);
   return {
     message,
     steps: ranking,
@@ -39,6 +40,7 @@ export async function readInsights(core: Core, query: FlowQuery) {
       ...waitFigures([digest]),
     })),
     totals: waitFigures(digests),
+    improvements: await followUps(core, project.id, query.name),
   };
 }
 

@@ -3,6 +3,7 @@ import type { AgentTask, Checked } from "../agents/agent-task.ts";
 import { runAgent } from "../agents/run-agent.ts";
 import type { RunOutcome } from "../engine/events.ts";
 import type { Exchange } from "../engine/state.ts";
+import { trialEnvironment } from "../flow-runs/trials.ts";
 import type { Json } from "../flows/flow.ts";
 import type { Ending, RunContext } from "./run-context.ts";
 
@@ -17,6 +18,7 @@ export type Brief = Pick<AgentTask<RunOutcome>, "agent" | "prompt" | "checkRepor
 export async function askAgent(context: RunContext, { by, reportSchema, ...brief }: Brief): Promise<Ending> {
   const { core, flowRun, runId, role, project, live } = context;
   const resumes = role === "proposer" ? undefined : flowRun.state.run?.resumes;
+  const workspace = await context.workspace();
   const outcome = await runAgent(core, {
     permissions: "read_only",
     context: "fresh",
@@ -29,7 +31,9 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
     flowRunId: flowRun.id,
     runId: resumes ?? runId,
     resumed: resumes !== undefined,
-    cwd: (await context.workspace()).path,
+    cwd: workspace.path,
+    inWorktree: workspace.kind === "worktree",
+    env: trialEnvironment(flowRun),
     demo: project.demo,
     adviser: role !== "step",
     signal: live.signal,

@@ -5,6 +5,7 @@ import { stopChildren } from "../flow-runs/act.ts";
 import type { Core } from "../flow-runs/core.ts";
 import { projectOf } from "../flow-runs/projects.ts";
 import { type Beginning, beginFlowRun, runnableFlow } from "../flow-runs/start-flow-run.ts";
+import { isTrial, trialName } from "../flow-runs/trials.ts";
 import { checkArguments } from "../flows/arguments.ts";
 import type { Json, Scope, Step } from "../flows/flow.ts";
 import { evaluate, renderValue } from "../flows/templates.ts";
@@ -80,6 +81,7 @@ async function childStarter(
           source: await core.flowRuns.copies.source(parent.flowHash),
           flow: itemFlow(parent.flow, step),
         };
+  if (isTrial(parent) && !isTrial(runnable)) runnable.name = trialName(runnable.name);
   const isolated = (step.parallel ?? 1) > 1 && runnable.flow.steps.some(mayWrite);
   const below = { parentId: id, parentRunId: runId, ancestors, isolated, startedBy };
   return (scope) => {

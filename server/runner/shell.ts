@@ -1,4 +1,5 @@
 import which from "which";
+import { trialEnvironment } from "../flow-runs/trials.ts";
 import { limits } from "../limits.ts";
 import { startProcess } from "../processes/start-process.ts";
 import type { RunContext } from "./run-context.ts";
@@ -28,7 +29,7 @@ export async function runShell(
   const started = await startProcess(core, {
     command: [shell, "-c", command],
     cwd: path,
-    env: input.env,
+    env: { ...input.env, ...trialEnvironment(context.flowRun) },
     demo: project.demo,
   });
   const stop = () => void started.stop();

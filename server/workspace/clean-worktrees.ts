@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.ts";
+import { isTrial } from "../flow-runs/trials.ts";
 import type { Store } from "../store/store.ts";
 import { gitScript } from "./git.ts";
 import { inTurn } from "./in-turn.ts";
@@ -17,6 +18,10 @@ const remove = `
 git -c status.showUntrackedFiles=normal worktree remove "$1"
 if git merge-base --is-ancestor "refs/heads/$2" $3; then git branch --quiet -D "$2" && echo deleted || :; fi`;
 
+const discard = `
+git worktree remove --force "$1"
+git branch --quiet -D "$2" && echo deleted || :`;
+
 /** Removes the worktrees of flow runs that ended long enough ago and hold no unsaved work. Gives their ids. */
 export async function cleanWorktrees(store: Store, now: Date | number): Promise<number[]> {
   const { prisma } = store.db;
@@ -26,12 +31,13 @@ export async function cleanWorktrees(store: Store, now: Date | number): Promise<
     where: { kind: "worktree", stage: { not: "removed" } },
   })) {
     const { flowRunId } = workspace;
-    const due = await prisma.flowRun.count({
+    const due = await prisma.flowRun.findFirst({
       where: { id: flowRunId, lane: "ended", since: { lte: endedBy } },
+      select: { flow: true },
     });
     if (!due || !isInGit(workspace) || !isPresent(workspace)) continue;
     try {
-      if (await removeIfClean(store, workspace)) removed.push(flowRunId);
+      if (await removeIfClean(store, workspace, isTrial({ name: due.flow }))) removed.push(flowRunId);
     } catch (error) {
       store.logger.warn({ flowRunId, reason: messageOf(error) }, "Kept a worktree that could not be removed");
     }
@@ -39,12 +45,13 @@ export async function cleanWorktrees(store: Store, now: Date | number): Promise<
   return removed;
 }
 
-async function removeIfClean(store: Store, workspace: GitWorkspace): Promise<boolean> {
+/** A trial's work is thrown away. Its snapshots stay, so its page still shows what it did. */
+async function removeIfClean(store: Store, workspace: GitWorkspace, throwaway: boolean): Promise<boolean> {
   const { flowRunId, root, gitDir, branch, base } = workspace;
-  if (await gitScript({ store, cwd: root }, findUnsaved)) return false;
+  if (!throwaway && (await gitScript({ store, cwd: root }, findUnsaved))) return false;
   await lastState(store, workspace);
   const deleted = await inTurn(gitDir, () =>
-    gitScript({ store, cwd: gitDir }, remove, root, String(branch), base),
+    gitScript({ store, cwd: gitDir }, throwaway ? discard : remove, root, String(branch), base),
   );
   await updateWorkspace(store, flowRunId, { stage: "removed", branch: deleted ? null : branch });
   return true;

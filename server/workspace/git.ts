@@ -88,7 +88,7 @@ async function trimmed(stdout: Readable): Promise<string> {
 }
 
 /** Adds to any that the user has set. Unlike `-c`, variables do not show in the list of processes. */
-function configVariables(config: Record<string, string>): Record<string, string> {
+export function configVariables(config: Record<string, string>): Record<string, string> {
   let count = Number(process.env.GIT_CONFIG_COUNT) || 0;
   const variables: Record<string, string> = {};
   for (const [key, value] of Object.entries(config)) {

@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { openPullRequest } from "../../workspace/open-pull-request.ts";
+import { isTrial } from "../../flow-runs/trials.ts";
+import { openPullRequest, type PullRequestResult } from "../../workspace/open-pull-request.ts";
+import type { RunContext } from "../run-context.ts";
 import type { Operation } from "../steps/uses.ts";
 import { parseInputs } from "./inputs.ts";
 
@@ -10,8 +12,16 @@ const schema = z.object({
   draft: z.boolean().optional(),
 });
 
+/** A live trial goes on as a flow does in a repository with no forge. */
+export async function notPushed(context: RunContext): Promise<PullRequestResult> {
+  const { branch } = await context.workspace();
+  const message = "This is a live trial, so nothing was pushed.";
+  return { status: "no_forge", url: null, number: null, branch: branch ?? "", message };
+}
+
 export const pullRequest: Operation = async (context, inputs) => {
   const text = parseInputs(schema, inputs);
+  if (isTrial(context.flowRun)) return notPushed(context);
   const { flowRunId } = await context.workspace();
   return openPullRequest(context.core, { flowRunId, ...text });
 };

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { catalogOf, findProject } from "../../flow-runs/projects.ts";
+import { flowRunView } from "../../flow-runs/views.ts";
+import { findFlow } from "../../flows/catalog.ts";
+import { forkFlowRun } from "../../improve/fork.ts";
+import {
+  checkedSource,
+  type FlowRunReplay,
+  replayFlow,
+  replayFlowRun,
+} from "../../improve/replay/replay-flow-runs.ts";
+import { summarise } from "../../improve/replay/summary.ts";
+import { MOST_TRIALS, startTrials } from "../../improve/trial.ts";
+import { id, project } from "../fields.ts";
+import { adminProcedure, memberProcedure, router } from "../trpc.ts";
+import { flowQuery } from "./insights.ts";
+
+const source = z.string().optional().describe("A version of the flow file. Default: the file as it is now.");
+const post = (path: `/${string}`, summary: string) =>
+  ({ openapi: { method: "POST", path, summary } }) as const;
+const report = (items: FlowRunReplay[]) => ({ summary: summarise(items), items });
+
+// Replays change nothing. They are mutations because a flow file does not fit in an address.
+export const replayRouter = router({
+  flow: memberProcedure
+    .meta(post("/flows/{name}/replay", "Replay a flow's last ended flow runs against a version of it."))
+    .input(flowQuery.extend({ source }))
+    .mutation(async ({ ctx, input }) => report(await replayFlow(ctx.app, input))),
+
+  flowRun: memberProcedure
+    .meta(
+      post("/flow-runs/{id}/replay", "Replay one flow run against a version of its flow, or its `own` copy."),
+    )
+    .input(z.strictObject({ id, source, own: z.boolean().optional() }))
+    .mutation(async ({ ctx, input }) => report(await replayFlowRun(ctx.app, input))),
+
+  fork: memberProcedure
+    .meta(
+      post(
+        "/flow-runs/{id}/fork",
+        "Run again from a step, as a new flow run with the workspace as it was then.",
+      ),
+    )
+    .input(
+      z.strictObject({
+        id,
+        step: z.string(),
+        run_id: id.optional().describe("One of the step's runs, or an `ask` step's wait. Default: the last."),
+        current: z.boolean().optional().describe("Use the flow's file as it is now."),
+      }),
+    )
+    .mutation(async ({ ctx: { app, actor }, input }) =>
+      flowRunView(app, await forkFlowRun(app, input, actor)),
+    ),
+
+  // Running a flow that no file holds takes as much trust as writing one.
+  trial: adminProcedure
+    .meta(
+      post("/flows/{name}/trial", "Run past inputs for real against a version of a flow. Nothing is pushed."),
+    )
+    .input(
+      z.strictObject({
+        name: z.string(),
+        project: project.optional(),
+        source,
+        flow_runs: z.array(id).min(1).max(MOST_TRIALS),
+        budget: z.strictObject({ usd: z.number().positive(), minutes: z.number().positive() }),
+      }),
+    )
+    .mutation(async ({ ctx: { app, actor }, input: { name, flow_runs: ids, budget, ...input } }) => {
+      const project = await findProject(app, input.project);
+      const source = input.source ?? findFlow(catalogOf(app, project), name).source;
+      const request = { projectId: project.id, name, source, flow: checkedSource(name, source), ids, budget };
+      return { items: await startTrials(app, request, actor) };
+    }),
+});

@@ -1,0 +1,56 @@
+import { buffer } from "node:stream/consumers";
+import { Refusal } from "../errors.ts";
+import { decodeText } from "../flows/text-file.ts";
+import { formatLimit, limits } from "../limits.ts";
+import type { Store } from "../store/store.ts";
+import { git, gitScript, runGit } from "../workspace/git.ts";
+import { findWorkspace, type GitWorkspace, isInGit } from "../workspace/workspace.ts";
+
+export type Worktree = GitWorkspace & { branch: string };
+
+export async function worktreeOf(store: Store, flowRunId: number): Promise<Worktree> {
+  const workspace = await findWorkspace(store, flowRunId);
+  if (isInGit(workspace) && workspace.branch) return { ...workspace, branch: workspace.branch };
+  throw new Refusal("invalid", "improving a flow needs a worktree of its own, in a git repository");
+}
+
+/** A plain file's text in a snapshot, or null. Gates read this and not the disk, since this is what gets pushed. */
+export async function fileIn(
+  store: Store,
+  { gitDir }: Worktree,
+  commit: string,
+  path: string,
+): Promise<string | null> {
+  const place = { store, cwd: gitDir };
+  const listed = await git(place, "--literal-pathspecs", "ls-tree", "--long", commit, "--", path);
+  const [mode, , blob = "", size] = listed.split(/\s+/);
+  if (!mode?.startsWith("100")) return null;
+  if (Number(size) > limits.flowFile)
+    throw new Refusal("too_large", `${path} is larger than ${formatLimit(limits.flowFile)}`);
+  return decodeText(await runGit(place, ["git", "cat-file", "blob", blob], buffer));
+}
+
+/** Leaves the worktree's branch at `onto`, with one file from a snapshot on top and nothing else. */
+export async function keepOnly(
+  store: Store,
+  { root, branch }: Worktree,
+  onto: string,
+  snapshot: string,
+  path: string,
+) {
+  const script = `
+git symbolic-ref HEAD "refs/heads/$1"
+git reset --quiet --hard $2
+git clean --quiet --force --force -d
+git --literal-pathspecs checkout --quiet $3 -- "$4"`;
+  await gitScript({ store, cwd: root }, script, branch, onto, snapshot, path);
+}
+
+export async function restoreFile(
+  store: Store,
+  { root }: Worktree,
+  snapshot: string,
+  path: string,
+): Promise<void> {
+  await git({ store, cwd: root }, "--literal-pathspecs", "restore", "--source", snapshot, "--", path);
+}

@@ -1,0 +1,153 @@
+import { counted } from "../../engine/describe-action.ts";
+import { type HistoryEvent, type Input, type RunOutcome, type Started, system } from "../../engine/events.ts";
+import { hasEnded, own, type Run, type State, type Wait } from "../../engine/state.ts";
+import { findStep, kindOf, scopeOf, stepOf } from "../../engine/steps.ts";
+import { start, transition } from "../../engine/transition.ts";
+import { messageOf, Refusal } from "../../errors.ts";
+import type { Flow, Step, StepOf } from "../../flows/flow.ts";
+import { renderValue } from "../../flows/templates.ts";
+import { resultProblem } from "../../runner/check-result.ts";
+import { flowChanges, gateCommands } from "../flow-changes.ts";
+import type { Findings } from "./findings.ts";
+import { judgeRun, noteUntested } from "./judge-run.ts";
+import { type RecordedRun, Recording } from "./recording.ts";
+
+/** `step` is where the flow run stands, or where it ended. */
+export type Recorded = { flow: Flow; history: HistoryEvent[]; step: string };
+
+/** Steps that take nothing from the record could go round for as long as their limits allow. */
+const MOST_UNRECORDED_RUNS = 2000;
+
+/** Drives the engine on one version of a flow, with the results and answers of a flow run of another. */
+export class Playback {
+  readonly events: HistoryEvent[] = [];
+  state: State;
+  /** It came to a run or a wait of which the record knows nothing. */
+  ranOut = false;
+  readonly #flow: Flow;
+  readonly #recorded: Recorded;
+  readonly #recording: Recording;
+  readonly #findings: Findings;
+  readonly #recomputes: boolean;
+  #ids = 0;
+  #unrecorded = 0;
+
+  constructor(recorded: Recorded, flow: Flow, started: Started, findings: Findings) {
+    this.#flow = flow;
+    this.#recorded = recorded;
+    this.#recording = new Recording(recorded.history);
+    this.#findings = findings;
+    // A `set` step may read the clock, so its recorded result holds for as long as nothing can have changed it.
+    this.#recomputes = flowChanges(recorded.flow, flow).some(({ field }) => field !== "prompt");
+    const first = start(flow, started, this.#stamp());
+    this.state = first.state;
+    this.events.push(...first.events);
+  }
+
+  play(): void {
+    for (let goesOn = true; goesOn && !hasEnded(this.state); ) {
+      const { run, wait } = this.state;
+      goesOn = wait ? this.#settle(wait) : run !== null && this.#run(run);
+    }
+  }
+
+  #stamp() {
+    return { id: ++this.#ids, at: 0, actor: system };
+  }
+
+  #feed(input: Input): true {
+    const next = transition(this.#flow, this.state, input, this.#stamp());
+    this.state = next.state;
+    this.events.push(...next.events);
+    return true;
+  }
+
+  #runOut(why: string): false {
+    const { step } = this.state;
+    this.ranOut = true;
+    this.#findings.caveat(
+      "record_ends",
+      step,
+      `The record runs out at ${step}: ${why}. What follows is not known.`,
+    );
+    return false;
+  }
+
+  #settle(wait: Wait): boolean {
+    const [old, step] = [findStep(this.#recorded.flow, wait.step), stepOf(this.#flow, wait.step)];
+    const isSameWait = wait.cause !== "question" || old?.kind === step.kind;
+    const recorded = isSameWait ? this.#recording.nextWait(wait.cause, wait.step) : undefined;
+    if (!recorded) return this.#runOut("nobody settled this wait");
+    if (!recorded.action) return false;
+    if (old && step.kind === "ask") noteUntested(this.#findings, old, step);
+    try {
+      return this.#feed({ ...recorded.action, wait_id: wait.id });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const message = `What a person did at ${wait.step} would now be refused. ${error.message}`;
+      this.#findings.differ("wait", wait.step, message);
+      return this.#runOut("it holds no other answer");
+    }
+  }
+
+  #run(run: Run): boolean {
+    const step = stepOf(this.#flow, run.step);
+    const old = findStep(this.#recorded.flow, run.step);
+    const isOwn = run.role === "orchestrator" || (old?.kind === step.kind && kindOf(old) === kindOf(step));
+    const recorded = isOwn ? this.#recording.nextRun(run.role, run.step) : undefined;
+    const { unfinished } = this.#recording;
+    if (!recorded && unfinished && run.step === this.#recorded.step) {
+      this.events.push(...unfinished.waits);
+      return unfinished.stopped && this.#feed({ type: "stop" });
+    }
+    if (!recorded && ++this.#unrecorded > MOST_UNRECORDED_RUNS)
+      return this.#runOut(`the flow has gone ${counted(MOST_UNRECORDED_RUNS, "run")} past it`);
+    if (
+      run.role === "step" &&
+      step.kind === "set" &&
+      kindOf(step) === "set" &&
+      (!recorded || (this.#recomputes && gateCommands(step).length === 0))
+    )
+      return this.#end(run, this.#compute(step));
+    if (recorded && old) return this.#replay(run, old, step, recorded);
+    if (run.role === "orchestrator") return this.#runOut("the Orchestrator made no such decision");
+    if (isOwn) return this.#runOut(`it has no run ${own(this.state.steps, step.id)?.runs} of this step`);
+    return this.#passOver(run, step);
+  }
+
+  #replay(run: Run, old: Step, step: Step, { waits, ending }: RecordedRun): boolean {
+    this.events.push(...waits);
+    if (ending.type === "run_lost") {
+      this.#feed({ type: "run_started", run_id: run.id });
+      return this.#feed({ type: "run_lost", run_id: run.id, stranded: ending.stranded });
+    }
+    if (run.role === "orchestrator") return this.#feed({ ...ending, run_id: run.id });
+    noteUntested(this.#findings, old, step);
+    const outcome = judgeRun(this.#findings, old, step, run, ending);
+    return this.#feed({ ...outcome, type: "run_ended", run_id: run.id, usage: ending.usage });
+  }
+
+  /** Where no route can depend on a new step's result, the rest of the record still has something to say. */
+  #passOver(run: Run, step: Step): boolean {
+    const deciding = this.#flow.steps.map((each) => [each.next, each.kind === "set" && each.set]);
+    if (new RegExp(`\\bsteps\\W+${step.id}(?![\\w-])`).test(JSON.stringify(deciding)))
+      return this.#runOut("the step is new, and the route depends on its result");
+    const message = `The record runs out at ${step.id}, which is new. The replay goes on as if it passed.`;
+    this.#findings.caveat("record_ends", step.id, message);
+    return this.#end(run, { outcome: "result", result: null });
+  }
+
+  #end(run: Run, outcome: RunOutcome): true {
+    return this.#feed({ ...outcome, type: "run_ended", run_id: run.id });
+  }
+
+  #compute(step: StepOf<"set">): RunOutcome {
+    try {
+      const result = renderValue(step.set, scopeOf(this.#flow, this.state));
+      const error = resultProblem(step, result);
+      return error ? { outcome: "failed", error } : { outcome: "result", result };
+    } catch (error) {
+      return { outcome: "failed", error: messageOf(error) };
+    }
+  }
+}

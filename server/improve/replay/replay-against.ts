@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Started } from "../../engine/events.ts";
+import type { Status } from "../../engine/state.ts";
+import { findStep, kindOf } from "../../engine/steps.ts";
+import { inspectArguments } from "../../flows/arguments.ts";
+import type { Flow } from "../../flows/flow.ts";
+import { applyBudget, type Course, compareRoutes, compareWaits, courseOf } from "./compare.ts";
+import { type Caveat, type Difference, Findings } from "./findings.ts";
+import { Playback, type Recorded } from "./playback.ts";
+
+/** `status` is null where there is no end: the flow run goes on, or the record ran out. */
+type Outline = { status: Status | null; runs: number; waits: number };
+
+export type Replay = {
+  /** `worse`: it ended well, and would now fail or wait more. `unknown`: no difference as far as the record goes. */
+  verdict: "same" | "differs" | "worse" | "unknown";
+  recorded: Outline;
+  replayed: Outline;
+  differences: Difference[];
+  caveats: Caveat[];
+  /** The `ask` steps that a person answered, and that would now be passed by on the way to a good end. */
+  skipped_asks: string[];
+};
+
+const outline = ({ status, route, waits }: Course): Outline => ({
+  status,
+  runs: route.length,
+  waits: waits.length,
+});
+
+/** Feeds a recorded flow run through the engine against a version of its flow. Nothing runs, and nothing is stored. */
+export function replayAgainst(recorded: Recorded, flow: Flow): Replay {
+  const findings = new Findings();
+  const was = courseOf(recorded.history);
+  const started = startOf(findings, recorded, flow);
+  const { now, stuck, complete } = started
+    ? playAndCompare(findings, recorded, flow, started, was)
+    : { now: courseOf([]), stuck: false, complete: false };
+
+  const endsBadly = now.status !== null && now.status !== "done";
+  const worse = was.status === "done" && (stuck || endsBadly || now.waits.length > was.waits.length);
+  const { differences, caveats } = findings;
+  const skipped = recorded.flow.steps.filter(
+    ({ id, kind }) =>
+      kind === "ask" && now.status === "done" && was.route.includes(id) && !now.route.includes(id),
+  );
+  return {
+    verdict: worse ? "worse" : differences.length > 0 ? "differs" : complete ? "same" : "unknown",
+    recorded: outline(was),
+    replayed: outline(now),
+    differences,
+    caveats,
+    skipped_asks: skipped.map(({ id }) => id),
+  };
+}
+
+function playAndCompare(findings: Findings, recorded: Recorded, flow: Flow, started: Started, was: Course) {
+  const playback = new Playback(recorded, flow, started, findings);
+  playback.play();
+  const { events, state, ranOut } = playback;
+  const now = courseOf(events);
+  if (!isDeepStrictEqual(recorded.flow.budget, flow.budget)) {
+    applyBudget(findings, now, events, recorded.flow.budget, flow.budget);
+    if (flow.steps.some((step) => kindOf(step) === "flow"))
+      findings.caveat("untested", null, "What child flow runs spent is not held against the changed budget.");
+  }
+  if (recorded.flow.agent !== flow.agent || recorded.flow.workspace !== flow.workspace)
+    findings.caveat(
+      "untested",
+      null,
+      "The flow's agent or workspace has changed. The recorded outcomes stand in.",
+    );
+
+  const asks = state.wait?.cause === "question" && findStep(flow, state.step)?.kind === "ask";
+  const heading = state.run?.role === "orchestrator" ? "orchestrator" : state.step;
+  // It may come early to the run or wait at which a flow run that has not ended still stands.
+  const isEarly = now.status === null && now.route.length < was.route.length;
+  compareRoutes(findings, was, now, (ranOut || isEarly) && (state.run || asks) ? heading : undefined);
+  if (isEarly && !ranOut)
+    findings.differ("route", state.step, `It would come to a halt at ${state.step} sooner.`);
+  compareWaits(findings, was, now, !ranOut);
+  if (now.status && was.status && now.status !== was.status)
+    findings.differ("ending", null, `It would end as ${now.status}, not as ${was.status}.`);
+  return { now, stuck: ranOut && state.wait !== null, complete: !ranOut };
+}
+
+/** The recorded start with the new version's defaults, unless that version cannot start so. */
+function startOf(
+  findings: Findings,
+  { history: [first], flow: old }: Recorded,
+  flow: Flow,
+): Started | undefined {
+  if (first?.type !== "started") throw new Error("A history begins with its start");
+  const { approval, fork } = first;
+  const kept = Object.entries(first.args).filter(([name]) => Object.hasOwn(flow.args, name));
+  const { args, problems } = isDeepStrictEqual(old.args, flow.args)
+    ? { args: first.args, problems: [] }
+    : inspectArguments(flow, Object.fromEntries(kept));
+  const lost = fork && !findStep(flow, fork.step) ? `it began at ${fork.step}, which is gone` : undefined;
+  const why = problems[0]?.message ?? lost;
+  if (!why) return { type: "started", args, approval, fork };
+  findings.caveat("record_ends", null, `The record does not fit this version: ${why}.`);
+  return undefined;
+}

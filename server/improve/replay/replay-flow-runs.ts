@@ -1,0 +1,64 @@
+import { setImmediate } from "node:timers/promises";
+import { Refusal } from "../../errors.ts";
+import type { Core } from "../../flow-runs/core.ts";
+import { catalogOf, findProject, projectOf } from "../../flow-runs/projects.ts";
+import { findFlow, validFlow } from "../../flows/catalog.ts";
+import type { Flow } from "../../flows/flow.ts";
+import { parseFlow } from "../../flows/parse-flow.ts";
+import type { FlowRunHead } from "../../store/flow-run.ts";
+import { readHistory } from "../../store/read-flow-runs.ts";
+import { lastEnded } from "../digest.ts";
+import type { FlowQuery } from "../insights.ts";
+import type { Recorded } from "./playback.ts";
+import { type Replay, replayAgainst } from "./replay-against.ts";
+
+export type FlowRunReplay = Replay & { flow_run_id: number };
+
+/** A replay holds the whole history, since a route may read any result. */
+const MOST_CHARACTERS = 128_000_000;
+
+export async function readRecorded({ db: { prisma } }: Core, head: FlowRunHead): Promise<Recorded> {
+  const [size] = await prisma.$queryRaw<{ length: bigint }[]>`
+    SELECT SUM(LENGTH("data")) AS "length" FROM "HistoryEvent" WHERE "flowRunId" = ${head.id}`;
+  if (Number(size?.length) > MOST_CHARACTERS)
+    throw new Refusal("too_large", `The history of flow run ${head.id} is over 128 MB, too large to replay.`);
+  const history = await readHistory(prisma, head.id, { where: { seq: { lte: head.state.seq } } });
+  return { flow: head.flow, history, step: head.state.step };
+}
+
+async function replayAll(core: Core, heads: FlowRunHead[], flow: Flow): Promise<FlowRunReplay[]> {
+  const replays: FlowRunReplay[] = [];
+  for (const head of heads) {
+    replays.push({ flow_run_id: head.id, ...replayAgainst(await readRecorded(core, head), flow) });
+    await setImmediate();
+  }
+  return replays;
+}
+
+export function checkedSource(name: string, source: string): Flow {
+  return validFlow({ ...parseFlow(source), path: `${name}.yaml` });
+}
+
+/** The flow's last ended flow runs against `source`, or else against its file as it is now. */
+export async function replayFlow(
+  core: Core,
+  query: FlowQuery & { source?: string },
+): Promise<FlowRunReplay[]> {
+  const { name, source } = query;
+  const project = await findProject(core, query.project);
+  const flow =
+    source === undefined ? validFlow(findFlow(catalogOf(core, project), name)) : checkedSource(name, source);
+  return replayAll(core, await lastEnded(core, project.id, name, query.limit), flow);
+}
+
+/** One flow run against `source`, its own copy of the flow, or else the flow's file as it is now. */
+export async function replayFlowRun(
+  core: Core,
+  { id, source, own }: { id: number; source?: string; own?: boolean },
+): Promise<FlowRunReplay[]> {
+  if (own && source !== undefined) throw new Refusal("invalid", "Give either source or own, not both.");
+  const head = await core.flowRuns.head(id);
+  if (source !== undefined) return replayAll(core, [head], checkedSource(head.name, source));
+  const flow = own ? head.flow : validFlow(findFlow(catalogOf(core, await projectOf(core, head)), head.name));
+  return replayAll(core, [head], flow);
+}

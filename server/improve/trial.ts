@@ -1,0 +1,92 @@
+import { z } from "zod";
+import type { Actor } from "../engine/events.ts";
+import { statuses } from "../engine/state.ts";
+import { Refusal } from "../errors.ts";
+import type { Core } from "../flow-runs/core.ts";
+import { type Beginning, beginFlowRun } from "../flow-runs/start-flow-run.ts";
+import { trialName } from "../flow-runs/trials.ts";
+import { checkArguments } from "../flows/arguments.ts";
+import type { Budget, Flow } from "../flows/flow.ts";
+import type { FlowRunHead } from "../store/flow-run.ts";
+import { findWorkspace, isInGit } from "../workspace/workspace.ts";
+
+export const MOST_TRIALS = 10;
+
+export type TrialRequest = {
+  projectId: number;
+  name: string;
+  source: string;
+  flow: Flow;
+  /** The flow runs whose inputs are tried. */
+  ids: number[];
+  /** For all of them together. The minutes bind where cost is unknown. */
+  budget: { usd: number; minutes: number };
+  /** With the same key, the same trials are not started twice. */
+  key?: string;
+};
+
+export type Trial = { of: number; id: number };
+
+/** Runs past inputs for real against a version of the flow, each from the files that it first had. */
+export async function startTrials(core: Core, request: TrialRequest, actor: Actor): Promise<Trial[]> {
+  const ids = [...new Set(request.ids)];
+  if (ids.length === 0 || ids.length > MOST_TRIALS)
+    throw new Refusal("invalid", `A trial takes 1 to ${MOST_TRIALS} flow runs.`);
+  const { name, source, flow, projectId, key } = request;
+  const budget = shareOf(request.budget, ids.length, flow.budget);
+  const runnable = {
+    name: trialName(name),
+    source,
+    flow: { ...flow, workspace: "worktree" as const, budget },
+  };
+
+  // All are checked before any starts.
+  const inputs = new Map<number, Beginning["input"]>();
+  for (const id of ids) inputs.set(id, await inputOf(core, await core.flowRuns.head(id), request));
+  const trials: Trial[] = [];
+  for (const [of, input] of inputs) {
+    const { id } = await beginFlowRun(
+      core,
+      { projectId, runnable, input, key: key && `${key}:${of}` },
+      actor,
+    );
+    trials.push({ of, id });
+  }
+  return trials;
+}
+
+function shareOf(total: TrialRequest["budget"], count: number, own: Budget = {}): Budget {
+  return {
+    ...own,
+    usd: Math.min(total.usd / count, own.usd ?? Infinity),
+    minutes: Math.min(total.minutes / count, own.minutes ?? Infinity),
+  };
+}
+
+async function inputOf(core: Core, past: FlowRunHead, { name, projectId, flow }: TrialRequest) {
+  if (past.name !== name || past.projectId !== projectId)
+    throw new Refusal("invalid", `Flow run ${past.id} is not one of ${name} in this project.`);
+  const workspace = await findWorkspace(core, past.id);
+  if (workspace && !isInGit(workspace))
+    throw new Refusal("invalid", `A trial needs a worktree, and flow run ${past.id} worked outside git.`);
+  const declared = Object.entries(past.state.args).filter(([argument]) => Object.hasOwn(flow.args, argument));
+  const fork = { flow_run_id: past.id, commit: workspace?.start, step: flow.steps[0]?.id ?? "", steps: {} };
+  return { args: checkArguments(flow, Object.fromEntries(declared)), fork };
+}
+
+export type TrialOffer = Pick<TrialRequest, "ids" | "budget">;
+
+const outline = z.object({ status: z.enum(statuses), waits: z.int() });
+
+export const trialOutcomeSchema = z.object({ of: z.int(), id: z.int(), was: outline, now: outline });
+
+export type TrialOutcome = z.infer<typeof trialOutcomeSchema>;
+
+/** How a trial went, beside the flow run that it repeats. */
+export async function outcomeOf(core: Core, { of, id }: Trial): Promise<TrialOutcome> {
+  const outlineOf = async (flowRunId: number) => ({
+    status: (await core.flowRuns.head(flowRunId)).state.status,
+    waits: await core.db.prisma.historyEvent.count({ where: { flowRunId, type: "wait" } }),
+  });
+  return { of, id, was: await outlineOf(of), now: await outlineOf(id) };
+}

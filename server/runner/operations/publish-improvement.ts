@@ -1,0 +1,16 @@
+import { isTrial } from "../../flow-runs/trials.ts";
+import { publish } from "../../improve/publish.ts";
+import type { Operation } from "../steps/uses.ts";
+import { improvementOf, requireAgreement, sealedInputs, trialOf, trialResult } from "./improvement-inputs.ts";
+import { parseInputs } from "./inputs.ts";
+import { notPushed } from "./pull-request.ts";
+
+const schema = sealedInputs.extend({ trial: trialResult });
+
+export const publishImprovement: Operation = async (context, inputs) => {
+  const given = parseInputs(schema, inputs);
+  requireAgreement(context, "publishing");
+  return isTrial(context.flowRun)
+    ? notPushed(context)
+    : publish(improvementOf(context, given), trialOf(given));
+};

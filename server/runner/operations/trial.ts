@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { system } from "../../engine/events.ts";
+import { hasEnded } from "../../engine/state.ts";
+import { stopIfOpen } from "../../flow-runs/act.ts";
+import { passedImprovement } from "../../improve/gates/gates.ts";
+import { outcomeOf, startTrials } from "../../improve/trial.ts";
+import type { RunContext } from "../run-context.ts";
+import type { Operation } from "../steps/uses.ts";
+import { improvementOf, requireAgreement, sealedInputs, trialBudget } from "./improvement-inputs.ts";
+import { parseInputs } from "./inputs.ts";
+
+const POLL_MS = 1000;
+
+const schema = sealedInputs.extend({
+  flow_runs: z.union([z.array(z.int()), z.string()]),
+  budget: trialBudget,
+});
+
+/** A list, or ids as a person types them. */
+function idsIn(given: number[] | string): number[] {
+  if (typeof given !== "string") return given;
+  const words = given.split(/[\s,#]+/).filter((word) => word && word !== "and");
+  if (words.every((word) => /^\d{1,9}$/.test(word))) return words.map(Number);
+  throw new Error("What to try must be ids of flow runs, such as 12, 15.");
+}
+
+/** Tries the sealed edit on past inputs, and ends when the trials have. Each is a flow run with its own cards. */
+export const trial: Operation = async (context, inputs) => {
+  const { core, flowRun, runId } = context;
+  const given = parseInputs(schema, inputs);
+  requireAgreement(context, "a live trial");
+  const { evidence, edit, edited } = await passedImprovement(improvementOf(context, given));
+  const request = {
+    projectId: flowRun.projectId,
+    name: evidence.flow,
+    source: edit.source,
+    flow: edited,
+    ids: idsIn(given.flow_runs),
+    budget: given.budget,
+    key: `trial:${flowRun.state.run?.resumes ?? runId}`,
+  };
+  const trials = await startTrials(core, request, system);
+  const ids = trials.map(({ id }) => id);
+  context.log.write({ type: "note", text: `The trials are flow runs ${ids.join(", ")}.\n` });
+  await untilEnded(context, ids);
+  return {
+    edit: String(given.seals.edit),
+    items: await Promise.all(trials.map((each) => outcomeOf(core, each))),
+  };
+};
+
+async function untilEnded({ core, live, flowRun }: RunContext, ids: number[]): Promise<void> {
+  try {
+    while ((await core.db.prisma.flowRun.count({ where: { id: { in: ids }, lane: { not: "ended" } } })) > 0)
+      await live.idly(sleep(POLL_MS, undefined, { signal: live.signal }));
+  } catch (error) {
+    // After a shutdown the run is taken up again, and then finds its trials still going.
+    const isOver =
+      live.interruption?.type === "timeout" || hasEnded((await core.flowRuns.head(flowRun.id)).state);
+    if (isOver) await Promise.all(ids.map((id) => stopIfOpen(core, id, system)));
+    throw error;
+  }
+}

@@ -1,0 +1,76 @@
+import { expect } from "vitest";
+import { stringify } from "yaml";
+import { startServer } from "./server.ts";
+
+/** Its `test` step fails for the task `hard`. */
+export const ship = {
+  description: "Build, test and review",
+  args: { task: { required: true } },
+  steps: {
+    build: { prompt: "Build {{ args.task }}", permissions: "edits", max_runs: 3 },
+    test: { run: 'test "$TASK" != hard -o -f fixed', env: { TASK: "{{ args.task }}" }, on_fail: "fail" },
+    review: { ask: "Ship it?" },
+  },
+};
+
+export const shipFile = ".needs-you/flows/ship.yaml";
+export const betterPrompt = "Build {{ args.task }}\nRun the tests before you report.";
+
+/** The file of `ship` with the better prompt, and with these fields laid over its steps. */
+export function shipWith(changes: object) {
+  const steps = { ...ship.steps, build: { ...ship.steps.build, prompt: betterPrompt } };
+  for (const [id, fields] of Object.entries(changes)) steps[id] = { ...steps[id], ...fields };
+  return stringify({ ...ship, steps });
+}
+
+export const proposal = {
+  target: "test",
+  diagnosis: "Nothing tells the builder to run the tests.",
+  evidence: [{ flow_run: 1, observation: "The test failed, and the flow run ended." }],
+  prompt_edits: [{ step: "build", text: betterPrompt }],
+  structure_edits: [{ step: "test", field: "on_fail", value: "build" }],
+  hypothesis: {
+    before: "Tests fail",
+    after: "They pass",
+    metric: "failing",
+    expected: 0.1,
+    falsified_if: 0.3,
+  },
+};
+
+export const goodEdit = [{ write: shipFile, text: shipWith({ test: { on_fail: "build" } }) }];
+
+const done = { report: { result: "done" } };
+
+/** An agent that builds, analyses and edits. With a `repair`, it does that once a gate has refused its work. */
+export function improver({ proposes = proposal, edits = goodEdit, repair = {} } = {}) {
+  const analyse = (result: object) => [{ report: { result } }];
+  return [
+    { when: "The gates refused it", do: analyse(repair.proposes ?? proposes) },
+    { when: "Propose one improvement", do: analyse(proposes) },
+    { when: "The gates refused the last", do: [...(repair.edits ?? edits), done] },
+    { when: "Apply these edits", do: [...edits, done] },
+    { when: "Run the tests before", do: [{ write: "fixed", text: "" }, done] },
+    { do: [done] },
+  ];
+}
+
+/** Runs `ship` once for each task, and answers its review. */
+export async function shipAll(server, tasks: string[]) {
+  const ids = [];
+  for (const task of tasks) ids.push(await server.start("ship", { task }));
+  await Promise.all(
+    ids.map(async (id) => {
+      await expect.poll(async () => (await server.get(id)).status).not.toBe("running");
+      if ((await server.get(id)).status === "waiting") await server.act(id, "answer", { answer: "yes" });
+    }),
+  );
+  return ids;
+}
+
+/** A server whose project has `ship`, with a flow run for each task. */
+export async function serverWithHistory(tasks = ["hard", "easy", "easy"], options = {}) {
+  const server = await startServer({ flows: { ship }, git: true, script: improver(), ...options });
+  await shipAll(server, tasks);
+  return server;
+}

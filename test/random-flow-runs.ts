@@ -1,0 +1,168 @@
+import * as fc from "fast-check";
+import { expect } from "vitest";
+import { hasEnded } from "../server/engine/state.ts";
+import { start, transition } from "../server/engine/transition.ts";
+import { Refusal } from "../server/errors.ts";
+import { parseFlow } from "../server/flows/parse-flow.ts";
+
+const ids = ["a", "b", "constructor", "d"];
+const target = fc.constantFrom(...ids, ...ids, "orchestrator", "end", "fail");
+const step = fc
+  .record({
+    kind: fc.constantFrom(
+      { prompt: "Work" },
+      { run: "true" },
+      { run: "true", repeatable: true },
+      { set: { n: 1 } },
+      { ask: "Well?" },
+      { ask: "Which?", options: ["x"] },
+    ),
+    next: fc.oneof(
+      target,
+      fc.tuple(target, target).map(([a, b]) => [{ when: "steps.a.runs > 1", to: a }, { to: b }]),
+    ),
+    max_runs: fc.integer({ min: 1, max: 3 }),
+    failing: fc.record({ on_fail: target, retries: fc.nat(1) }, { requiredKeys: [] }),
+  })
+  .map(({ kind, failing, ...rest }) => ({ ...kind, ...rest, ...("ask" in kind ? {} : failing) }));
+
+export const flows = fc
+  .tuple(fc.constantFrom("auto", "on_request"), fc.tuple(step, step, step, step))
+  .map(([propose, steps]) => {
+    const file = {
+      description: "Random",
+      propose,
+      steps: Object.fromEntries(steps.map((each, index) => [ids[index], each])),
+    };
+    const { flow, errors } = parseFlow(JSON.stringify(file));
+    expect(errors).toEqual([]);
+    return flow;
+  });
+
+const request = { key: "k", scope: "s", scope_label: "this", title: "May I?" };
+const actions = [
+  { action: "answer", answer: "x" },
+  { action: "answer", answer: "stop" },
+  { action: "more_runs", runs: 2 },
+  { action: "retry" },
+  { action: "go_to", step: "b" },
+  { action: "go_to", step: "a", answer: "x" },
+  { action: "allow" },
+  { action: "deny" },
+  { action: "more_budget", usd: 1 },
+  { action: "propose" },
+  { action: "stop" },
+];
+
+/** What could happen next: mostly what fits, with stale and misplaced inputs among it. */
+function moves({ run, wait }, stale) {
+  const byRun = (input) => ({ input: { run_id: run.id, ...input } });
+  const ends =
+    run?.role === "orchestrator"
+      ? [
+          ...[...ids, "nowhere"].map((next) => ({ outcome: "decision", next, stop: null, why: null })),
+          { outcome: "decision", next: null, stop: "Done", why: null },
+        ]
+      : [...Array(4).fill({ outcome: "result", result: "x" }), { outcome: "question", question: "Why?" }];
+  const ofRun = run && [
+    { type: "run_started" },
+    { type: "run_started" },
+    { type: "run_lost" },
+    { type: "run_paused", until: 5, reason: "Limit" },
+    { type: "permission_asked", request },
+    {
+      type: "budget_spent",
+      question: "Spent",
+      detail: { type: "budget", key: "k", limit: {}, spent: {}, over: [] },
+    },
+    ...[...ends, { outcome: "failed", error: "No" }].map((end) => ({ type: "run_ended", ...end })),
+  ];
+  const proposals = wait?.proposer ? actions : [];
+  return [
+    ...(ofRun ?? []).map(byRun),
+    ...proposals.map((action) => ({
+      input: { type: "run_ended", run_id: wait.proposer, outcome: "proposal", text: "So", action },
+    })),
+    ...(wait ? actions.slice(0, -1) : []).map(({ action, ...fields }) => ({
+      person: true,
+      input: { type: action, wait_id: wait.id, ...fields },
+    })),
+    { person: true, input: { type: "take", run_id: wait?.proposal?.run_id ?? stale } },
+    { person: true, input: { type: "answer", wait_id: stale, answer: "x" } },
+    { input: { type: "run_ended", run_id: stale, outcome: "failed", error: "Late" } },
+  ];
+}
+
+function frozen(value) {
+  if (typeof value === "object" && value !== null && !Object.isFrozen(value))
+    for (const part of Object.values(Object.freeze(value))) frozen(part);
+  return value;
+}
+
+/** Plays the picks, and checks the invariants after each. */
+export function play(flow, picks) {
+  const stamp = (id, person) => ({
+    id,
+    at: id,
+    actor: person
+      ? { kind: "person", id: "1", name: "owner", via: "api" }
+      : { kind: "system", name: "system" },
+  });
+  let next = start(flow, { type: "started", args: {} }, stamp(1, true));
+  const history = [];
+  const live = new Map();
+  const granted = new Map();
+
+  for (const [index, pick] of [...picks, 0].entries()) {
+    const state = frozen(next.state);
+    history.push(...next.events);
+    for (const event of next.events) {
+      if (
+        event.type === "run_ended" ||
+        event.type === "run_lost" ||
+        event.type === "run_paused" ||
+        event.type === "budget_spent"
+      )
+        live.delete(event.run_id);
+      if (event.type === "more_runs") granted.set(event.step, (granted.get(event.step) ?? 0) + event.runs);
+    }
+    for (const effect of next.effects) {
+      if (effect.type === "start") live.set(effect.runId, effect.role);
+      if (effect.type === "cancel") live.delete(effect.runId);
+    }
+
+    const roles = [...live.values()];
+    expect(roles.filter((role) => role !== "proposer").length).toBeLessThanOrEqual(1);
+    expect(roles.filter((role) => role === "proposer").length).toBe(state.wait?.proposer ? 1 : 0);
+    expect(next.events.filter(({ type }) => type === "wait").length).toBeLessThanOrEqual(1);
+    expect(state.wait !== null).toBe(state.status === "waiting");
+    expect(state.wait?.id).toBe(
+      state.wait ? history.findLast(({ type }) => type === "wait").wait_id : undefined,
+    );
+    // It is never stuck: it has ended, waits for a person, or has a run.
+    if (state.status === "running") expect(live.has(state.run.id)).toBe(true);
+    if (hasEnded(state)) expect([live.size, history.at(-1).type]).toEqual([0, "ended"]);
+    for (const { id, max_runs, retries } of flow.steps) {
+      const byPeople = history.filter(
+        (event) => ["answer", "retry", "go_to"].includes(event.type) && event.step === id,
+      ).length;
+      const runs = Object.hasOwn(state.steps, id) ? state.steps[id].runs : 0;
+      expect(runs).toBeLessThanOrEqual((max_runs + (granted.get(id) ?? 0) + byPeople) * (1 + retries));
+    }
+    if (index === picks.length) break;
+
+    const options =
+      pick % 97 === 0 ? [{ person: true, input: { type: "stop" } }] : moves(state, 1 + (pick % (index + 1)));
+    const { input, person } = options[pick % options.length];
+    try {
+      next = transition(flow, state, input, stamp(index + 2, person));
+    } catch (error) {
+      if (!(error instanceof Refusal && person)) throw error;
+      next = { state, events: [], effects: [] };
+    }
+    if (hasEnded(state)) expect(next).toEqual({ state, events: [], effects: [] });
+  }
+  return { state: next.state, history };
+}
+
+export const picks = fc.array(fc.noBias(fc.nat(100_000)), { minLength: 20, maxLength: 60 });
