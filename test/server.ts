@@ -102,6 +102,7 @@ export async function spawnServer(options: SiteOptions & { env?: object } = {}) 
   return {
     ...site,
     ...restClient(running.url, runProgram(["token", "create", "--data", site.dataDir], env)),
+    pid: () => running.child.pid,
     kill: (signal: NodeJS.Signals = "SIGKILL") => running.stop(signal),
     async restart() {
       running = await serve(new URL(running.url).port);

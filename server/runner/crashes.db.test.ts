@@ -1,17 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { randomInt } from "node:crypto";
 import { expect, test } from "vitest";
 import { spawnServer, startServer } from "../../test/server.ts";
-
-/** A sleep that can be found in the process table by its length, whatever namespace it is in. */
-function sleeper() {
-  const command = `sleep 1000.${randomInt(1e9)}`;
-  const alive = () =>
-    execFileSync("ps", ["-eo", "args"], { encoding: "utf8" })
-      .split("\n")
-      .filter((line) => line === command).length;
-  return { command, alive };
-}
+import { sleeper } from "../../test/sleeper.ts";
 
 test.each(["stop", "timeout"])("a %s ends a grandchild that ignores SIGTERM", async (how) => {
   const { command, alive } = sleeper();

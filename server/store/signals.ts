@@ -1,5 +1,7 @@
 import { EventEmitter } from "node:events";
 
+export type ChangesQuery = { read: "diff" | "totals"; flowRunId: number; before?: string; after?: string };
+
 /** A hint that something has changed. It is small, and the database stays the truth. */
 export type Signal =
   /** `waits` is whether a card came, went or changed. `acted` names what people did. */
@@ -15,7 +17,7 @@ export type Signal =
   | { type: "access"; memberId: string }
   | { type: "queued"; queue: string }
   | { type: "workers" }
-  | { type: "diff_asked"; key: string; workerId: number; flowRunId: number; before?: string; after?: string }
+  | { type: "asked"; key: string; workerId: number; query: ChangesQuery }
   | { type: "replied"; key: string };
 
 export type Signals = {

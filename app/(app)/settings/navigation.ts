@@ -6,5 +6,6 @@ export const settingsPages: { href: string; label: string; admin?: boolean }[] =
 
   { href: "/settings/team", label: "Team" },
   { href: "/settings/tokens", label: "API tokens" },
+  { href: "/settings/workers", label: "Workers" },
   { href: "/settings/audit", label: "Audit log", admin: true },
 ];

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Core } from "../../flow-runs/core.ts";
 import { workspaceIdOf } from "../../flow-runs/workspaces.ts";
-import { readDiffAnywhere } from "../../runner/workers/remote-diff.ts";
-import { changesBetween } from "../../workspace/changes.ts";
+import { readChanges } from "../../runner/workers/read-changes.ts";
 import { describeWorkspace } from "../../workspace/describe-workspace.ts";
 import { findWorkspace, isInGit } from "../../workspace/workspace.ts";
 import { id } from "../fields.ts";
@@ -34,7 +33,7 @@ export const workspacesRouter = router({
     })
     .input(z.object({ id, before: snapshot.optional(), after: snapshot.optional() }))
     .query(async ({ ctx: { app }, input: { id, ...range } }) =>
-      readDiffAnywhere(app, await ownerOf(app, id), range),
+      readChanges(app, { read: "diff", flowRunId: await ownerOf(app, id), ...range }),
     ),
 
   /**
@@ -46,6 +45,7 @@ export const workspacesRouter = router({
     .query(async ({ ctx: { app }, input }) => {
       const workspace = await findWorkspace(app, await ownerOf(app, input.id));
       if (!isInGit(workspace) || !workspace.latest) return null;
-      return changesBetween(app, workspace.flowRunId, workspace.base, workspace.latest);
+      const { flowRunId, base: before, latest: after } = workspace;
+      return readChanges(app, { read: "totals", flowRunId, before, after });
     }),
 });

@@ -1,12 +1,14 @@
 import type { Core } from "../../flow-runs/core.ts";
+import type { SqlTransaction } from "../../store/database.ts";
 import type { Taker } from "../queue.ts";
-import { type Jobs, projectQueue, URGENT, workerQueue } from "./jobs.ts";
-import type { Membership } from "./membership.ts";
+import { type Jobs, projectIdOf, projectQueue, URGENT, workerQueue } from "./jobs.ts";
+import { hasLabels, type Membership } from "./membership.ts";
 import { place } from "./place.ts";
 
 const OWN_AT_ONCE = 200;
 // Moving a flow run may run git, while the transaction waits.
 const URGENT_AT_ONCE = 5;
+const nothing = { count: 0, own: [], queues: [] };
 
 /** Takes jobs for this worker: all of its own, and as many new ones as it has slots for. */
 export class Intake {
@@ -71,8 +73,9 @@ export class Intake {
     const [core, jobs, taker, { worker }] = [this.#core, this.#jobs, this.#taker, this.#membership];
     if (!worker) return 0;
     const { count, own, queues } = await core.db.transaction(async (tx) => {
+      if (queue !== workerQueue(worker.id) && !(await mayTake(tx, worker.id, queue))) return nothing;
       const orders = await jobs.take(tx, queue, size, minPriority);
-      if (orders.length === 0) return { count: 0, own: [], queues: [] };
+      if (orders.length === 0) return nothing;
       // The lock keeps the others from giving this worker up until they can see what it has taken.
       const live = await tx.query(
         `SELECT 1 FROM "Worker" WHERE "id" = ? AND "life" = ? AND "state" = 'live' FOR SHARE`,
@@ -88,4 +91,14 @@ export class Intake {
     await taker.attend(own);
     return count;
   }
+}
+
+/** Read with each take, so that a drain or a change of labels binds from the moment that it is acknowledged. */
+async function mayTake(tx: SqlTransaction, workerId: number, queue: string): Promise<boolean> {
+  const [worker] = await tx.query<{ labels: string; wanted: string | null }>(
+    `SELECT "labels", (SELECT "labels" FROM "ProjectLabels" WHERE "projectId" = ?) AS "wanted"
+     FROM "Worker" WHERE "id" = ? AND NOT "draining"`,
+    [projectIdOf(queue), workerId],
+  );
+  return worker !== undefined && hasLabels(worker, worker.wanted);
 }

@@ -67,3 +67,12 @@ export async function dropWork(core: Core, topId: number): Promise<void> {
   const ids = (await missingWorktrees(core, topId)).map(({ flowRunId }) => flowRunId);
   await core.db.prisma.workspace.deleteMany({ where: { flowRunId: { in: ids } } });
 }
+
+/** Flow runs that were moved over from SQLite have worktrees but no worker. Each goes to one that has its worktree. */
+export async function adoptWork({ db: { prisma } }: Core, workerId: number): Promise<void> {
+  const unplaced = await prisma.$queryRaw<{ flowRunId: number; root: string }[]>`
+    SELECT "flowRunId", "root" FROM "FlowRun" JOIN "Workspace" ON "flowRunId" = "id" LEFT JOIN "Placement" USING ("flowRunId")
+    WHERE "lane" IN ('queued', 'running', 'needs_you') AND "parentId" IS NULL AND "kind" = 'worktree' AND "workerId" IS NULL`;
+  for (const { flowRunId } of unplaced.filter(({ root }) => existsSync(root)))
+    await prisma.$executeRaw`INSERT INTO "Placement" ("flowRunId", "workerId") VALUES (${flowRunId}, ${workerId}) ON CONFLICT DO NOTHING`;
+}

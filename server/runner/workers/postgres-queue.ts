@@ -10,7 +10,8 @@ import { Intake } from "./intake.ts";
 import { Jobs, orderFor, ordersIn } from "./jobs.ts";
 import { judgeWorkers, withHolders } from "./lost-workers.ts";
 import { Membership, type WorkerOptions } from "./membership.ts";
-import { answerDiffs } from "./remote-diff.ts";
+import { adoptWork } from "./move-work.ts";
+import { readChangesForOthers } from "./read-changes.ts";
 
 const BEAT_MS = 2000;
 /** After trouble of its own, a process gives the others this long to beat again. */
@@ -43,7 +44,7 @@ export class PostgresQueue implements Queue {
     this.#membership = new Membership(core, boss, options);
     this.#intake = new Intake(core, this.#jobs, taker, this.#membership);
     this.#enqueueInCommits();
-    answerDiffs(core, () => this.#membership.worker?.id);
+    readChangesForOthers(core, () => this.#membership.worker?.id);
     core.signals.subscribe((signal) => {
       if (signal.type === "queued") this.#intake.hint(signal.queue);
       else if (signal.type === "workers") void this.#beat().catch((error) => this.#complain(error));
@@ -63,7 +64,8 @@ export class PostgresQueue implements Queue {
 
   async open(): Promise<void> {
     await this.#turn.runExclusive(async () => {
-      if (!this.#membership.worker) await this.#membership.join();
+      const { id } = this.#membership.worker ?? (await this.#membership.join());
+      await adoptWork(this.#core, id);
       await this.#recover();
     });
     await this.#judge();

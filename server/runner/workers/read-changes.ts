@@ -1,57 +1,58 @@
 import { randomUUID } from "node:crypto";
 import { messageOf, Refusal } from "../../errors.ts";
 import type { Core } from "../../flow-runs/core.ts";
-import { type Diff, readDiff } from "../../workspace/read-diff.ts";
+import type { ChangesQuery } from "../../store/signals.ts";
+import { changesBetween } from "../../workspace/changes.ts";
+import { readDiff } from "../../workspace/read-diff.ts";
 import { findWorkspace, isInGit, isPresent } from "../../workspace/workspace.ts";
 import { hasSnapshot } from "./move-work.ts";
 import { folderId } from "./seat.ts";
 
 const PATIENCE_MS = 30_000;
 
-type Range = { before?: string; after?: string };
-type Reply = { diff: Diff | null } | { error: string };
+const readers = {
+  diff: (core: Core, query: ChangesQuery) => readDiff(core, query.flowRunId, query),
+  totals: (core: Core, { flowRunId, before = "", after = "" }: ChangesQuery) =>
+    changesBetween(core, flowRunId, before, after),
+};
 
-/** A flow run's diff, from this machine if it has the worktree, and otherwise from the worker that does. */
-export async function readDiffAnywhere(
+type Reply = { value: unknown } | { error: string };
+
+/** Reads a flow run's changes on this machine if it has them, and otherwise asks the worker that does. */
+export async function readChanges<Read extends ChangesQuery["read"]>(
   core: Core,
-  flowRunId: number,
-  range: Range = {},
-): Promise<Diff | null> {
-  const { prisma, dialect } = core.db;
-  const workspace = dialect === "postgres" ? await findWorkspace(core, flowRunId) : null;
-  if (!isInGit(workspace)) return readDiff(core, flowRunId, range);
+  query: ChangesQuery & { read: Read },
+) {
+  const worker = core.db.dialect === "postgres" ? await findOtherWorker(core, query.flowRunId) : undefined;
+  const value = await (worker ? ask(core, worker, query) : readers[query.read](core, query));
+  return value as Awaited<ReturnType<(typeof readers)[Read]>>;
+}
+
+async function findOtherWorker(core: Core, flowRunId: number) {
+  const { prisma } = core.db;
+  const workspace = await findWorkspace(core, flowRunId);
+  if (!isInGit(workspace) || (workspace.kind === "worktree" && isPresent(workspace))) return undefined;
   const { ancestors } = await core.flowRuns.head(flowRunId);
   const placement = await prisma.placement.findUnique({ where: { flowRunId: ancestors[0] ?? flowRunId } });
   const holder = placement && (await prisma.worker.findUnique({ where: { id: placement.workerId } }));
-  const isHere = workspace.kind === "worktree" && isPresent(workspace);
-  if (!holder || isHere || holder.folder === folderId(core.dataDir)) return readDiff(core, flowRunId, range);
-
+  if (!holder || holder.folder === folderId(core.dataDir)) return undefined;
   const live = await prisma.worker.findFirst({ where: { folder: holder.folder, state: "live" } });
-  if (live) return ask(core, live, flowRunId, range);
-  if (await hasSnapshot(core, workspace)) return readDiff(core, flowRunId, range);
+  if (live || (await hasSnapshot(core, workspace))) return live ?? undefined;
   throw new Refusal("unavailable", `These changes are on the worker ${holder.name}, which is not running.`);
 }
 
 async function ask(
   { db, signals }: Core,
   worker: { id: number; name: string },
-  flowRunId: number,
-  range: Range,
-) {
+  query: ChangesQuery,
+): Promise<unknown> {
   const key = randomUUID();
   const replied = Promise.withResolvers<void>();
   const unsubscribe = signals.subscribe((signal) => {
     if (signal.type === "replied" && signal.key === key) replied.resolve();
   });
   const timer = setTimeout(replied.resolve, PATIENCE_MS);
-  signals.publish({
-    type: "diff_asked",
-    key,
-    workerId: worker.id,
-    flowRunId,
-    before: range.before,
-    after: range.after,
-  });
+  signals.publish({ type: "asked", key, workerId: worker.id, query });
   await replied.promise;
   clearTimeout(timer);
   unsubscribe();
@@ -60,21 +61,21 @@ async function ask(
   const unclaimed = { at: { lt: new Date(Date.now() - 10 * PATIENCE_MS) } };
   await db.prisma.workerReply.deleteMany({ where: { OR: [{ key }, unclaimed] } });
   const reply: Reply = row ? JSON.parse(row.data) : { error: "it did not answer" };
-  if ("diff" in reply) return reply.diff;
+  if ("value" in reply) return reply.value;
   throw new Refusal("unavailable", `The worker ${worker.name} could not read these changes: ${reply.error}`);
 }
 
-export function answerDiffs(core: Core, ownId: () => number | undefined): void {
+export function readChangesForOthers(core: Core, ownId: () => number | undefined): void {
   core.signals.subscribe(async (signal) => {
-    if (signal.type !== "diff_asked" || signal.workerId !== ownId()) return;
-    const { key, flowRunId } = signal;
-    const reply: Reply = await readDiff(core, flowRunId, signal).then(
-      (diff) => ({ diff }),
+    if (signal.type !== "asked" || signal.workerId !== ownId()) return;
+    const { key, query } = signal;
+    const reply: Reply = await readers[query.read](core, query).then(
+      (value) => ({ value }),
       (error) => ({ error: messageOf(error) }),
     );
     await core.db.prisma.workerReply
       .create({ data: { key, at: new Date(), data: JSON.stringify(reply) } })
-      .catch((err) => core.logger.warn({ err }, "Could not store a diff for another process"));
+      .catch((err) => core.logger.warn({ err }, "Could not store a reply for another process"));
     core.signals.publish({ type: "replied", key });
   });
 }

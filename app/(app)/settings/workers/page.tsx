@@ -1,0 +1,69 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Server } from "lucide-react";
+import { trpc } from "@/app/client/api";
+import { PageHeader } from "@/app/ui/page-header";
+import { Empty, QueryState } from "@/app/ui/query-state";
+import { Rows } from "../rows";
+import { ProjectRow } from "./project-row";
+import { WorkerRow } from "./worker-row";
+import type { Workers } from "./workers";
+
+// As often as a worker reports its load.
+const REFRESH_MS = 2000;
+
+export default function WorkersPage() {
+  const workers = useQuery({
+    ...trpc.workers.list.queryOptions(),
+    refetchInterval: ({ state }) => state.data?.database === "postgres" && REFRESH_MS,
+  });
+  return (
+    <>
+      <PageHeader
+        title="Workers"
+        description="The processes that run agents and commands. A flow run stays with the one that has its worktree."
+      />
+      <QueryState query={workers}>{(data) => <Lists {...data} />}</QueryState>
+    </>
+  );
+}
+
+function Lists({ database, items, projects }: Workers) {
+  if (database === "sqlite") {
+    return (
+      <div className="card">
+        <Empty icon={<Server />} title="This server runs everything itself">
+          To share the work among machines, start it on PostgreSQL with <code>DATABASE_URL</code>, and run{" "}
+          <code className="whitespace-nowrap">needs-you worker</code> on each.
+        </Empty>
+      </div>
+    );
+  }
+  return (
+    <>
+      {items.length > 0 ? (
+        <Rows label="Workers">
+          {items.map((worker) => (
+            <WorkerRow key={worker.id} worker={worker} />
+          ))}
+        </Rows>
+      ) : (
+        <div className="card">
+          <Empty icon={<Server />} title="No workers yet">
+            Run <code>needs-you worker</code> with this server's <code>DATABASE_URL</code>.
+          </Empty>
+        </div>
+      )}
+      <h2 className="mt-8 font-medium">Where each project runs</h2>
+      <p className="mb-3 text-muted">
+        A worker takes a project's flow runs if it has its folder and its labels.
+      </p>
+      <Rows label="Projects">
+        {projects.map((project) => (
+          <ProjectRow key={project.id} project={project} />
+        ))}
+      </Rows>
+    </>
+  );
+}

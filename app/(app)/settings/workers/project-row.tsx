@@ -1,0 +1,62 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { trpc } from "@/app/client/api";
+import { useMe } from "@/app/client/me";
+import { Badge } from "@/app/ui/badge";
+import { Button } from "@/app/ui/button";
+import { Row } from "../rows";
+import { LabelsDialog } from "./labels-dialog";
+import { showWorkers, type Workers } from "./workers";
+
+export function ProjectRow({
+  project: { id, name, labels, workers },
+}: {
+  project: Workers["projects"][number];
+}) {
+  const { isAdmin } = useMe();
+  const [editing, setEditing] = useState(false);
+  const change = useMutation(
+    trpc.workers.requireLabels.mutationOptions({ onSuccess: showWorkers, meta: { inlineError: true } }),
+  );
+  function close() {
+    change.reset();
+    setEditing(false);
+  }
+  return (
+    <Row
+      title={
+        <>
+          {name}
+          {labels.map((label) => (
+            <Badge key={label}>{label}</Badge>
+          ))}
+        </>
+      }
+      detail={
+        workers.length > 0 ? (
+          `Runs on ${workers.join(", ")}`
+        ) : (
+          <span className="text-warning">No worker can take it, so its new flow runs stay queued.</span>
+        )
+      }
+    >
+      {isAdmin && (
+        <Button aria-label={`Labels of ${name}`} onClick={() => setEditing(true)}>
+          Labels
+        </Button>
+      )}
+      {editing && (
+        <LabelsDialog
+          title={`Labels of ${name}`}
+          hint="Only a worker with all of these takes its new flow runs."
+          labels={labels}
+          saving={change}
+          onSave={(labels) => change.mutate({ id, labels }, { onSuccess: close })}
+          onClose={close}
+        />
+      )}
+    </Row>
+  );
+}
