@@ -1,5 +1,7 @@
+import type { Alarm } from "./channels/alarm.ts";
 import { channels } from "./channels/channels.ts";
 import { Outbox } from "./channels/outbox/outbox.ts";
+import { startScheduler } from "./channels/schedules/scheduler.ts";
 import type { Core } from "./flow-runs/core.ts";
 import { auditDeeds, signalOf } from "./flow-runs/deeds.ts";
 import { raiseBudgets } from "./flow-runs/ledger.ts";
@@ -11,7 +13,7 @@ import type { WorkerOptions } from "./runner/workers/membership.ts";
 import { FlowRunStore } from "./store/flow-run-store.ts";
 import { openStore, type StorePlace } from "./store/open-store.ts";
 
-export type App = Core & { runner: Runner; outbox: Outbox; close(): Promise<void> };
+export type App = Core & { runner: Runner; outbox: Outbox; scheduler: Alarm; close(): Promise<void> };
 
 export type AppOptions = StorePlace & {
   projectDir?: string;
@@ -49,7 +51,7 @@ export async function openApp(options: AppOptions): Promise<App> {
     const outbox = opened(new Outbox(core, channels));
     const runner = opened(new Runner(core, makeQueue));
     if (options.runner) await runner.start();
-    return { ...core, runner, outbox, close };
+    return { ...core, runner, outbox, scheduler: opened(startScheduler(core)), close };
   } catch (error) {
     await close();
     throw error;

@@ -8,6 +8,8 @@ import { type ReactNode, useEffect } from "react";
 import { offline, queryClient, trpc } from "../client/api";
 import { refresh, useChanges, useLive } from "../client/live";
 import { useMe } from "../client/me";
+import { PushPrompt } from "../push/push-prompt";
+import { useServiceWorker } from "../push/service-worker";
 import { Avatar } from "../ui/avatar";
 import { Badge } from "../ui/badge";
 import { Commands } from "./commands";
@@ -26,6 +28,7 @@ export function Shell({ children }: { children: ReactNode }) {
   // A change of role ends the stream, so it is seen when the stream comes back.
   useLive(trpc.account.me.queryKey(), ({ ids }) => ids === null);
   useTeamNews();
+  useServiceWorker();
   useCountInTitle(waiting);
   const inFlows = path.startsWith("/settings/flows");
 
@@ -67,6 +70,7 @@ export function Shell({ children }: { children: ReactNode }) {
       </header>
       <OfflineBanner />
       <main className="relative min-h-0 flex-1 overflow-y-auto">{children}</main>
+      {path === "/" && waiting ? <PushPrompt /> : null}
     </div>
   );
 }

@@ -1,12 +1,17 @@
 import { accountRouter } from "./routers/account.ts";
 import { auditRouter } from "./routers/audit.ts";
 import { boardRouter } from "./routers/board.ts";
+import { deliveriesRouter } from "./routers/deliveries.ts";
 import { flowRunsRouter } from "./routers/flow-runs.ts";
 import { flowsRouter } from "./routers/flows.ts";
+import { incomingWebhooksRouter } from "./routers/incoming-webhooks.ts";
 import { insightsRouter } from "./routers/insights.ts";
 import { inspectRouter } from "./routers/inspect.ts";
+import { outgoingWebhooksRouter } from "./routers/outgoing-webhooks.ts";
 import { projectsRouter } from "./routers/projects.ts";
+import { pushRouter } from "./routers/push.ts";
 import { replayRouter } from "./routers/replay.ts";
+import { schedulesRouter } from "./routers/schedules.ts";
 import { setupRouter } from "./routers/setup.ts";
 import { teamRouter } from "./routers/team.ts";
 import { tokensRouter } from "./routers/tokens.ts";
@@ -15,17 +20,21 @@ import { workerRouter } from "./routers/worker.ts";
 import { workersRouter } from "./routers/workers.ts";
 import { workspacesRouter } from "./routers/workspaces.ts";
 import { router } from "./trpc.ts";
-
 export const appRouter = router({
   account: accountRouter,
   audit: auditRouter,
   board: boardRouter,
+  deliveries: deliveriesRouter,
   flowRuns: flowRunsRouter,
   flows: flowsRouter,
   inspect: inspectRouter,
   insights: insightsRouter,
+  incomingWebhooks: incomingWebhooksRouter,
+  outgoingWebhooks: outgoingWebhooksRouter,
   projects: projectsRouter,
   replay: replayRouter,
+  push: pushRouter,
+  schedules: schedulesRouter,
   setup: setupRouter,
   team: teamRouter,
   tokens: tokensRouter,

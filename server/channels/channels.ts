@@ -1,4 +1,9 @@
 import type { OpenChannel } from "./outbox/outbox.ts";
+import { pushChannel } from "./push/push-channel.ts";
+import { webhookChannel } from "./webhooks/webhook-channel.ts";
 
 /** Everything that the outbox delivers to, by the name that its rows carry. */
-export const channels: Record<string, OpenChannel> = {};
+export const channels: Record<string, OpenChannel> = {
+  push: pushChannel,
+  webhook: webhookChannel,
+};

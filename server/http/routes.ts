@@ -1,5 +1,6 @@
 import { appRouter } from "../api/router.ts";
 import { authRoutes } from "./auth-routes.ts";
+import { incomingWebhookRoute } from "./incoming-webhook-route.ts";
 import { json } from "./json.ts";
 import { procedureRoutes } from "./procedure-routes.ts";
 import type { Route } from "./route.ts";
@@ -22,6 +23,7 @@ export function routes(): Route[] {
       handle: async (_c, { app }) => (await import("./audit-download.ts")).auditDownload(app),
     },
     ...runDownloads,
+    incomingWebhookRoute,
     ...authRoutes(),
     ...procedureRoutes(appRouter),
   ];

@@ -46,6 +46,8 @@ export const settingsSchema = z.strictObject({
   keep_worktrees_days: z.number().min(0).default(7),
   keep_logs_days: z.number().min(0).default(90),
   remind_after_minutes: z.number().positive().default(60),
+  /** Push services that browsers may name, beside those of the browsers' makers. */
+  push_services: z.array(webAddress).default([]),
   /** Keyed by host name. */
   forges: z
     .record(

@@ -1,3 +1,4 @@
+import type { Delivery } from "../../store/generated/sqlite/client.ts";
 import type { Store } from "../../store/store.ts";
 import type { Channel } from "./channel.ts";
 import { DeliveryFailure } from "./failure.ts";
@@ -28,6 +29,8 @@ export async function attempt(
 ): Promise<void> {
   const message: { type: string; wait_id?: number } = JSON.parse(row.message);
   const stillOurs = { id: row.id, attempts: row.attempts };
+  const release = (data: Partial<Delivery>) =>
+    prisma.delivery.updateMany({ where: stillOurs, data: { ...data, claimed: false } });
   const key =
     message.wait_id === undefined
       ? undefined
@@ -49,20 +52,17 @@ export async function attempt(
         });
       },
     });
-    if (outcome === "sent") {
-      const data = { status: "sent", error: null, endedAt: new Date() };
-      await prisma.delivery.updateMany({ where: stillOurs, data });
-    } else await prisma.delivery.deleteMany({ where: stillOurs });
+    if (outcome === "sent") await release({ status: "sent", error: null, endedAt: new Date() });
+    else await prisma.delivery.deleteMany({ where: stillOurs });
     if (known && message.type === "settled") await prisma.deliveryReference.deleteMany({ where: key });
   } catch (error) {
     if (closing.aborted) {
-      const data = { dueAt: new Date(), attempts: row.attempts - 1 };
-      await prisma.delivery.updateMany({ where: stillOurs, data });
+      await release({ dueAt: new Date(), attempts: row.attempts - 1 });
       return;
     }
     const expected = error instanceof DeliveryFailure;
     if (!expected) logger.error({ err: error, delivery: row.id }, "A delivery failed");
     const failure = expected ? error : new DeliveryFailure("It failed in the server; the log has the cause.");
-    await prisma.delivery.updateMany({ where: stillOurs, data: afterFailure(failure, row.attempts) });
+    await release(afterFailure(failure, row.attempts));
   }
 }

@@ -9,6 +9,7 @@ import { attempt, TIMEOUT_MS } from "./attempt.ts";
 import type { Channel, Destination, Listener } from "./channel.ts";
 import { noticesIn } from "./notices.ts";
 import { type Address, claimNext, deliveryRow, insertDeliveries, type Placing, prune } from "./rows.ts";
+import { listenersChanged } from "./stored-listeners.ts";
 
 const LEASE_MS = 2 * TIMEOUT_MS;
 const PRUNE_EVERY_MS = 3600_000;
@@ -48,6 +49,7 @@ export class Outbox {
 
   /** Drops all that is kept for a destination that has been removed. */
   async forget(channel: string, destination: string): Promise<void> {
+    listenersChanged(this.#core.db);
     await this.#core.db.prisma.delivery.deleteMany({ where: { channel, destination } });
     await this.#core.db.prisma.deliveryReference.deleteMany({ where: { channel, destination } });
   }

@@ -49,7 +49,7 @@ export function deliveryRow(
 
 // The outer test of "dueAt" is the guard: of two servers that pick one row, the second finds it moved.
 const claimSql = `
-  UPDATE "Delivery" SET "attempts" = "attempts" + 1, "dueAt" = ?
+  UPDATE "Delivery" SET "attempts" = "attempts" + 1, "claimed" = TRUE, "dueAt" = ?
   WHERE "status" = 'pending' AND "dueAt" <= ? AND "id" = (
     SELECT "id" FROM "Delivery" AS own
     WHERE "channel" = ? AND "destination" = ? AND "status" = 'pending' AND "dueAt" <= ? AND NOT EXISTS (

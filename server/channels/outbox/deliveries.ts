@@ -1,0 +1,57 @@
+import type { Store } from "../../store/store.ts";
+import type { Address } from "./rows.ts";
+
+const troubled = { status: { in: ["pending", "failed"] }, error: { not: null } };
+
+/** Those that have been tried, the newest first. */
+export async function listDeliveries({ db }: Store, { limit, cursor }: { limit: number; cursor?: number }) {
+  const rows = await db.prisma.delivery.findMany({
+    where: { id: { lt: cursor }, OR: [{ status: "sent" }, troubled] },
+    omit: { message: true },
+    orderBy: { id: "desc" },
+    take: limit + 1,
+  });
+  const items = rows.slice(0, limit).map((row) => ({
+    id: row.id,
+    channel: row.channel,
+    label: row.label,
+    type: row.type,
+    flow_run_id: row.flowRunId,
+    status: row.status as "sent" | "failed" | "pending",
+    attempts: row.attempts,
+    error: row.error,
+    at: (row.endedAt ?? row.createdAt).toISOString(),
+    next_at: row.status === "pending" ? row.dueAt.toISOString() : null,
+  }));
+  return { items, next_cursor: rows.length > limit ? String(items.at(-1)?.id) : null };
+}
+
+/** Each destination that has messages which did not get through, with the newest one's reason. */
+export async function failingDestinations({ db: { prisma } }: Store) {
+  const groups = await prisma.delivery.groupBy({
+    by: ["channel", "destination"],
+    where: troubled,
+    _count: true,
+    _max: { id: true },
+  });
+  const newest = await prisma.delivery.findMany({
+    where: { id: { in: groups.flatMap(({ _max }) => _max.id ?? []) } },
+    select: { id: true, channel: true, destination: true, label: true, error: true },
+    orderBy: { id: "desc" },
+  });
+  const counts = new Map(groups.map(({ _max, _count }) => [_max.id, _count]));
+  return newest.map(({ id, ...row }) => ({ ...row, count: counts.get(id) ?? 0 }));
+}
+
+/** Makes a destination's failed messages due now, and gives their number. Those being sent are left alone. */
+export async function retryDeliveries({ db }: Store, address: Address): Promise<number> {
+  const { count } = await db.prisma.delivery.updateMany({
+    where: { ...address, ...troubled, claimed: false },
+    data: { status: "pending", attempts: 0, dueAt: new Date(), heldUntil: null, endedAt: null },
+  });
+  return count;
+}
+
+export async function discardDeliveries({ db }: Store, address: Address): Promise<number> {
+  return (await db.prisma.delivery.deleteMany({ where: { ...address, ...troubled } })).count;
+}

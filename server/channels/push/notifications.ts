@@ -1,0 +1,90 @@
+import { actionWords, counted, describeAction } from "../../engine/describe-action.ts";
+import type { Proposal, Wait } from "../../engine/state.ts";
+import { clip } from "../clip.ts";
+import type { Notice } from "../outbox/notices.ts";
+
+/** What `public/sw.js` shows. One with the same `tag` takes the place of an earlier one. */
+export type Notification = {
+  tag: string;
+  title: string;
+  body: string;
+  path: string;
+  /** `news` alerts, `update` changes what is shown, and `settled` withdraws it where the platform lets it. */
+  kind: "news" | "update" | "settled";
+  take?: { label: string; flow_run_id: number; run_id: number };
+};
+
+/** About what an opened notification shows of one line. All four at this length fit a push message's 4 KB. */
+const LINE = 160;
+
+type AboutWait = Notice & { wait_id: number };
+
+function about({ flow, flow_run_id, wait_id }: AboutWait) {
+  return {
+    tag: `wait-${wait_id}`,
+    title: `${clip(flow, 64)} #${flow_run_id}`,
+    path: `/flow-runs/${flow_run_id}`,
+  };
+}
+
+const fitsLine = (text: string) => clip(text, LINE) === text;
+const commandOf = ({ detail }: Wait) => (detail?.type === "permission" ? detail.request.command : undefined);
+
+/** Take is for what the notification can show in full. A stop is asked about first, so it needs the board. */
+function canTakeUnseen(wait: Wait, { action }: Proposal): boolean {
+  if (action.action === "stop" || !fitsLine(describeAction(action))) return false;
+  if (action.action !== "allow") return true;
+  const command = commandOf(wait);
+  return command !== undefined && fitsLine(command) && !action.for_flow_run;
+}
+
+/** The wait as it stands now. */
+export function waitNotification(notice: AboutWait, wait: Wait, mayAct: boolean): Notification {
+  const { proposal } = wait;
+  const { title, ...rest } = about(notice);
+  const command = commandOf(wait);
+  const effect = proposal && describeAction(proposal.action);
+  const lines = [
+    clip(wait.question, LINE),
+    command && `$ ${clip(command, LINE)}`,
+    effect && `Proposal: ${clip(effect, LINE)}`,
+    proposal && clip(proposal.text, LINE),
+  ];
+  const takeable = proposal && effect && mayAct && canTakeUnseen(wait, proposal);
+  return {
+    ...rest,
+    title: `${title} ${notice.type === "reminder" ? "still needs you" : "needs you"}`,
+    body: lines.filter(Boolean).join("\n"),
+    kind: notice.type === "proposal" ? "update" : "news",
+    take: takeable
+      ? { label: `Take: ${clip(effect, 40)}`, flow_run_id: notice.flow_run_id, run_id: proposal.run_id }
+      : undefined,
+  };
+}
+
+export function settledNotification(notice: Notice & { type: "settled" }): Notification {
+  const { by, action } = notice;
+  const body = action
+    ? `${clip(by, LINE)} ${actionWords[action.action].done}.`
+    : "The agent withdrew its request.";
+  return { ...about(notice), body, kind: "settled" };
+}
+
+export function summaryNotification(waiting: number): Notification {
+  const title = `${counted(waiting, "card")} ${waiting === 1 ? "needs" : "need"} you`;
+  return {
+    tag: "summary",
+    title,
+    body: "Many came at once. Open the board to see them.",
+    path: "/",
+    kind: "news",
+  };
+}
+
+export const testNotification: Notification = {
+  tag: "test",
+  title: "Notifications work",
+  body: "This device will hear when a flow run needs you.",
+  path: "/settings/notifications",
+  kind: "news",
+};

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import type { Core } from "../flow-runs/core.ts";
+import { findProject } from "../flow-runs/projects.ts";
+import { runnableFlow } from "../flow-runs/start-flow-run.ts";
+
+/** What a schedule or a webhook is called. History and the audit log show it. */
+export const triggerName = z
+  .string()
+  .trim()
+  .min(1)
+  .regex(/^\P{Cc}{0,60}$/u, "must be one line of at most 60 characters");
+
+/** What became of a schedule's slot, or of a call to a webhook. */
+export type Firing = {
+  at: string;
+  outcome: "started" | "skipped" | "failed";
+  flow_run_id: number | null;
+  reason: string | null;
+};
+
+export function firing(
+  outcome: Firing["outcome"],
+  flow_run_id: number | null,
+  reason: string | null = null,
+): Firing {
+  return { at: new Date().toISOString(), outcome, flow_run_id, reason };
+}
+
+export function readFiring(stored: string | null): Firing | null {
+  return JSON.parse(stored ?? "null");
+}
+
+/** The flow that a trigger starts, as its file stands now. */
+export async function targetOf(core: Core, project: number | string | undefined, flow: string) {
+  const found = await findProject(core, project);
+  return { projectId: found.id, runnable: runnableFlow(core, found, flow) };
+}

@@ -1,0 +1,68 @@
+import { Webhook } from "standardwebhooks";
+import { publicUrl } from "../../auth/address.ts";
+import type { Core } from "../../flow-runs/core.ts";
+import type { Channel, Destination } from "../outbox/channel.ts";
+import { DeliveryFailure, failureOfReply, post } from "../outbox/failure.ts";
+import type { Notice } from "../outbox/notices.ts";
+import { listenersChanged, storedListeners } from "../outbox/stored-listeners.ts";
+import { eventTypes } from "./event-types.ts";
+
+type Test = { type: "test"; at: number };
+type Row = { id: number; name: string; events: string };
+
+const noticeTypes = Object.keys(eventTypes) as (keyof typeof eventTypes)[];
+
+export function webhookDestination({ id, name }: Omit<Row, "events">): Destination {
+  return { id: String(id), label: name };
+}
+
+function eventOf(core: Core, message: Notice | Test) {
+  const { type, at, ...fields } = message;
+  const link = "flow_run_id" in fields && { url: `${publicUrl(core)}/flow-runs/${fields.flow_run_id}` };
+  return {
+    type: type === "test" || type === "reminder" ? type : eventTypes[type],
+    timestamp: new Date(at).toISOString(),
+    data: { ...fields, ...link },
+  };
+}
+
+/** Sends events to outgoing webhooks, as the Standard Webhooks specification has it. */
+export function webhookChannel(core: Core): Channel<Test> {
+  const { db } = core;
+  return {
+    listeners: storedListeners<Row>(
+      db,
+      `SELECT "id", "name", "events" FROM "OutgoingWebhook" WHERE NOT "paused"`,
+      (row) => {
+        const events: string[] = JSON.parse(row.events);
+        return {
+          ...webhookDestination(row),
+          wants: noticeTypes.filter((type) => events.includes(eventTypes[type])),
+        };
+      },
+    ),
+
+    async send({ id, destination, message, signal }) {
+      const where = { id: Number(destination.id) };
+      const webhook = await db.prisma.outgoingWebhook.findUnique({ where });
+      if (!webhook || (webhook.paused && message.type !== "test")) return "skipped";
+      const body = JSON.stringify(eventOf(core, message));
+      const messageId = `msg_${message.at}_${id}`;
+      const now = new Date();
+      const headers = {
+        "content-type": "application/json",
+        "user-agent": "needs-you",
+        "webhook-id": messageId,
+        "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+        "webhook-signature": new Webhook(webhook.secret).sign(messageId, now, body),
+      };
+      const reply = await post(webhook.url, { signal, headers, body });
+      await reply.body?.cancel();
+      if (reply.ok) return "sent";
+      if (reply.status !== 410) throw failureOfReply(reply, false);
+      await db.prisma.outgoingWebhook.updateMany({ where, data: { paused: true } });
+      listenersChanged(db);
+      throw new DeliveryFailure("It answered 410 Gone, so the webhook has been paused.", { final: true });
+    },
+  };
+}
