@@ -126,6 +126,7 @@ CREATE TABLE "Delivery" (
     "message" TEXT NOT NULL,
     "status" TEXT NOT NULL,
     "attempts" INTEGER NOT NULL DEFAULT 0,
+    "claimed" BOOLEAN NOT NULL DEFAULT false,
     "dueAt" TIMESTAMP(3) NOT NULL,
     "heldUntil" TIMESTAMP(3),
     "error" TEXT,

@@ -114,6 +114,7 @@ CREATE TABLE "Delivery" (
     "message" TEXT NOT NULL,
     "status" TEXT NOT NULL,
     "attempts" INTEGER NOT NULL DEFAULT 0,
+    "claimed" BOOLEAN NOT NULL DEFAULT false,
     "dueAt" DATETIME NOT NULL,
     "heldUntil" DATETIME,
     "error" TEXT,
