@@ -1,0 +1,131 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { CircleAlert, Send } from "lucide-react";
+import { type Outputs, queryClient, trpc } from "@/app/client/api";
+import { Badge } from "@/app/ui/badge";
+import { Button } from "@/app/ui/button";
+import { confirm } from "@/app/ui/confirm";
+import { PageHeader } from "@/app/ui/page-header";
+import { RelativeTime } from "@/app/ui/relative-time";
+import { toast } from "@/app/ui/toast";
+import { counted } from "@/server/engine/describe-action.ts";
+import { Row, Rows } from "../rows";
+import { FlowRunLink } from "../triggers/last-firing";
+import { keptFresh, SettingsList } from "../triggers/settings-list";
+
+const SHOWN = 100;
+
+const statuses = {
+  sent: <Badge tone="success">Sent</Badge>,
+  pending: <Badge tone="warning">Retrying</Badge>,
+  failed: <Badge tone="danger">Gave up</Badge>,
+};
+
+const empty = {
+  icon: <Send />,
+  title: "Nothing has been sent lately",
+  children: "Messages show here once notifications, chat or an outgoing webhook are set up.",
+};
+
+export default function DeliveriesPage() {
+  const failing = useQuery(trpc.deliveries.failing.queryOptions({}, keptFresh)).data?.items ?? [];
+  const deliveries = useQuery(trpc.deliveries.list.queryOptions({ limit: SHOWN }, keptFresh));
+  return (
+    <>
+      <PageHeader
+        title="Deliveries"
+        description="What was sent to devices, chat and webhooks. A failure is tried again for about a day."
+      />
+      {failing.length > 0 && (
+        <div className="mb-6">
+          <Rows label="Failing destinations">
+            {failing.map((each) => (
+              <Failing key={`${each.channel} ${each.destination}`} {...each} />
+            ))}
+          </Rows>
+        </div>
+      )}
+      <SettingsList label="Deliveries" query={deliveries} empty={empty}>
+        {(delivery) => <Delivery key={delivery.id} {...delivery} />}
+      </SettingsList>
+      {deliveries.data?.next_cursor && (
+        <p className="mt-3 text-xs text-muted">These are the newest {SHOWN}.</p>
+      )}
+    </>
+  );
+}
+
+function Failing({
+  channel,
+  destination,
+  label,
+  count,
+  error,
+}: Outputs["deliveries"]["failing"]["items"][number]) {
+  const onSettled = () => queryClient.invalidateQueries(trpc.deliveries.pathFilter());
+  const retry = useMutation(
+    trpc.deliveries.retry.mutationOptions({ onSettled, onSuccess: () => toast(`Trying ${label} again.`) }),
+  );
+  const discard = useMutation(trpc.deliveries.discard.mutationOptions({ onSettled }));
+  const messages = counted(count, "message");
+  const question = {
+    title: `Discard ${messages}?`,
+    description: `${label} will never get ${count === 1 ? "it" : "them"}.`,
+    action: "Discard",
+    danger: true,
+  };
+  return (
+    <Row
+      icon={<CircleAlert className="size-4 text-danger" />}
+      title={label}
+      detail={`${messages} did not get through. ${error}`}
+    >
+      <Button
+        variant="ghost"
+        aria-label={`Discard: ${label}`}
+        busy={discard.isPending}
+        onClick={async () => (await confirm(question)) && discard.mutate({ channel, destination })}
+      >
+        Discard
+      </Button>
+      <Button
+        aria-label={`Retry now: ${label}`}
+        busy={retry.isPending}
+        onClick={() => retry.mutate({ channel, destination })}
+      >
+        Retry now
+      </Button>
+    </Row>
+  );
+}
+
+function Delivery(delivery: Outputs["deliveries"]["list"]["items"][number]) {
+  const { label, channel, type, flow_run_id, status, attempts, error, at, next_at } = delivery;
+  return (
+    <Row
+      title={label}
+      detail={
+        <>
+          <p>
+            {channel} · {type} {flow_run_id !== null && <FlowRunLink id={flow_run_id} />} ·{" "}
+            <RelativeTime at={at} />
+            {attempts > 1 && ` · ${attempts} tries`}
+          </p>
+          {error && (
+            <p>
+              {error}{" "}
+              {next_at && (
+                <>
+                  Next try <RelativeTime at={next_at} />.
+                </>
+              )}
+            </p>
+          )}
+        </>
+      }
+    >
+      {statuses[status]}
+    </Row>
+  );
+}

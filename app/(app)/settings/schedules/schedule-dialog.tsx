@@ -1,0 +1,63 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, type Inputs, type Outputs, queryClient, trpc } from "@/app/client/api";
+import { ArgumentFields } from "@/app/launcher/argument-fields";
+import { defaultTexts, readArguments, type Texts, textsOf } from "@/app/launcher/argument-texts";
+import { Checkbox } from "@/app/ui/field";
+import { FlowChoice, useFlowChoice } from "../triggers/flow-choice";
+import { TriggerDialog } from "../triggers/trigger-dialog";
+import { TimingFields } from "./timing";
+
+export type Schedule = Outputs["schedules"]["list"]["items"][number];
+
+export const refreshSchedules = () => queryClient.invalidateQueries(trpc.schedules.list.queryFilter());
+
+export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose(): void }) {
+  const choice = useFlowChoice(saved);
+  const [timing, setTiming] = useState({
+    cron: saved?.cron ?? "0 9 * * MON-FRI",
+    time_zone: saved?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+  });
+  const [overlap, setOverlap] = useState(saved?.overlap ?? false);
+  const [typed, setTyped] = useState<{ flow?: string; texts?: Texts }>({});
+  const [tried, setTried] = useState(false);
+  const saving = useMutation({
+    mutationFn: (fields: Inputs["schedules"]["create"]) =>
+      saved ? api.schedules.update.mutate({ ...fields, id: saved.id }) : api.schedules.create.mutate(fields),
+    onSuccess: () => refreshSchedules().then(onClose),
+    meta: { inlineError: true },
+  });
+
+  const flow = choice.flow?.name;
+  const declared = choice.flow?.args ?? {};
+  const texts = {
+    ...defaultTexts(declared),
+    ...(saved && saved.flow === flow && textsOf(declared, saved.args)),
+    ...(typed.flow === flow && typed.texts),
+  };
+  const { args, errors } = readArguments(declared, texts);
+
+  function save(name: string) {
+    setTried(true);
+    if (flow && Object.keys(errors).length === 0)
+      saving.mutate({ name, ...timing, project: choice.project?.id, flow, args, overlap });
+  }
+
+  return (
+    <TriggerDialog noun="schedule" saved={saved} saving={saving} onSave={save} onClose={onClose}>
+      <TimingFields timing={timing} onChange={setTiming} />
+      <FlowChoice {...choice} />
+      <ArgumentFields
+        declared={declared}
+        texts={texts}
+        errors={tried ? errors : {}}
+        onChange={(texts) => setTyped({ flow, texts })}
+      />
+      <Checkbox
+        label="Skip a slot while the last flow run is still open"
+        checked={!overlap}
+        onChange={({ target }) => setOverlap(!target.checked)}
+      />
+    </TriggerDialog>
+  );
+}

@@ -1,0 +1,76 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { trpc } from "@/app/client/api";
+import { pickProject, useProjects } from "@/app/client/projects";
+import { Badge } from "@/app/ui/badge";
+import { Field, Select } from "@/app/ui/field";
+
+/** Which flow a trigger starts. `flow` is undefined until it has loaded, and where the saved one is gone. */
+export function useFlowChoice(saved?: { project_id: number; flow: string }) {
+  const [wanted, choose] = useState({ project: saved?.project_id, flow: saved?.flow });
+  const projects = useProjects();
+  const all = projects.data?.items ?? [];
+  const project =
+    wanted.project === undefined
+      ? projects.data && pickProject(all)
+      : all.find(({ id }) => id === wanted.project);
+  const flows = useQuery(
+    trpc.flows.list.queryOptions({ project: project?.name }, { enabled: project !== undefined }),
+  );
+  const listed = flows.data?.items ?? [];
+  const flow =
+    wanted.flow === undefined
+      ? (listed.find(({ scope }) => scope === "project") ?? listed[0])
+      : listed.find(({ name }) => name === wanted.flow);
+  const error = (projects.error ?? flows.error)?.message ?? flow?.errors.join("\n");
+  return { projects: all, project, flows: listed, flow, error, choose };
+}
+
+export function FlowChoice({
+  projects,
+  project,
+  flows,
+  flow,
+  error,
+  choose,
+}: ReturnType<typeof useFlowChoice>) {
+  return (
+    <>
+      {(projects.length > 1 || (projects.length > 0 && !project)) && (
+        <Field label="Project">
+          <Select
+            required
+            value={project?.id ?? ""}
+            onChange={({ target }) => choose({ project: Number(target.value), flow: undefined })}
+          >
+            {!project && <option value="">Choose a project</option>}
+            {projects.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      <Field label="Flow" hint={flow?.description} error={error}>
+        <Select
+          required
+          value={flow?.name ?? ""}
+          onChange={({ target }) => choose({ project: project?.id, flow: target.value })}
+        >
+          {!flow && <option value="">Choose a flow</option>}
+          {flows.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      </Field>
+    </>
+  );
+}
+
+/** Names the flow that a trigger starts, and its project where there are several. */
+export function FlowBadge({ project_id, flow }: { project_id: number; flow: string }) {
+  const projects = useProjects().data?.items ?? [];
+  const project = projects.length > 1 && projects.find(({ id }) => id === project_id);
+  return <Badge className="shrink! whitespace-normal!">{project ? `${project.name} · ${flow}` : flow}</Badge>;
+}

@@ -1,0 +1,25 @@
+import Link from "next/link";
+import { RelativeTime } from "@/app/ui/relative-time";
+import type { Firing } from "@/server/channels/trigger.ts";
+
+const words = { started: "Started", skipped: "Skipped", failed: "Could not start" };
+
+export function FlowRunLink({ id }: { id: number }) {
+  return (
+    <Link href={`/flow-runs/${id}`} prefetch={false} className="link text-ink">
+      #{id}
+    </Link>
+  );
+}
+
+/** What became of a schedule's last slot, or a webhook's last call. */
+export function LastFiring({ last }: { last: Firing | null }) {
+  if (!last) return null;
+  const { outcome, at, reason, flow_run_id } = last;
+  return (
+    <p className={outcome === "failed" ? "whitespace-pre-line text-danger" : undefined}>
+      {words[outcome]} <RelativeTime at={at} />: {reason}{" "}
+      {flow_run_id !== null && <FlowRunLink id={flow_run_id} />}
+    </p>
+  );
+}

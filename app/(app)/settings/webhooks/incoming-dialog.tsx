@@ -1,0 +1,112 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, type Inputs, queryClient, trpc } from "@/app/client/api";
+import { textIn } from "@/app/launcher/argument-texts";
+import { Field, Input, Select, Textarea } from "@/app/ui/field";
+import { FlowChoice, useFlowChoice } from "../triggers/flow-choice";
+import { TriggerDialog } from "../triggers/trigger-dialog";
+import { type Incoming, senders } from "./senders";
+
+export const refreshIncoming = () => queryClient.invalidateQueries(trpc.incomingWebhooks.list.queryFilter());
+
+type Props = { saved?: Incoming; onCreated(webhook: Incoming & { secret: string }): void; onClose(): void };
+
+const code = { className: "font-mono", spellCheck: false, autoCapitalize: "off", autoComplete: "off" };
+
+export function IncomingDialog({ saved, onCreated, onClose }: Props) {
+  const choice = useFlowChoice(saved);
+  const [scheme, setScheme] = useState(saved?.scheme ?? "github");
+  const [secret, setSecret] = useState("");
+  const [templates, setTemplates] = useState(saved?.args ?? {});
+  const [condition, setCondition] = useState(saved?.condition ?? "");
+  const saving = useMutation({
+    async mutationFn(fields: Omit<Inputs["incomingWebhooks"]["update"], "id">) {
+      if (saved) return api.incomingWebhooks.update.mutate({ ...fields, id: saved.id });
+      const chosen = (scheme === "standard" && secret) || undefined;
+      onCreated(await api.incomingWebhooks.create.mutate({ ...fields, scheme, secret: chosen }));
+    },
+    onSuccess: () => {
+      onClose();
+      return refreshIncoming();
+    },
+    meta: { inlineError: true },
+  });
+  const declared = Object.entries(choice.flow?.args ?? {});
+
+  function save(name: string) {
+    const given = declared.map(([key]) => [key, textIn(templates, key)?.trim()]).filter(([, text]) => text);
+    const { flow, project } = choice;
+    if (flow)
+      saving.mutate({
+        name,
+        project: project?.id,
+        flow: flow.name,
+        args: Object.fromEntries(given),
+        condition,
+      });
+  }
+
+  return (
+    <TriggerDialog noun="incoming webhook" saved={saved} saving={saving} onSave={save} onClose={onClose}>
+      <Field label="Sender">
+        <Select
+          disabled={saved !== undefined}
+          value={scheme}
+          onChange={({ target }) => setScheme(target.value as Incoming["scheme"])}
+        >
+          {Object.entries(senders).map(([value, { label }]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      {scheme === "standard" && !saved && (
+        <Field label="The sender's secret" hint="Leave it empty to have one made.">
+          <Input
+            {...code}
+            placeholder="whsec_…"
+            value={secret}
+            onChange={({ target }) => setSecret(target.value)}
+          />
+        </Field>
+      )}
+      <FlowChoice {...choice} />
+      {declared.length > 0 && (
+        <p className="-mb-2 text-xs text-muted">
+          Each argument is a Liquid template, such as <code>{"Fix {{ payload.issue.title }}"}</code>.
+        </p>
+      )}
+      {declared.map(([key, { type, required, description, default: usual }]) => (
+        <Field
+          key={key}
+          label={key}
+          hint={description ?? (type !== "string" && `Of the type ${type}`)}
+          required={required && usual === undefined}
+        >
+          <Textarea
+            {...code}
+            rows={1}
+            value={textIn(templates, key) ?? ""}
+            onChange={({ target }) => setTemplates({ ...templates, [key]: target.value })}
+          />
+        </Field>
+      ))}
+      <Field
+        label="Only when"
+        hint={
+          <>
+            Such as <code>{senders[scheme].condition}</code>. Left empty, every call starts the flow.
+          </>
+        }
+      >
+        <Textarea
+          {...code}
+          rows={1}
+          value={condition}
+          onChange={({ target }) => setCondition(target.value)}
+        />
+      </Field>
+    </TriggerDialog>
+  );
+}

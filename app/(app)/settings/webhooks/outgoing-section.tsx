@@ -1,0 +1,85 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { ArrowUpFromLine, Send } from "lucide-react";
+import Link from "next/link";
+import { useState } from "react";
+import { api, trpc } from "@/app/client/api";
+import { toast } from "@/app/ui/toast";
+import { SecretDialog } from "../secret-dialog";
+import { keptFresh, SettingsList } from "../triggers/settings-list";
+import { Tool, TriggerRow } from "../triggers/trigger-row";
+import { type Outgoing, OutgoingDialog, refreshOutgoing } from "./outgoing-dialog";
+import { ReplaceSecret, WebhookSection } from "./webhook-section";
+
+const empty = {
+  icon: <ArrowUpFromLine />,
+  title: "No outgoing webhooks yet",
+  children: "Add one to tell a pager, a dashboard or a script of your own.",
+};
+const changes = {
+  procedures: api.outgoingWebhooks,
+  refresh: refreshOutgoing,
+  warning: "Events that have not reached it yet are dropped.",
+};
+
+export function OutgoingSection() {
+  const webhooks = useQuery(trpc.outgoingWebhooks.list.queryOptions({}, keptFresh));
+  const failing = useQuery(trpc.deliveries.failing.queryOptions({}, keptFresh)).data?.items;
+  const sendTest = useMutation(
+    trpc.outgoingWebhooks.test.mutationOptions({
+      onSuccess: () => toast("A test is on its way. Deliveries shows how it went."),
+    }),
+  );
+  const [editing, setEditing] = useState<{ saved?: Outgoing } | null>(null);
+  const [shown, show] = useState<{ secret: string } | null>(null);
+  const errorOf = ({ id }: Outgoing) =>
+    failing?.find(({ channel, destination }) => channel === "webhook" && destination === String(id))?.error;
+  return (
+    <WebhookSection
+      title="Outgoing"
+      description="Waits and endings are posted to your address, signed."
+      onAdd={() => setEditing({})}
+    >
+      <SettingsList label="Outgoing webhooks" query={webhooks} empty={empty}>
+        {(saved) => (
+          <TriggerRow
+            key={saved.id}
+            item={saved}
+            changes={{ ...changes, edit: () => setEditing({ saved }) }}
+            detail={
+              <>
+                <p>
+                  <code>{new URL(saved.url).host}</code> · {saved.events.join(", ")}
+                </p>
+                {errorOf(saved) && (
+                  <p className="text-danger">
+                    {errorOf(saved)}{" "}
+                    <Link href="/settings/deliveries" className="link">
+                      See deliveries
+                    </Link>
+                  </p>
+                )}
+              </>
+            }
+          >
+            <Tool verb="Send a test" name={saved.name} onClick={() => sendTest.mutate({ id: saved.id })}>
+              <Send />
+            </Tool>
+            <ReplaceSecret
+              name={saved.name}
+              replace={() => api.outgoingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
+            />
+          </TriggerRow>
+        )}
+      </SettingsList>
+      {editing && <OutgoingDialog {...editing} onCreated={show} onClose={() => setEditing(null)} />}
+      {shown && (
+        <SecretDialog
+          title="Copy the secret"
+          description="It is not shown again. Give it to any Standard Webhooks library to verify each event."
+          secret={shown.secret}
+          onClose={() => show(null)}
+        />
+      )}
+    </WebhookSection>
+  );
+}

@@ -1,0 +1,50 @@
+import { useMutation } from "@tanstack/react-query";
+import { KeyRound, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { useMe } from "@/app/client/me";
+import { Button } from "@/app/ui/button";
+import { confirm } from "@/app/ui/confirm";
+import { Tool } from "../triggers/trigger-row";
+
+type SectionProps = { title: string; description: string; onAdd(): void; children: ReactNode };
+
+export function WebhookSection({ title, description, onAdd, children }: SectionProps) {
+  const { isAdmin } = useMe();
+  return (
+    <section className="mb-8">
+      <div className="mb-2.5 flex items-end justify-between gap-3">
+        <div className="min-w-0">
+          <h2 className="font-semibold">{title}</h2>
+          <p className="text-xs text-muted">{description}</p>
+        </div>
+        {isAdmin && (
+          <Button aria-label={`New ${title.toLowerCase()} webhook`} onClick={onAdd}>
+            <Plus />
+            New
+          </Button>
+        )}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function ReplaceSecret({ name, replace }: { name: string; replace(): Promise<unknown> }) {
+  const { mutate, isPending } = useMutation({ mutationFn: replace });
+  const question = {
+    title: `Replace the secret of ${name}?`,
+    description: "The old one stops working at once.",
+    action: "Replace",
+    danger: true,
+  };
+  return (
+    <Tool
+      verb="Replace the secret"
+      name={name}
+      busy={isPending}
+      onClick={async () => (await confirm(question)) && mutate()}
+    >
+      <KeyRound />
+    </Tool>
+  );
+}
