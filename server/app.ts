@@ -7,13 +7,21 @@ import { auditDeeds, signalOf } from "./flow-runs/deeds.ts";
 import { raiseBudgets } from "./flow-runs/ledger.ts";
 import { rememberAnswers } from "./flow-runs/past-answers.ts";
 import { addProject } from "./flow-runs/projects.ts";
+import { Watchers } from "./flow-runs/watch.ts";
 import { workAlone } from "./runner/queue.ts";
 import { Runner } from "./runner/runner.ts";
 import type { WorkerOptions } from "./runner/workers/membership.ts";
 import { FlowRunStore } from "./store/flow-run-store.ts";
 import { openStore, type StorePlace } from "./store/open-store.ts";
+import { indexWords } from "./store/search-words.ts";
 
-export type App = Core & { runner: Runner; outbox: Outbox; scheduler: Alarm; close(): Promise<void> };
+export type App = Core & {
+  runner: Runner;
+  watchers: Watchers;
+  outbox: Outbox;
+  scheduler: Alarm;
+  close(): Promise<void>;
+};
 
 export type AppOptions = StorePlace & {
   projectDir?: string;
@@ -45,13 +53,20 @@ export async function openApp(options: AppOptions): Promise<App> {
     );
     const flowRuns = opened(new FlowRunStore(store.db));
     const core: Core = { ...store, flowRuns, signals, defaultProjectId: project?.id };
-    flowRuns.hooks.push(auditDeeds, raiseBudgets, rememberAnswers);
+    flowRuns.hooks.push(auditDeeds, raiseBudgets, rememberAnswers, indexWords);
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
 
     const outbox = opened(new Outbox(core, channels));
     const runner = opened(new Runner(core, makeQueue));
     if (options.runner) await runner.start();
-    return { ...core, runner, outbox, scheduler: opened(startScheduler(core)), close };
+    return {
+      ...core,
+      runner,
+      watchers: new Watchers(signals),
+      outbox,
+      scheduler: opened(startScheduler(core)),
+      close,
+    };
   } catch (error) {
     await close();
     throw error;

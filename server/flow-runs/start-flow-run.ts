@@ -28,8 +28,22 @@ export type StartRequest = {
   needsApproval?: boolean;
 };
 
+const lookups = new WeakMap<Core, Map<StartRequest["project"], Promise<Project>>>();
+
+/** Starts that arrive together share one read, as they go on to share one commit. */
+function projectToStartIn(core: Core, wanted: StartRequest["project"]): Promise<Project> {
+  const underWay = lookups.get(core) ?? new Map();
+  lookups.set(core, underWay);
+  if (!underWay.has(wanted))
+    underWay.set(
+      wanted,
+      findProject(core, wanted).finally(() => underWay.delete(wanted)),
+    );
+  return underWay.get(wanted);
+}
+
 export async function startFlowRun(core: Core, request: StartRequest, actor: Actor): Promise<FlowRun> {
-  const project = await findProject(core, request.project);
+  const project = await projectToStartIn(core, request.project);
   const runnable = runnableFlow(core, project, request.flow);
   const { name, scope } = runnable;
   const args = checkArguments(runnable.flow, request.args);

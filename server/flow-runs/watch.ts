@@ -1,75 +1,113 @@
-import type { Signal } from "../store/signals.ts";
-import type { Core } from "./core.ts";
+import { LRUCache } from "lru-cache";
+import type { Signal, Signals } from "../store/signals.ts";
 
 type Acted = (Signal & { type: "flow_runs" })["acted"];
 
-/** `ids` is null where the client should read everything again: on connecting, or after very many changes. */
+/**
+ * `ids` is null where the client should read everything again: on connecting, or after very many changes.
+ * `waits` is whether a card came, went or changed.
+ */
 export type Change = { ids: number[] | null; waits: boolean; logs: number[]; acted: Acted };
 
+const EVERYTHING: Change = { ids: null, waits: true, logs: [], acted: [] };
 const MOST_IDS = 200;
 const MOST_ACTS = 20;
 // A card is news at once; steps that merely go by can gather.
-const URGENT_GAP_MS = 40;
-const LOG_GAP_MS = 200;
-const CALM_GAP_MS = 500;
+const GAP_MS = { urgent: 40, log: 200, calm: 500 };
+// Each board that hears of a change reads again, so boards are told one after another.
+const STAGGER_MS = 4;
 
-/** What changes, gathered so that a slow client or a busy engine costs a bounded amount. */
-export async function* watchChanges({ signals }: Core, abort: AbortSignal): AsyncGenerator<Change> {
-  const ids = new Set<number>();
-  const logs = new Set<number>();
-  let acted: Acted = [];
-  let waits = false;
-  let missed = false;
-  let sentAt = 0;
-  let dueAt = Infinity;
-  let timer: NodeJS.Timeout | undefined;
-  let due = Promise.withResolvers<void>();
-
-  const unsubscribe = signals.subscribe((signal) => {
-    if (signal.type === "log") {
-      if (logs.size < MOST_IDS) logs.add(signal.runId);
-    } else if (signal.type === "missed") missed = waits = true;
-    else if (signal.type !== "flow_runs") return;
-    else {
-      waits ||= signal.waits;
-      if (ids.size <= MOST_IDS) for (const id of signal.ids) ids.add(id);
-      if (acted.length < MOST_ACTS) acted.push(...signal.acted.slice(0, MOST_ACTS));
-    }
-    const at =
-      sentAt +
-      (signal.type === "log"
-        ? LOG_GAP_MS
-        : signal.type === "missed" || signal.waits || signal.acted.length > 0
-          ? URGENT_GAP_MS
-          : CALM_GAP_MS);
-    if (at >= dueAt) return;
-    dueAt = at;
-    clearTimeout(timer);
-    timer = setTimeout(() => due.resolve(), Math.max(0, at - Date.now()));
-  });
-  const leave = () => {
-    unsubscribe();
-    clearTimeout(timer);
-    due.resolve();
+function merge(a: Change | undefined, b: Change): Change {
+  if (!a) return b;
+  const ids = a.ids && b.ids && [...new Set([...a.ids, ...b.ids])];
+  return {
+    ids: ids && ids.length <= MOST_IDS ? ids : null,
+    waits: a.waits || b.waits,
+    logs: [...new Set([...a.logs, ...b.logs])].slice(0, MOST_IDS),
+    acted: [...a.acted, ...b.acted].slice(0, MOST_ACTS),
   };
-  abort.addEventListener("abort", leave);
+}
 
-  try {
-    yield { ids: null, waits: true, logs: [], acted: [] };
-    while (!abort.aborted) {
-      await due.promise;
-      if (abort.aborted) return;
-      const change = { ids: missed || ids.size > MOST_IDS ? null : [...ids], waits, logs: [...logs], acted };
-      ids.clear();
-      logs.clear();
-      acted = [];
-      missed = waits = false;
-      clearTimeout(timer);
-      [sentAt, dueAt, due] = [Date.now(), Infinity, Promise.withResolvers()];
-      yield change;
+/** Tells open boards what has changed, at a cost that stays bounded however busy the engine is. */
+export class Watchers {
+  readonly #watchers = new Set<(change: Change) => void>();
+  /** An answer may be older than changes that no board has been told of, since that news is still to come. */
+  readonly #reads = new LRUCache<string, Promise<unknown>>({ max: 200, ttl: 1000 });
+  #gathered: Change | undefined;
+  #sentAt = 0;
+  #dueAt = Infinity;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(signals: Signals) {
+    signals.subscribe((signal) => this.#hear(signal));
+  }
+
+  /** Boards that ask the same thing about the same moment share one read. */
+  share<Value>(key: unknown, read: () => Promise<Value>): Promise<Value> {
+    if (this.#watchers.size < 2) return read();
+    const name = JSON.stringify(key);
+    const reading = this.#reads.get(name) ?? read();
+    this.#reads.set(name, reading, { noUpdateTTL: true });
+    return reading as Promise<Value>;
+  }
+
+  async *watch(abort: AbortSignal): AsyncGenerator<Change> {
+    let pending: Change | undefined = EVERYTHING;
+    let wake = () => {};
+    const tell = (change: Change) => {
+      pending = merge(pending, change);
+      wake();
+    };
+    const leave = () => {
+      this.#watchers.delete(tell);
+      wake();
+    };
+    this.#reads.clear();
+    this.#watchers.add(tell);
+    abort.addEventListener("abort", leave);
+    try {
+      while (!abort.aborted) {
+        const change: Change | undefined = pending;
+        pending = undefined;
+        if (change) yield change;
+        else
+          await new Promise<void>((resolve) => {
+            wake = resolve;
+          });
+      }
+    } finally {
+      abort.removeEventListener("abort", leave);
+      leave();
     }
-  } finally {
-    abort.removeEventListener("abort", leave);
-    leave();
+  }
+
+  #hear(signal: Signal): void {
+    if (this.#watchers.size === 0) return;
+    if (signal.type === "missed") this.#gather(EVERYTHING, GAP_MS.urgent);
+    else if (signal.type === "log")
+      this.#gather({ ids: [], waits: false, logs: [signal.runId], acted: [] }, GAP_MS.log);
+    else if (signal.type === "flow_runs") {
+      const { ids, waits, acted } = signal;
+      // Whoever acted reads again without waiting to be told.
+      if (acted.length > 0) this.#reads.clear();
+      this.#gather({ ids, waits, logs: [], acted }, waits || acted.length > 0 ? GAP_MS.urgent : GAP_MS.calm);
+    }
+  }
+
+  #gather(change: Change, gapMs: number): void {
+    this.#gathered = merge(this.#gathered ?? { ids: [], waits: false, logs: [], acted: [] }, change);
+    const at = this.#sentAt + Math.max(gapMs, this.#watchers.size * STAGGER_MS);
+    if (at >= this.#dueAt) return;
+    this.#dueAt = at;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#send(), Math.max(0, at - Date.now())).unref();
+  }
+
+  #send(): void {
+    const change = this.#gathered ?? EVERYTHING;
+    [this.#gathered, this.#sentAt, this.#dueAt] = [undefined, Date.now(), Infinity];
+    this.#reads.clear();
+    for (const [index, tell] of [...this.#watchers].entries())
+      setTimeout(tell, index * STAGGER_MS, change).unref();
   }
 }

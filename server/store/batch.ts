@@ -17,7 +17,7 @@ export type Start = {
 };
 
 /** What a flow run's inputs come to. Nobody hears of it until it is on disk. */
-export type Applied = Commit & { dispatches: Dispatch[]; replies: (() => void)[] };
+export type Applied = Commit & { read: FlowRun; dispatches: Dispatch[]; replies: (() => void)[] };
 
 export function applyStart({ origin, input }: Start, stamp: Stamp): Commit {
   const { state, events, effects } = start(origin.flow, input, stamp);
@@ -34,7 +34,7 @@ export function applyDispatches(
   dispatches: Dispatch[],
   stamp: (actor: Actor) => Stamp,
 ): Applied {
-  const applied: Applied = { flowRun: read, events: [], effects: [], dispatches, replies: [] };
+  const applied: Applied = { read, flowRun: read, events: [], effects: [], dispatches, replies: [] };
   for (const { input, actor, reply } of dispatches) {
     try {
       const next = transition(read.flow, applied.flowRun.state, input, stamp(actor));

@@ -9,7 +9,7 @@ import { FlowCopies } from "./flow-copies.ts";
 import { type Commit, type CommitHook, type FlowRun, type FlowRunHead, isBusy } from "./flow-run.ts";
 import { IdBlocks } from "./id-blocks.ts";
 import { type FlowRunQuery, noSuchFlowRun, readHeads, withOutcomes } from "./read-flow-runs.ts";
-import { appendHistory, insertFlowRun, updateFlowRuns } from "./write-commits.ts";
+import { appendHistory, type Begun, insertFlowRuns, updateFlowRuns } from "./write-commits.ts";
 
 // Bounds how long one commit keeps a person's action, or the event loop, waiting.
 const BATCH = 256;
@@ -107,7 +107,7 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
       if (flowRun) applied.push(applyDispatches(flowRun, inputs, stamp));
       else for (const { reply } of inputs) reply.reject(noSuchFlowRun(id));
     }
-    const begun = starts.map((start) => ({ start, commit: applyStart(start, stamp(start.actor)) }));
+    const begun = starts.map((start) => ({ ...start, commit: applyStart(start, stamp(start.actor)) }));
     const commits = await this.#write(
       applied.filter(({ events }) => events.length > 0),
       begun,
@@ -127,7 +127,7 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
         this.#dispatches.unshift(...each.dispatches);
       }
     }
-    for (const { start, commit } of begun) start.reply.resolve(written.has(commit) ? commit : undefined);
+    for (const { reply, commit } of begun) reply.resolve(written.has(commit) ? commit : undefined);
     if (commits.length > 0) this.emit("committed", commits);
   }
 
@@ -138,22 +138,12 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
     return new Map(flowRuns.map((flowRun) => [flowRun.id, flowRun]));
   }
 
-  async #write(changed: Commit[], begun: { start: Start; commit: Commit }[]): Promise<Commit[]> {
+  async #write(changed: Applied[], begun: Begun[]): Promise<Commit[]> {
     if (changed.length + begun.length === 0) return [];
     let sent: Commit[] = [];
     try {
       return await this.#db.transaction(async (tx) => {
-        const updated = await updateFlowRuns(
-          tx,
-          changed.map(({ flowRun }) => flowRun),
-        );
-        const commits = changed.filter(({ flowRun }) => updated.has(flowRun.id));
-        for (const { start, commit } of begun) {
-          const id = await insertFlowRun(tx, commit.flowRun, start.key);
-          if (id === undefined) continue;
-          commit.flowRun.id = id;
-          commits.push(commit);
-        }
+        const commits = [...(await updateFlowRuns(tx, changed)), ...(await insertFlowRuns(tx, begun))];
         await appendHistory(tx, commits);
         for (const hook of this.hooks) await hook(tx, commits);
         sent = commits;

@@ -45,10 +45,3 @@ export function laneOf(state: Progress): Lane {
 export function isBusy({ run, wait }: Progress): boolean {
   return (run !== null && run.phase !== "parked") || wait?.proposer !== undefined;
 }
-
-const SEARCHED_LENGTH = 2000;
-
-/** Both databases then match it alike. PostgreSQL's text cannot hold NUL. */
-export function searchable(text: string): string {
-  return text.slice(0, SEARCHED_LENGTH).toWellFormed().toLowerCase().replaceAll("\0", " ");
-}

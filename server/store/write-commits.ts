@@ -1,11 +1,12 @@
-import type { SqlTransaction } from "./database.ts";
-import { type Commit, type FlowRun, isBusy, laneOf, searchable } from "./flow-run.ts";
+import type { Applied } from "./batch.ts";
+import type { SqlTransaction, SqlValue } from "./database.ts";
+import { type Commit, type FlowRun, isBusy, laneOf } from "./flow-run.ts";
 import { manyRows, rowInserter } from "./insert-rows.ts";
+import { searchable, wordsAbout, wordsOf } from "./search-words.ts";
 
-/** The columns that each commit writes, with the types that PostgreSQL cannot infer in a VALUES list. */
-const progressTypes = {
-  version: "INTEGER",
-  state: "TEXT",
+// The types are for PostgreSQL, which cannot infer them in a VALUES list.
+const stateTypes = { version: "INTEGER", state: "TEXT" };
+const boardTypes = {
   status: "TEXT",
   lane: "TEXT",
   since: "TIMESTAMP",
@@ -14,87 +15,121 @@ const progressTypes = {
   question: "TEXT",
   busy: "INTEGER",
 };
-const progressColumns = Object.keys(progressTypes) as (keyof typeof progressTypes)[];
 
-function progressOf({ version, since, state }: FlowRun) {
-  const { args, outcomes, ...progress } = state;
+function stateColumns({ version, state }: FlowRun) {
+  return { version, state: JSON.stringify({ ...state, args: undefined, outcomes: undefined }) };
+}
+
+function boardColumns({ since, state }: FlowRun) {
   const { wait } = state;
   return {
-    version,
-    state: JSON.stringify(progress),
     status: state.status,
     lane: laneOf(state),
     since: new Date(since),
     cause: wait?.cause ?? null,
     ownerId: wait?.owner?.id ?? null,
-    question: wait ? searchable(wait.question) : null,
+    question: wait ? searchable(wordsOf(wait.question)) : null,
     busy: isBusy(state) ? 1 : 0,
   };
 }
 
-const updateGuarded = manyRows<{ id: number }>(
-  `(${["INTEGER", ...Object.values(progressTypes)].map((type) => `CAST(? AS ${type})`).join(", ")})`,
-  (values) => `
-    UPDATE "FlowRun" SET ${progressColumns.map((column, index) => `"${column}" = next.column${index + 2}`).join(", ")}
-    FROM (VALUES ${values}) AS next
-    WHERE "FlowRun"."id" = next.column1 AND "FlowRun"."version" = next.column2 - 1
-    RETURNING "id"`,
-);
+const allColumns = (flowRun: FlowRun) => ({ ...stateColumns(flowRun), ...boardColumns(flowRun) });
 
-/** Gives the ids of those that were written. The others have changed since they were read. */
-export async function updateFlowRuns(tx: SqlTransaction, flowRuns: FlowRun[]): Promise<Set<number>> {
-  const rows = flowRuns.map((flowRun) => {
-    const progress = progressOf(flowRun);
-    return [flowRun.id, ...progressColumns.map((column) => progress[column])];
-  });
-  return new Set((await updateGuarded(tx, rows)).map(({ id }) => id));
+function guardedUpdate<Column extends string>(
+  types: Record<Column, string>,
+  columnsOf: (flowRun: FlowRun) => Record<Column, SqlValue>,
+) {
+  const columns = Object.keys(types) as Column[];
+  const update = manyRows<{ id: number }>(
+    `(${["INTEGER", ...Object.values(types)].map((type) => `CAST(? AS ${type})`).join(", ")})`,
+    (values) => `
+      UPDATE "FlowRun" SET ${columns.map((column, index) => `"${column}" = next.column${index + 2}`).join(", ")}
+      FROM (VALUES ${values}) AS next
+      WHERE "FlowRun"."id" = next.column1 AND "FlowRun"."version" = next.column2 - 1
+      RETURNING "id"`,
+  );
+  return (tx: SqlTransaction, commits: Commit[]) =>
+    update(
+      tx,
+      commits.map(({ flowRun }) => {
+        const row = columnsOf(flowRun);
+        return [flowRun.id, ...columns.map((column) => row[column])];
+      }),
+    );
 }
 
-const originColumns = [
-  "projectId",
-  "flow",
-  "flowHash",
-  "args",
-  "about",
-  "startKey",
-  "startedBy",
-  "parentId",
-  "parentRunId",
-  "ancestors",
-  "isolated",
-  "createdAt",
-] as const;
+const updateState = guardedUpdate(stateTypes, stateColumns);
+const updateAll = guardedUpdate({ ...stateTypes, ...boardTypes }, allColumns);
 
-const insertRow = rowInserter<(typeof originColumns | typeof progressColumns)[number], { id: number }>(
+/** Most steps change nothing that the board sorts or filters by, and then no index is written. */
+function staysInPlace({ read, flowRun }: Applied): boolean {
+  const [before, after] = [read.state, flowRun.state];
+  return !before.wait && !after.wait && read.since === flowRun.since && laneOf(before) === laneOf(after);
+}
+
+/** Gives those that were written. The others have changed since they were read. */
+export async function updateFlowRuns(tx: SqlTransaction, changed: Applied[]): Promise<Commit[]> {
+  const { stays = [], moves = [] } = Object.groupBy(changed, (each) =>
+    staysInPlace(each) ? "stays" : "moves",
+  );
+  const rows = [...(await updateState(tx, stays)), ...(await updateAll(tx, moves))];
+  const updated = new Set(rows.map(({ id }) => id));
+  return changed.filter(({ flowRun }) => updated.has(flowRun.id));
+}
+
+export type Begun = { commit: Commit; key: string | null };
+
+function newRow({ commit: { flowRun }, key }: Begun) {
+  return {
+    projectId: flowRun.projectId,
+    flow: flowRun.name,
+    flowHash: flowRun.flowHash,
+    args: JSON.stringify(flowRun.state.args),
+    about: searchable(wordsAbout(flowRun)),
+    startKey: key,
+    startedBy: flowRun.startedBy,
+    parentId: flowRun.parentId,
+    parentRunId: flowRun.parentRunId,
+    ancestors: JSON.stringify(flowRun.ancestors),
+    isolated: Number(flowRun.isolated),
+    createdAt: new Date(flowRun.createdAt),
+    ...allColumns(flowRun),
+  };
+}
+
+type NewColumn = keyof ReturnType<typeof newRow>;
+
+const insertRows = rowInserter<NewColumn, { id: number; startKey: string | null }>(
   "FlowRun",
-  [...originColumns, ...progressColumns],
-  `ON CONFLICT ("startKey") DO NOTHING RETURNING "id"`,
+  [
+    "projectId",
+    "flow",
+    "flowHash",
+    "args",
+    "about",
+    "startKey",
+    "startedBy",
+    "parentId",
+    "parentRunId",
+    "ancestors",
+    "isolated",
+    "createdAt",
+    ...(Object.keys({ ...stateTypes, ...boardTypes }) as NewColumn[]),
+  ],
+  `ON CONFLICT ("startKey") DO NOTHING RETURNING "id", "startKey"`,
 );
 
-/** Gives the new id, or undefined if a flow run was already started with this key. */
-export async function insertFlowRun(
-  tx: SqlTransaction,
-  flowRun: FlowRun,
-  startKey: string | null,
-): Promise<number | undefined> {
-  const { args } = flowRun.state;
-  const values = Object.values(args).map((value) =>
-    typeof value === "string" ? value : JSON.stringify(value),
-  );
-  const [row] = await insertRow(tx, [
-    {
-      ...flowRun,
-      ...progressOf(flowRun),
-      flow: flowRun.name,
-      args: JSON.stringify(args),
-      about: searchable([flowRun.name, ...values].join("\n")),
-      ancestors: JSON.stringify(flowRun.ancestors),
-      createdAt: new Date(flowRun.createdAt),
-      isolated: Number(flowRun.isolated),
-      startKey,
-    },
-  ]);
-  return row?.id;
+/** Gives those that were written, now with their ids. A flow run was already started with the others' keys. */
+export async function insertFlowRuns(tx: SqlTransaction, begun: Begun[]): Promise<Commit[]> {
+  // Ids rise in the order of the rows, though they may be returned in another.
+  const inserted = (await insertRows(tx, begun.map(newRow))).sort((a, b) => b.id - a.id);
+  return begun.flatMap(({ commit, key }) => {
+    const row = inserted.at(-1);
+    if (row?.startKey !== key) return [];
+    inserted.pop();
+    commit.flowRun.id = row.id;
+    return [commit];
+  });
 }
 
 const insertEvents = rowInserter("HistoryEvent", ["flowRunId", "seq", "type", "at", "brief", "data"]);

@@ -236,6 +236,14 @@ CREATE TABLE "FlowRun" (
 );
 
 -- CreateTable
+CREATE TABLE "SearchWord" (
+    "key" TEXT NOT NULL,
+    "flowRunId" INTEGER NOT NULL,
+
+    PRIMARY KEY ("key", "flowRunId")
+);
+
+-- CreateTable
 CREATE TABLE "HistoryEvent" (
     "flowRunId" INTEGER NOT NULL,
     "seq" INTEGER NOT NULL,
@@ -433,7 +441,22 @@ CREATE UNIQUE INDEX "Project_path_key" ON "Project"("path");
 CREATE UNIQUE INDEX "FlowRun_startKey_key" ON "FlowRun"("startKey");
 
 -- CreateIndex
-CREATE INDEX "FlowRun_lane_since_idx" ON "FlowRun"("lane", "since");
+CREATE INDEX "FlowRun_lane_since_id_idx" ON "FlowRun"("lane", "since", "id");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_projectId_lane_since_idx" ON "FlowRun"("projectId", "lane", "since");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_flow_lane_since_idx" ON "FlowRun"("flow", "lane", "since");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_cause_lane_since_idx" ON "FlowRun"("cause", "lane", "since");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_startedBy_lane_since_idx" ON "FlowRun"("startedBy", "lane", "since");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_status_id_idx" ON "FlowRun"("status", "id");
 
 -- CreateIndex
 CREATE INDEX "FlowRun_busy_idx" ON "FlowRun"("busy");

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { countOpenLanes, readLane } from "../../flow-runs/list-flow-runs.ts";
-import { watchChanges } from "../../flow-runs/watch.ts";
 import { lanes } from "../../store/flow-run.ts";
 import { filterFields, id } from "../fields.ts";
 import { type Context, router, viewerProcedure } from "../trpc.ts";
@@ -20,13 +19,15 @@ export const boardRouter = router({
         cursor: z.object({ since: z.iso.datetime(), id }).nullish(),
       }),
     )
-    .query(({ ctx, input: { cursor, ...input } }) =>
-      readLane(ctx.app, { ...forUser(ctx, input), after: cursor ?? undefined }),
-    ),
+    .query(({ ctx, input: { cursor, ...input } }) => {
+      const request = { ...forUser(ctx, input), after: cursor ?? undefined };
+      return ctx.app.watchers.share(request, () => readLane(ctx.app, request));
+    }),
 
-  counts: viewerProcedure
-    .input(filter)
-    .query(({ ctx, input }) => countOpenLanes(ctx.app, forUser(ctx, input))),
+  counts: viewerProcedure.input(filter).query(({ ctx, input }) => {
+    const request = forUser(ctx, input);
+    return ctx.app.watchers.share(request, () => countOpenLanes(ctx.app, request));
+  }),
 
-  changes: viewerProcedure.subscription(({ ctx }) => watchChanges(ctx.app, ctx.signal)),
+  changes: viewerProcedure.subscription(({ ctx }) => ctx.app.watchers.watch(ctx.signal)),
 });

@@ -1,0 +1,73 @@
+import { expect, onTestFinished, test } from "vitest";
+import { startServer } from "../../test/server.ts";
+import { countOpenLanes, readLane } from "./list-flow-runs.ts";
+import { startFlowRun } from "./start-flow-run.ts";
+
+const flows = {
+  review: { args: { task: {}, question: {} }, steps: { gate: { ask: "Decide: {{ args.question }}" } } },
+};
+const person = (id) => ({ kind: "person", id, name: id, via: "api" });
+
+test("search finds the starts of words in a name, arguments and the open question, and a number", async () => {
+  const server = await startServer({ flows });
+  const start = (task, question) => server.start("review", { task, question });
+  const [cart, café, other] = [
+    await start("Fix the shopping-cart", "Ship 100%?"),
+    await start("CAFÉ 修复购物车", "Merge?"),
+    await start("Docs", "Merge?"),
+  ];
+  await server.act(other, "answer", { answer: "yes" });
+  const found = async (search) =>
+    (await server.api(`/flow-runs?search=${encodeURIComponent(search)}`)).items.map(({ id }) => id);
+  expect(await found("CART fix")).toEqual([cart]);
+  expect(await found("shop ship")).toEqual([cart]);
+  expect(await found("café")).toEqual([café]);
+  expect(await found("购物")).toEqual([café]);
+  expect(await found("decide")).toEqual([café, cart]);
+  expect(await found("rev")).toEqual([other, café, cart]);
+  expect(await found(`#${other}`)).toEqual([other]);
+  expect([await found("%"), await found("zebra"), await found("cart docs")]).toEqual([[], [], []]);
+});
+
+test("a column pages through every card once, the oldest first, with filters and a common word", async () => {
+  const { app } = await startServer({ flows });
+  const starts = Array.from({ length: 320 }, (_, index) =>
+    startFlowRun(
+      app,
+      { flow: "review", args: { question: `Common ${index}?` } },
+      person(index % 2 ? "odd" : "even"),
+    ),
+  );
+  const started = await Promise.all(starts);
+  const seen = [];
+  for (let after: unknown; after !== null; ) {
+    const page = await readLane(app, { lane: "needs_you", search: "comm", mine: "odd", limit: 50, after });
+    seen.push(...page.items.map(({ id, needs_you }) => [id, needs_you.question]));
+    after = page.next;
+  }
+  const odd = started.flatMap(({ id }, index) => (index % 2 ? [[id, `Decide: Common ${index}?`]] : []));
+  expect(seen).toEqual(odd.sort(([a], [b]) => a - b));
+  expect(await countOpenLanes(app, { cause: "question" })).toEqual({ queued: 0, running: 0, needs_you: 320 });
+  expect(await countOpenLanes(app, { cause: "budget" })).toEqual({ queued: 0, running: 0, needs_you: 0 });
+});
+
+test("every open board hears who acted, and a read that boards share is never older than that news", async () => {
+  const server = await startServer({ flows });
+  const { watchers } = server.app;
+  const leave = new AbortController();
+  onTestFinished(() => leave.abort());
+  const boards = [watchers.watch(leave.signal), watchers.watch(leave.signal)];
+  for (const board of boards) expect((await board.next()).value.ids).toBeNull();
+  const counts = () => watchers.share("counts", () => countOpenLanes(server.app, {}));
+  expect(await counts()).toBe(await counts());
+
+  const id = await server.start("review", { question: "Well?" });
+  for (const board of boards) {
+    expect((await board.next()).value).toMatchObject({
+      ids: [id],
+      waits: true,
+      acted: [{ action: "started", by: "owner" }],
+    });
+  }
+  expect((await counts()).needs_you).toBe(1);
+});

@@ -1,0 +1,58 @@
+import type { Prisma } from "./database.ts";
+import type { CommitHook, FlowRun } from "./flow-run.ts";
+import { rowInserter } from "./insert-rows.ts";
+
+const SEARCHED_LENGTH = 1000;
+const KEY_LENGTH = 24;
+/** Past this many, a word is so common that reading flow runs in order finds a page of them sooner. */
+const MOST_CANDIDATES = 300;
+
+// Scripts without spaces are searched by the character.
+const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}]";
+const WORD = new RegExp(`${UNSPACED}|[[\\p{L}\\p{N}\\p{M}]--${UNSPACED}]+`, "gv");
+
+export function wordsOf(text: string): string[] {
+  return [...new Set(text.slice(0, SEARCHED_LENGTH).normalize().toLowerCase().match(WORD))];
+}
+
+/** Each word after a space, so that both databases find the start of one with a plain LIKE. */
+export function searchable(words: string[]): string {
+  return ` ${words.join(" ")}`;
+}
+
+export function wordsAbout({ name, state }: FlowRun): string[] {
+  const values = Object.values(state.args).map((value) =>
+    typeof value === "string" ? value : JSON.stringify(value),
+  );
+  return wordsOf([name, ...values].join(" "));
+}
+
+/** Hex digits sort alike in every collation, so the keys of words that start alike are one range. */
+function keyOf(word: string): string {
+  return Buffer.from(word).toString("hex").slice(0, KEY_LENGTH);
+}
+
+const insertWords = rowInserter("SearchWord", ["key", "flowRunId"], "ON CONFLICT DO NOTHING");
+
+export const indexWords: CommitHook = async (tx, commits) => {
+  const rows = [];
+  for (const { flowRun, events } of commits) {
+    for (const event of events) {
+      if (event.type !== "started" && event.type !== "wait") continue;
+      const words = event.type === "wait" ? wordsOf(event.question) : wordsAbout(flowRun);
+      for (const word of words) rows.push({ key: keyOf(word), flowRunId: flowRun.id });
+    }
+  }
+  await insertWords(tx, rows);
+};
+
+/** The only flow runs that can have a word that starts so, or undefined if they are many. */
+export async function candidatesFor(prisma: Prisma, start: string): Promise<number[] | undefined> {
+  const key = keyOf(start);
+  const rows = await prisma.searchWord.findMany({
+    where: { key: { gte: key, lt: `${key}g` } },
+    select: { flowRunId: true },
+    take: MOST_CANDIDATES + 1,
+  });
+  return rows.length > MOST_CANDIDATES ? undefined : rows.map(({ flowRunId }) => flowRunId);
+}
