@@ -79,7 +79,7 @@ for (const [name, test] of Object.entries(tests)) {
   }
 }
 const count = Object.keys(tests).length;
-console.log(failed ? "Failing tests: " + failed + " of " + count : "All " + count + " tests pass");
+console.log(failed ? failed + " failed, of " + count + " tests" : "All " + count + " tests pass");
 process.exitCode = failed ? 1 : 0;
 `;
 

@@ -26,7 +26,7 @@ test("taking each proposal leads through a question, a run limit and a proposed 
   await server.until(id, { status: "stopped", cost: { usd: 0 } });
 
   const failures = (await server.history(id, "run_ended")).filter((run) => run.outcome === "failed");
-  expect(failures.map((run) => run.error.match(/Failing tests: (\d+)/)[1])).toEqual(["5", "3", "1"]);
+  expect(failures.map((run) => run.error.match(/(\d+) failed, of/)[1])).toEqual(["5", "3", "1"]);
   expect(await server.history(id, "warning")).toEqual([]);
   const { path } = await describeWorkspace(server.app, id);
   expect(execFileSync(process.execPath, ["test.js"], { cwd: path, encoding: "utf8" })).toBe(
