@@ -1,4 +1,3 @@
-import { gzipSync } from "node:zlib";
 import { buttonOf, cardOf, columnOf, gates } from "./support/board.ts";
 import { expect, expectAccessible, screenshot, test } from "./support/test.ts";
 
@@ -71,17 +70,17 @@ test("a long column loads a page at a time, on under 200 KB of compressed JavaSc
   const server = await serve({ flows: gates, signIn: false });
   const ids: number[] = [];
   while (ids.length < 40) ids.push(await server.start("gate", { what: `part ${ids.length}` }));
-  const scripts: Promise<Buffer>[] = [];
-  page.on(
-    "response",
-    (response) => response.request().resourceType() === "script" && scripts.push(response.body()),
-  );
 
   await page.goto(server.loginLink());
   await expect(page).toHaveTitle("(40) Needs You");
   const cards = columnOf(page, "Needs you").getByRole("article");
   await expect(cards).toHaveCount(15);
-  const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
+  const scripts = await page.evaluate(() =>
+    (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
+      .filter(({ name }) => name.endsWith(".js"))
+      .map(({ encodedBodySize }) => encodedBodySize),
+  );
+  const bytes = scripts.reduce((sum, size) => sum + size);
   console.log(bytes);
   expect(bytes).toBeLessThan(200_000);
 

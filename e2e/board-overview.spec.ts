@@ -21,7 +21,7 @@ const round = (failing: number, lines: number, usd: number) => ({
   when: "coupon",
   times: 1,
   do: [
-    { run: `echo ${failing} > failing; seq ${failing}000 | tail -${lines} > coupons.js` },
+    { run: `echo ${failing} > failing; seq ${failing}000 | tail -${lines} >> coupons.js` },
     spend(usd),
     { report: { result: "done" } },
   ],

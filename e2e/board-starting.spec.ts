@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import which from "which";
 import { columnOf, gates } from "./support/board.ts";
 import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
@@ -103,13 +104,16 @@ test("the palette starts a flow from one line, and hands over to the launcher fo
   await expect(page).toHaveURL(`${server.url}/flow-runs/${items[0].id}`);
 });
 
-const bareMachine = { settings: { agents: {}, default_agent: undefined, sandbox: "required" } };
+const bareMachine = {
+  settings: { agents: {}, default_agent: undefined },
+  programs: ["sh", "git", "mktemp", "cp", "rm"],
+};
 
 test("with no agent, the board says how to connect one, and the demo brings three cards", async ({
   page,
   serve,
 }) => {
-  const server = await serve({ ...bareMachine, programs: ["sh", "git"] });
+  const server = await serve(bareMachine);
   await expect(page.getByRole("listitem").filter({ hasText: "Claude" })).toContainText("npm install -g");
   await expect(page.getByText("There is no sandbox")).toBeVisible();
   await screenshot(page, "first-run");
@@ -117,7 +121,7 @@ test("with no agent, the board says how to connect one, and the demo brings thre
 
   await page.getByRole("button", { name: "Run the demo" }).click();
   await page.getByRole("button", { name: /^Take: answer/ }).click();
-  await expect(page.getByRole("list", { name: "Rounds" })).toContainText("test failed");
+  await expect(page.getByRole("list", { name: "Rounds" })).toContainText(/failed: 5.*failed: 3.*failed: 1/);
   await expect(page.getByRole("button", { name: /^Take: allow/ })).toBeVisible();
   await screenshot(page, "demo");
   await page.getByRole("button", { name: /^Take: allow/ }).click();
@@ -130,7 +134,7 @@ test("with no sandbox, an admin turns it off in one step, on the record", async 
   serve,
   addMember,
 }) => {
-  const server = await serve({ ...bareMachine, programs: ["sh", "git"] });
+  const server = await serve(bareMachine);
   const member = await addMember(server, "Ada");
   await expect(member.getByText("Ask an admin.")).toBeVisible();
   await expect(member.getByRole("button", { name: /sandbox|demo/ })).toHaveCount(0);
@@ -139,4 +143,22 @@ test("with no sandbox, an admin turns it off in one step, on the record", async 
   await expect(page.getByText("There is no sandbox")).toBeHidden();
   expect(readFileSync(join(server.dataDir, "config.yaml"), "utf8")).toContain("sandbox: off");
   expect((await server.api("/audit")).items[0]).toMatchObject({ actor: "owner", detail: "sandbox: off" });
+});
+
+test("an admin installs the sandbox in one step, or is told what to run", async ({ page, serve }) => {
+  test.skip(process.platform !== "linux", "Only Linux has a sandbox to install");
+  const server = await serve({ ...bareMachine, signIn: false });
+  const bin = join(server.dataDir, "../bin");
+  const standIn = (name: string, script: string) =>
+    writeFileSync(join(bin, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  standIn("sudo", 'shift; exec "$@"');
+  standIn("apt-get", "echo The lock is held >&2; exit 1");
+  await page.goto(server.loginLink());
+
+  await page.getByRole("button", { name: "Install bubblewrap" }).click();
+  await expect(columnOf(page, "Needs you")).toContainText(/The lock is held.*apt-get install -y bubblewrap/);
+  standIn("apt-get", `[ $1 = update ] || cp ${which.sync("bwrap")} ${bin}`);
+  await page.getByRole("button", { name: "Install bubblewrap" }).click();
+  await expect(page.getByText("There is no sandbox")).toBeHidden();
+  expect((await server.api("/audit")).items[0]).toMatchObject({ action: "sandbox_installed" });
 });

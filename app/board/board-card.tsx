@@ -68,7 +68,7 @@ export const BoardCard = memo(function BoardCard({
         </Link>
       )}
       {needs_you ? (
-        <div className="mt-2.5">
+        <div className="mt-2.5 touch:[:is(a,button)+&]:mt-0">
           <WaitCard flowRun={flowRun} alike={alike} />
         </div>
       ) : (

@@ -72,7 +72,7 @@ export function Column({
     <section
       aria-label={laneLabels[lane]}
       data-lane={lane}
-      className="flex min-h-0 flex-col lg:rounded-xl lg:bg-ink/3"
+      className="flex min-h-0 flex-col lg:rounded-xl lg:bg-ink/3 lg:dark:bg-ink/2"
     >
       <h2 className="flex h-10 shrink-0 items-center gap-2 px-3 font-medium max-lg:sr-only">
         <StatusIcon status={lane} />

@@ -11,7 +11,11 @@ type Props = { alike: Waiting[]; chosen: Waiting[]; onChange(chosen: Waiting[]):
 export function AnswerTogether({ alike, chosen, onChange }: Props) {
   const cards = chosen.length > 0 ? chosen : alike;
   if (cards.length === 0) return null;
-  const names = cards.slice(0, NAMED).map(nameOf).join(", ") + (cards.length > NAMED ? ", …" : "");
+  const names =
+    cards
+      .slice(0, NAMED)
+      .map((card) => nameOf(card).replace(" ", "\u00a0"))
+      .join(", ") + (cards.length > NAMED ? ", …" : "");
   return (
     <Checkbox
       className="-my-1 text-xs text-muted"

@@ -64,6 +64,7 @@ function FlowChoice({ project, task, prefilled, onClose }: Props & { project: Pr
         const named = (wanted?: string | null) => listed.find(({ name }) => name === wanted);
         const flow =
           named(chosen) ?? named(lastChosen) ?? listed.find(({ scope }) => scope === "project") ?? listed[0];
+        const gone = !task && chosen !== undefined && !named(chosen);
         if (!flow)
           return (
             <Empty title="This project has no such flow">Flows live in its .needs-you/flows folder.</Empty>
@@ -71,27 +72,34 @@ function FlowChoice({ project, task, prefilled, onClose }: Props & { project: Pr
         return (
           <>
             {!task && (
-              <Field label="Flow" hint={flow.description}>
+              <Field
+                label="Flow"
+                hint={gone ? undefined : flow.description}
+                error={gone && `There is no flow ${chosen} in ${project.name}. Choose another.`}
+              >
                 <Select
-                  value={flow.name}
+                  value={gone ? "" : flow.name}
                   onChange={({ target }) => {
                     setChosen(target.value);
                     remember(target.value);
                   }}
                 >
+                  {gone && <option value="">Choose…</option>}
                   {listed.map(({ name }) => (
                     <option key={name}>{name}</option>
                   ))}
                 </Select>
               </Field>
             )}
-            <LaunchForm
-              key={flow.name}
-              project={project}
-              flow={flow}
-              values={flow.name === prefilled.flow ? prefilled.args : undefined}
-              onClose={onClose}
-            />
+            {!gone && (
+              <LaunchForm
+                key={flow.name}
+                project={project}
+                flow={flow}
+                values={flow.name === prefilled.flow ? prefilled.args : undefined}
+                onClose={onClose}
+              />
+            )}
           </>
         );
       }}

@@ -5,10 +5,17 @@ import { lazy, memo, Suspense } from "react";
 
 /** Longer text is shown as it is, since some Markdown takes quadratic time to parse. */
 const LONGEST_PARSED = 20_000;
-const MARKUP = /[\n*_`~[<>#|\\&@]|:\/\/|www\.|^\s*([-+]|\d+[.)])\s/;
+/** What could be Markdown: within a line, or at its start. */
+const MARKUP = /[*`~[|\\]|\b_|&#?\w+;|:\/\/|www\.|^(\t| {4}|[ \t]*([-+#>=]|\d+[.)]\s))/m;
 
 function Plain({ text }: { text: string }) {
-  return <p className="whitespace-pre-wrap">{text}</p>;
+  const [, first, rest] = /^(.*?)(?:\n\n(.*))?$/s.exec(text) ?? [];
+  return (
+    <>
+      <p className="whitespace-pre-wrap">{first}</p>
+      {rest && <p className="whitespace-pre-wrap">{rest}</p>}
+    </>
+  );
 }
 
 const Parsed = lazy(() => import("./parsed-markdown").catch(() => ({ default: Plain })));
