@@ -11,7 +11,7 @@ export type Context = {
   app: App;
   /** With a token, `role` is the lower of the token's and the member's. */
   user: Member;
-  actor: { kind: "person"; id: string; name: string; via: "page" | "api" };
+  actor: Member & { kind: "person"; via: "page" | "api" };
   /** Set when a browser's sign-in made the request, and not a token. */
   sessionId?: string;
   headers: Headers;

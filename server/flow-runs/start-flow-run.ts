@@ -26,6 +26,8 @@ export type StartRequest = {
   key?: string;
   /** An outside agent asks, so nothing runs until a person allows it. */
   needsApproval?: boolean;
+  /** In place of `key`, which is hashed: one that the caller can find the flow run by. */
+  storedKey?: string;
 };
 
 const lookups = new WeakMap<Core, Map<StartRequest["project"], Promise<Project>>>();
@@ -55,7 +57,9 @@ export async function startFlowRun(core: Core, request: StartRequest, actor: Act
     : undefined;
   const owner = actor.kind === "person" ? actor.id : actor.name;
   const key =
-    request.key === undefined ? undefined : hash("sha256", JSON.stringify([owner, request.key]), "base64url");
+    request.key === undefined
+      ? request.storedKey
+      : hash("sha256", JSON.stringify([owner, request.key]), "base64url");
   const flowRun = await beginFlowRun(
     core,
     { projectId: project.id, runnable, input: { args, approval }, key },

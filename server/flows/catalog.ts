@@ -119,12 +119,20 @@ export function listFlows(catalog: Catalog): CatalogEntry[] {
 }
 
 /** The file that this name stands for, or the one in the given scope. It may be broken. */
+export function flowIfThere(catalog: Catalog, name: string, scope?: FlowScope): CatalogEntry | undefined {
+  const entries = FLOW_NAME.test(name) ? entriesNamed(foldersOf(catalog), name) : [];
+  // By folder, since the project's may be the global one.
+  return entries.find(
+    (entry) => scope === undefined || dirname(entry.path) === folderOf(catalog, scope).path,
+  );
+}
+
 export function findFlow(catalog: Catalog, name: string, scope?: FlowScope): CatalogEntry {
-  const folders = foldersOf(catalog);
-  const entries = FLOW_NAME.test(name) ? entriesNamed(folders, name) : [];
-  const entry = entries.find((candidate) => scope === undefined || candidate.scope === scope);
+  const entry = flowIfThere(catalog, name, scope);
   if (entry) return entry;
-  const known = allNames(folders.filter((folder) => scope === undefined || folder.scope === scope));
+  const known = allNames(
+    foldersOf(catalog).filter((folder) => scope === undefined || folder.scope === scope),
+  );
   const others = known.filter((other) => other !== name);
   throw new Refusal("not_found", `There is no flow named ${quote(name)}${suggest(name, others)}`);
 }

@@ -21,7 +21,7 @@ import { quote } from "./wording.ts";
 type Target = { name: string; scope: FlowScope };
 
 /** `replaces` is the hash of the file as the writer last saw it, or null for a new flow. */
-type Save = Target & { source: string; replaces: string | null };
+export type Save = Target & { source: string; replaces: string | null };
 
 function locate(
   catalog: Catalog,
@@ -61,7 +61,7 @@ export function saveFlow(catalog: Catalog, save: Save): CatalogEntry {
   const { folder, path } = checkSave(catalog, save);
   mkdirSync(folder, { recursive: true });
   writeFileAtomic.sync(path, save.source);
-  return findFlow(catalog, save.name, folder === folderOf(catalog, "global").path ? "global" : save.scope);
+  return findFlow(catalog, save.name, save.scope);
 }
 
 /** With a `hash`, refuses when the file has changed since. */

@@ -51,6 +51,6 @@ export async function contextOf(app: App, c: Exchange, { admitAgents = false } =
   const { user, agent, sessionId } = await callerOf(app, c.env);
   if (agent && !admitAgents) throw new Refusal("forbidden", "An agent token works only for POST /api/mcp.");
   const { headers, signal } = c.req.raw;
-  const actor = { kind: "person", id: user.id, name: user.name, via: sessionId ? "page" : "api" } as const;
+  const actor = { kind: "person", ...user, via: sessionId ? "page" : "api" } as const;
   return { app, user, actor, sessionId, headers, signal };
 }

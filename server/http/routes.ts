@@ -22,6 +22,12 @@ export function routes(): Route[] {
       access: "admin",
       handle: async (_c, { app }) => (await import("./audit-download.ts")).auditDownload(app),
     },
+    {
+      method: "ALL",
+      path: "/api/mcp",
+      access: "agent",
+      handle: async (c, ctx) => (await import("../api/mcp/answer-mcp.ts")).answerMcp(c.req.raw, ctx),
+    },
     ...runDownloads,
     incomingWebhookRoute,
     ...authRoutes(),

@@ -1,23 +1,98 @@
 import { z } from "zod";
+import { deleteFlowAs, runnableFlows, saveFlowAs } from "../../flow-runs/flow-files.ts";
 import { catalogOf, findProject } from "../../flow-runs/projects.ts";
-import { listFlows } from "../../flows/catalog.ts";
-import { router, viewerProcedure } from "../trpc.ts";
+import { type CatalogEntry, findFlow, flowScopes, listFlows } from "../../flows/catalog.ts";
+import { flowFromRun } from "../../flows/flow-from-run.ts";
+import { parseFlow } from "../../flows/parse-flow.ts";
+import { id, project } from "../fields.ts";
+import { adminProcedure, memberProcedure, router, viewerProcedure } from "../trpc.ts";
+
+const scope = z.enum(flowScopes);
+const named = { name: z.string(), project: project.optional() };
+
+const fileView = ({ flow, ...file }: CatalogEntry) => ({ ...file, definition: flow });
 
 export const flowsRouter = router({
   list: viewerProcedure
     .meta({ openapi: { method: "GET", path: "/flows", summary: "List the flows that a project can run." } })
     .input(z.object({ project: z.string().optional() }))
-    .query(async ({ ctx: { app }, input }) => {
-      const project = await findProject(app, input.project);
-      const entries = listFlows(catalogOf(app, project)).filter((entry) => entry.overridden_by === null);
-      const items = entries.map(({ name, scope, flow, errors }) => ({
+    .query(({ ctx, input }) => runnableFlows(ctx.app, input.project)),
+
+  /** Every file, the overridden ones too. */
+  files: viewerProcedure.input(z.object({ project: id })).query(async ({ ctx: { app }, input }) => ({
+    items: listFlows(catalogOf(app, await findProject(app, input.project))).map(
+      ({ name, scope, flow, errors, overrides, overridden_by }) => ({
         name,
         scope,
         description: flow?.description ?? null,
-        when_to_use: flow?.when_to_use ?? null,
-        args: flow?.args ?? {},
-        errors,
-      }));
-      return { items };
+        error: errors[0] ?? null,
+        overrides,
+        overridden_by,
+      }),
+    ),
+  })),
+
+  get: viewerProcedure
+    .meta({
+      openapi: {
+        method: "GET",
+        path: "/flows/{name}",
+        summary: "Read the flow file that a name stands for, or the one in `scope`.",
+      },
+    })
+    .input(z.object({ ...named, scope: scope.optional() }))
+    .query(async ({ ctx: { app }, input }) =>
+      fileView(findFlow(catalogOf(app, await findProject(app, input.project)), input.name, input.scope)),
+    ),
+
+  /** A mutation, since a file does not fit in a URL. */
+  check: memberProcedure
+    .meta({
+      openapi: { method: "POST", path: "/flow-checks", summary: "Check a flow file, and save nothing." },
+    })
+    .input(z.strictObject({ source: z.string() }))
+    .mutation(({ input }) => {
+      const { errors, warnings } = parseFlow(input.source);
+      return { errors, warnings };
     }),
+
+  save: adminProcedure
+    .meta({
+      openapi: {
+        method: "PUT",
+        path: "/flows/{name}",
+        summary: "Write a flow file. To change one, give the `hash` that you read as `replaces`.",
+      },
+    })
+    .input(
+      z.strictObject({
+        ...named,
+        scope: scope.default("project"),
+        source: z.string(),
+        replaces: z.string().nullable().default(null),
+      }),
+    )
+    .mutation(async ({ ctx: { app, user }, input: { project, ...save } }) =>
+      fileView(await saveFlowAs(app, user, await findProject(app, project), save)),
+    ),
+
+  delete: adminProcedure
+    .meta({
+      openapi: {
+        method: "DELETE",
+        path: "/flows/{name}",
+        summary: "Delete a flow file. With `hash`, only if it is still the one that you read.",
+      },
+    })
+    .input(z.strictObject({ ...named, scope: scope.default("project"), hash: z.string().optional() }))
+    .mutation(async ({ ctx: { app, user }, input: { project, ...target } }) =>
+      deleteFlowAs(app, user, await findProject(app, project), target),
+    ),
+
+  /** What "Save as flow" starts from. */
+  fromFlowRun: viewerProcedure.input(z.object({ id })).query(async ({ ctx: { app }, input }) => {
+    const { name, flowHash, state, projectId } = await app.flowRuns.head(input.id);
+    const source = await app.flowRuns.copies.source(flowHash);
+    return { ...flowFromRun({ name, source, args: state.args }), project_id: projectId };
+  }),
 });

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { saveFlowAs } from "../../flow-runs/flow-files.ts";
 import { catalogOf } from "../../flow-runs/projects.ts";
-import { saveFlow } from "../../flows/save-flow.ts";
+import { flowIfThere } from "../../flows/catalog.ts";
 import { readHistory } from "../../store/read-flow-runs.ts";
 import type { Operation } from "../steps/uses.ts";
 import { parseInputs } from "./inputs.ts";
@@ -15,9 +16,14 @@ const schema = z.object({
 /** Writing a flow takes an admin, so this writes only the file that one saw and allowed on this flow run's card. */
 export const saveFlowFile: Operation = async ({ core, project, flowRun }, inputs) => {
   const save = parseInputs(schema, inputs);
-  const [started] = await readHistory(core.db.prisma, flowRun.id, { take: 1 });
+  const opening = await readHistory(core.db.prisma, flowRun.id, {
+    where: { type: { in: ["started", "allow"] } },
+    take: 2,
+  });
+  const [started, allowed] = opening;
   const shown = started?.type === "started" ? started.approval?.detail : undefined;
   if (
+    !allowed ||
     shown?.type !== "save" ||
     shown.name !== save.name ||
     shown.scope !== save.scope ||
@@ -27,6 +33,11 @@ export const saveFlowFile: Operation = async ({ core, project, flowRun }, inputs
       "save_flow writes only a file that an admin has approved, which an outside agent asks for over MCP",
     );
   }
-  const { name, scope, path } = saveFlow(catalogOf(core, project), save);
+  const there = flowIfThere(catalogOf(core, project), save.name, save.scope);
+  // After a crash, the file may be written already.
+  const { name, scope, path } =
+    there?.source === save.source
+      ? there
+      : await saveFlowAs(core, { id: allowed.actor_id, name: allowed.actor }, project, save);
   return { name, scope, path };
 };
