@@ -1,0 +1,67 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ChartNoAxesColumn, WandSparkles } from "lucide-react";
+import { useState } from "react";
+import { sample } from "@/server/improve/signals.ts";
+import { trpc } from "../client/api";
+import { refresh, useChanges } from "../client/live";
+import { useMe } from "../client/me";
+import { openLauncher } from "../launcher/open-launcher";
+import { Button } from "../ui/button";
+import { Select } from "../ui/field";
+import { Empty, QueryState } from "../ui/query-state";
+import { Improvements } from "./improvements";
+import { Ranking } from "./ranking";
+import { WaitCharts } from "./wait-charts";
+
+const REST_MS = 5000;
+
+export function Insights({ project, name }: { project?: number; name: string }) {
+  const [limit, setLimit] = useState(sample.usual);
+  const { canAct } = useMe();
+  const options = trpc.insights.get.queryOptions(
+    { project, name, limit },
+    { trpc: { context: { alone: true } } },
+  );
+  const query = useQuery({ ...options, placeholderData: keepPreviousData });
+  useChanges(() => void refresh(options.queryKey, REST_MS));
+
+  return (
+    <QueryState query={query}>
+      {(insights) =>
+        insights.message ? (
+          <Empty title="Nothing to rank yet" icon={<ChartNoAxesColumn />}>
+            {insights.message}
+          </Empty>
+        ) : (
+          <div className="@container flex flex-col gap-6">
+            <div className="flex flex-wrap items-center justify-between gap-2">
+              <Select
+                aria-label="Flow runs to read"
+                value={limit}
+                onChange={(event) => setLimit(Number(event.target.value))}
+              >
+                {[sample.usual, 25, sample.most].map((count) => (
+                  <option key={count} value={count}>
+                    Last {count} ended flow runs
+                  </option>
+                ))}
+              </Select>
+              {canAct && (
+                <Button
+                  onClick={() => openLauncher({ flow: "self-improve", project, args: { flow: name, limit } })}
+                >
+                  <WandSparkles /> Improve this flow
+                </Button>
+              )}
+            </div>
+            <Ranking steps={insights.steps} count={insights.flow_runs.length} />
+            <WaitCharts insights={insights} />
+            <Improvements items={insights.improvements} />
+          </div>
+        )
+      }
+    </QueryState>
+  );
+}
