@@ -23,6 +23,7 @@ test("with its heap capped, a server refuses what is just past each limit and wh
       },
       long: `description: Long\nsteps: { a: { ask: Go } }\n#${text(limits.flowFile)}`,
       huge: "",
+      [text(65)]: { steps: { gate: { ask: "Go?" } } },
       prints: {
         args: { bytes: { type: "int" } },
         steps: {

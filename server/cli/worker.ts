@@ -12,7 +12,7 @@ type Options = { data: string; name?: string; labels?: string[]; concurrency?: n
 export function define(command: Command): void {
   command
     .addOption(dataOption())
-    .option("--name <name>", "what the Workers page calls it (default: the host's name)", (text) =>
+    .option("--name <name>", "what the Workers page calls it (default: HOST-worker)", (text) =>
       parse(workerName, text),
     )
     .option("--labels <list>", "labels, with commas between them", (text) =>

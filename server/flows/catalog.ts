@@ -134,7 +134,8 @@ export function findFlow(catalog: Catalog, name: string, scope?: FlowScope): Cat
     foldersOf(catalog).filter((folder) => scope === undefined || folder.scope === scope),
   );
   const others = known.filter((other) => other !== name);
-  throw new Refusal("not_found", `There is no flow named ${quote(name)}${suggest(name, others)}`);
+  const rule = FLOW_NAME.test(name) ? "" : ` (${FLOW_NAME_RULE})`;
+  throw new Refusal("not_found", `There is no flow named ${quote(name)}${rule}${suggest(name, others)}`);
 }
 
 /** The checked flow, or a refusal that lists all the file's errors. */

@@ -145,7 +145,7 @@ test("two machines with copies of one data folder become two workers", async () 
   const server = await startServer();
   const dataDir = tempFolder();
   cpSync(join(server.dataDir, "workers/id"), join(dataDir, "workers/id"));
-  await addPeer(server, { dataDir, worker: { name: "copy" } });
+  await addPeer(server, { dataDir });
   await expect
     .poll(async () => (await server.api("/workers")).items.map(({ state }) => state))
     .toEqual(["live", "live"]);

@@ -13,7 +13,7 @@ const PASSED_AT_ONCE = 1000;
 type Row = {
   id: number;
   folder: string;
-  seat: number;
+  seat: string;
   life: string;
   state: string;
   settled: boolean;

@@ -23,10 +23,11 @@ export class Membership {
   projects: number[] = [];
   readonly #core: Core;
   readonly #db: ReturnType<PgBoss["getDb"]>;
-  #options: WorkerOptions;
+  /** Undefined for a server. */
+  #options: WorkerOptions | undefined;
   #seat: ReturnType<typeof takeSeat> | undefined;
 
-  constructor(core: Core, boss: PgBoss, options: WorkerOptions) {
+  constructor(core: Core, boss: PgBoss, options?: WorkerOptions) {
     this.#core = core;
     this.#db = boss.getDb();
     this.#options = options;
@@ -34,9 +35,10 @@ export class Membership {
 
   async join(): Promise<Self> {
     const { dataDir } = this.#core;
-    this.#seat ??= takeSeat(dataDir);
-    const { seat } = this.#seat;
-    const { name, labels, concurrency } = this.#options;
+    const { name, labels, concurrency } = this.#options ?? {};
+    const [kind, base] = this.#options ? ["worker", `${hostname()}-worker`] : ["serve", hostname()];
+    this.#seat ??= takeSeat(dataDir, name ? `named-${name}` : kind);
+    const { seat, number } = this.#seat;
     const { rows } = await this.#db.executeSql(
       `INSERT INTO "Worker" AS worker ("folder", "seat", "life", "name", "labels", "concurrency", "state", "beatAt")
        VALUES ($1, $2, $3, $4, COALESCE($5, '[]'), $6, 'live', ${NOW})
@@ -48,12 +50,12 @@ export class Membership {
         folderId(dataDir),
         seat,
         randomUUID(),
-        name ?? (seat === 1 ? hostname() : `${hostname()}-${seat}`),
+        (name ?? base) + (number > 1 ? `-${number}` : ""),
         labels ? JSON.stringify(labels) : null,
         concurrency ?? null,
       ],
     );
-    this.#options = { name };
+    this.#options &&= { name };
     this.worker = rows[0];
     return rows[0];
   }

@@ -37,7 +37,7 @@ export class PostgresQueue implements Queue {
   #beatAt = Date.now();
   #judged = false;
 
-  constructor(core: Core, taker: Taker, boss: PgBoss, options: WorkerOptions) {
+  constructor(core: Core, taker: Taker, boss: PgBoss, options?: WorkerOptions) {
     this.#core = core;
     this.#taker = taker;
     this.#jobs = new Jobs(boss);

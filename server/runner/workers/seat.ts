@@ -8,17 +8,18 @@ const WAIT_MS = 25;
 
 const fileIn = (dataDir: string, name: string) => join(dataDir, "workers", name);
 
-/** A worker is known by its data folder, and by the first of that folder's locks that was free. */
-export function takeSeat(dataDir: string): { seat: number; release(): void } {
+/** A worker is known by its data folder, and by the first lock of its kind there that was free. */
+export function takeSeat(dataDir: string, kind: string): { seat: string; number: number; release(): void } {
   mkdirSync(fileIn(dataDir, ""), { recursive: true });
-  for (let seat = 1; ; seat++) {
+  for (let number = 1; ; number++) {
+    const seat = `${kind}-${number}`;
     const release = tryLock(fileIn(dataDir, `${seat}.lock`), WAIT_MS);
-    if (release) return { seat, release };
+    if (release) return { seat, number, release };
   }
 }
 
 /** The system frees a lock when its process dies, so this needs no heartbeat. */
-export function isSeatEmpty(dataDir: string, seat: number): boolean {
+export function isSeatEmpty(dataDir: string, seat: string): boolean {
   const release = tryLock(fileIn(dataDir, `${seat}.lock`), 0);
   release?.();
   return release !== undefined;

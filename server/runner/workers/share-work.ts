@@ -8,7 +8,7 @@ import type { WorkerOptions } from "./membership.ts";
 import { PostgresQueue } from "./postgres-queue.ts";
 
 /** Connects this process to the others on its PostgreSQL database. */
-export async function shareWork(store: Store, url: string, options: WorkerOptions = {}): Promise<Sharing> {
+export async function shareWork(store: Store, url: string, options?: WorkerOptions): Promise<Sharing> {
   const boss = await openBoss(url, store.logger);
   const signals = new PostgresSignals(boss);
   const stopRelaying = relayAccessChanges(signals);
