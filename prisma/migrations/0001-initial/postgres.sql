@@ -370,7 +370,7 @@ CREATE TABLE "Improvement" (
 CREATE TABLE "Worker" (
     "id" SERIAL NOT NULL,
     "folder" TEXT NOT NULL,
-    "seat" INTEGER NOT NULL,
+    "seat" TEXT NOT NULL,
     "life" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "labels" TEXT NOT NULL DEFAULT '[]',

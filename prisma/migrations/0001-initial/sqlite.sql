@@ -330,7 +330,7 @@ CREATE TABLE "Improvement" (
 CREATE TABLE "Worker" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "folder" TEXT NOT NULL,
-    "seat" INTEGER NOT NULL,
+    "seat" TEXT NOT NULL,
     "life" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "labels" TEXT NOT NULL DEFAULT '[]',
