@@ -14,9 +14,30 @@ function Link({ href, children }: { href?: string; children?: ReactNode }) {
 // An agent's headings are no part of the page's outline.
 const Heading = ({ children }: { children?: ReactNode }) => <p className="font-semibold">{children}</p>;
 
+const lineLooks: Record<string, string> = {
+  "+": "bg-success-soft",
+  "-": "bg-danger-soft",
+  "@": "text-muted",
+};
+
+function Code({ className, children }: { className?: string; children?: ReactNode }) {
+  if (className !== "language-diff") return <code>{children}</code>;
+  return (
+    <code>
+      {(String(children).match(/.*\n?/g) ?? []).map((line, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: the lines have no identity but their place
+        <span key={index} className={`-mx-2.5 block px-2.5 ${lineLooks[line.charAt(0)] ?? ""}`}>
+          {line}
+        </span>
+      ))}
+    </code>
+  );
+}
+
 const components: Components = {
   ...Object.fromEntries(["h1", "h2", "h3", "h4", "h5", "h6"].map((tag) => [tag, Heading])),
   a: Link,
+  code: Code,
   p: ({ children }) => <p className="whitespace-pre-line">{children}</p>,
   img: ({ alt }) => <span className="text-muted">[image{alt && `: ${alt}`}]</span>,
   input: ({ checked }) => (checked ? "☑" : "☐"),
