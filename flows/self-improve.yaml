@@ -8,6 +8,7 @@ args:
   trial_usd: { type: number, default: 5, description: "What a live trial may cost, in dollars" }
   trial_minutes: { type: number, default: 60, description: How long a live trial's agents and commands may work }
 workspace: worktree
+propose: auto
 budget: { usd: 10, tokens: 5000000 }
 
 steps:

@@ -46,6 +46,7 @@ const done = { report: { result: "done" } };
 export function improver({ proposes = proposal, edits = goodEdit, repair = {} } = {}) {
   const analyse = (result: object) => [{ report: { result } }];
   return [
+    { when: "You are the Proposer", do: [{ report: { action: "stop", proposal: "Not now" } }] },
     { when: "The gates refused it", do: analyse(repair.proposes ?? proposes) },
     { when: "Propose one improvement", do: analyse(proposes) },
     { when: "The gates refused the last", do: [...(repair.edits ?? edits), done] },

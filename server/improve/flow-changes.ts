@@ -26,13 +26,14 @@ export function flowChanges(before: Flow, after: Flow): FieldChange[] {
 
 function fieldsOf(step: Step | undefined): object {
   if (!step) return {};
-  const { id, kind, timeout_ms, ...fields } = step;
+  const { id, kind, timeout_ms, from_args = {}, ...fields } = step;
   // A block in YAML ends with a line break, which means nothing to an agent or a shell.
   const texts = Object.entries(fields).map(([name, value]) => [
     name,
     typeof value === "string" && name !== "stdin" ? value.trimEnd() : value,
   ]);
-  return { ...Object.fromEntries(texts), timeout: `${timeout_ms / 1000}s` };
+  const counts = Object.entries(from_args).map(([name, argument]) => [name, `{{ args.${argument} }}`]);
+  return { ...Object.fromEntries([...texts, ...counts]), timeout: `${timeout_ms / 1000}s` };
 }
 
 function changes(step: string | null, before: object, after: object): FieldChange[] {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Core } from "../flow-runs/core.ts";
 import type { Flow } from "../flows/flow.ts";
 import { parseFlow } from "../flows/parse-flow.ts";
+import type { FlowRunHead } from "../store/flow-run.ts";
 import { digestsOf, lastEnded } from "./digest.ts";
 import type { Evidence } from "./evidence.ts";
 import { type FieldChange, flowChanges } from "./flow-changes.ts";
@@ -32,6 +33,16 @@ function hasEdit(original: Flow, edits: FieldChange[], version: Flow): boolean {
   );
 }
 
+/** From the files, since a flow run's own copy has its arguments put in. */
+async function versionsOf(core: Core, heads: FlowRunHead[]): Promise<Map<string, Flow | null>> {
+  const versions = new Map<string, Flow | null>();
+  for (const { flowHash } of heads) {
+    if (!versions.has(flowHash))
+      versions.set(flowHash, parseFlow(await core.flowRuns.copies.source(flowHash)).flow);
+  }
+  return versions;
+}
+
 /** The flow's last published improvements, each with what the flow runs since then say of its hypothesis. */
 export async function followUps(core: Core, projectId: number, flow: string) {
   const rows = await core.db.prisma.improvement.findMany({
@@ -40,6 +51,7 @@ export async function followUps(core: Core, projectId: number, flow: string) {
     take: SHOWN,
   });
   const recent = rows.length > 0 ? await lastEnded(core, projectId, flow, sample.most) : [];
+  const versions = await versionsOf(core, recent);
   const items = [];
   for (const row of rows) {
     const evidence: Evidence = JSON.parse(row.evidence);
@@ -48,7 +60,10 @@ export async function followUps(core: Core, projectId: number, flow: string) {
     const [original, edited] = [parseFlow(evidence.source).flow, parseFlow(edit.source).flow];
     if (!original || !edited) continue;
     const edits = flowChanges(original, edited);
-    const since = recent.filter(({ id, flow }) => id > row.flowRunId && hasEdit(original, edits, flow));
+    const since = recent.filter(
+      ({ id, flowHash }) =>
+        id > row.flowRunId && hasEdit(original, edits, versions.get(flowHash) ?? original),
+    );
     const enough = since.length >= sample.least;
     const measured = enough ? sharesOf(target, await digestsOf(core, since))[hypothesis.metric] : null;
     items.push({

@@ -5,10 +5,10 @@ import type { Core } from "../flow-runs/core.ts";
 import { projectOf } from "../flow-runs/projects.ts";
 import { beginFlowRun, runnableFlow } from "../flow-runs/start-flow-run.ts";
 import { isTrial } from "../flow-runs/trials.ts";
-import { checkArguments } from "../flows/arguments.ts";
 import type { FlowRun, FlowRunHead } from "../store/flow-run.ts";
 import { readBriefHistories, readHistory } from "../store/read-flow-runs.ts";
 import { findWorkspace, isInGit } from "../workspace/workspace.ts";
+import { argumentsFor } from "./past-arguments.ts";
 
 export type ForkRequest = {
   id: number;
@@ -39,7 +39,7 @@ export async function forkFlowRun(core: Core, request: ForkRequest, actor: Actor
     : { source: await core.flowRuns.copies.source(head.flowHash), flow: head.flow };
   if (!findStep(flow, step)) throw new Refusal("invalid", `The flow as it is now has no step "${step}".`);
 
-  const args = request.current ? checkArguments(flow, head.state.args) : head.state.args;
+  const args = request.current ? argumentsFor(flow, head.state.args) : head.state.args;
   const carried = Object.entries(await outcomesIn(core, id, history.slice(0, at)));
   const steps = Object.fromEntries(carried.filter(([name]) => findStep(flow, name)));
   const commit = await snapshotAt(core, head, history, at);

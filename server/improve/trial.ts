@@ -5,10 +5,10 @@ import { Refusal } from "../errors.ts";
 import type { Core } from "../flow-runs/core.ts";
 import { type Beginning, beginFlowRun } from "../flow-runs/start-flow-run.ts";
 import { trialName } from "../flow-runs/trials.ts";
-import { checkArguments } from "../flows/arguments.ts";
 import type { Budget, Flow } from "../flows/flow.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { findWorkspace, isInGit } from "../workspace/workspace.ts";
+import { argumentsFor } from "./past-arguments.ts";
 
 export const MOST_TRIALS = 10;
 
@@ -69,9 +69,8 @@ async function inputOf(core: Core, past: FlowRunHead, { name, projectId, flow }:
   const workspace = await findWorkspace(core, past.id);
   if (workspace && !isInGit(workspace))
     throw new Refusal("invalid", `A trial needs a worktree, and flow run ${past.id} worked outside git.`);
-  const declared = Object.entries(past.state.args).filter(([argument]) => Object.hasOwn(flow.args, argument));
   const fork = { flow_run_id: past.id, commit: workspace?.start, step: flow.steps[0]?.id ?? "", steps: {} };
-  return { args: checkArguments(flow, Object.fromEntries(declared)), fork };
+  return { args: argumentsFor(flow, past.state.args), fork };
 }
 
 export type TrialOffer = Pick<TrialRequest, "ids" | "budget">;

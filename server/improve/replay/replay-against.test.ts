@@ -73,6 +73,12 @@ const on = (when) => [{ when, to: "review" }, { to: "fail" }];
 
 test.for([
   ["a lower run limit", { build: { max_runs: 1 } }, "worse", "It would now wait at build for more runs."],
+  [
+    "a run limit from an argument",
+    { top: { args: { rounds: { type: "int", default: 1 } } }, build: { max_runs: "{{ args.rounds }}" } },
+    "worse",
+    "at build for more runs",
+  ],
   ["a retry", { test: { retries: 1 } }, "differs", "After test it would go to test, not to build."],
   ["no on_fail", { test: { on_fail: undefined } }, "worse", "It would now wait at test on a failure."],
   ["a route to fail", { test: { on_fail: "fail" } }, "worse", "It would end as failed, not as done."],

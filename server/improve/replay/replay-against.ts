@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import type { Started } from "../../engine/events.ts";
 import type { Status } from "../../engine/state.ts";
 import { findStep, kindOf } from "../../engine/steps.ts";
-import { inspectArguments } from "../../flows/arguments.ts";
+import { messageOf } from "../../errors.ts";
+import { bindArguments } from "../../flows/bind-arguments.ts";
 import type { Flow } from "../../flows/flow.ts";
+import { argumentsFor } from "../past-arguments.ts";
 import { applyBudget, type Course, compareRoutes, compareWaits, courseOf } from "./compare.ts";
 import { type Caveat, type Difference, Findings } from "./findings.ts";
 import { Playback, type Recorded } from "./playback.ts";
@@ -32,9 +34,9 @@ const outline = ({ status, route, waits }: Course): Outline => ({
 export function replayAgainst(recorded: Recorded, flow: Flow): Replay {
   const findings = new Findings();
   const was = courseOf(recorded.history);
-  const started = startOf(findings, recorded, flow);
-  const { now, stuck, complete } = started
-    ? playAndCompare(findings, recorded, flow, started, was)
+  const start = startOf(findings, recorded, flow);
+  const { now, stuck, complete } = start
+    ? playAndCompare(findings, recorded, start.flow, start.started, was)
     : { now: courseOf([]), stuck: false, complete: false };
 
   const endsBadly = now.status !== null && now.status !== "done";
@@ -85,20 +87,16 @@ function playAndCompare(findings: Findings, recorded: Recorded, flow: Flow, star
 }
 
 /** The recorded start with the new version's defaults, unless that version cannot start so. */
-function startOf(
-  findings: Findings,
-  { history: [first], flow: old }: Recorded,
-  flow: Flow,
-): Started | undefined {
+function startOf(findings: Findings, { history: [first], flow: old }: Recorded, flow: Flow) {
   if (first?.type !== "started") throw new Error("A history begins with its start");
   const { approval, fork } = first;
-  const kept = Object.entries(first.args).filter(([name]) => Object.hasOwn(flow.args, name));
-  const { args, problems } = isDeepStrictEqual(old.args, flow.args)
-    ? { args: first.args, problems: [] }
-    : inspectArguments(flow, Object.fromEntries(kept));
-  const lost = fork && !findStep(flow, fork.step) ? `it began at ${fork.step}, which is gone` : undefined;
-  const why = problems[0]?.message ?? lost;
-  if (!why) return { type: "started", args, approval, fork };
-  findings.caveat("record_ends", null, `The record does not fit this version: ${why}.`);
-  return undefined;
+  try {
+    if (fork && !findStep(flow, fork.step)) throw new Error(`it began at ${fork.step}, which is gone`);
+    const args = isDeepStrictEqual(old.args, flow.args) ? first.args : argumentsFor(flow, first.args);
+    const started: Started = { type: "started", args, approval, fork };
+    return { started, flow: bindArguments(flow, args) };
+  } catch (error) {
+    findings.caveat("record_ends", null, `The record does not fit this version: ${messageOf(error)}.`);
+    return undefined;
+  }
 }
