@@ -40,10 +40,10 @@ export function WorkspaceLine({ id, ended }: { id: number; ended: boolean }) {
         </p>
         {pull_request && <PullRequestLink {...pull_request} />}
       </div>
-      {!pull_request && merge_command && (
+      {/* The work is committed to the branch when the flow run ends. */}
+      {ended && !pull_request && merge_command && (
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
-          {ended ? "To take this work, run" : "Once it has ended, take its work with this"} in the project's
-          folder:
+          To take this work, run in the project's folder:
           <span className="flex min-w-0 items-center rounded-md border bg-surface pl-2.5">
             <code className="min-w-0 text-xs text-ink wrap-anywhere">{merge_command}</code>
             <CopyButton text={merge_command} label="Copy the merge command" variant="ghost" square />

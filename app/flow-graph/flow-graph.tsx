@@ -6,8 +6,9 @@ import { useId, useMemo } from "react";
 import { counted } from "@/server/engine/describe-action.ts";
 import { own } from "@/server/engine/state.ts";
 import type { Flow } from "@/server/flows/flow.ts";
+import { type Edge, edgesOf, type Move, moveKey } from "./edges";
 import { kindIcons } from "./kind-icons";
-import { type Box, curveThrough, type Edge, edgesOf, layOut, type Move, moveKey } from "./lay-out";
+import { type Box, layOut } from "./lay-out";
 
 /** How far a flow run has come. `current` is a step or `orchestrator`, and null once it has ended. */
 export type Path = {
@@ -20,7 +21,7 @@ export type Path = {
 };
 
 /** A larger flow would take long to lay out and be too dense to read, so it is shown as a list. */
-const MOST_EDGES = 120;
+const MOST_EDGES = 400;
 /** Any smaller and the text is unreadable, so a wide graph scrolls instead. */
 const LEAST_SCALE = 0.8;
 const noMoves: Move[] = [];
@@ -42,15 +43,16 @@ export function FlowGraph({ flow, path }: { flow: Flow; path?: Path }) {
 type Props = { flow: Flow; edges: Edge[]; path?: Path };
 
 function Drawing({ flow, edges, path }: Props) {
-  const { boxes, lines, width, height } = useMemo(() => layOut(flow, edges), [flow, edges]);
+  const { boxes, boxWidth, lines, width, height } = useMemo(() => layOut(flow, edges), [flow, edges]);
   const arrow = useId();
   const taken = new Set(path?.moves.map(moveKey));
+  const isStrong = (move: Move) => !path || taken.has(moveKey(move));
   return (
     <svg
       aria-hidden
-      viewBox={`0 0 ${width} ${height}`}
+      viewBox={`-2 -2 ${width + 4} ${height + 4}`}
       className="mx-auto w-full"
-      style={{ maxWidth: width, minWidth: width * LEAST_SCALE }}
+      style={{ maxWidth: width + 4, minWidth: width * LEAST_SCALE }}
     >
       {["fill-line-strong", "fill-muted"].map((fill, index) => (
         <marker
@@ -66,40 +68,45 @@ function Drawing({ flow, edges, path }: Props) {
           <path d="M0,0.5 L7,4 L0,7.5 z" className={fill} />
         </marker>
       ))}
-      {lines.map((line) => {
-        const strong = !path || taken.has(moveKey(line));
-        return (
-          <g key={moveKey(line)}>
-            <title>{line.meaning}</title>
-            <path
-              d={curveThrough(line.points)}
-              markerEnd={`url(#${arrow}${Number(strong)})`}
-              strokeDasharray={line.onFail ? "4 3" : undefined}
-              className={clsx("fill-none", strong ? "stroke-muted" : "stroke-line-strong")}
-              strokeWidth={path && strong ? 1.75 : 1}
-            />
-            <text
-              x={line.x}
-              y={line.y + 4}
-              textAnchor="middle"
-              strokeWidth="7"
-              strokeLinejoin="round"
-              className="fill-muted stroke-surface text-[11px] [paint-order:stroke]"
-            >
-              {line.label}
-            </text>
-          </g>
-        );
-      })}
+      {/* Routes share lanes, so those that were taken are drawn last. */}
+      {lines
+        .toSorted((a, b) => Number(isStrong(a)) - Number(isStrong(b)))
+        .map((line) => {
+          const strong = isStrong(line);
+          return (
+            <g key={moveKey(line)}>
+              <title>{line.meaning}</title>
+              <path
+                d={line.path}
+                markerEnd={`url(#${arrow}${Number(strong)})`}
+                strokeDasharray={line.onFail ? "4 3" : undefined}
+                className={clsx("fill-none", strong ? "stroke-muted" : "stroke-line-strong")}
+                strokeWidth={path && strong ? 1.5 : 1}
+              />
+              {line.label && (
+                <rect
+                  x={line.x - 4}
+                  y={line.y - 7}
+                  width={line.labelWidth + 6}
+                  height={14}
+                  className="fill-surface"
+                />
+              )}
+              <text x={line.x} y={line.y + 4} className="fill-muted text-[11px]">
+                {line.label}
+              </text>
+            </g>
+          );
+        })}
       {boxes.map((box) => (
-        <Node key={box.id} box={box} path={path} />
+        <Node key={box.id} box={box} width={boxWidth} path={path} />
       ))}
     </svg>
   );
 }
 
 const looks = {
-  ahead: ["fill-surface stroke-line-strong [stroke-dasharray:3_3]", "text-muted"],
+  ahead: ["fill-surface stroke-line-strong", "text-muted"],
   plain: ["fill-subtle stroke-line-strong", "text-ink"],
   running: ["fill-surface stroke-ink stroke-[1.5]", "text-ink"],
   waiting: ["fill-accent-soft stroke-accent stroke-[1.5]", "text-accent"],
@@ -115,12 +122,20 @@ function lookOf(id: string, path: Path | undefined): keyof typeof looks {
   return id === "end" ? "done" : "plain";
 }
 
-function Node({ box: { id, step, label, x, y, width, height }, path }: { box: Box; path?: Path }) {
+function Node({
+  box: { id, step, label, top, height },
+  width,
+  path,
+}: {
+  box: Box;
+  width: number;
+  path?: Path;
+}) {
   const Icon = step ? kindIcons[step.kind] : ({ end: CircleCheck, fail: CircleX }[id] ?? Signpost);
   const [frame, ink] = looks[lookOf(id, path)];
   const runs = (path && own(path.runs, id)) ?? 0;
   return (
-    <g transform={`translate(${x - width / 2} ${y})`} className={clsx("fill-current", ink)}>
+    <g transform={`translate(0 ${top + height / 2})`} className={clsx("fill-current", ink)}>
       <title>{step ? `${id} (${step.kind})` : label}</title>
       <rect y={-height / 2} width={width} height={height} rx={step ? 7 : height / 2} className={frame} />
       <Icon x={10} y={-7} size={14} />

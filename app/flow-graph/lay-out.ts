@@ -1,81 +1,96 @@
-import { Graph, layout } from "@dagrejs/dagre";
 import type { Flow, Step } from "@/server/flows/flow.ts";
+import { shorten } from "../cards/words";
+import type { Edge } from "./edges";
 
-/** From a step or `orchestrator`, to one of those, `end` or `fail`. */
-export type Move = { from: string; to: string };
-export type Edge = Move & { label: string; meaning: string; onFail: boolean };
-
-type Point = { x: number; y: number };
-export type Box = Point & { id: string; step?: Step; label: string; width: number; height: number };
+export type Box = { id: string; step?: Step; label: string; top: number; height: number };
+/** `x` and `y` are where its label starts. */
+type Line = Edge & { path: string; x: number; y: number };
+type Span = { top: number; bottom: number };
 
 // Text is not measured, so that the layout is the same before and after the font loads.
 const LETTER = 7;
 const LABEL_LETTER = 5.8;
-
-const clip = (text: string, length: number) =>
-  text.length > length ? `${text.slice(0, length - 1)}…` : text;
-export const moveKey = ({ from, to }: Move) => `${from} ${to}`;
-
-/** The flow's routes, one edge for each pair of steps, and then any other way that a flow run went. */
-export function edgesOf(flow: Flow, moves: Move[]): Edge[] {
-  const edges = new Map<string, Edge>();
-  function add(edge: Edge) {
-    const same = edges.get(moveKey(edge));
-    if (!same) edges.set(moveKey(edge), edge);
-    else Object.assign(same, { label: "", meaning: `${same.meaning || "always"}, or ${edge.meaning}` });
-  }
-  for (const { id, next, on_fail } of flow.steps) {
-    for (const { when, to } of next) {
-      const meaning = when ? `if ${when}` : next.length > 1 ? "otherwise" : "";
-      const label = when?.replaceAll(`steps.${id}.`, "").replace(/^result == /, "") ?? meaning;
-      add({ from: id, to, label: clip(label, 18), meaning, onFail: false });
-    }
-    if (on_fail) add({ from: id, to: on_fail, label: "on fail", meaning: "if it fails", onFail: true });
-  }
-  for (const move of moves) {
-    if (move.from === move.to || edges.has(moveKey(move))) continue;
-    const byPerson = move.from !== "orchestrator";
-    add({ ...move, label: byPerson ? "go to" : "", meaning: byPerson ? "by a person" : "", onFail: false });
-  }
-  return [...edges.values()];
-}
+const PORT = 16;
+const LANE = 12;
+const CORNER = 6;
+/** The line between two steps runs under their icons. */
+const SPINE = 17;
 
 const places: Record<string, string> = { end: "End", fail: "Fail", orchestrator: "Orchestrator" };
+const widest = (texts: string[], letter: number) =>
+  Math.max(0, ...texts.map(({ length }) => length * letter));
 
+/**
+ * The steps in one column, in the file's order, so that any flow fits a phone.
+ * A route to the step below goes straight down. The others go round by lanes on the right.
+ */
 export function layOut(flow: Flow, edges: Edge[]) {
-  // The prefix keeps a step named `constructor` from meeting an object's own properties inside dagre.
-  const name = (id: string) => `#${id}`;
-  const graph = new Graph().setGraph({ nodesep: 20, edgesep: 14, ranksep: 30, marginx: 6, marginy: 6 });
-  const used = Object.keys(places).filter((id) => edges.some(({ to }) => to === id));
-  const boxes: Box[] = [
-    ...flow.steps.map((step) => {
-      const label = clip(step.id, 22);
-      return { id: step.id, step, label, width: Math.max(124, label.length * LETTER + 66), height: 34 };
-    }),
-    ...used.map((id) => {
-      const label = places[id] ?? id;
-      return { id, label, width: label.length * LETTER + 46, height: 28 };
-    }),
-  ].map((box) => ({ ...box, x: 0, y: 0 }));
-  const lines = edges.map((edge) => ({
-    ...edge,
-    ...{ x: 0, y: 0, points: [] as Point[], labelpos: "c" },
-    width: edge.label ? edge.label.length * LABEL_LETTER + 8 : 0,
-    height: edge.label ? 16 : 0,
-  }));
-  for (const box of boxes) graph.setNode(name(box.id), box);
-  for (const line of lines) graph.setEdge(name(line.from), name(line.to), line);
-  layout(graph);
-  const { width = 0, height = 0 } = graph.graph();
-  return { boxes, lines, width, height };
+  const reached = new Set(edges.toReversed().map(({ to }) => to));
+  const ids = [...flow.steps.map(({ id }) => id), ...[...reached].filter((id) => Object.hasOwn(places, id))];
+  const below = new Map(ids.map((id, index) => [id, ids[index + 1]]));
+  const round = edges.filter(({ from, to }) => below.get(from) !== to);
+  const arrivals = Map.groupBy(round, ({ to }) => to);
+  const boxes: Box[] = ids.map((id, index) => {
+    const step = flow.steps[index];
+    return { id, step, label: shorten(step?.id ?? places[id] ?? id, 22), top: 0, height: 0 };
+  });
+  const boxWidth = Math.max(
+    132,
+    widest(
+      boxes.map(({ label }) => label),
+      LETTER,
+    ) + 68,
+  );
+
+  const lines: Line[] = [];
+  // Where a route leaves a box, and by the box's id where all routes enter it.
+  const ports = new Map<Edge | string, number>();
+  let height = 0;
+  for (const box of boxes) {
+    const own = [...(arrivals.has(box.id) ? [box.id] : []), ...round.filter(({ from }) => from === box.id)];
+    box.top = height;
+    box.height = Math.max(32, own.length * PORT + 4);
+    for (const [index, port] of own.entries())
+      ports.set(port, box.top + box.height / 2 + (index - (own.length - 1) / 2) * PORT);
+    height += box.height;
+    const down = edges.find(({ from, to }) => from === box.id && to === below.get(from));
+    const gap = down?.label ? 32 : 20;
+    if (down)
+      lines.push({ ...down, path: `M${SPINE},${height} v${gap}`, x: SPINE + 10, y: height + gap / 2 });
+    if (below.get(box.id)) height += gap;
+  }
+
+  const portOf = (port: Edge | string) => ports.get(port) ?? 0;
+  const firstLane =
+    boxWidth +
+    widest(
+      round.map(({ label }) => label),
+      LABEL_LETTER,
+    ) +
+    26;
+  const lanes: Span[][] = [];
+  // Routes to one step share a lane, and the short ones lie inside.
+  const bundles = [...arrivals].map(([to, routes]) => {
+    const ends = [to, ...routes].map(portOf);
+    return { routes, top: Math.min(...ends), bottom: Math.max(...ends) };
+  });
+  for (const bundle of bundles.sort((a, b) => a.bottom - a.top - (b.bottom - b.top))) {
+    const x = firstLane + LANE * takeLane(lanes, bundle);
+    for (const edge of bundle.routes) {
+      const [from, to] = [portOf(edge), portOf(edge.to)];
+      const turn = Math.sign(to - from) * CORNER;
+      const path = `M${boxWidth},${from} H${x - CORNER} Q${x},${from} ${x},${from + turn} V${to - turn} Q${x},${to} ${x - CORNER},${to} H${boxWidth}`;
+      lines.push({ ...edge, path, x: boxWidth + 12, y: from });
+    }
+  }
+  const width = lanes.length > 0 ? firstLane + LANE * (lanes.length - 1) : boxWidth;
+  const labelled = lines.map((line) => ({ ...line, labelWidth: line.label.length * LABEL_LETTER }));
+  const labelEnds = labelled.map(({ x, labelWidth }) => x + labelWidth);
+  return { boxes, boxWidth, lines: labelled, width: Math.max(width, ...labelEnds), height };
 }
 
-/** A line through the points, with its corners rounded. */
-export function curveThrough([first, ...rest]: Point[]): string {
-  const bends = rest.map((point, index) => {
-    const next = rest[index + 1];
-    if (!next) return `L${point.x},${point.y}`;
-    return `Q${point.x},${point.y} ${(point.x + next.x) / 2},${(point.y + next.y) / 2}`;
-  });
-  return `M${first?.x},${first?.y} ${bends.join(" ")}`;
+function takeLane(lanes: Span[][], span: Span): number {
+  const free = lanes.find((lane) => lane.every(({ top, bottom }) => bottom < span.top || top > span.bottom));
+  free?.push(span);
+  return free ? lanes.indexOf(free) : lanes.push([span]) - 1;
 }

@@ -17,10 +17,9 @@ export async function readLogPart(store: Store, { known = 0, ...request }: Reque
   for (let weight = 0, range = request; ; ) {
     const read = await readLog(store, { ...range, limit: CHUNKS_AT_ONCE });
     for (const chunk of forward ? read : read.reverse()) {
-      weight += weightOf(chunk.entries);
-      if (chunk.seq <= known || (weight > PART_WEIGHT && chunks.length > 0))
-        return done(forward || request.before !== undefined);
+      if (chunk.seq <= known || weight >= PART_WEIGHT) return done(forward || request.before !== undefined);
       chunks.push(chunk);
+      weight += weightOf(chunk.entries);
     }
     if (read.length < CHUNKS_AT_ONCE) return done(request.before !== undefined);
     range = { ...range, [forward ? "after" : "before"]: chunks.at(-1)?.seq };

@@ -1,7 +1,7 @@
 import type { LogEntry } from "./log-entry.ts";
 
-/** How much of a log a page holds at once. */
-export const PART_WEIGHT = 200_000;
+/** A page holds this much of a log at once, with the rest of the chunk in which it is reached. */
+export const PART_WEIGHT = 150_000;
 
 /** What entries cost a browser to show, in characters: a line or a colour costs as much as many of them. */
 export function weightOf(entries: LogEntry[]): number {

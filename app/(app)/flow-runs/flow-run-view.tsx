@@ -8,6 +8,7 @@ import { ChangeCounts } from "@/app/diff/change-counts";
 import { Review } from "@/app/diff/review";
 import { useWorkspace } from "@/app/diff/workspace-line";
 import { FlowGraph } from "@/app/flow-graph/flow-graph";
+import { Badge } from "@/app/ui/badge";
 import { CopyButton } from "@/app/ui/copy-button";
 import { formatDateTime } from "@/app/ui/format";
 import { QueryState } from "@/app/ui/query-state";
@@ -42,7 +43,7 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
       ? [{ value: "changes", label: <ChangesLabel id={id} lastRound={trail?.rounds.at(-1)?.run_id} /> }]
       : []),
     ...(childCount > 0
-      ? [{ value: "children", label: `Children ${childCount.toLocaleString("en-US")}` }]
+      ? [{ value: "children", label: <ChildrenLabel count={childCount} waiting={children.waiting} /> }]
       : []),
     { value: "flow", label: "Flow" },
   ];
@@ -115,6 +116,19 @@ function ChangesLabel({ id, lastRound }: { id: number; lastRound: number | undef
           <ChangeCounts added={totals.added} removed={totals.removed} />
         </span>
       ) : null}
+    </>
+  );
+}
+
+function ChildrenLabel({ count, waiting }: { count: number; waiting: number | undefined }) {
+  return (
+    <>
+      Children <span className="text-xs font-normal tabular-nums">{count.toLocaleString("en-US")}</span>{" "}
+      {waiting && (
+        <Badge tone="accent">
+          {waiting.toLocaleString("en-US")} {waiting === 1 ? "needs" : "need"} you
+        </Badge>
+      )}
     </>
   );
 }

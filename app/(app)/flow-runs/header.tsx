@@ -24,13 +24,16 @@ export function Header({ flowRun }: { flowRun: Overview }) {
   // A child of `for_each` runs a flow that the product made up, which no file or launcher knows.
   const reusable = ended && !Object.keys(flowRun.definition.args).some((name) => name.startsWith("_"));
   usePageTitle(nameOf(flowRun));
+  // An agent that has reported no usage has not used none.
+  const unreported =
+    !cost.tokens &&
+    (cost.usd === null || (cost.usd === 0 && flowRun.lane === "running" && flowRun.run?.kind === "prompt"));
   const facts = {
     Project: project,
     Started: <RelativeTime at={started_at} />,
     "Work time": formatDuration(cost.ms),
-    Cost: formatUsd(cost.usd),
-    // An agent that reports no usage has not used none.
-    Tokens: cost.usd === null && !cost.tokens ? "unknown" : cost.tokens.toLocaleString("en-US"),
+    Cost: formatUsd(unreported ? null : cost.usd),
+    Tokens: unreported ? "unknown" : cost.tokens.toLocaleString("en-US"),
   };
 
   return (

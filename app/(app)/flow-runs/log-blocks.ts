@@ -33,9 +33,9 @@ export function withNewer(held: LogChunk[], newer: LogChunk[]): LogChunk[] {
   let weight = 0;
   const over = chunks.findLastIndex(({ entries }) => {
     weight += weightOf(entries);
-    return weight > PART_WEIGHT;
+    return weight >= PART_WEIGHT;
   });
-  return chunks.slice(Math.min(over + 1, chunks.length - 1));
+  return chunks.slice(Math.max(0, over));
 }
 
 /** A progress bar draws its line again after each carriage return. A terminal shows only the last. */

@@ -76,8 +76,8 @@ export function RunRow({ flowRun, run, standing, live, onReview }: Props) {
         className="group -mx-1.5 flex w-[calc(100%+0.75rem)] flex-wrap items-center gap-x-3 rounded-md px-1.5 py-2 text-left hover:bg-ink/5 touch:py-3"
       >
         <span className="flex min-w-0 flex-1 items-center gap-1 whitespace-nowrap text-muted">
-          <span className="min-w-8 truncate font-medium text-ink">{name}</span>{" "}
-          <span className={clsx("min-w-8 truncate", failed && "text-danger")}>{verb}</span>
+          <span className="truncate font-medium text-ink">{name}</span>{" "}
+          <span className={clsx("truncate", failed && "text-danger")}>{verb}</span>
           <ChevronRight className="size-3.5 shrink-0 group-aria-expanded:rotate-90" />{" "}
           {gist && (
             <span className="min-w-0 flex-1 truncate">
@@ -102,7 +102,12 @@ export function RunRow({ flowRun, run, standing, live, onReview }: Props) {
           className="card relative mt-1 mb-3 divide-y overflow-clip max-md:-ml-7"
         >
           {!live && kind === "prompt" && <Todo id={flowRun.id} runId={run.id} className="px-3 py-2" />}
-          <Transcript id={flowRun.id} runId={run.id} live={live} />
+          <Transcript
+            id={flowRun.id}
+            runId={run.id}
+            live={live}
+            title={kind === "prompt" || role !== "step" ? "Transcript" : "Output"}
+          />
           {(end?.outcome === "result" || end?.outcome === "failed") && (
             <div className="px-3 pt-1 pb-3">
               {end.outcome === "result" ? (
@@ -117,7 +122,7 @@ export function RunRow({ flowRun, run, standing, live, onReview }: Props) {
             <div className="flex flex-wrap items-center gap-2 px-3 py-2">
               <p className="mr-auto text-xs text-muted tabular-nums">
                 {[
-                  `Run ${run.id}`,
+                  `Run id ${run.id}`,
                   usage && formatDuration(usage.ms),
                   usage && usage.usd !== 0 && formatCost(usage),
                   usage?.usd !== null && usage?.tokens && formatTokens(usage.tokens),

@@ -8,8 +8,10 @@ import { type Place, useLogPart } from "./use-log-part";
 
 const NEAR_END_PX = 24;
 
+type Props = { id: number; runId: number; live: boolean; title: string };
+
 /** A run's output or transcript. It holds one part of a long log at a time, and follows the end. */
-export function Transcript({ id, runId, live }: { id: number; runId: number; live: boolean }) {
+export function Transcript({ id, runId, live, title }: Props) {
   const [place, setPlace] = useState<Place>({});
   const [following, setFollowing] = useState(true);
   const log = useLogPart(id, runId, place, following);
@@ -56,7 +58,7 @@ export function Transcript({ id, runId, live }: { id: number; runId: number; liv
   return (
     <div>
       <div className="flex flex-wrap items-center gap-x-1 pr-1 pl-3 pt-1 text-xs text-muted">
-        <p className="mr-auto font-medium">Transcript</p>
+        <p className="mr-auto font-medium">{title}</p>
         {away && live && (
           <Button variant="ghost" onClick={() => go({})}>
             <ArrowDown /> Follow
@@ -81,7 +83,7 @@ export function Transcript({ id, runId, live }: { id: number; runId: number; liv
       <div
         ref={scroller}
         role="log"
-        aria-label="Transcript"
+        aria-label={title}
         aria-live="off"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which needs the focus
         tabIndex={0}
@@ -90,7 +92,7 @@ export function Transcript({ id, runId, live }: { id: number; runId: number; liv
         onClickCapture={({ target }) => (target as Element).closest("summary") && setFollowing(false)}
         className="relative max-h-[55dvh] overflow-y-auto -outline-offset-2"
       >
-        <div className="flex flex-col gap-1.5 px-3 pt-1 pb-3">
+        <div className="flex flex-col gap-1.5 px-3 pt-1 pb-3 touch:gap-0.5">
           {blocks.map(({ key, ...block }) => (
             <TranscriptBlock key={key} {...block} />
           ))}

@@ -10,6 +10,8 @@ import { buttonClass } from "@/app/ui/button";
 import { Empty, QueryState } from "@/app/ui/query-state";
 import { FlowRunView } from "../flow-run-view";
 
+const COST_REST_MS = 5000;
+
 export default function FlowRunPage() {
   const { id } = useParams<{ id: string }>();
   return (
@@ -21,7 +23,11 @@ export default function FlowRunPage() {
 
 function FlowRun({ id }: { id: number }) {
   const options = trpc.flowRuns.overview.queryOptions({ id });
-  const overview = useQuery(options);
+  const overview = useQuery({
+    ...options,
+    // Cost and time grow during a run, and no change announces that.
+    refetchInterval: ({ state }) => state.data?.lane === "running" && COST_REST_MS,
+  });
   useLive(options.queryKey, touches(id));
   if (refusalOf(overview.error) === "not_found") return <NotFound />;
   return (
