@@ -1,0 +1,90 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
+
+const cart = (sum: string) =>
+  `export function total(items) {\n  const prices = items.map((item) => item.price);\n  return ${sum};\n}\n`;
+const [before, after] = ["prices[0]", "prices.reduce((sum, price) => sum + price)"];
+
+const site = (review: object) => ({
+  git: true,
+  files: { "cart.js": cart(before) },
+  flows: {
+    ship: {
+      description: "Build a change, and ask before it ships",
+      steps: {
+        implement: { prompt: "Fix the total" },
+        document: { run: "echo Totals add up. > NOTES.md" },
+        review,
+      },
+    },
+  },
+  script: [{ do: [{ write: "cart.js", text: cart(after) }, { report: { result: "Fixed." } }] }],
+});
+
+test("comments on lines survive a reload and go as the note beside an option", async ({ page, serve }) => {
+  const server = await serve(site({ ask: "Ship it?", options: ["ship", "rework"] }));
+  const id = await server.start("ship");
+  await server.until(id, { status: "waiting" });
+  await page.goto(`${server.url}/flow-runs/${id}`);
+  await page.getByRole("tab", { name: "Changes +2 −1" }).click();
+  const panel = page.getByRole("tabpanel");
+  await expect(panel).toContainText("+2 −1 in 2 files");
+
+  await page.getByRole("button", { name: "Add a comment on cart.js:3", exact: true }).click();
+  await page.keyboard.type("An empty cart throws.");
+  await page.getByRole("button", { name: "Add a comment on cart.js:2" }).press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("Good riddance.");
+  await page.reload();
+  const comment = page.getByRole("textbox", { name: "Comment on cart.js:3", exact: true });
+  await expect(comment).toHaveValue("An empty cart throws.");
+  await page.getByRole("form", { name: "Send the review" }).scrollIntoViewIfNeeded();
+  await screenshot(page, "diff");
+  await expectAccessible(page);
+
+  await page.getByLabel("Changes to show").selectOption({ label: "Round 2: document, +1 −0" });
+  await expect(panel).toContainText("+1 −0 in 1 file");
+  await expect(page.getByRole("region", { name: "Comments on other lines" })).toContainText("cart.js:3");
+  const send = page.getByRole("button", { name: "Send 2 comments with the answer" });
+  await send.click();
+  await expect(panel.getByRole("alert")).toHaveText("Choose an answer.");
+  await panel.getByLabel("Answer").selectOption("rework");
+  await send.click();
+  const { steps } = await server.until(id, { status: "done" });
+  expect(steps.review).toMatchObject({
+    result: "rework",
+    note:
+      `cart.js:3\n>   return ${after};\n\nAn empty cart throws.\n\n` +
+      `cart.js:3 (removed line)\n>   return ${before};\n\nGood riddance.`,
+  });
+
+  const command = await panel.getByText(/^git merge /).textContent();
+  await expect(async () => {
+    execFileSync("sh", ["-c", command], { cwd: server.projectDir, stdio: "pipe" });
+    expect(readFileSync(join(server.projectDir, "cart.js"), "utf8")).toBe(cart(after));
+  }).toPass();
+});
+
+test.describe("on a phone", () => {
+  test.use(phone);
+
+  test("a card opens the review, and a tapped line's comment is the answer", async ({ page, serve }) => {
+    const server = await serve(site({ ask: "What should change?" }));
+    const id = await server.start("ship");
+    await page.getByRole("button", { name: "+2 −1 in 2 files Review" }).tap();
+    const review = page.getByRole("dialog");
+    await review.getByText("Totals add up.").tap();
+    await screenshot(page, "diff-card");
+    await review.getByRole("button", { name: "Comment on line 1" }).tap();
+    await page.keyboard.type("Say how.");
+    await review.getByLabel("Remark").fill("Nearly there.");
+    await screenshot(page, "diff-card-comment");
+    await expectAccessible(page);
+    await review.getByRole("button", { name: "Send 1 comment as the answer" }).tap();
+    const { result } = await server.until(id, { status: "done" });
+    expect(result).toBe("Nearly there.\n\nNOTES.md:1\n> Totals add up.\n\nSay how.");
+    await expect(review).toHaveCount(0);
+  });
+});
