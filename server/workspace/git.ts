@@ -18,6 +18,7 @@ const quietConfig = {
   "core.hooksPath": "/dev/null",
   "core.fsmonitor": "false",
   "core.safecrlf": "false",
+  "core.useReplaceRefs": "false",
   "core.splitIndex": "false",
   "commit.gpgSign": "false",
   "submodule.recurse": "false",

@@ -19,6 +19,8 @@ export type PullRequestInput = {
   draft?: boolean;
   /** A fixed branch on the forge, whose contents this replaces. */
   branch?: string;
+  /** Sees the very commit that would be pushed, and throws to keep it back. */
+  vet?(commit: string): Promise<void>;
 };
 
 export type PullRequestResult = {
@@ -49,6 +51,7 @@ export function openPullRequest(store: Store, input: PullRequestInput): Promise<
       );
     }
     for (const name of [input.branch, input.base]) if (name) await checkBranchName(store, workspace, name);
+    await input.vet?.(commit);
 
     const { branch, origin, gitDir, base } = workspace;
     const none = { url: null, number: null, branch };
