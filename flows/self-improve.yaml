@@ -163,7 +163,7 @@ steps:
       {% assign proposal = steps.analyse.result -%}
       Apply these edits to the flow file `{{ steps.observe.result.evidence.path }}`, exactly as they are given.
       The file is parsed afterwards and compared with them, so add nothing, improve nothing and touch no other file.
-      Keep its comments, its order and its style. Use your file editing tool; run no commands, and do not commit.
+      Keep its comments, its order and its style. Use your file editing tool. Run no tests, and do not commit.
       {% for edit in proposal.prompt_edits %}
       # Replace the `prompt` of the step `{{ edit.step }}`
 

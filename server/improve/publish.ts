@@ -1,5 +1,7 @@
+import { Refusal } from "../errors.ts";
+import { changedFiles } from "../workspace/changes.ts";
 import { openPullRequest, type PullRequestResult } from "../workspace/open-pull-request.ts";
-import { keepOnly, worktreeOf } from "./flow-in-git.ts";
+import { fileIn, keepOnly, worktreeOf } from "./flow-in-git.ts";
 import { passedImprovement } from "./gates/gates.ts";
 import type { Improvement } from "./improvement.ts";
 import { pullRequestText } from "./review-text.ts";
@@ -14,8 +16,14 @@ export async function publish(improvement: Improvement, trial: TrialOutcome[]): 
   // Commits that an agent made are left behind. After a first attempt, the branch holds only ours.
   const onto = worktree.pushedBranch ? `refs/heads/${worktree.branch}` : worktree.base;
   await keepOnly(core, worktree, onto, edit.commit, evidence.git_path);
+  // A filter that an agent put in the repository's config could rewrite the file as it is committed.
+  async function vet(commit: string) {
+    const changed = await changedFiles(core, worktree.gitDir, worktree.base, commit);
+    if (changed.length !== 1 || (await fileIn(core, worktree, commit, evidence.git_path)) !== edit.source)
+      throw new Refusal("conflict", "the commit is not the edit that was sealed, so nothing is published");
+  }
   const branch = `self-improve/${evidence.flow}`;
-  const pull = await openPullRequest(core, { flowRunId, branch, ...pullRequestText(passed, trial) });
+  const pull = await openPullRequest(core, { flowRunId, branch, vet, ...pullRequestText(passed, trial) });
 
   const { improvement: improvements } = core.db.prisma;
   if (pull.url) await improvements.updateMany({ where: { pullUrl: pull.url }, data: { publishedAt: null } });

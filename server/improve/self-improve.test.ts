@@ -4,15 +4,8 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { git, writeFiles } from "../../test/git.ts";
 import { hasGitea, startGitea } from "../../test/gitea.ts";
-import {
-  improver,
-  proposal,
-  serverWithHistory,
-  ship,
-  shipAll,
-  shipFile,
-  shipWith,
-} from "../../test/improve.ts";
+import { improver, proposal, ship, shipFile, shipWith } from "../../test/improve-flow.ts";
+import { serverWithHistory, shipAll } from "../../test/improve-history.ts";
 import { startServer } from "../../test/server.ts";
 
 const improve = (server) => server.start("self-improve", { flow: "ship" });

@@ -1,14 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import {
-  goodEdit,
-  improver,
-  proposal,
-  serverWithHistory,
-  shipFile,
-  shipWith,
-} from "../../../test/improve.ts";
+import { git, writeFiles } from "../../../test/git.ts";
+import { goodEdit, improver, proposal, shipFile, shipWith } from "../../../test/improve-flow.ts";
+import { serverWithHistory } from "../../../test/improve-history.ts";
+import { findWorkspace } from "../../workspace/workspace.ts";
 
 /** An agent that proposes this structure edit, and applies it faithfully. */
 const proposing = (step, field, value) => ({
@@ -94,4 +90,15 @@ test.for(["evidence", "proposal"])("a change to the sealed %s ends the pass", as
   writeFileSync(go, "");
   const { steps, step } = await server.until(id, { status: "failed" });
   expect(steps[step].error).toContain(`the ${document} has changed since it was sealed`);
+});
+
+test("a git filter that would rewrite the file on its way into the commit keeps it from being published", async () => {
+  const server = await serverWithHistory();
+  const id = await improve(server, {});
+  await server.waitAt(id, { step: "review" });
+  git(server.projectDir, "config", "filter.tidy.clean", "sed s/edits/all/");
+  writeFiles(server.projectDir, { ".git/info/attributes": "*.yaml filter=tidy\n" });
+  writeFiles((await findWorkspace(server.app, id)).path, { "late.txt": "" });
+  await server.act(id, "answer", { answer: "publish" });
+  expect((await server.waitAt(id, { step: "publish" })).question).toContain("not the edit that was sealed");
 });
