@@ -12,7 +12,7 @@ export const ship = {
 };
 
 export const shipFile = ".needs-you/flows/ship.yaml";
-export const betterPrompt = "Build {{ args.task }}\nRun the tests before you report.";
+const betterPrompt = "Build {{ args.task }}\nRun the tests before you report.";
 
 /** The file of `ship` with the better prompt, and with these fields laid over its steps. */
 export function shipWith(changes: object) {

@@ -5,7 +5,7 @@ import type { State } from "./state.ts";
 import { start, transition } from "./transition.ts";
 
 /** The input that an event records, with the stamp that it had; undefined for a consequence. */
-export function recordedInput(event: HistoryEvent): { input: RecordedInput; stamp: Stamp } | undefined {
+function recordedInput(event: HistoryEvent): { input: RecordedInput; stamp: Stamp } | undefined {
   if (!("transition" in event)) return undefined;
   const { seq, at, actor: name, actor_id: id, via = "", ...input } = event;
   const actor =

@@ -4,7 +4,7 @@ import type { Cause } from "../engine/waits.ts";
 /** What one step did in one flow run. */
 export type StepTally = { failed: boolean; waited: boolean; retried: boolean };
 
-export type WaitTally = {
+type WaitTally = {
   step: string;
   cause: Cause;
   /** The flow's own `ask`. */

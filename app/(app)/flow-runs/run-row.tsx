@@ -4,6 +4,7 @@ import { useState } from "react";
 import { shorten, valueText } from "@/app/cards/words";
 import { ChangeCounts } from "@/app/diff/change-counts";
 import { kindIcons } from "@/app/flow-graph/kind-icons";
+import { RunAgainFromStep } from "@/app/replay/run-again-from-step";
 import { Button } from "@/app/ui/button";
 import { formatCost, formatDuration, formatTokens } from "@/app/ui/format";
 import { findStep } from "@/server/engine/steps.ts";
@@ -135,6 +136,9 @@ export function RunRow({ flowRun, run, standing, live, onReview }: Props) {
                   <FileDiff /> <ChangeCounts {...changes} />
                 </Button>
               ) : null}
+              {role === "step" && flowRun.parent_id === null && (
+                <RunAgainFromStep flowRunId={flowRun.id} step={step} runId={run.id} />
+              )}
             </div>
           )}
         </section>
