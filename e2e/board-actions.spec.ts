@@ -1,5 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { buttonOf, cardOf, eventsOf, gates, proposes } from "./support/board.ts";
 import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
@@ -151,6 +153,38 @@ for (const device of [desktop, phone]) {
         existsSync(join(server.projectDir, file)),
       );
       expect(written).toEqual(["once", "first.md", "second.md"]);
+    });
+
+    test("an outside agent's request shows its values or its file, and is denied or allowed", async ({
+      page,
+      serve,
+    }) => {
+      const source = (question: string) => `description: Ask\nsteps:\n  review:\n    ask: ${question}\n`;
+      const server = await serve({ flows: { ...gates, old: source("Ship it?") } });
+      const headers = { authorization: `Bearer ${server.cli("token", "create")}` };
+      const agent = new Client({ name: "test", version: "1" });
+      await agent.connect(
+        new StreamableHTTPClientTransport(new URL(`${server.url}/api/mcp`), { requestInit: { headers } }),
+      );
+      const ask = async (name: string, input: Record<string, unknown>) =>
+        ((await agent.callTool({ name, arguments: input })).structuredContent as { id: number }).id;
+      const start = await ask("start_flow", { flow: "gate", args: { what: "the *docs*" } });
+      const save = await ask("save_flow", { name: "old", source: source("Ship it today?") });
+      await agent.close();
+
+      await expect(cardOf(page, start).getByRole("definition")).toHaveText(["gate (project)", "the *docs*"]);
+      await expect(cardOf(page, save).locator("pre")).toHaveText([
+        /description: Ask/,
+        "- ask: Ship it?",
+        "+ ask: Ship it today?",
+      ]);
+      await screenshot(page, "approval");
+      await expectAccessible(page);
+      await buttonOf(page, start, "Deny").click();
+      await server.until(start, { status: "stopped" });
+      await buttonOf(page, save, "Allow").click();
+      await server.until(save, { status: "done" });
+      expect(readFileSync(join(server.projectDir, ".needs-you/flows/old.yaml"), "utf8")).toContain("today");
     });
 
     test("a spent budget is raised, and a running flow run shows its checklist and stops", async ({

@@ -81,7 +81,7 @@ test("a long column loads a page at a time, on under 200 KB of compressed JavaSc
       .map(({ encodedBodySize }) => encodedBodySize),
   );
   const bytes = scripts.reduce((sum, size) => sum + size);
-  console.log(bytes);
+  test.info().annotations.push({ type: "JavaScript", description: `${bytes} bytes` });
   expect(bytes).toBeLessThan(200_000);
 
   for (const count of [30, 40]) {

@@ -73,7 +73,7 @@ const script = [
 // With SCREENSHOTS set, this also takes the README's pictures.
 for (const device of [desktop, phone]) {
   test.describe(`at ${device.viewport.width} px`, () => {
-    test.use(device);
+    test.use({ ...device, deviceScaleFactor: process.env.SCREENSHOTS ? 2 : 1 });
 
     test("a busy board puts each flow run in its column, the longest wait first", async ({ page, serve }) => {
       const server = await serve({ flows, script, git: true, settings: { concurrency: 2 }, signIn: false });
@@ -96,6 +96,7 @@ for (const device of [desktop, phone]) {
       await start("ship", "Retry failed payment webhooks", { lane: "running" });
       await start("ship", "Show the stock on each product's page", { lane: "queued" });
 
+      if (device === desktop) await page.setViewportSize({ width: 1440, height: 1020 });
       await page.clock.setFixedTime(Date.now() + 12 * 60_000);
       await page.goto(server.loginLink());
       await expect(columnOf(page, "Needs you").getByRole("article")).toHaveText(

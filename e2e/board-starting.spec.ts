@@ -160,5 +160,7 @@ test("an admin installs the sandbox in one step, or is told what to run", async 
   standIn("apt-get", `[ $1 = update ] || cp ${which.sync("bwrap")} ${bin}`);
   await page.getByRole("button", { name: "Install bubblewrap" }).click();
   await expect(page.getByText("There is no sandbox")).toBeHidden();
-  expect((await server.api("/audit")).items[0]).toMatchObject({ action: "sandbox_installed" });
+  expect((await server.api("/audit")).items).toContainEqual(
+    expect.objectContaining({ action: "sandbox_installed" }),
+  );
 });

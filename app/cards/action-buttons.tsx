@@ -1,6 +1,7 @@
 import { Fragment } from "react";
 import { actionWords } from "@/server/engine/describe-action.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
+import { useMe } from "../client/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { type FormAction, hasForm } from "./action-draft";
@@ -11,6 +12,7 @@ type Props = { wait: NeedsYou; acting: Acting; openForm: FormAction | null; onOp
 
 export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }: Props) {
   const hint = hintOf(wait);
+  const { isAdmin } = useMe();
   return (
     <>
       {hint && <p className="text-xs text-muted wrap-anywhere">{hint}</p>}
@@ -24,6 +26,7 @@ export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }:
               data-key={actionKeys[action]}
               aria-expanded={hasForm(action) ? action === openForm : undefined}
               busy={busy === action}
+              disabled={action === "allow" && wait.detail?.type === "save" && !isAdmin}
               onClick={() => (hasForm(action) ? onOpen(action) : act({ action: { action }, from: action }))}
             >
               {actionWords[action].label}

@@ -28,7 +28,9 @@ export function draftOf(action: Action): Fields {
 /** What a form starts with: one more run, or as much budget again as has run out. */
 export function defaultFields({ detail }: NeedsYou): Fields {
   const again =
-    detail?.type === "budget" ? detail.over.map((part) => [part, String(detail.limit[part])]) : [];
+    detail?.type === "budget"
+      ? detail.over.map((part) => [part, String(Number(detail.limit[part]?.toFixed(4)))])
+      : [];
   return { runs: "1", ...Object.fromEntries(again) };
 }
 
@@ -39,7 +41,7 @@ export function takesAnswer(wait: NeedsYou, step: string | undefined): boolean {
 /** Null for no number. A phone's keypad may offer only a comma, but "1,000" could mean either. */
 function readNumber(text: string, whole: boolean): number | null {
   const plain = whole ? text.replace(/[,\s](?=\d{3}\b)/g, "") : text.replace(/,(?=\d{1,2}\s*$)/, ".");
-  const fits = (whole ? /^\d{1,15}$/ : /^\d{0,15}\.?\d{1,15}$/).test(plain.trim());
+  const fits = (whole ? /^\d{1,15}$/ : /^\d{0,15}\.?\d{1,20}$/).test(plain.trim());
   return fits && Number(plain) > 0 ? Number(plain) : null;
 }
 

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { LoaderCircle, Sparkles } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import type { Action } from "@/server/engine/actions.ts";
 import { describeAction } from "@/server/engine/describe-action.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
@@ -38,6 +38,10 @@ export function Proposal({ wait, acting, expected, onRead, onEdit }: Props) {
     setRead(proposal);
     onRead();
   });
+  const nothingCame = useEffectEvent(onRead);
+  useEffect(() => {
+    if (proposal_error) nothingCame();
+  }, [proposal_error]);
 
   return (
     <>

@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import { formatCost, formatDuration } from "./format";
+
+test.each([
+  [400, "0.4 s"],
+  [9990, "10 s"],
+  [59_700, "1 min"],
+  [185_000, "3 min 5 s"],
+  [3_599_900, "1 h"],
+  [7_800_000, "2 h 10 min"],
+])("%i ms reads as %s", (ms, text) => {
+  expect(formatDuration(ms)).toBe(text);
+});
+
+test("a cost that is unknown or tiny never reads as zero", () => {
+  expect(formatCost({ usd: null, tokens: 91_000 })).toBe("91K tokens, cost unknown");
+  expect(formatCost({ usd: null, tokens: 0 })).toBe("cost unknown");
+  expect(formatCost({ usd: 0.001, tokens: 40 })).toBe("<$0.01");
+  expect(formatCost({ usd: 1234.5, tokens: 40 })).toBe("$1,234.50");
+});
