@@ -110,6 +110,7 @@ for (const device of [desktop, phone]) {
       await expect(cardOf(page, waiting[0])).toContainText(/shop.*\$0.84.*12 min.*Let a coupon apply/);
       await expect(buttonOf(page, waiting[0], "Take: allow 2 more runs")).toBeInViewport();
       if (device === desktop) await expect(page.getByText("Todo 3/4")).toBeVisible();
+      await page.getByRole("button", { name: "No thanks" }).click();
       await screenshot(page, "board");
       await expectAccessible(page);
 

@@ -127,6 +127,8 @@ test("with no agent, the board says how to connect one, and the demo brings thre
   await page.getByRole("button", { name: /^Take: allow/ }).click();
   await expect(columnOf(page, "Needs you")).toContainText("Stop proposed");
   expect((await server.api("/flow-runs")).items).toMatchObject([{ flow: "demo", status: "waiting" }]);
+  await page.getByLabel("Project").selectOption("shop");
+  await expect(page.getByText("No waiting card matches")).toBeVisible();
 });
 
 test("with no sandbox, an admin turns it off in one step, on the record", async ({

@@ -24,7 +24,7 @@ const READ_LIMIT_MS = 30_000;
 /** Whether the last request failed to reach the server. */
 export const offline = createStore(false);
 
-export function goToSignIn(): void {
+function goToSignIn(): void {
   if (/^\/(sign-in|join)$/.test(location.pathname)) return;
   location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
 }

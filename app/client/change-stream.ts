@@ -5,7 +5,7 @@ const FIRST_MESSAGE_MS = 2500;
 const POLL_MS = 2000;
 const REOPEN_MS = 3000;
 
-export const everything: Change = { ids: null, logs: [], acted: [], waits: true };
+const everything: Change = { ids: null, logs: [], acted: [], waits: true };
 
 /**
  * Hears the server's changes until the returned function is called. Whenever the stream is silent,
