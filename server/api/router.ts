@@ -20,6 +20,7 @@ import { workerRouter } from "./routers/worker.ts";
 import { workersRouter } from "./routers/workers.ts";
 import { workspacesRouter } from "./routers/workspaces.ts";
 import { router } from "./trpc.ts";
+
 export const appRouter = router({
   account: accountRouter,
   audit: auditRouter,

@@ -470,10 +470,10 @@ CREATE INDEX "Link_userId_idx" ON "Link"("userId");
 CREATE INDEX "Delivery_status_dueAt_idx" ON "Delivery"("status", "dueAt");
 
 -- CreateIndex
-CREATE INDEX "Delivery_channel_destination_status_id_idx" ON "Delivery"("channel", "destination", "status", "id");
+CREATE INDEX "Delivery_channel_destination_status_dueAt_id_idx" ON "Delivery"("channel", "destination", "status", "dueAt", "id");
 
 -- CreateIndex
-CREATE INDEX "Delivery_thread_status_idx" ON "Delivery"("thread", "status");
+CREATE INDEX "Delivery_thread_channel_destination_status_id_idx" ON "Delivery"("thread", "channel", "destination", "status", "id");
 
 -- CreateIndex
 CREATE INDEX "Delivery_heldUntil_idx" ON "Delivery"("heldUntil");

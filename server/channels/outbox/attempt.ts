@@ -63,6 +63,13 @@ export async function attempt(
     const expected = error instanceof DeliveryFailure;
     if (!expected) logger.error({ err: error, delivery: row.id }, "A delivery failed");
     const failure = expected ? error : new DeliveryFailure("It failed in the server; the log has the cause.");
-    await release(afterFailure(failure, row.attempts));
+    const next = afterFailure(failure, row.attempts);
+    // Those behind it cannot go first. Moving them too spares each claim from reading past a long backlog.
+    if (next.dueAt && row.thread !== null) {
+      const { id, channel, destination, thread } = row;
+      const behind = { channel, destination, thread, status: "pending", id: { gt: id }, claimed: false };
+      await prisma.delivery.updateMany({ where: behind, data: { dueAt: next.dueAt } });
+    }
+    await release(next);
   }
 }

@@ -43,15 +43,24 @@ export async function failingDestinations({ db: { prisma } }: Store) {
   return newest.map(({ id, ...row }) => ({ ...row, count: counts.get(id) ?? 0 }));
 }
 
+/** Brings forward the messages that were put off with a failed one ahead of them. */
+async function releaseQueued({ db }: Store, address: Address): Promise<void> {
+  const queued = { status: "pending", thread: { not: null }, error: null, claimed: false };
+  await db.prisma.delivery.updateMany({ where: { ...address, ...queued }, data: { dueAt: new Date() } });
+}
+
 /** Makes a destination's failed messages due now, and gives their number. Those being sent are left alone. */
-export async function retryDeliveries({ db }: Store, address: Address): Promise<number> {
-  const { count } = await db.prisma.delivery.updateMany({
+export async function retryDeliveries(store: Store, address: Address): Promise<number> {
+  const { count } = await store.db.prisma.delivery.updateMany({
     where: { ...address, ...troubled, claimed: false },
     data: { status: "pending", attempts: 0, dueAt: new Date(), heldUntil: null, endedAt: null },
   });
+  await releaseQueued(store, address);
   return count;
 }
 
-export async function discardDeliveries({ db }: Store, address: Address): Promise<number> {
-  return (await db.prisma.delivery.deleteMany({ where: { ...address, ...troubled } })).count;
+export async function discardDeliveries(store: Store, address: Address): Promise<number> {
+  const { count } = await store.db.prisma.delivery.deleteMany({ where: { ...address, ...troubled } });
+  await releaseQueued(store, address);
+  return count;
 }

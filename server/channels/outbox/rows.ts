@@ -5,7 +5,13 @@ import type { Destination } from "./channel.ts";
 const DAY_MS = 24 * 60 * 60_000;
 
 export type Address = { channel: string; destination: string };
-export type Claimed = Address & { id: number; label: string; message: string; attempts: number };
+export type Claimed = Address & {
+  id: number;
+  label: string;
+  thread: string | null;
+  message: string;
+  attempts: number;
+};
 
 export type Placing = {
   /** Messages of one destination and thread are sent in order. */
@@ -55,14 +61,14 @@ const claimSql = `
     WHERE "channel" = ? AND "destination" = ? AND "status" = 'pending' AND "dueAt" <= ? AND NOT EXISTS (
       SELECT 1 FROM "Delivery" AS earlier
       WHERE earlier."thread" = own."thread" AND earlier."status" = 'pending' AND earlier."id" < own."id"
-        AND earlier."channel" || '' = own."channel" AND earlier."destination" = own."destination")
-    ORDER BY "id" LIMIT 1)
+        AND earlier."channel" = own."channel" AND earlier."destination" = own."destination")
+    ORDER BY "dueAt", "id" LIMIT 1)
   AND NOT EXISTS (SELECT 1 FROM "Delivery" WHERE "heldUntil" > ? AND "channel" || '' = ? AND "destination" = ?)
-  RETURNING "id", "channel", "destination", "label", "message", "attempts"`;
+  RETURNING "id", "channel", "destination", "label", "thread", "message", "attempts"`;
 
 /**
- * Takes the destination's oldest message that is due and first in its thread, for `leaseMs`.
- * `|| ''` keeps SQLite on the thread's and the hold's indexes, so that a long queue is not read for each row.
+ * Takes the destination's longest due message that is first in its thread, for `leaseMs`.
+ * `|| ''` keeps SQLite on the hold's index, so that a long queue is not read for each row.
  */
 export async function claimNext(
   db: Database,

@@ -37,5 +37,9 @@ export function nextSlot(timing: Timing): Date | null {
 
 export function describeTiming(timing: Timing) {
   const next = slotsAfter(timing, new Date(), 3).map((slot) => slot.toISOString());
-  return { time_zone: timing.timeZone, in_words: parse(timing).describe() ?? timing.cron, next };
+  return {
+    time_zone: timing.timeZone,
+    in_words: parse(timing).describe()?.replace(/\.$/, "") ?? timing.cron,
+    next,
+  };
 }

@@ -51,6 +51,32 @@ test("a redirect is a failure that shows without the address, and a retry keeps 
   });
 });
 
+test.each([
+  ["retry", ["wait.opened", "flow_run.ended"]],
+  ["discard", ["flow_run.ended"]],
+])("after a %s, the events that waited behind a failed one follow at once", async (verb, expected) => {
+  const server = await setUp();
+  server.receiver.reply = () => ({ status: 503, headers: { "retry-after": "3600" } });
+  await server.act(await server.start("gate"), "stop");
+  const settle = async (verb) => server.api(`/deliveries/${verb}`, { channel: "webhook", destination: "1" });
+  await expect.poll(server.failing).toHaveLength(1);
+  await settle("retry");
+  await expect
+    .poll(() => server.app.db.prisma.delivery.count({ where: { heldUntil: { not: null } } }))
+    .toBe(1);
+
+  server.receiver.reply = () => ({ status: 200 });
+  await settle(verb);
+  await expect
+    .poll(() =>
+      server
+        .events()
+        .slice(2)
+        .map(({ type }) => type),
+    )
+    .toEqual(expected);
+});
+
 test("410 Gone pauses the webhook, and a service that is down is named as such", async () => {
   const server = await setUp();
   server.receiver.reply = () => ({ status: 410 });
