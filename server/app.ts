@@ -56,7 +56,7 @@ export async function openApp(options: AppOptions): Promise<App> {
     flowRuns.hooks.push(auditDeeds, raiseBudgets, rememberAnswers, indexWords);
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
 
-    const outbox = opened(new Outbox(core, channels));
+    const outbox = opened(new Outbox(core, channels, { delivers: !worker }));
     const runner = opened(new Runner(core, makeQueue));
     if (options.runner) await runner.start();
     return {
@@ -64,7 +64,7 @@ export async function openApp(options: AppOptions): Promise<App> {
       runner,
       watchers: new Watchers(signals),
       outbox,
-      scheduler: opened(startScheduler(core)),
+      scheduler: opened(startScheduler(core, { fires: !worker })),
       close,
     };
   } catch (error) {

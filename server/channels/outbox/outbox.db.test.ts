@@ -1,6 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
+import { tempFolder } from "../../../test/git.ts";
 import { startServer } from "../../../test/server.ts";
 import { openApp } from "../../app.ts";
+import { system } from "../../engine/events.ts";
+import { act } from "../../flow-runs/act.ts";
 import { DeliveryFailure } from "./failure.ts";
 import { Outbox } from "./outbox.ts";
 
@@ -133,6 +136,28 @@ test("it gives up after ten tries, and keeps an unexpected error's text out of t
   await server.app.db.prisma.delivery.updateMany({ data: { attempts: 9 } });
   await server.hurry();
   await expect.poll(server.rows).toMatchObject([{ attempts: 10, status: "failed" }]);
+});
+
+test("a worker writes notices for destinations that only the server knows, and leaves the sending to it", async ({
+  skip,
+}) => {
+  const { got, send } = recorder();
+  const server = await withChannel(send, { wants: ["settled"] });
+  if (!server.databaseUrl) skip("Workers need PostgreSQL");
+  const id = await server.start("gate");
+  await server.waitAt(id);
+  const shared = () => server.app.db.prisma.serverValue.findUnique({ where: { key: "outbox-audience" } });
+  await expect.poll(shared).toMatchObject({ value: expect.stringContaining("settled") });
+  const worker = await openApp({
+    dataDir: tempFolder(),
+    databaseUrl: server.databaseUrl,
+    runner: false,
+    worker: {},
+  });
+  onTestFinished(() => worker.close());
+  await act(worker, id, { type: "stop" }, system);
+  // Sooner than the sweep would find it.
+  await expect.poll(() => got, { timeout: 20_000 }).toMatchObject([{ type: "settled", flow_run_id: id }]);
 });
 
 test("two servers send each message once, and old rows are pruned", async () => {

@@ -1,21 +1,33 @@
 import { setImmediate } from "node:timers/promises";
-import { Refusal } from "../../errors.ts";
 import type { Core } from "../../flow-runs/core.ts";
-import { settingsSchema } from "../../settings/settings.ts";
 import type { SqlTransaction } from "../../store/database.ts";
 import type { Commit } from "../../store/flow-run.ts";
 import { Alarm } from "../alarm.ts";
 import { attempt, TIMEOUT_MS } from "./attempt.ts";
-import type { Channel, Destination, Listener } from "./channel.ts";
-import { noticesIn } from "./notices.ts";
+import { Audience, type Hearer } from "./audience.ts";
+import type { Channel, Destination } from "./channel.ts";
+import { type Notice, noticesIn } from "./notices.ts";
 import { type Address, claimNext, deliveryRow, insertDeliveries, type Placing, prune } from "./rows.ts";
 import { listenersChanged } from "./stored-listeners.ts";
 
 const LEASE_MS = 2 * TIMEOUT_MS;
 const PRUNE_EVERY_MS = 3600_000;
 const AFTER_ERROR_MS = 5000;
+const LATEST_REMINDER_MINUTES = 1e6;
+const QUEUE = "outbox";
 
 export type OpenChannel = (core: Core, outbox: Outbox) => Channel<{ type: string }>;
+
+function rowsFor(to: Hearer, notice: Notice) {
+  const rows = [];
+  if (to.wants.includes(notice.type))
+    rows.push(deliveryRow(to.channel, to, notice, { thread: `flow run ${notice.flow_run_id}` }));
+  if (notice.type === "wait" && to.wants.includes("reminder")) {
+    const dueAt = new Date(notice.at + Math.min(to.remindAfterMinutes, LATEST_REMINDER_MINUTES) * 60_000);
+    rows.push(deliveryRow(to.channel, to, { ...notice, type: "reminder" }, { dueAt }));
+  }
+  return rows;
+}
 
 /**
  * Everything that leaves the server for a person or a service. Notices are written with their commit, and
@@ -24,20 +36,27 @@ export type OpenChannel = (core: Core, outbox: Outbox) => Channel<{ type: string
 export class Outbox {
   readonly #core: Core;
   readonly #channels: Map<string, Channel<{ type: string }>>;
-  readonly #listeners = new Map<string, Listener[]>();
+  readonly #audience: Audience;
+  readonly #delivers: boolean;
   readonly #alarm: Alarm;
   readonly #closing = new AbortController();
   readonly #serving = new Map<string, { again: boolean; done: Promise<void> }>();
   readonly #written = new WeakSet<Commit[]>();
-  #remindAfterMinutes = settingsSchema.shape.remind_after_minutes.parse(undefined);
   #prunedAt = 0;
 
-  constructor(core: Core, channels: Record<string, OpenChannel>) {
+  /** A worker writes notices but `delivers` none: it lacks the servers' address and chat credentials. */
+  constructor(core: Core, channels: Record<string, OpenChannel>, { delivers = true } = {}) {
+    this.#delivers = delivers;
     this.#core = core;
     this.#channels = new Map(Object.entries(channels).map(([name, open]) => [name, open(core, this)]));
+    this.#audience = new Audience(core, this.#channels);
     this.#alarm = new Alarm(core, () => this.#serveDue());
     core.flowRuns.hooks.push((tx, commits) => this.#write(tx, commits));
     core.flowRuns.on("committed", (commits) => this.#written.has(commits) && this.wake());
+    if (!delivers) return;
+    core.signals.subscribe((signal) => {
+      if (signal.type === "missed" || (signal.type === "queued" && signal.queue === QUEUE)) this.wake();
+    });
     this.wake();
   }
 
@@ -55,7 +74,8 @@ export class Outbox {
   }
 
   wake(): void {
-    this.#alarm.ring();
+    if (this.#delivers) this.#alarm.ring();
+    else this.#core.signals.publish({ type: "queued", queue: QUEUE });
   }
 
   async close(): Promise<void> {
@@ -67,41 +87,16 @@ export class Outbox {
   async #write(tx: SqlTransaction, commits: Commit[]): Promise<void> {
     const notices = noticesIn(commits);
     if (notices.length === 0) return;
-    await this.#readListeners(tx);
-    const rows = [...this.#listeners].flatMap(([channel, listeners]) =>
-      listeners.flatMap((to) =>
-        notices.flatMap((notice) => {
-          const own = [];
-          if (to.wants.includes(notice.type))
-            own.push(deliveryRow(channel, to, notice, { thread: `flow run ${notice.flow_run_id}` }));
-          if (notice.type === "wait" && to.wants.includes("reminder")) {
-            const dueAt = new Date(notice.at + Math.min(this.#remindAfterMinutes, 1e6) * 60_000);
-            own.push(deliveryRow(channel, to, { ...notice, type: "reminder" }, { dueAt }));
-          }
-          return own;
-        }),
-      ),
-    );
+    const hearers = await (this.#delivers ? this.#audience.own(tx) : this.#audience.withShared(tx));
+    const rows = hearers.flatMap((to) => notices.flatMap((notice) => rowsFor(to, notice)));
     if (rows.length === 0) return;
     await insertDeliveries(tx, rows);
     this.#written.add(commits);
   }
 
-  /** A slip in `config.yaml` must not fail a commit, so what was last read holds. */
-  async #readListeners(tx: SqlTransaction): Promise<void> {
-    for (const [name, channel] of this.#channels) {
-      try {
-        const listeners = await channel.listeners(tx);
-        this.#listeners.set(name, listeners);
-        if (listeners.length > 0) this.#remindAfterMinutes = this.#core.settings().remind_after_minutes;
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-      }
-    }
-  }
-
   /** Gives the time at which more falls due. */
   async #serveDue(): Promise<Date | undefined> {
+    await this.#audience.share();
     const { delivery } = this.#core.db.prisma;
     const now = new Date();
     const by = ["channel", "destination"] satisfies (keyof Address)[];

@@ -12,8 +12,12 @@ export function listenersChanged(db: Database): void {
 }
 
 /** A channel's `listeners` from a query, kept in memory so that commits need not run it. */
-export function storedListeners<Row>(db: Database, sql: string, toListener: (row: Row) => Listener) {
-  let known: { edit: number | undefined; until: number; listeners: Listener[] } | undefined;
+export function storedListeners<Row, Item = Listener>(
+  db: Database,
+  sql: string,
+  toListener: (row: Row) => Item,
+) {
+  let known: { edit: number | undefined; until: number; listeners: Item[] } | undefined;
   return async (tx: SqlTransaction) => {
     const edit = edits.get(db);
     if (!known || known.edit !== edit || known.until < Date.now()) {

@@ -9,10 +9,10 @@ import { Alarm } from "../alarm.ts";
 import { type Firing, firing, targetOf } from "../trigger.ts";
 import { nextSlot } from "./slots.ts";
 
-/** Ring it after a schedule has changed. */
-export function startScheduler(core: Core): Alarm {
+/** Ring it after a schedule has changed. A worker `fires` none, since it may lack the project or the flow. */
+export function startScheduler(core: Core, { fires = true } = {}): Alarm {
   const alarm = new Alarm(core, () => fireDue(core));
-  alarm.ring();
+  if (fires) alarm.ring();
   return alarm;
 }
 
