@@ -1,0 +1,58 @@
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { Decoration, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+
+const colour = (name: string) => `var(--color-${name})`;
+
+const highlights = HighlightStyle.define([
+  { tag: tags.propertyName, fontWeight: "600" },
+  { tag: tags.comment, color: colour("muted"), fontStyle: "italic" },
+  { tag: [tags.punctuation, tags.meta, tags.labelName], color: colour("muted") },
+  { tag: tags.string, color: colour("success") },
+]);
+
+const liquid = new MatchDecorator({
+  regexp: /\{\{.{0,500}?\}\}|\{%.{0,500}?%\}/g,
+  decoration: Decoration.mark({ class: "cm-liquid" }),
+});
+
+const templates = ViewPlugin.define(
+  (view) => ({
+    marks: liquid.createDeco(view),
+    update(update: ViewUpdate) {
+      this.marks = liquid.updateDeco(update, this.marks);
+    },
+  }),
+  { decorations: ({ marks }) => marks },
+);
+
+const theme = EditorView.theme({
+  "&.cm-focused": { outline: "none" },
+  ".cm-scroller": { fontFamily: "var(--font-mono)", lineHeight: "1.6" },
+  ".cm-content": { padding: "8px 0", caretColor: colour("ink") },
+  ".cm-line": { padding: "0 12px 0 6px" },
+  ".cm-gutters": { backgroundColor: "transparent", color: colour("muted"), border: "none" },
+  ".cm-lineNumbers .cm-gutterElement": { padding: "0 6px 0 12px" },
+  ".cm-liquid, .cm-liquid *": { color: colour("warning") },
+  ".cm-lintRange": {
+    backgroundImage: "none",
+    textDecoration: `underline wavy ${colour("danger")}`,
+    textDecorationSkipInk: "none",
+    textUnderlineOffset: "3px",
+  },
+  ".cm-lintRange-error": { backgroundColor: colour("danger-soft") },
+  ".cm-lintRange-warning": {
+    backgroundColor: colour("warning-soft"),
+    textDecorationColor: colour("warning"),
+  },
+  ".cm-tooltip": {
+    backgroundColor: colour("surface"),
+    border: `1px solid ${colour("line-strong")}`,
+    borderRadius: "6px",
+    maxWidth: "min(32rem, 90vw)",
+    overflow: "hidden",
+  },
+});
+
+/** A flow file in the app's own colours, which follow light and dark by themselves. */
+export const codeLook = [theme, syntaxHighlighting(highlights), templates];

@@ -1,0 +1,163 @@
+import { useMutation } from "@tanstack/react-query";
+import { Lock } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type KeyboardEvent, useRef, useState } from "react";
+import { refusalOf, trpc } from "@/app/client/api";
+import { useDraft } from "@/app/client/draft";
+import { useMe } from "@/app/client/me";
+import { Button } from "@/app/ui/button";
+import { confirm } from "@/app/ui/confirm";
+import { PageHeader } from "@/app/ui/page-header";
+import { Empty, Loading } from "@/app/ui/query-state";
+import { toast } from "@/app/ui/toast";
+import { counted } from "@/server/engine/describe-action.ts";
+import { FLOW_NAME } from "@/server/flows/flow-name.ts";
+import type { SourceHandle } from "./code-mirror";
+import { Conflict } from "./conflict";
+import { flowHref, refreshFlows, type Scope } from "./flow-file";
+import { BackLink } from "./named-flow";
+import { PlaceFields } from "./place-fields";
+import { Problems } from "./problems";
+import { Source } from "./source";
+import { useCheck } from "./use-check";
+
+/** `replaces` is the hash of the file that the text grew from. A draft keeps it, so a later change is noticed. */
+type Work = { name: string; scope: Scope; source: string; replaces: string | null };
+
+type Props = {
+  draftName: string;
+  title: string;
+  description?: string;
+  back: { href: string; label: string };
+  project: number;
+  /** The file is there already, so its name and scope are settled. */
+  placed?: boolean;
+  start: Work;
+};
+
+export function Editor(props: Props) {
+  const { me, isAdmin } = useMe();
+  return (
+    <>
+      <BackLink href={props.back.href}>{props.back.label}</BackLink>
+      <PageHeader
+        title={props.title}
+        description={<span className="wrap-anywhere">{props.description}</span>}
+      />
+      {isAdmin ? (
+        <EditorForm {...props} />
+      ) : me ? (
+        <Empty icon={<Lock />} title="Only an admin can write flows">
+          A flow runs commands on the server.
+        </Empty>
+      ) : (
+        <Loading />
+      )}
+    </>
+  );
+}
+
+function EditorForm({ draftName, project, placed, start }: Props) {
+  const router = useRouter();
+  const form = useRef<HTMLFormElement>(null);
+  const source = useRef<SourceHandle>(null);
+  const [draft, setDraft] = useDraft<Work>(draftName);
+  const [tried, setTried] = useState(false);
+  const [inConflict, setInConflict] = useState(false);
+  const work = draft ?? start;
+  const { checked, failure } = useCheck(work.source);
+  const change = (fields: Partial<Work>) => setDraft({ ...work, ...fields });
+
+  const saving = useMutation(
+    trpc.flows.save.mutationOptions({
+      async onSuccess(file) {
+        await refreshFlows();
+        setDraft(null);
+        toast(`Saved ${file.name}`);
+        router.push(flowHref(file, project));
+      },
+      onError: (error) =>
+        refusalOf(error) === "conflict" ? setInConflict(true) : toast.error(error.message),
+    }),
+  );
+
+  function save(replaces = work.replaces) {
+    setTried(true);
+    setInConflict(false);
+    const error = checked?.source === work.source ? checked.errors[0] : undefined;
+    if (!FLOW_NAME.test(work.name)) form.current?.querySelector("input")?.focus();
+    else if (error) source.current?.goTo(error);
+    else if (!saving.isPending) saving.mutate({ ...work, replaces, project });
+  }
+
+  function discard() {
+    setInConflict(false);
+    setDraft(null);
+    void refreshFlows();
+  }
+
+  function saveOnKey(event: KeyboardEvent) {
+    if (event.key !== "s" || !(event.metaKey || event.ctrlKey)) return;
+    event.preventDefault();
+    save();
+  }
+
+  const errors = checked?.errors.length;
+  const verdict = errors === undefined ? "Checking…" : errors > 0 ? counted(errors, "error") : "No errors";
+  const question = { title: "Discard your changes?", action: "Discard", danger: true };
+  return (
+    <>
+      <form
+        ref={form}
+        onKeyDown={saveOnKey}
+        onSubmit={(event) => {
+          event.preventDefault();
+          save();
+        }}
+      >
+        {!placed && <PlaceFields place={work} project={project} tried={tried} onChange={change} />}
+        <div className="card overflow-clip has-[.cm-focused]:border-line-strong">
+          <div className="min-h-72">
+            <Source
+              text={work.source}
+              checked={checked}
+              handle={source}
+              onChange={(text) => change({ source: text })}
+            />
+          </div>
+          <div className="sticky bottom-0 border-t bg-surface">
+            {checked && (
+              <div className="max-h-24 overflow-y-auto not-empty:border-b md:max-h-32">
+                <Problems checked={checked} onPick={(problem) => source.current?.goTo(problem)} />
+              </div>
+            )}
+            <div className="flex items-center gap-2 py-2 pr-2 pl-3 text-xs text-muted">
+              <p role="status" className="mr-auto">
+                <span className={errors || failure ? "text-danger" : undefined}>{failure ?? verdict}</span>
+                {draft && " · Draft kept"}
+              </p>
+              <span className="touch:hidden">Esc then Tab leaves the editor</span>
+              {draft && (
+                <Button variant="ghost" onClick={async () => (await confirm(question)) && discard()}>
+                  Discard
+                </Button>
+              )}
+              <Button type="submit" variant="primary" busy={saving.isPending}>
+                Save
+              </Button>
+            </div>
+          </div>
+        </div>
+      </form>
+      {inConflict && (
+        <Conflict
+          mine={work}
+          project={project}
+          onOverwrite={save}
+          onDiscard={discard}
+          onClose={() => setInConflict(false)}
+        />
+      )}
+    </>
+  );
+}

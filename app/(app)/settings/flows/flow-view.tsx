@@ -1,0 +1,126 @@
+import { useMutation } from "@tanstack/react-query";
+import { Pencil, Play, Trash2 } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { trpc } from "@/app/client/api";
+import { useMe } from "@/app/client/me";
+import { openLauncher } from "@/app/launcher/open-launcher";
+import { Badge } from "@/app/ui/badge";
+import { Button, buttonClass } from "@/app/ui/button";
+import { confirm } from "@/app/ui/confirm";
+import { CopyButton } from "@/app/ui/copy-button";
+import { PageHeader } from "@/app/ui/page-header";
+import { Tabs } from "@/app/ui/tabs";
+import { toast } from "@/app/ui/toast";
+import { type FlowFile, flowHref, listHref, refreshFlows, scopeWords } from "./flow-file";
+import { BackLink } from "./named-flow";
+import { OverrideMark } from "./override-mark";
+import { Overview } from "./overview";
+import { Problems } from "./problems";
+import { Source } from "./source";
+
+type Props = { file: FlowFile; project: number };
+
+const tabs = [
+  { value: "overview", label: "Overview" },
+  { value: "source", label: "Source" },
+] as const;
+
+export function FlowView({ file, project }: Props) {
+  const { name, scope, definition, overridden_by, hash } = file;
+  const { canAct, isAdmin } = useMe();
+  const [chosen, choose] = useState<(typeof tabs)[number]["value"]>("overview");
+  const tab = definition ? chosen : "source";
+  return (
+    <>
+      <BackLink href={listHref(project)}>Flows</BackLink>
+      <PageHeader
+        title={name}
+        description={
+          <>
+            <p className="wrap-anywhere">
+              {definition?.description ?? "This flow cannot run until its file is mended."}
+            </p>
+            <p className="mt-2 flex flex-wrap items-center gap-1.5">
+              <Badge className="capitalize">{scopeWords[scope]}</Badge>
+              <OverrideMark {...file} />
+              {overridden_by && (
+                <span className="text-xs">
+                  <Link href={flowHref({ name, scope: overridden_by }, project)} className="link">
+                    See the one that runs
+                  </Link>
+                </span>
+              )}
+            </p>
+          </>
+        }
+      >
+        {isAdmin && scope !== "builtin" && <DeleteButton file={file} project={project} />}
+        {isAdmin && hash !== null && (
+          <Link href={flowHref(file, project, "/edit")} className={buttonClass()}>
+            <Pencil />
+            Edit
+          </Link>
+        )}
+        {canAct && definition && !overridden_by && (
+          <Button variant="primary" onClick={() => openLauncher({ flow: name, project })}>
+            <Play />
+            Run
+          </Button>
+        )}
+      </PageHeader>
+      {definition && (
+        <Tabs label="About the flow" tabs={tabs} value={tab} onChange={choose} className="mb-5" />
+      )}
+      {tab === "overview" && definition && <Overview name={name} flow={definition} project={project} />}
+      {tab === "source" && <SourceTab file={file} />}
+    </>
+  );
+}
+
+function SourceTab({ file }: { file: FlowFile }) {
+  return (
+    <div className="card divide-y overflow-hidden">
+      <div className="flex items-center gap-2 py-1 pr-1 pl-3">
+        <code className="mr-auto text-xs text-muted wrap-anywhere">
+          {file.scope === "builtin" ? `${file.name}.yaml` : file.path}
+        </code>
+        <CopyButton text={file.source} variant="ghost" square label="Copy the source" />
+      </div>
+      <Problems checked={file} />
+      {file.source && <Source text={file.source} checked={file} />}
+    </div>
+  );
+}
+
+function DeleteButton({ file: { name, scope, path, hash, overrides }, project }: Props) {
+  const router = useRouter();
+  const remove = useMutation(
+    trpc.flows.delete.mutationOptions({
+      onSuccess() {
+        toast(`Deleted ${name}`);
+        router.replace(listHref(project));
+      },
+      onSettled: () => void refreshFlows(),
+    }),
+  );
+  const after = overrides ? ` The ${scopeWords[overrides]} flow of this name takes its place.` : "";
+  const question = {
+    title: `Delete ${name}?`,
+    description: `This removes ${path}. Flow runs keep their own copy.${after}`,
+    action: "Delete",
+    danger: true,
+  };
+  return (
+    <Button
+      busy={remove.isPending}
+      onClick={async () =>
+        (await confirm(question)) && remove.mutate({ name, scope, project, hash: hash ?? undefined })
+      }
+    >
+      <Trash2 />
+      Delete
+    </Button>
+  );
+}

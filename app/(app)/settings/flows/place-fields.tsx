@@ -1,0 +1,48 @@
+import { useQuery } from "@tanstack/react-query";
+import { trpc } from "@/app/client/api";
+import { useProjects } from "@/app/client/projects";
+import { Field, Input, Select } from "@/app/ui/field";
+import { FLOW_NAME } from "@/server/flows/flow-name.ts";
+import { type Scope, scopeWords } from "./flow-file";
+
+type Place = { name: string; scope: Scope };
+type Props = { place: Place; project: number; tried: boolean; onChange(change: Partial<Place>): void };
+
+/** The name and scope of a new file, and what they would mean for the flows that are there. */
+export function PlaceFields({ place: { name, scope }, project, tried, onChange }: Props) {
+  const projectName = useProjects().data?.items.find(({ id }) => id === project)?.name;
+  const files = useQuery(trpc.flows.files.queryOptions({ project })).data?.items;
+  const namesakes = files?.filter((file) => file.name === name).map((file) => file.scope) ?? [];
+  const wrong = (tried || name !== "") && !FLOW_NAME.test(name);
+  return (
+    <div className="mb-4 grid max-w-xl grid-cols-2 items-start gap-3">
+      <Field
+        label="Name"
+        error={wrong && "Use 1 to 64 of a-z, 0-9, _ and -"}
+        hint={describeClash(scope, namesakes)}
+      >
+        <Input
+          name="name"
+          value={name}
+          autoCapitalize="none"
+          autoComplete="off"
+          spellCheck={false}
+          onChange={(event) => onChange({ name: event.target.value })}
+        />
+      </Field>
+      <Field label="Save for">
+        <Select value={scope} onChange={(event) => onChange({ scope: event.target.value as Scope })}>
+          <option value="project">Project {projectName}</option>
+          <option value="global">Every project</option>
+        </Select>
+      </Field>
+    </div>
+  );
+}
+
+function describeClash(scope: Scope, namesakes: Scope[]): string | undefined {
+  const [first] = namesakes;
+  if (namesakes.includes(scope)) return `A ${scopeWords[scope]} flow has this name`;
+  if (first === "project") return "The project's flow of this name overrides it";
+  return first && `Overrides the ${scopeWords[first]} flow`;
+}
