@@ -5,6 +5,7 @@ import { type KeyboardEvent, useRef, useState } from "react";
 import { refusalOf, trpc } from "@/app/client/api";
 import { useDraft } from "@/app/client/draft";
 import { useMe } from "@/app/client/me";
+import { ReplayPreview } from "@/app/replay/replay-preview";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { PageHeader } from "@/app/ui/page-header";
@@ -149,6 +150,11 @@ function EditorForm({ draftName, project, placed, start }: Props) {
           </div>
         </div>
       </form>
+      {start.name === work.name && FLOW_NAME.test(work.name) && (
+        <div className="mt-6">
+          <ReplayPreview project={project} name={work.name} source={work.source} />
+        </div>
+      )}
       {inConflict && (
         <Conflict
           mine={work}

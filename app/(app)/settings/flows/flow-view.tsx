@@ -10,6 +10,7 @@ import { Badge } from "@/app/ui/badge";
 import { Button, buttonClass } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { CopyButton } from "@/app/ui/copy-button";
+import { loadLater } from "@/app/ui/load-later";
 import { PageHeader } from "@/app/ui/page-header";
 import { Tabs } from "@/app/ui/tabs";
 import { toast } from "@/app/ui/toast";
@@ -22,9 +23,12 @@ import { Source } from "./source";
 
 type Props = { file: FlowFile; project: number };
 
+const Insights = loadLater(async () => (await import("@/app/insights/insights")).Insights);
+
 const tabs = [
   { value: "overview", label: "Overview" },
   { value: "source", label: "Source" },
+  { value: "insights", label: "Insights" },
 ] as const;
 
 export function FlowView({ file, project }: Props) {
@@ -74,6 +78,7 @@ export function FlowView({ file, project }: Props) {
         <Tabs label="About the flow" tabs={tabs} value={tab} onChange={choose} className="mb-5" />
       )}
       {tab === "overview" && definition && <Overview name={name} flow={definition} project={project} />}
+      {tab === "insights" && <Insights project={project} name={name} />}
       {tab === "source" && <SourceTab file={file} />}
     </>
   );

@@ -62,8 +62,9 @@ function FromExample() {
 }
 
 function FromFlowRun({ id }: { id: number }) {
+  const made = useQuery(trpc.flows.fromFlowRun.queryOptions({ id }));
   return (
-    <QueryState query={useQuery(trpc.flows.fromFlowRun.queryOptions({ id }))}>
+    <QueryState query={made}>
       {({ name, source, project_id }) => (
         <Editor
           key={id}

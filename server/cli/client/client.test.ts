@@ -1,0 +1,188 @@
+import { execa } from "execa";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { program } from "../../../test/serve.ts";
+import { spawnServer, startServer } from "../../../test/server.ts";
+
+beforeAll(() => execa("npm", ["run", "build:server"]));
+
+function cliOf({ url, token }) {
+  return (...args) => {
+    const env = { NEEDS_YOU_URL: url, NEEDS_YOU_TOKEN: token };
+    const child = execa(process.execPath, [program, ...args.map(String)], { env, reject: false });
+    onTestFinished(() => void child.kill("SIGKILL"));
+    return child;
+  };
+}
+
+/** Gives a way to read what a running command has printed so far. */
+function heard(stream) {
+  let text = "";
+  stream.on("data", (chunk) => {
+    text += chunk;
+  });
+  return () => text;
+}
+
+const gate = {
+  args: { n: { type: "int", required: true }, loud: { type: "bool" } },
+  steps: {
+    first: { run: "echo one" },
+    gate: { ask: "Go on?" },
+    last: { run: "cat", stdin: "{{ args.n }} {{ args.loud }} {{ steps.gate.result }}" },
+  },
+};
+
+test("run --wait shows progress and the wait, prints the result, and logs follows along", async () => {
+  const server = await startServer({ flows: { gate } });
+  const cli = cliOf(server);
+  const running = cli("run", "gat", "n=3", "loud", "--wait", "--project", "shop");
+  const progress = heard(running.stderr);
+  await expect.poll(progress).toContain("needs-you answer 1 TEXT");
+  const following = cli("logs", "#1", "--follow");
+  expect((await cli("list", "--status", "waiting", "--project", "shop")).stdout).toMatch(
+    /1 +gate +waiting +gate +Go on\?/,
+  );
+  expect((await cli("answer", 1, "yes", "please")).stdout).toContain("Done: answer “yes please”.");
+
+  expect(await running).toMatchObject({ exitCode: 0, stdout: "3 true yes please" });
+  expect(progress()).toMatch(/first: done[\s\S]*owner answered[\s\S]*gate #1 has ended as done/);
+  expect((await following).stdout).toMatch(
+    /^== first \(run \d+\)\none\n== last \(run \d+\)\n3 true yes please$/,
+  );
+  expect(JSON.parse((await cli("show", 1, "--json")).stdout)).toEqual(await server.get(1));
+  expect((await cli("flows")).stdout).toMatch(/^gate +project +n \[loud\]/m);
+});
+
+test("run names all the problems at once, and exits with the flow run's outcome", async () => {
+  const flows = {
+    gate,
+    broken: "description: D\nstep: {}",
+    bad: { steps: { a: { run: "false", on_fail: "fail" } } },
+  };
+  const cli = cliOf(await startServer({ flows }));
+  const [wrong, broken, failed] = await Promise.all([
+    cli("run", "gate", "loud=maybe"),
+    cli("run", "broken", "n=1"),
+    cli("run", "bad", "--wait", "--json"),
+  ]);
+  expect(wrong).toMatchObject({
+    exitCode: 1,
+    stdout: "",
+    stderr: expect.stringMatching(/loud must be.*\nn is required/),
+  });
+  expect(broken.stderr).toContain("broken.yaml:2:1");
+  expect([failed.exitCode, JSON.parse(failed.stdout).status]).toEqual([1, "failed"]);
+});
+
+test("each action is sent for the open wait, and an id that is given binds it", async () => {
+  const server = await startServer({
+    flows: {
+      loop: {
+        budget: { tokens: 10 },
+        steps: { a: { run: "false", max_runs: 1 }, b: { prompt: "Work", next: "a" }, c: { set: { n: 1 } } },
+      },
+    },
+    script: [
+      {
+        when: "You are the Proposer",
+        do: [{ report: { action: "go_to", step: "b", proposal: "Skip it." } }],
+      },
+      {
+        do: [
+          { ask: { command: "ls" } },
+          { ask: { command: "rm x" } },
+          { usage: { tokens: 20 } },
+          { report: { result: 1 } },
+        ],
+      },
+    ],
+  });
+  const cli = cliOf(server);
+  const id = await server.start("loop");
+  async function at(fields, ...args) {
+    await server.waitAt(id, fields);
+    const { exitCode, stdout, stderr } = await cli(args[0], id, ...args.slice(1));
+    return exitCode === 0 ? stdout : `refused: ${stderr}`;
+  }
+  const { wait_id } = await server.waitAt(id);
+  expect(await at({ cause: "failed" }, "take")).toMatch(/^refused.*no proposal/);
+  await at({ cause: "failed" }, "retry");
+  expect(await at({ cause: "failed" }, "go-to", "c", "--wait-id", wait_id)).toMatch(
+    /^refused.*owner retried/,
+  );
+  await at({ cause: "failed" }, "propose");
+  expect(await at({ proposal: { action: "go_to" } }, "take", "--run-id", 1)).toMatch(/^refused.*replaced/);
+  expect(await at({ cause: "failed" }, "take")).toContain("Done: go to b.");
+  await at({ question: expect.stringContaining("ls") }, "allow");
+  await at({ question: expect.stringContaining("rm x") }, "deny");
+  await at({ cause: "run_limit" }, "more", 3);
+  await at({ cause: "budget" }, "more-budget", "--tokens", 100);
+  await at({ cause: "failed" }, "stop");
+  const deeds = (await server.history(id)).filter(({ actor_id }) => actor_id);
+  expect(deeds.map(({ type }) => type).join(" ")).toBe(
+    "started retry propose go_to allow deny more_runs more_budget stop",
+  );
+  expect(deeds.find(({ type }) => type === "more_runs").runs).toBe(3);
+});
+
+test("an agent's text cannot send control sequences to the terminal", async () => {
+  const text = "\x1b[31mred\x1b]0;title\x07\x9b2J\u202e\rover";
+  const server = await startServer({
+    script: [{ when: "Go", do: [{ say: text }, { report: { question: text } }] }],
+  });
+  const cli = cliOf(server);
+  const id = await server.start("task", { prompt: "Go" });
+  await server.waitAt(id, { proposing: false });
+  const outputs = await Promise.all([
+    cli("show", id),
+    cli("logs", id),
+    cli("list"),
+    cli("show", id, "--json"),
+  ]);
+  for (const { stdout } of outputs) {
+    expect(stdout).toContain("red\\u001b]0;title");
+    expect(stdout).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
+  }
+  expect(JSON.parse(outputs[3].stdout).needs_you.question).toBe(text);
+});
+
+test("ask outlasts a restart and prints only the answer; a stop fails it, and Ctrl-C withdraws it", async () => {
+  const server = await spawnServer();
+  const cli = cliOf(server);
+  async function ask(...args) {
+    const child = cli("ask", ...args);
+    const said = heard(child.stderr);
+    await expect.poll(said).toMatch(/flow-runs\/\d+/);
+    return { child, said, id: Number(/flow-runs\/(\d+)/.exec(said())[1]) };
+  }
+  const deploy = await ask("Deploy {{ now }}?", "--options", "yes, no");
+  await server.kill();
+  await expect.poll(deploy.said).toContain("Still waiting");
+  expect((await cli("list")).stderr).toContain(`No server answers at ${server.url} (ECONNREFUSED)`);
+  await server.restart();
+  await server.waitAt(deploy.id, {
+    question: "Deploy {{ now }}?",
+    options: ["yes", "no"],
+    proposal_error: null,
+  });
+  expect((await cli("answer", deploy.id, "maybe")).stderr).toBe(
+    "needs-you: The answer must be one of: yes, no.",
+  );
+  await server.act(deploy.id, "answer", { answer: "no" });
+  expect(await deploy.child).toMatchObject({ exitCode: 0, stdout: "no" });
+
+  const [stopped, left] = await Promise.all([ask("Why?"), ask("Still there?")]);
+  await server.act(stopped.id, "stop");
+  expect(await stopped.child).toMatchObject({ exitCode: 2, stdout: "" });
+  left.child.kill("SIGINT");
+  expect(await left.child).toMatchObject({ exitCode: 130, stdout: "" });
+  expect((await server.get(left.id)).status).toBe("stopped");
+});
+
+test("a missing token, a wrong one and a wrong address are each named", async () => {
+  const server = await startServer();
+  const errorWith = async (change) => (await cliOf({ ...server, ...change })("list")).stderr;
+  expect(await errorWith({ token: "" })).toContain("NEEDS_YOU_TOKEN is not set");
+  expect(await errorWith({ token: "ny_wrong" })).toContain("unknown or was revoked");
+  expect(await errorWith({ url: server.url.replace("http", "ftp") })).toContain("NEEDS_YOU_URL must be");
+});
