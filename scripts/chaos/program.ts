@@ -35,8 +35,7 @@ export function freezeBuild(folder: string, { breakGuard = false } = {}): string
   return join(folder, "bin/needs-you.js");
 }
 
-// A full disk only fails the write, while a limit on file size also sends a signal.
-const ignoreSizeSignal = "--import=data:text/javascript,process.on('SIGXFSZ',()=>{})";
+const preload = join(import.meta.dirname, "preload.js");
 
 type Setup = { program: string; args: string[]; env: Record<string, string>; log: string };
 
@@ -62,7 +61,7 @@ export class Program {
   /** Resolves once it is ready, or has ended. */
   async start(): Promise<void> {
     const { program, args, env, log } = this.#setup;
-    const child = spawn(process.execPath, [ignoreSizeSignal, program, ...args], {
+    const child = spawn(process.execPath, ["--import", preload, program, ...args], {
       env: { ...process.env, ...env },
     });
     this.#child = child;
