@@ -3,7 +3,6 @@ import { addPeer, postgresTest as test } from "../../../test/cluster.ts";
 import { startServer } from "../../../test/server.ts";
 import { sleeper } from "../../../test/sleeper.ts";
 import { accessChanges } from "../../auth/access-changes.ts";
-import { watchChanges } from "../../flow-runs/watch.ts";
 
 const workersOf = async (server, id) => (await server.history(id, "run_started")).map(({ worker }) => worker);
 
@@ -18,7 +17,7 @@ function watch(app) {
   const end = new AbortController();
   onTestFinished(() => end.abort());
   void (async () => {
-    for await (const change of watchChanges(app, end.signal)) changes.push(change);
+    for await (const change of app.watchers.watch(end.signal)) changes.push(change);
   })();
   return changes;
 }
