@@ -17,7 +17,7 @@ export const workspacesRouter = router({
         method: "GET",
         path: "/flow-runs/{id}/workspace",
         summary:
-          "Read where a flow run works, with its branch and pull request. Null until it needs a place.",
+          "Read where a flow run works, with its branch and pull request. Empty until it needs a place.",
       },
     })
     .input(z.object({ id }))
@@ -28,7 +28,7 @@ export const workspacesRouter = router({
       openapi: {
         method: "GET",
         path: "/flow-runs/{id}/diff",
-        summary: "Read all of a flow run's changes, or those between two snapshots. Null outside git.",
+        summary: "Read all of a flow run's changes, or those between two snapshots. Empty outside git.",
       },
     })
     .input(z.object({ id, before: snapshot.optional(), after: snapshot.optional() }))
