@@ -248,7 +248,7 @@ test("a pause shows its reason, the page outlasts the server, and a viewer only 
 
   const viewer = await addMember(server, "Vera", "viewer");
   await open(viewer, server, id);
-  await expect(entries(viewer).first()).toContainText("work is paused");
+  await expect(entries(viewer).first()).toContainText("work goes on after the pause");
   await expect(viewer.getByRole("button", { name: "Stop" })).toHaveCount(0);
   for (const missing of ["999", "nine"]) {
     await open(viewer, server, missing);

@@ -53,7 +53,7 @@ export function Review({ flowRun, round, onRound }: Props) {
       <div className="flex flex-wrap items-center justify-between gap-2 text-muted">
         <Select
           aria-label="Changes to show"
-          className="max-w-full"
+          className="max-w-full max-md:flex-1"
           value={chosen?.run_id ?? ""}
           onChange={({ target }) => onRound(target.value ? Number(target.value) : null)}
         >

@@ -45,11 +45,7 @@ export function SendReview({ flowRun, comments, remark, onRemark, onSent }: Prop
         <span className="font-medium">{shorten(question, 200)}</span>
       </p>
       <Field label="Remark">
-        <Textarea
-          placeholder="About the changes as a whole (optional)"
-          value={remark}
-          onChange={(event) => onRemark(event.target.value)}
-        />
+        <Textarea placeholder="Optional" value={remark} onChange={(event) => onRemark(event.target.value)} />
       </Field>
       <div className="flex flex-wrap items-end justify-end gap-2">
         {strict && (

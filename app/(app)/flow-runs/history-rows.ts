@@ -12,7 +12,7 @@ export type Run = {
   at?: string;
   end?: ItemOf<"run_ended">;
   /** Why it ended with no outcome, where history says so. */
-  cutOff?: "paused" | "was interrupted";
+  cutOff?: string;
 };
 
 /** Events that a run's row, or the row beside them, already tells of. */
@@ -44,11 +44,11 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
       case "decision":
         break;
       case "budget_spent":
-        mark(event.run_id, { cutOff: "paused" });
+        mark(event.run_id, { cutOff: "ran out of budget" });
         break;
       case "run_paused":
       case "run_lost":
-        mark(event.run_id, { cutOff: event.type === "run_paused" ? "paused" : "was interrupted" });
+        mark(event.run_id, { cutOff: event.type === "run_paused" ? "ran into a limit" : "was interrupted" });
         rows.push(event);
         break;
       case "wait":
