@@ -1,5 +1,6 @@
 import type { Alarm } from "./channels/alarm.ts";
 import { channels } from "./channels/channels.ts";
+import { ChatInbox } from "./channels/chat/inbox.ts";
 import { Outbox } from "./channels/outbox/outbox.ts";
 import { startScheduler } from "./channels/schedules/scheduler.ts";
 import type { Core } from "./flow-runs/core.ts";
@@ -19,6 +20,7 @@ export type App = Core & {
   runner: Runner;
   watchers: Watchers;
   outbox: Outbox;
+  chat: ChatInbox;
   scheduler: Alarm;
   close(): Promise<void>;
 };
@@ -64,6 +66,7 @@ export async function openApp(options: AppOptions): Promise<App> {
       runner,
       watchers: new Watchers(signals),
       outbox,
+      chat: opened(new ChatInbox(core, outbox, { answers: !worker })),
       scheduler: opened(startScheduler(core, { fires: !worker })),
       close,
     };

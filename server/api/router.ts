@@ -1,6 +1,7 @@
 import { accountRouter } from "./routers/account.ts";
 import { auditRouter } from "./routers/audit.ts";
 import { boardRouter } from "./routers/board.ts";
+import { chatRouter } from "./routers/chat.ts";
 import { deliveriesRouter } from "./routers/deliveries.ts";
 import { flowRunsRouter } from "./routers/flow-runs.ts";
 import { flowsRouter } from "./routers/flows.ts";
@@ -25,6 +26,7 @@ export const appRouter = router({
   account: accountRouter,
   audit: auditRouter,
   board: boardRouter,
+  chat: chatRouter,
   deliveries: deliveriesRouter,
   flowRuns: flowRunsRouter,
   flows: flowsRouter,

@@ -1,5 +1,6 @@
 import { appRouter } from "../api/router.ts";
 import { authRoutes } from "./auth-routes.ts";
+import { chatRoute } from "./chat-route.ts";
 import { incomingWebhookRoute } from "./incoming-webhook-route.ts";
 import { json } from "./json.ts";
 import { procedureRoutes } from "./procedure-routes.ts";
@@ -30,6 +31,7 @@ export function routes(): Route[] {
     },
     ...runDownloads,
     incomingWebhookRoute,
+    chatRoute,
     ...authRoutes(),
     ...procedureRoutes(appRouter),
   ];

@@ -214,6 +214,46 @@ CREATE TABLE "Schedule" (
 );
 
 -- CreateTable
+CREATE TABLE "ChatMessage" (
+    "id" SERIAL NOT NULL,
+    "service" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "body" TEXT,
+    "receivedAt" TIMESTAMP(3) NOT NULL,
+    "dueAt" TIMESTAMP(3),
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+
+    CONSTRAINT "ChatMessage_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ChatConfirmation" (
+    "service" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "plan" TEXT NOT NULL,
+    "askedAt" TIMESTAMP(3) NOT NULL,
+    "requestedAt" DOUBLE PRECISION,
+    "afterMessage" INTEGER NOT NULL,
+    "confirmedBy" INTEGER,
+    "replaced" TEXT,
+
+    CONSTRAINT "ChatConfirmation_pkey" PRIMARY KEY ("service")
+);
+
+-- CreateTable
+CREATE TABLE "ChatUser" (
+    "service" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "name" TEXT,
+    "seenAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "ChatUser_pkey" PRIMARY KEY ("service","userId")
+);
+
+-- CreateTable
 CREATE TABLE "Project" (
     "id" SERIAL NOT NULL,
     "name" TEXT NOT NULL,
@@ -480,6 +520,15 @@ CREATE INDEX "Delivery_heldUntil_idx" ON "Delivery"("heldUntil");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "PushDevice_endpoint_key" ON "PushDevice"("endpoint");
+
+-- CreateIndex
+CREATE INDEX "ChatMessage_dueAt_idx" ON "ChatMessage"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "ChatMessage_receivedAt_idx" ON "ChatMessage"("receivedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ChatMessage_service_key_key" ON "ChatMessage"("service", "key");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Project_name_key" ON "Project"("name");

@@ -192,6 +192,42 @@ CREATE TABLE "Schedule" (
 );
 
 -- CreateTable
+CREATE TABLE "ChatMessage" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "service" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "body" TEXT,
+    "receivedAt" DATETIME NOT NULL,
+    "dueAt" DATETIME,
+    "attempts" INTEGER NOT NULL DEFAULT 0
+);
+
+-- CreateTable
+CREATE TABLE "ChatConfirmation" (
+    "service" TEXT NOT NULL PRIMARY KEY,
+    "id" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "plan" TEXT NOT NULL,
+    "askedAt" DATETIME NOT NULL,
+    "requestedAt" REAL,
+    "afterMessage" INTEGER NOT NULL,
+    "confirmedBy" INTEGER,
+    "replaced" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "ChatUser" (
+    "service" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "name" TEXT,
+    "seenAt" DATETIME NOT NULL,
+
+    PRIMARY KEY ("service", "userId")
+);
+
+-- CreateTable
 CREATE TABLE "Project" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "name" TEXT NOT NULL,
@@ -430,6 +466,15 @@ CREATE INDEX "Delivery_heldUntil_idx" ON "Delivery"("heldUntil");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "PushDevice_endpoint_key" ON "PushDevice"("endpoint");
+
+-- CreateIndex
+CREATE INDEX "ChatMessage_dueAt_idx" ON "ChatMessage"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "ChatMessage_receivedAt_idx" ON "ChatMessage"("receivedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ChatMessage_service_key_key" ON "ChatMessage"("service", "key");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Project_name_key" ON "Project"("name");

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { createInvite, listInvites, withdrawInvite } from "../../auth/invites.ts";
-import { changeRole, listMembers, removeMember } from "../../auth/members.ts";
+import { changeRole, getMember, listMembers, removeMember } from "../../auth/members.ts";
 import { resetSignIn } from "../../auth/passwords.ts";
 import { roleSchema } from "../../auth/roles.ts";
+import { unlinkMember } from "../../channels/chat/setup.ts";
 import { linkBase } from "../link-base.ts";
 import { adminProcedure, router, viewerProcedure } from "../trpc.ts";
 
@@ -22,7 +23,11 @@ export const teamRouter = router({
   remove: adminProcedure
     .meta({ openapi: { method: "DELETE", path: "/members/{id}", tags, summary: "Remove a member" } })
     .input(member)
-    .mutation(({ ctx, input }) => removeMember(ctx.app, ctx.user, input.id)),
+    .mutation(async ({ ctx: { app, user }, input }) => {
+      const leaving = await getMember(app, input.id);
+      await removeMember(app, user, input.id);
+      await unlinkMember(app, user, leaving);
+    }),
 
   resetSignIn: adminProcedure
     .meta({

@@ -1,0 +1,60 @@
+import type { Action } from "../../engine/actions.ts";
+import { expectWait } from "../../engine/check-action.ts";
+import { actionWords, describeAction } from "../../engine/describe-action.ts";
+import type { Wait } from "../../engine/state.ts";
+import { Refusal } from "../../errors.ts";
+import type { Core } from "../../flow-runs/core.ts";
+import { type Plan, planAction, planTake } from "./plans.ts";
+import { oneLine, quoted, shorten } from "./quoting.ts";
+import type { Button } from "./service.ts";
+
+/** Slack's limit on a button's text. */
+const LABEL = 75;
+const OPTIONS = 8;
+
+/** The actions that need nothing typed. */
+const oneTap: Action[] = [
+  { action: "more_runs", runs: 1 },
+  { action: "retry" },
+  { action: "allow" },
+  { action: "deny" },
+  { action: "propose" },
+  { action: "stop" },
+];
+
+/** A value is `FLOW_RUN:WAIT:WHAT[:NUMBER]`, well within Telegram's 64 bytes. */
+export function buttonsOf(flowRunId: number, { id, proposal, options, actions }: Wait): Button[] {
+  const value = (...what: (string | number)[]) => [flowRunId, id, ...what].join(":");
+  const buttons: Button[] = [];
+  if (proposal) {
+    const label = `Take: ${describeAction(proposal.action, (answer) => quoted(answer, 50))}`;
+    buttons.push({ label: shorten(label, LABEL), value: value("take", proposal.run_id), style: "primary" });
+  }
+  for (const [index, option] of (options ?? []).slice(0, OPTIONS).entries()) {
+    buttons.push({ label: `Answer: ${oneLine(option, LABEL - 8)}`, value: value("option", index) });
+  }
+  for (const { action } of oneTap.filter(({ action }) => actions.includes(action))) {
+    if (action === "stop") buttons.push({ label: "Stop…", value: value(action), style: "danger" });
+    else
+      buttons.push({
+        label: action === "more_runs" ? "1 more run" : actionWords[action].label,
+        value: value(action),
+      });
+  }
+  return buttons;
+}
+
+export async function planTap(core: Core, value: string): Promise<Plan> {
+  const [, flowRunId, waitId, what, number] =
+    /^(\d{1,9}):(\d{1,10}):(\w+)(?::(\d{1,10}))?$/.exec(value) ?? [];
+  const unknown = new Refusal("invalid", "That is not a button of Needs You.");
+  if (!flowRunId) throw unknown;
+  const head = await core.flowRuns.head(Number(flowRunId));
+  const wait = expectWait(head.state, Number(waitId));
+  if (what === "take") return planTake(head, Number(number));
+  const answer = what === "option" ? wait.options?.[Number(number)] : undefined;
+  const action =
+    answer === undefined ? oneTap.find(({ action }) => action === what) : { action: "answer", answer };
+  if (!action) throw unknown;
+  return planAction(head, action);
+}

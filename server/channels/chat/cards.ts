@@ -1,0 +1,72 @@
+import { publicUrl } from "../../auth/address.ts";
+import { describeAction } from "../../engine/describe-action.ts";
+import type { Wait } from "../../engine/state.ts";
+import type { ActionName } from "../../engine/waits.ts";
+import type { Store } from "../../store/store.ts";
+import { buttonsOf } from "./buttons.ts";
+import { commandFor } from "./commands.ts";
+import { type Named, nameOf } from "./plans.ts";
+import { oneLine, quoted, quotedLines } from "./quoting.ts";
+import type { Post } from "./service.ts";
+
+export const linkTo = (store: Store, id: number) => `${publicUrl(store)}/flow-runs/${id}`;
+
+export function argumentsText(args: Record<string, unknown>, max: number): string {
+  const entries = Object.entries(args);
+  const each = Math.max(20, Math.floor(max / entries.length) - 20);
+  return entries
+    .map(
+      ([name, value]) => `${name}=${quoted(typeof value === "string" ? value : JSON.stringify(value), each)}`,
+    )
+    .join(", ");
+}
+
+/** What a person must see besides the question, before they allow or answer. */
+function detailOf({ detail }: Wait): string | undefined {
+  switch (detail?.type) {
+    case "permission": {
+      const { command, diffs, input } = detail.request;
+      return command ?? diffs?.map(({ path }) => `Changes ${path}`).join("\n") ?? input;
+    }
+    case "output":
+      return detail.text.trimEnd().slice(-2000).split("\n").slice(-3).join("\n");
+    case "start":
+      return argumentsText(detail.args, 1000);
+    case "save":
+      return detail.source;
+    default:
+      return undefined;
+  }
+}
+
+function commandsLine(id: number, { actions, proposal }: Wait): string {
+  const names: (ActionName | "take")[] = proposal ? ["take", ...actions] : actions;
+  return `Type: ${names.map((name) => commandFor(name, id)).join(" · ")}`;
+}
+
+export function proposalLines({ proposal }: Wait, room: number): string[] {
+  if (!proposal) return [];
+  const action = describeAction(proposal.action, (answer) => quoted(answer, room / 3));
+  return [`Proposal: ${action}`, quotedLines(proposal.text, room / 2)];
+}
+
+/** The room is shared out, so that a long question cannot push the proposal or the commands off the end. */
+export function waitCard(store: Store, flowRun: Named, wait: Wait, maxLength: number): Post {
+  const link = linkTo(store, flowRun.id);
+  const title = `${nameOf(flowRun)} needs you at ${oneLine(wait.step, 40)}`;
+  const commands = commandsLine(flowRun.id, wait);
+  const room = maxLength - link.length - title.length - commands.length - 10;
+  const detail = detailOf(wait);
+  const rest = [
+    detail && quotedLines(detail, room / 4),
+    wait.options && `Options: ${oneLine(wait.options.join(" | "), room / 6)}`,
+    ...proposalLines(wait, room / 3),
+    wait.proposalError && `No proposal: ${oneLine(wait.proposalError, room / 12)}`,
+  ].filter(Boolean);
+  const question = quotedLines(wait.question, room - rest.join("\n").length);
+  return {
+    text: [title, question, ...rest, commands].join("\n"),
+    link,
+    buttons: buttonsOf(flowRun.id, wait),
+  };
+}

@@ -1,0 +1,28 @@
+import type { Core } from "../../flow-runs/core.ts";
+import type { Channel, Destination } from "../outbox/channel.ts";
+import type { Post, ServiceName } from "./service.ts";
+import { chatSettings, serviceNames, services } from "./services.ts";
+
+export type Reply = { type: "reply"; at: number; post: Post };
+
+/** Replies have a queue of their own, so that a burst of waits does not hold them up. */
+export const repliesOf = (service: ServiceName): Destination => ({
+  id: `${service} replies`,
+  label: `${services[service].label} replies`,
+});
+
+export function chatChannel(core: Core): Channel<Reply> {
+  return {
+    listeners() {
+      const chat = chatSettings(core);
+      return serviceNames.flatMap((id) => {
+        const group = services[id].open(chat);
+        const wants = group?.edit
+          ? (["wait", "proposal", "settled"] as const)
+          : (["wait", "proposal"] as const);
+        return group ? { id, label: services[id].label, wants } : [];
+      });
+    },
+    send: async (delivery) => (await import("./deliver.ts")).deliver(core, delivery),
+  };
+}

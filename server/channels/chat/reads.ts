@@ -1,0 +1,50 @@
+import { describeBudget } from "../../engine/describe-action.ts";
+import type { Core } from "../../flow-runs/core.ts";
+import { countOpenLanes } from "../../flow-runs/list-flow-runs.ts";
+import { flowRunView } from "../../flow-runs/views.ts";
+import { argumentsText, linkTo, waitCard } from "./cards.ts";
+import { nameOf, standing } from "./plans.ts";
+import { oneLine, quoted, quotedLines } from "./quoting.ts";
+import type { Post } from "./service.ts";
+
+/** Those that wait come first, the oldest on top, as on the board. */
+export async function openFlowRuns(core: Core, limit: number) {
+  const lanes = ["needs_you", "running", "queued"].map((lane) =>
+    core.flowRuns.heads({ where: { lane }, orderBy: [{ since: "asc" }, { id: "asc" }], take: limit }),
+  );
+  return (await Promise.all(lanes)).flat().slice(0, limit);
+}
+
+export async function list(core: Core, maxLength: number): Promise<Post> {
+  const { needs_you, running, queued } = await countOpenLanes(core, {});
+  const open = needs_you + running + queued;
+  if (open === 0) return { text: "Nothing needs you, and nothing is running." };
+  const lines = [`Needs you: ${needs_you}. Running: ${running}. Queued: ${queued}.`];
+  for (const head of await openFlowRuns(core, 25)) {
+    const { wait } = head.state;
+    const about = wait ? `: ${quoted(wait.question, 70)}${wait.proposal ? " (has a proposal)" : ""}` : "";
+    const line = `${nameOf(head)} ${standing(head.state)}${about}`;
+    if ([...lines, line].join("\n").length > maxLength - 40) break;
+    lines.push(line);
+  }
+  const left = open - (lines.length - 1);
+  if (left > 0) lines.push(`…and ${left} more on the board.`);
+  return { text: lines.join("\n") };
+}
+
+export async function show(core: Core, id: number, maxLength: number): Promise<Post> {
+  const head = await core.flowRuns.head(id);
+  // Only a posted wait's message is kept up to date, so this one has no buttons to go stale.
+  if (head.state.wait) return { ...waitCard(core, head, head.state.wait, maxLength), buttons: [] };
+  const { args, cost, run, result } = await flowRunView(core, await core.flowRuns.read(id));
+  const spent = describeBudget({ usd: cost.usd || undefined, tokens: cost.tokens || undefined });
+  const lines = [
+    `${nameOf(head)} ${standing(head.state)}.`,
+    Object.keys(args).length > 0 && `Arguments: ${oneLine(argumentsText(args, 240), 240)}`,
+    run?.paused && `Paused: ${quoted(run.paused.reason, 100)}`,
+    spent && `Spent: ${spent}`,
+    result !== null &&
+      `Last result:\n${quotedLines(typeof result === "string" ? result : JSON.stringify(result), maxLength / 4)}`,
+  ];
+  return { text: lines.filter(Boolean).join("\n"), link: linkTo(core, id) };
+}

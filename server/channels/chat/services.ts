@@ -1,0 +1,34 @@
+import { findMemberByName } from "../../auth/members.ts";
+import { own } from "../../engine/state.ts";
+import { Refusal } from "../../errors.ts";
+import type { Store } from "../../store/store.ts";
+import { groupme } from "./groupme.ts";
+import type { ChatSettings, Service, ServiceName } from "./service.ts";
+import { slack } from "./slack.ts";
+import { telegram } from "./telegram.ts";
+
+export const services: Record<ServiceName, Service> = { groupme, slack, telegram };
+
+export const serviceNames = Object.keys(services) as ServiceName[];
+
+export const isService = (name: string): name is ServiceName => Object.hasOwn(services, name);
+
+const lastRead = new Map<string, ChatSettings>();
+
+/** GroupMe never repeats a callback, so a slip in `config.yaml` must not lose one: what was last read holds. */
+export function chatSettings(store: Store): ChatSettings {
+  try {
+    lastRead.set(store.dataDir, store.settings().chat);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+  }
+  const chat = lastRead.get(store.dataDir);
+  // The file's own errors may quote it, and whoever calls has not shown a secret yet.
+  if (!chat) throw new Refusal("unavailable", "The server's config.yaml has an error.");
+  return chat;
+}
+
+export async function linkedMember(store: Store, service: ServiceName, userId: string) {
+  const name = own(chatSettings(store)[service]?.members ?? {}, userId);
+  return name === undefined ? null : findMemberByName(store, name);
+}

@@ -1,0 +1,168 @@
+import { recordAudit } from "../../auth/audit.ts";
+import { getMember, listMembers, usernameOf } from "../../auth/members.ts";
+import type { Member } from "../../auth/roles.ts";
+import { newSecret } from "../../auth/secrets.ts";
+import { own } from "../../engine/state.ts";
+import { Refusal } from "../../errors.ts";
+import { updateSettings } from "../../settings/read-settings.ts";
+import type { Store } from "../../store/store.ts";
+import { DeliveryFailure } from "../outbox/failure.ts";
+import type { Outbox } from "../outbox/outbox.ts";
+import { repliesOf } from "./chat-channel.ts";
+import type { Group, ServiceName } from "./service.ts";
+import { chatSettings, serviceNames, services } from "./services.ts";
+
+type Server = Store & { outbox: Outbox };
+
+const callbackUrl = (base: string, service: ServiceName) => `${base}/api/chat/${service}`;
+
+const notSetUp = (service: ServiceName) =>
+  new Refusal("not_found", `${services[service].label} is not set up.`);
+
+function textsOf(store: Store, service: ServiceName): Record<string, string | undefined> | undefined {
+  const config = store.settings().chat[service];
+  if (!config) return undefined;
+  const { members, ...texts } = config;
+  return texts;
+}
+
+/** No secret is in it. */
+export async function describeServices(store: Store, base: string) {
+  const members = new Map((await listMembers(store)).map((member) => [usernameOf(member.name), member]));
+  const seen = await store.db.prisma.chatUser.findMany({ orderBy: { seenAt: "desc" }, take: 2000 });
+  return serviceNames.map((name) => {
+    const { label, secretKeys, secretIn } = services[name];
+    const texts = textsOf(store, name);
+    const links = store.settings().chat[name]?.members ?? {};
+    const users = seen.filter(({ service }) => service === name);
+    return {
+      name,
+      label,
+      secret_in: secretIn ?? null,
+      callback_url: callbackUrl(base, name),
+      values: texts
+        ? Object.fromEntries(Object.entries(texts).filter(([key]) => !secretKeys.includes(key)))
+        : null,
+      linked: Object.entries(links).map(([user_id, member]) => ({
+        user_id,
+        name: users.find(({ userId }) => userId === user_id)?.name ?? null,
+        member,
+        role: members.get(usernameOf(member))?.role ?? null,
+      })),
+      unlinked: users
+        .filter(({ userId }) => !Object.hasOwn(links, userId))
+        .slice(0, 10)
+        .map(({ userId, name, seenAt }) => ({ user_id: userId, name, seen_at: seenAt.toISOString() })),
+    };
+  });
+}
+
+async function forgetGroup({ db, outbox }: Server, service: ServiceName): Promise<void> {
+  await outbox.forget("chat", service);
+  await outbox.forget("chat", repliesOf(service).id);
+  await db.prisma.chatConfirmation.deleteMany({ where: { service } });
+}
+
+export type Setup = { service: ServiceName; values: Record<string, string>; new_secret?: boolean };
+
+/** An empty secret keeps the one that is saved. A callback URL that holds a new secret is given this once. */
+export async function saveService(
+  server: Server,
+  admin: Member,
+  { service, values, new_secret }: Setup,
+  base: string,
+) {
+  const { label, secretKeys, secretIn, groupKey } = services[service];
+  const before = textsOf(server, service);
+  const typed = (key: string) => own(values, key)?.trim() || undefined;
+  const api_url = Object.hasOwn(values, "api_url") ? typed("api_url") : before?.api_url;
+  // Or a saved token could be read back, by having it sent to another address.
+  const kept = api_url === before?.api_url ? before : undefined;
+  const made = secretIn && (new_secret || !before) ? newSecret() : undefined;
+  const next: Record<string, string | undefined> = {
+    api_url,
+    [groupKey]: typed(groupKey) ?? before?.[groupKey],
+  };
+  for (const key of secretKeys)
+    next[key] = key === "secret" ? (made ?? before?.secret) : (typed(key) ?? kept?.[key]);
+  const missing = [groupKey, ...secretKeys].filter((key) => !next[key]);
+  if (missing.length > 0) {
+    const why = before ? " A new API address needs the secrets again." : "";
+    throw new Refusal("invalid", `Give ${missing.join(" and ")}.${why}`);
+  }
+  const members = server.settings().chat[service]?.members ?? {};
+  updateSettings(server.dataDir, ["chat", service], { ...next, members });
+  if (before && before[groupKey] !== next[groupKey]) await forgetGroup(server, service);
+  const changed = Object.keys(next).filter((key) => next[key] !== before?.[key]);
+  await recordAudit(
+    server,
+    admin,
+    before ? "chat_changed" : "chat_set_up",
+    `${label}: ${changed.join(", ") || "nothing"}`,
+  );
+  return { secret_url: made && secretIn === "path" ? `${callbackUrl(base, service)}/${made}` : null };
+}
+
+export async function removeService(server: Server, admin: Member, service: ServiceName): Promise<void> {
+  updateSettings(server.dataDir, ["chat", service], undefined);
+  await forgetGroup(server, service);
+  await server.db.prisma.chatUser.deleteMany({ where: { service } });
+  await recordAudit(server, admin, "chat_removed", services[service].label);
+}
+
+/** Without a member, it unlinks. */
+export async function linkUser(
+  store: Store,
+  admin: Member,
+  service: ServiceName,
+  userId: string,
+  memberId: string | null,
+) {
+  if (!textsOf(store, service)) throw notSetUp(service);
+  const member = memberId === null ? undefined : await getMember(store, memberId);
+  updateSettings(store.dataDir, ["chat", service, "members", userId], member?.name);
+  const user = `${services[service].label} user ${userId}`;
+  if (member) await recordAudit(store, admin, "chat_user_linked", `${user} to ${member.name}`);
+  else await recordAudit(store, admin, "chat_user_unlinked", user);
+}
+
+/** Links go by name, so one that stayed would hand a later member of that name to the old chat user. */
+export async function unlinkMember(store: Store, admin: Member, { name }: Member): Promise<void> {
+  for (const service of serviceNames) {
+    for (const [userId, linked] of Object.entries(chatSettings(store)[service]?.members ?? {})) {
+      if (usernameOf(linked) === usernameOf(name)) await linkUser(store, admin, service, userId, null);
+    }
+  }
+}
+
+/** Past the outbox, since an admin is waiting to hear how it went. */
+async function callNow(
+  store: Store,
+  service: ServiceName,
+  call: (group: Group, signal: AbortSignal) => unknown,
+) {
+  const group = services[service].open(store.settings().chat);
+  if (!group) throw notSetUp(service);
+  try {
+    await call(group, AbortSignal.timeout(10_000));
+  } catch (error) {
+    if (!(error instanceof DeliveryFailure)) throw error;
+    throw new Refusal("conflict", `${services[service].label} did not take it. ${error.message}`);
+  }
+}
+
+export async function sendTest(store: Store, admin: Member, service: ServiceName): Promise<void> {
+  const text = "This is a test from Needs You. If you are linked to a member, type help for the commands.";
+  await callNow(store, service, (group, signal) => group.post({ text }, signal));
+  await recordAudit(store, admin, "chat_tested", services[service].label);
+}
+
+export async function registerCallback(store: Store, admin: Member, service: ServiceName, base: string) {
+  const url = callbackUrl(base, service);
+  await callNow(store, service, (group, signal) => {
+    if (!group.register)
+      throw new Refusal("invalid", `Enter the callback URL at ${services[service].label}.`);
+    return group.register(url, signal);
+  });
+  await recordAudit(store, admin, "chat_callback_registered", `${services[service].label}: ${url}`);
+}

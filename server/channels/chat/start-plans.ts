@@ -1,0 +1,59 @@
+import { hash } from "node:crypto";
+import type { Actor } from "../../engine/events.ts";
+import { Refusal } from "../../errors.ts";
+import type { Core } from "../../flow-runs/core.ts";
+import { catalogOf, findProject, type Project } from "../../flow-runs/projects.ts";
+import { beginFlowRun, runnableFlow } from "../../flow-runs/start-flow-run.ts";
+import { checkArguments } from "../../flows/arguments.ts";
+import { listFlows } from "../../flows/catalog.ts";
+import type { Json } from "../../flows/flow.ts";
+import { parseFlowCommand } from "../../flows/flow-command.ts";
+import { argumentsText } from "./cards.ts";
+import type { Request } from "./commands.ts";
+import { nameOf } from "./plans.ts";
+import { oneLine } from "./quoting.ts";
+
+/** A checked start, bound to the content that the flow's file had. */
+export type StartPlan = {
+  type: "start";
+  projectId: number;
+  flow: string;
+  content: string;
+  args: Record<string, Json>;
+  will: string;
+};
+
+export const flowsOf = (core: Core, project: Project) =>
+  listFlows(catalogOf(core, project)).filter(({ overridden_by }) => !overridden_by);
+
+function readLine(core: Core, project: Project, line: string) {
+  const flows = flowsOf(core, project).map(({ name, flow }) => ({ name, args: flow?.args ?? {} }));
+  const { flow, args, problems, missing } = parseFlowCommand(line, flows);
+  // A broken file's own errors say more than "unknown argument" would.
+  if (flow) runnableFlow(core, project, flow);
+  const all = [...problems, ...missing.map((name) => `${name} is required, as in ${name}="…"`)];
+  if (!flow || all.length > 0) throw new Refusal("invalid", `That starts nothing: ${all.join("; ")}`);
+  return { flow, args };
+}
+
+export async function planStart(core: Core, request: Request & { type: "start" }): Promise<StartPlan> {
+  const typed = "line" in request ? request.line : request.flow;
+  const [, projectName, rest = ""] = /^(?:([^\s/=]+)\/)?(.*)$/s.exec(typed) ?? [];
+  const project = await findProject(core, projectName);
+  const asked = "line" in request ? readLine(core, project, rest) : { flow: rest, args: request.args };
+  const { name, flow, source } = runnableFlow(core, project, asked.flow);
+  const args = checkArguments(flow, asked.args);
+  const values = Object.keys(args).length > 0 ? ` with ${argumentsText(args, 750)}` : "";
+  const will = `start ${name} in ${oneLine(project.name, 40)}${values}`;
+  return { type: "start", projectId: project.id, flow: name, content: hash("sha256", source), args, will };
+}
+
+/** Gives what changed. A second start with the same key gives the first one's flow run. */
+export async function carryOutStart(core: Core, plan: StartPlan, actor: Actor, key: string): Promise<string> {
+  const project = await findProject(core, plan.projectId);
+  const runnable = runnableFlow(core, project, plan.flow);
+  if (hash("sha256", runnable.source) !== plan.content)
+    throw new Refusal("conflict", `The flow ${plan.flow} has changed since you asked. Ask again.`);
+  const beginning = { projectId: project.id, runnable, input: { args: plan.args }, key };
+  return `Started ${nameOf(await beginFlowRun(core, beginning, actor))}`;
+}
