@@ -6,6 +6,7 @@ export const settingsPages: { href: string; label: string; admin?: boolean }[] =
   { href: "/settings/flows", label: "Flows" },
 
   { href: "/settings/schedules", label: "Schedules" },
+  { href: "/settings/chat", label: "Chat", admin: true },
   { href: "/settings/webhooks", label: "Webhooks", admin: true },
   { href: "/settings/deliveries", label: "Deliveries", admin: true },
 

@@ -1,0 +1,142 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { trpc } from "@/app/client/api";
+import { Badge } from "@/app/ui/badge";
+import { Button } from "@/app/ui/button";
+import { Dialog, DialogActions } from "@/app/ui/dialog";
+import { Field, InlineError, Input, Select } from "@/app/ui/field";
+import { RelativeTime } from "@/app/ui/relative-time";
+import { roleLabel } from "../roles";
+import { Row } from "../rows";
+import { type ChatService, refreshChat } from "./chat";
+import { guides } from "./guides";
+
+export function ChatUsers({ service }: { service: ChatService }) {
+  const { label, linked, unlinked } = service;
+  const [linking, setLinking] = useState<string>();
+  const unlink = useMutation(trpc.chat.unlink.mutationOptions({ onSettled: refreshChat }));
+  return (
+    <div className="pb-1">
+      <div className="flex items-center gap-3 px-4 pt-3 pb-2">
+        <div className="min-w-0 flex-1">
+          <h3 className="font-medium">People</h3>
+          <p className="text-xs text-muted">
+            {linked.length === 0
+              ? "Nobody is linked, so the bot answers nobody. Write anything in the group, and you appear here."
+              : "Each acts as their member, with that role. The bot answers nobody else."}
+          </p>
+        </div>
+        <Button onClick={() => setLinking("")}>
+          <Plus />
+          Link by id
+        </Button>
+      </div>
+      {linked.length + unlinked.length > 0 && (
+        <ul aria-label={`People in ${label}`}>
+          {linked.map(({ user_id, name, member, role }) => (
+            <Row
+              key={user_id}
+              title={
+                <>
+                  {member}
+                  {role ? <Badge>{roleLabel(role)}</Badge> : <Badge tone="warning">No such member</Badge>}
+                </>
+              }
+              detail={name ? `${name} · ${user_id}` : user_id}
+            >
+              <Button
+                variant="ghost"
+                aria-label={`Unlink ${name ?? user_id}`}
+                busy={unlink.isPending && unlink.variables.user_id === user_id}
+                onClick={() => unlink.mutate({ service: service.name, user_id })}
+              >
+                Unlink
+              </Button>
+            </Row>
+          ))}
+          {unlinked.map(({ user_id, name, seen_at }) => (
+            <Row
+              key={user_id}
+              title={
+                <>
+                  {name ?? user_id} <Badge>Not linked</Badge>
+                </>
+              }
+              detail={
+                <>
+                  {name && `${user_id} · `}wrote <RelativeTime at={seen_at} />
+                </>
+              }
+            >
+              <Button aria-label={`Link ${name ?? user_id}`} onClick={() => setLinking(user_id)}>
+                Link
+              </Button>
+            </Row>
+          ))}
+        </ul>
+      )}
+      {linking !== undefined && (
+        <LinkDialog service={service} known={linking} onClose={() => setLinking(undefined)} />
+      )}
+    </div>
+  );
+}
+
+function LinkDialog({ service, known, onClose }: { service: ChatService; known: string; onClose(): void }) {
+  const members = useQuery(trpc.team.list.queryOptions());
+  const [userId, setUserId] = useState(known);
+  const [memberId, setMemberId] = useState("");
+  const link = useMutation(
+    trpc.chat.link.mutationOptions({
+      onSuccess: () => refreshChat().then(onClose),
+      meta: { inlineError: true },
+    }),
+  );
+  return (
+    <Dialog
+      title={`Link a ${service.label} user`}
+      description="They can then read and act as that member. Anyone can take any name in a chat, so be sure who it is."
+      onClose={onClose}
+    >
+      <form
+        className="flex flex-col gap-4"
+        onSubmit={(event) => {
+          event.preventDefault();
+          link.mutate({ service: service.name, user_id: userId, member_id: memberId });
+        }}
+      >
+        <Field label="User id" hint={known ? undefined : guides[service.name].userIdHint}>
+          <Input
+            required
+            readOnly={known !== ""}
+            value={userId}
+            onChange={(event) => setUserId(event.target.value)}
+          />
+        </Field>
+        <Field label="Member" error={members.error?.message}>
+          <Select
+            required
+            data-autofocus={known ? true : undefined}
+            value={memberId}
+            onChange={(event) => setMemberId(event.target.value)}
+          >
+            <option value="">Choose a member</option>
+            {members.data?.items.map(({ id, name, role }) => (
+              <option key={id} value={id}>
+                {name} ({role})
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <InlineError>{link.error?.message}</InlineError>
+        <DialogActions>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={link.isPending}>
+            Link
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  );
+}
