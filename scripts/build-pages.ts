@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { globSync } from "node:fs";
+import { globSync, readFileSync, writeFileSync } from "node:fs";
+import { brotliCompressSync, constants } from "node:zlib";
 import { build } from "esbuild";
 import { whenChanged } from "./when-changed.ts";
 
@@ -23,4 +24,7 @@ await whenChanged({ inputs, output: ".next" }, () => {
     stdio: ["ignore", process.stderr, process.stderr],
     env: { ...process.env, NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
   });
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 10 };
+  for (const file of globSync(".next/static/**/*.{js,css}"))
+    writeFileSync(`${file}.br`, brotliCompressSync(readFileSync(file), { params }));
 });

@@ -5,6 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../errors.ts";
 import { packageRoot, programPath } from "../package-files.ts";
+import { compressedAssets } from "./compressed-assets.ts";
 
 export type Pages = (incoming: IncomingMessage, response: ServerResponse) => Promise<void>;
 
@@ -18,6 +19,7 @@ const idleLimitMs = 60_000;
  */
 export function builtPages(): Pages {
   let thread: { worker: Worker; port: Promise<number> } | undefined;
+  const sendCompressed = compressedAssets();
   let underWay = 0;
   const idle = setTimeout(() => {
     if (underWay > 0) return;
@@ -46,6 +48,7 @@ export function builtPages(): Pages {
   return async (incoming, response) => {
     underWay++;
     try {
+      if (await sendCompressed(incoming, response)) return;
       thread ??= start();
       await forward(incoming, response, await thread.port);
     } catch {
