@@ -72,6 +72,7 @@ test("goal works until a fresh verifier agrees, and a person can allow more roun
   });
   const id = await server.start("goal", { objective: "A shop with a cart", rounds: 2 });
   await server.waitAt(id, { cause: "run_limit", step: "work", proposal: { action: "stop" } });
+  expect((await server.get(id)).summary).toBe("Not met: The cart is missing.");
   await server.act(id, "more-runs", { runs: 5 });
   await server.until(id, {
     status: "done",

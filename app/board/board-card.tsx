@@ -56,6 +56,7 @@ export const BoardCard = memo(function BoardCard({
         <RelativeTime bare at={since} className="shrink-0 tabular-nums" />
       </div>
       <Purpose flowRun={flowRun} />
+      {flowRun.summary && <p className="mt-1 line-clamp-3 text-xs wrap-anywhere">{flowRun.summary}</p>}
       {needs_you && <CardChanges flowRun={flowRun} />}
       {parent_id !== null && (
         <Link

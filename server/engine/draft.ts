@@ -1,6 +1,7 @@
 import { messageOf } from "../errors.ts";
 import type { Flow } from "../flows/flow.ts";
 import { optionsOf } from "../flows/options.ts";
+import { renderText } from "../flows/templates.ts";
 import {
   type Consequence,
   type Effect,
@@ -11,8 +12,10 @@ import {
   type Stamp,
 } from "./events.ts";
 import { own, type Run, type State, type Status, type StepCount, type Wait } from "./state.ts";
-import { kindOf, scopeOf, stepOf, takesAnswer } from "./steps.ts";
+import { findStep, kindOf, scopeOf, stepOf, takesAnswer } from "./steps.ts";
 import { type ActionName, actionsFor } from "./waits.ts";
+
+const SUMMARY_LENGTH = 300;
 
 type NewRun = Pick<Run, "role" | "step"> & Partial<Omit<Run, "id" | "phase" | "since">>;
 type NewWait = Pick<Wait, "cause" | "question"> &
@@ -67,7 +70,22 @@ export class Draft {
     const outcome = outcomeIn(event);
     this.count(step, { seq: event.seq });
     this.state.outcomes = { ...this.state.outcomes, [step]: outcome };
-    if (outcome.error === null) this.state.lastResult = step;
+    if (outcome.error !== null) return;
+    this.state.lastResult = step;
+    const summary = findStep(this.flow, step)?.summary;
+    if (summary !== undefined) this.state.summary = this.#headline(summary);
+  }
+
+  /** It is only for the card, so a template that cannot be filled says so there, and stops nothing. */
+  #headline(template: string): string {
+    let text: string;
+    try {
+      text = renderText(template, scopeOf(this.flow, this.state));
+    } catch (error) {
+      text = messageOf(error);
+    }
+    const [line = ""] = text.trim().split("\n", 1);
+    return line.length > SUMMARY_LENGTH ? `${line.slice(0, SUMMARY_LENGTH).toWellFormed()}…` : line;
   }
 
   queueRun(run: NewRun): void {

@@ -100,6 +100,8 @@ export type Progress = {
   wait: Wait | null;
   /** The step whose result is the flow run's last. */
   lastResult?: string;
+  /** The line for the card, from the last step with a `summary`. */
+  summary?: string;
   /** Where a fork takes its workspace from. */
   forkedFrom?: { flowRunId: number; commit?: string };
   /** How the last wait ended, for those who come too late. */

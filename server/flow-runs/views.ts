@@ -51,6 +51,7 @@ function summaryView(head: FlowRunHead, cost: Usage) {
     // Names with a leading underscore carry the product's own values, which no flow file can declare.
     args: Object.fromEntries(Object.entries(state.args).filter(([name]) => !name.startsWith("_"))),
     step: state.step,
+    summary: state.summary || null,
     run: run && {
       id: run.id,
       role: run.role,
