@@ -10,8 +10,8 @@ type ChartProps = { title: string; figure: string; note: string; bars: Bar[]; st
 
 function Chart({ title, figure, note, bars, strong = "fill-muted" }: ChartProps) {
   const most = Math.max(1, ...bars.map(({ value }) => value));
-  const slot = 100 / Math.max(bars.length, 10);
-  const left = 100 - slot * bars.length;
+  const slot = 100 / bars.length;
+  const width = Math.min(slot * 0.75, 12);
   return (
     <figure className="card flex flex-col gap-3 p-3">
       <figcaption className="flex-1">
@@ -22,10 +22,10 @@ function Chart({ title, figure, note, bars, strong = "fill-muted" }: ChartProps)
       <svg
         role="img"
         aria-label={bars.map(({ id, words }) => `#${id}: ${words}`).join("; ")}
-        className="h-16 w-full"
+        className="h-16 w-full border-b border-line-strong"
       >
         {bars.map((bar, index) => {
-          const column = { x: `${left + slot * (index + 0.125)}%`, width: `${slot * 0.75}%`, rx: 2 };
+          const column = { x: `${slot * (index + 0.5) - width / 2}%`, width: `${width}%`, rx: 2 };
           const upTo = (value: number) => ({
             y: `${100 - (100 * value) / most}%`,
             height: `${(100 * value) / most}%`,
@@ -33,7 +33,7 @@ function Chart({ title, figure, note, bars, strong = "fill-muted" }: ChartProps)
           return (
             <g key={bar.id}>
               <title>{`#${bar.id}: ${bar.words}`}</title>
-              <rect {...column} height="100%" className="fill-subtle" />
+              <rect {...column} height="100%" className="fill-transparent" />
               <rect {...column} {...upTo(bar.value)} className="fill-line-strong" />
               <rect {...column} {...upTo(bar.strong)} className={strong} />
             </g>

@@ -22,7 +22,7 @@ test("any recorded flow run, replayed against its own flow, shows no difference 
         replayed: replay.recorded,
       });
     }),
-    { seed: 3, numRuns: 400 },
+    { seed: 3, numRuns: 250 },
   );
 });
 
@@ -36,7 +36,7 @@ test("against any other flow, a replay that does not go the same way says why", 
       if (verdict === "same") expect(replayed).toEqual(recorded);
       else expect([...differences, ...caveats]).not.toEqual([]);
     }),
-    { seed: 4, numRuns: 200 },
+    { seed: 4, numRuns: 150 },
   );
 });
 

@@ -1,0 +1,79 @@
+import { improver, ship, shipWith } from "../test/improve-flow.ts";
+import { actByApi, buttonOf, cardOf } from "./support/board.ts";
+import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
+
+async function withHistory(serve) {
+  const server = await serve({ git: true, flows: { ship }, script: improver() });
+  await server.until(await server.start("ship", { task: "hard" }), { status: "failed" });
+  for (const task of ["easy", "easy"])
+    await actByApi(server, await server.start("ship", { task }), "answer", { answer: "yes" });
+  return server;
+}
+
+async function look(page, name) {
+  for (const { viewport } of [phone, desktop]) {
+    await page.setViewportSize(viewport);
+    await expectAccessible(page);
+    await screenshot(page, name);
+  }
+}
+
+test("Insights ranks the weak step, and leads through self-improve's card to a follow-up", async ({
+  page,
+  serve,
+}) => {
+  const server = await withHistory(serve);
+  async function openInsights() {
+    await page.goto(`${server.url}/settings/flows/ship`);
+    await page.getByRole("tab", { name: "Insights" }).click();
+  }
+  await openInsights();
+  await expect(page.getByRole("row").nth(1)).toContainText(/test\s*Failed in 1 of 3\s*0\.667/);
+  await page.getByRole("button", { name: "Improve this flow" }).click();
+  await page
+    .getByRole("dialog")
+    .getByRole("button", { name: /^Start/ })
+    .click();
+
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await server.until(4, { needs_you: { step: "review", proposing: false } });
+  await page.goto(server.url);
+  await expect(cardOf(page, 4)).toContainText("Prompt edits are untested");
+  await buttonOf(page, 4, "Show all").click();
+  await look(page, "improve-card");
+  await buttonOf(page, 4, "publish").click();
+  await server.until(4, { status: "done" });
+
+  await openInsights();
+  await expect(page.getByRole("region", { name: "Improvements" })).toContainText("Too early to say");
+  await look(page, "insights");
+});
+
+test("the editor replays history against a draft and tries it, and a step can be run again", async ({
+  page,
+  serve,
+}) => {
+  const server = await withHistory(serve);
+  await page.goto(`${server.url}/settings/flows/ship/edit`);
+  await page
+    .getByRole("textbox", { name: "Source" })
+    .fill(shipWith({ test: { gates: [{ contains: "passed" }] } }));
+  await page.getByRole("button", { name: "Replay history" }).click();
+  const replay = page.getByRole("region", { name: "Replay" });
+  await expect(replay).toContainText("3 flow runs replayed: 2 would be worse, 1 would go the same way.");
+  await replay.getByRole("listitem").last().scrollIntoViewIfNeeded();
+  await look(page, "replay");
+
+  await page.getByRole("button", { name: "Live trial" }).click();
+  await look(page, "trial");
+  await page.getByRole("button", { name: "Try 1 input" }).click();
+  await expect(page.getByRole("dialog")).toContainText("#4 repeats #3");
+
+  await page.goto(`${server.url}/flow-runs/1`);
+  await page.getByRole("button", { name: /^test failed/ }).click();
+  await page.getByRole("button", { name: "Run again from this step" }).click();
+  await look(page, "fork");
+  await page.getByRole("dialog").getByRole("button", { name: "Run again" }).click();
+  await expect(page).toHaveURL(/flow-runs\/5$/);
+  await expect(page.getByText("at test, from #1")).toBeVisible();
+});
