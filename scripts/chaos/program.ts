@@ -15,7 +15,7 @@ import { createInterface } from "node:readline";
 /** What keeps two commits of one flow run apart: the version, and behind it the primary key of history. */
 const guards: [string | RegExp, string][] = [
   [` AND "FlowRun"."version" = next.column2 - 1`, ""],
-  [/("HistoryEvent", \["flowRunId", "seq", "type", "at", "data"\])/, `$1, "ON CONFLICT DO NOTHING"`],
+  [/("HistoryEvent", \[[^\]]*\])/, `$1, "ON CONFLICT DO NOTHING"`],
 ];
 
 /** Copies the built product, so that a build meanwhile changes nothing. Gives its program. */

@@ -37,14 +37,13 @@ export async function findUnfinished(core: Core): Promise<Unfinished[]> {
   const unfinished = busy.flatMap(runsOf);
 
   // A crash between a parent's stop and its children's would leave them open.
-  const orphans = await core.db.prisma.$queryRaw<
+  const parents = await core.db.prisma.$queryRaw<
     { parentId: number | bigint; parentRunId: number | bigint }[]
   >`
-    SELECT DISTINCT child."parentId", child."parentRunId"
-    FROM "FlowRun" child JOIN "FlowRun" parent ON parent."id" = child."parentId"
-    WHERE child."lane" IN ('queued', 'running', 'needs_you')`;
+    SELECT DISTINCT "parentId", "parentRunId" FROM "FlowRun"
+    WHERE "lane" IN ('queued', 'running', 'needs_you') AND "parentId" IS NOT NULL`;
   const known = new Set(unfinished.map(({ runId }) => runId));
-  for (const { parentId, parentRunId } of orphans) {
+  for (const { parentId, parentRunId } of parents) {
     if (known.has(Number(parentRunId))) continue;
     const head = await core.flowRuns.head(Number(parentId));
     unfinished.push({ flowRunId: head.id, runId: Number(parentRunId), head });

@@ -18,7 +18,8 @@ const KEPT_SECONDS = 10 * 365 * 24 * 60 * 60;
 
 export const workerQueue = (id: number) => `worker/${id}`;
 export const projectQueue = (id: number) => `project/${id}`;
-export const projectIdOf = (queue: string) => Number(queue.split("/")[1]);
+export const projectIdOf = (queue: string) =>
+  queue.startsWith("project/") ? Number(queue.slice("project/".length)) : null;
 
 export function orderFor(head: FlowRunHead, runId: number): Order {
   const { run } = head.state;

@@ -21,6 +21,8 @@ export class Membership {
   worker: Self | undefined;
   /** The projects whose new flow runs it may take. */
   projects: number[] = [];
+  /** The newest project that it has looked for on this machine. */
+  newestProject = 0;
   readonly #core: Core;
   readonly #db: ReturnType<PgBoss["getDb"]>;
   /** Undefined for a server. */
@@ -77,6 +79,7 @@ export class Membership {
     const [now] = rows as Self[];
     if (!now) return false;
     this.worker = now;
+    this.newestProject = projects.at(-1)?.id ?? 0;
     const takes = here.filter(({ labels }) => !now.draining && hasLabels(now, labels));
     this.projects = takes.map(({ id }) => id);
     return true;

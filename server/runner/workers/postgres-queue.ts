@@ -7,7 +7,7 @@ import type { PgBoss } from "../../store/open-boss.ts";
 import type { Queue, Taker } from "../queue.ts";
 import { findUnfinished, runsOf, standingOf } from "../recovery.ts";
 import { Intake } from "./intake.ts";
-import { Jobs, orderFor, ordersIn } from "./jobs.ts";
+import { Jobs, orderFor, ordersIn, projectIdOf } from "./jobs.ts";
 import { judgeWorkers, withHolders } from "./lost-workers.ts";
 import { Membership, type WorkerOptions } from "./membership.ts";
 import { adoptWork } from "./move-work.ts";
@@ -46,10 +46,8 @@ export class PostgresQueue implements Queue {
     this.#enqueueInCommits();
     readChangesForOthers(core, () => this.#membership.worker?.id);
     core.signals.subscribe((signal) => {
-      if (signal.type === "queued") this.#intake.hint(signal.queue);
-      else if (signal.type === "workers") void this.#beat().catch((error) => this.#complain(error));
-      else return;
-      this.offer();
+      if (signal.type === "workers") this.#beatNow();
+      else if (signal.type === "queued") this.#hearOfJob(signal.queue);
     });
     this.#loops = Promise.all([
       this.#every(BEAT_MS, () => this.#beat()),
@@ -112,6 +110,17 @@ export class PostgresQueue implements Queue {
     flowRuns.on("committed", (commits) => {
       for (const queue of queuesOf.get(commits) ?? []) signals.publish({ type: "queued", queue });
     });
+  }
+
+  #hearOfJob(queue: string): void {
+    const { worker, newestProject } = this.#membership;
+    if (worker && (projectIdOf(queue) ?? 0) > newestProject) this.#beatNow();
+    this.#intake.hint(queue);
+    this.offer();
+  }
+
+  #beatNow(): void {
+    this.#beat().catch((error) => this.#complain(error));
   }
 
   /** Takes up all that this worker holds. A run with no worker is queued again, since a restored backup has no jobs. */
