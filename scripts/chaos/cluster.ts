@@ -14,8 +14,6 @@ async function run(...command: string[]): Promise<string> {
   return (await promisify(execFile)(program, args, { cwd: "/" })).stdout.trim();
 }
 
-export type Cluster = Awaited<ReturnType<typeof startCluster>>;
-
 /** A PostgreSQL cluster of this run's own, on loopback, with fsync on. */
 export async function startCluster() {
   const folder = await run("mktemp", "-d", "/tmp/needs-you-postgres.XXXXXX");
