@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 const layers = [
   ["app"],
   ["api", "cli", "channels", "http"],
-  ["runner", "improve", "demo"],
+  ["runner", "improve", "demo", "upkeep"],
   ["flow-runs", "agents", "workspace", "auth"],
   ["engine", "store", "processes"],
   ["flows", "settings"],

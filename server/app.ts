@@ -15,6 +15,9 @@ import type { WorkerOptions } from "./runner/workers/membership.ts";
 import { FlowRunStore } from "./store/flow-run-store.ts";
 import { openStore, type StorePlace } from "./store/open-store.ts";
 import { indexWords } from "./store/search-words.ts";
+import { type Activity, watchActivity } from "./upkeep/activity.ts";
+import { writeRestoredFiles } from "./upkeep/restored-files.ts";
+import { startUpkeep } from "./upkeep/upkeep.ts";
 
 export type App = Core & {
   runner: Runner;
@@ -22,6 +25,7 @@ export type App = Core & {
   outbox: Outbox;
   chat: ChatInbox;
   scheduler: Alarm;
+  activity: Activity;
   close(): Promise<void>;
 };
 
@@ -47,6 +51,7 @@ export async function openApp(options: AppOptions): Promise<App> {
 
   try {
     const { projectDir, databaseUrl, worker } = options;
+    await writeRestoredFiles(store);
     const project = projectDir === undefined ? undefined : await addProject(store, projectDir);
     const { signals, makeQueue } = opened(
       databaseUrl
@@ -57,6 +62,8 @@ export async function openApp(options: AppOptions): Promise<App> {
     const core: Core = { ...store, flowRuns, signals, defaultProjectId: project?.id };
     flowRuns.hooks.push(auditDeeds, raiseBudgets, rememberAnswers, indexWords);
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
+    const activity = watchActivity(core);
+    opened(startUpkeep(core));
 
     const outbox = opened(new Outbox(core, channels, { delivers: !worker }));
     const runner = opened(new Runner(core, makeQueue));
@@ -68,6 +75,7 @@ export async function openApp(options: AppOptions): Promise<App> {
       outbox,
       chat: opened(new ChatInbox(core, outbox, { answers: !worker })),
       scheduler: opened(startScheduler(core, { fires: !worker })),
+      activity,
       close,
     };
   } catch (error) {

@@ -1,4 +1,5 @@
 import { accountRouter } from "./routers/account.ts";
+import { agentsRouter } from "./routers/agents.ts";
 import { auditRouter } from "./routers/audit.ts";
 import { boardRouter } from "./routers/board.ts";
 import { chatRouter } from "./routers/chat.ts";
@@ -16,6 +17,7 @@ import { schedulesRouter } from "./routers/schedules.ts";
 import { setupRouter } from "./routers/setup.ts";
 import { teamRouter } from "./routers/team.ts";
 import { tokensRouter } from "./routers/tokens.ts";
+import { usageRouter } from "./routers/usage.ts";
 import { waitsRouter } from "./routers/waits.ts";
 import { workerRouter } from "./routers/worker.ts";
 import { workersRouter } from "./routers/workers.ts";
@@ -24,6 +26,7 @@ import { router } from "./trpc.ts";
 
 export const appRouter = router({
   account: accountRouter,
+  agents: agentsRouter,
   audit: auditRouter,
   board: boardRouter,
   chat: chatRouter,
@@ -41,6 +44,7 @@ export const appRouter = router({
   setup: setupRouter,
   team: teamRouter,
   tokens: tokensRouter,
+  usage: usageRouter,
   waits: waitsRouter,
   worker: workerRouter,
   workers: workersRouter,

@@ -4,7 +4,6 @@ import { Refusal } from "../errors.ts";
 import type { Catalog } from "../flows/catalog.ts";
 import type { Project } from "../store/generated/sqlite/client.ts";
 import type { Store } from "../store/store.ts";
-import type { Core } from "./core.ts";
 
 export type { Project };
 
@@ -13,7 +12,10 @@ export function listProjects({ db }: Store): Promise<Project[]> {
 }
 
 /** By id or by name; with neither, the project that `serve` was started in. */
-export async function findProject(core: Core, project?: number | string): Promise<Project> {
+export async function findProject(
+  core: Store & { defaultProjectId?: number | undefined },
+  project?: number | string,
+): Promise<Project> {
   const wanted = project ?? core.defaultProjectId;
   const projects = await listProjects(core);
   const found =
@@ -40,21 +42,26 @@ export function catalogOf({ dataDir }: Store, project: Project): Catalog {
   return { projectDir: project.path, dataDir };
 }
 
-/** Adding a folder again gives the project that it already is. */
-export async function addProject({ db }: Store, folder: string, name?: string): Promise<Project> {
+export async function realFolder(folder: string): Promise<string> {
   const path = await realpath(folder).catch(() => undefined);
-  if (!path || !(await stat(path)).isDirectory())
-    throw new Refusal("invalid", `${folder} is not a folder on the server.`);
-  const others = await db.prisma.project.findMany({ where: { path: { not: path } }, select: { name: true } });
-  const taken = new Set(others.map((other) => other.name));
-  if (name !== undefined && taken.has(name))
-    throw new Refusal("conflict", `Another project is named "${name}".`);
-  const base = name ?? (basename(path) || "root");
-  let free = base;
-  for (let number = 2; taken.has(free); number++) free = `${base}-${number}`;
-  return db.prisma.project.upsert({
+  if (path && (await stat(path)).isDirectory()) return path;
+  throw new Refusal("invalid", `${folder} is not a folder on the server.`);
+}
+
+/** `base`, or where a project has that name, `base` with a number. */
+export async function freeName({ db }: Store, base: string): Promise<string> {
+  let name = base;
+  for (let number = 2; await db.prisma.project.count({ where: { name } }); number++)
+    name = `${base}-${number}`;
+  return name;
+}
+
+/** Adding a folder again gives the project that it already is, or was. */
+export async function addProject(store: Store, folder: string, name?: string): Promise<Project> {
+  const path = await realFolder(folder);
+  return store.db.prisma.project.upsert({
     where: { path },
-    create: { path, name: free },
+    create: { path, name: name ?? (await freeName(store, basename(path) || "root")) },
     update: { name, removedAt: null },
   });
 }

@@ -3,6 +3,7 @@ import { authRoutes } from "./auth-routes.ts";
 import { chatRoute } from "./chat-route.ts";
 import { incomingWebhookRoute } from "./incoming-webhook-route.ts";
 import { json } from "./json.ts";
+import { metricsRoute } from "./metrics-route.ts";
 import { procedureRoutes } from "./procedure-routes.ts";
 import type { Route } from "./route.ts";
 import { runDownloads } from "./run-downloads.ts";
@@ -32,6 +33,7 @@ export function routes(): Route[] {
     ...runDownloads,
     incomingWebhookRoute,
     chatRoute,
+    metricsRoute,
     ...authRoutes(),
     ...procedureRoutes(appRouter),
   ];

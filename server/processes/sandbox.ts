@@ -65,7 +65,7 @@ export async function sandboxPrefix(
   );
 }
 
-export async function sandboxStatus(store: Store): Promise<SandboxStatus> {
+export async function sandboxStatus(store: Pick<Store, "settings">): Promise<SandboxStatus> {
   const found = await findSandbox();
   return {
     available: found.problem === null,

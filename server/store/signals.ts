@@ -17,6 +17,8 @@ export type Signal =
   | { type: "access"; memberId: string }
   | { type: "queued"; queue: string }
   | { type: "workers" }
+  /** A backup is about to be restored: every process closes the database, and opens it again. */
+  | { type: "restore" }
   | { type: "asked"; key: string; workerId: number; query: ChangesQuery }
   | { type: "replied"; key: string };
 

@@ -23,13 +23,18 @@ git worktree remove --force "$1"
 git branch --quiet -D "$2" && echo deleted || :`;
 
 /** Removes the worktrees of flow runs that ended long enough ago and hold no unsaved work. Gives their ids. */
-export async function cleanWorktrees(store: Store, now: Date | number): Promise<number[]> {
+export async function cleanWorktrees(
+  store: Store,
+  now: Date | number,
+  signal?: AbortSignal,
+): Promise<number[]> {
   const { prisma } = store.db;
   const endedBy = new Date(Number(now) - store.settings().keep_worktrees_days * DAY_MS);
   const removed: number[] = [];
   for (const workspace of await prisma.workspace.findMany({
     where: { kind: "worktree", stage: { not: "removed" } },
   })) {
+    if (signal?.aborted) break;
     const { flowRunId } = workspace;
     const due = await prisma.flowRun.findFirst({
       where: { id: flowRunId, lane: "ended", since: { lte: endedBy } },

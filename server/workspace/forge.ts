@@ -15,9 +15,9 @@ export type Forge = {
  * the addresses that the token goes to come from the settings alone.
  */
 export function findForge(origin: string, forges: Settings["forges"], env = process.env): Forge | null {
-  const url = URL.parse(origin.includes("://") ? origin : `ssh://${origin.replace(/:\/?/, "/")}`);
-  const repository = url?.pathname.replace(/(\.git)?\/*$/, "").match(/\/([\w.-]+\/[\w.-]+)$/)?.[1];
-  if (!url || !repository) return null;
+  const parsed = parseOrigin(origin);
+  if (!parsed) return null;
+  const { url, repository } = parsed;
 
   const githubToken = env.GITHUB_TOKEN || env.GH_TOKEN;
   const known: Settings["forges"] = {
@@ -39,6 +39,13 @@ export function findForge(origin: string, forges: Settings["forges"], env = proc
     apiUrl: `${api}/repos/${repository}`,
     pushUrl: `${site}/${repository}.git`,
   };
+}
+
+/** Null for an origin that names no repository on a host, such as a folder. */
+export function parseOrigin(origin: string): { url: URL; repository: string } | null {
+  const url = URL.parse(origin.includes("://") ? origin : `ssh://${origin.replace(/:\/?/, "/")}`);
+  const repository = url?.pathname.replace(/(\.git)?\/*$/, "").match(/\/([\w.-]+\/[\w.-]+)$/)?.[1];
+  return url?.host && repository ? { url, repository } : null;
 }
 
 function defaultApi(kind: Forge["kind"], host: string, protocol: string): string {

@@ -1,24 +1,111 @@
 import { z } from "zod";
-import { dailyBudget } from "../../flow-runs/budgets.ts";
-import { listProjects } from "../../flow-runs/projects.ts";
-import { router, viewerProcedure } from "../trpc.ts";
+import { recordAudit } from "../../auth/audit.ts";
+import { Refusal } from "../../errors.ts";
+import {
+  changeProject,
+  createProject,
+  projectFields,
+  projectView,
+  removeProject,
+} from "../../flow-runs/change-projects.ts";
+import { describeForges } from "../../flow-runs/forges.ts";
+import { findProject, listProjects, type Project } from "../../flow-runs/projects.ts";
+import { updateSettings } from "../../settings/read-settings.ts";
+import { settingsSchema } from "../../settings/settings.ts";
+import { project } from "../fields.ts";
+import { adminProcedure, type Context, router, viewerProcedure } from "../trpc.ts";
+
+const tags = ["Projects"];
+const which = project.describe("The project's id or name.");
+const forge = settingsSchema.shape.forges.unwrap().valueType;
+
+const view = ({ app }: Context, found: Project) => ({
+  ...projectView(found),
+  default: found.id === app.defaultProjectId,
+});
 
 export const projectsRouter = router({
   list: viewerProcedure
-    .meta({ openapi: { method: "GET", path: "/projects", summary: "List the projects." } })
+    .meta({ openapi: { method: "GET", path: "/projects", tags, summary: "List the projects" } })
     .input(z.object({}))
-    .query(async ({ ctx: { app } }) => ({
-      items: (await listProjects(app)).map((project) => {
-        const { id, name, path, setup, demo } = project;
-        return {
-          id,
-          name,
-          path,
-          setup,
-          demo,
-          budget: dailyBudget(project),
-          default: id === app.defaultProjectId,
-        };
+    .query(async ({ ctx }) => ({ items: (await listProjects(ctx.app)).map((each) => view(ctx, each)) })),
+
+  add: adminProcedure
+    .meta({ openapi: { method: "POST", path: "/projects", tags, summary: "Add a folder as a project" } })
+    .input(projectFields.extend({ path: z.string().trim().min(1).max(4096) }))
+    .mutation(async ({ ctx, input: { path, ...fields } }) =>
+      view(ctx, await createProject(ctx.app, ctx.user, path, fields)),
+    ),
+
+  change: adminProcedure
+    .meta({ openapi: { method: "PATCH", path: "/projects/{id}", tags, summary: "Change a project" } })
+    .input(projectFields.extend({ id: which }))
+    .mutation(async ({ ctx, input: { id, ...fields } }) =>
+      view(ctx, await changeProject(ctx.app, ctx.user, await findProject(ctx.app, id), fields)),
+    ),
+
+  remove: adminProcedure
+    .meta({
+      openapi: {
+        method: "DELETE",
+        path: "/projects/{id}",
+        tags,
+        summary: "Remove a project; its history stays",
+      },
+    })
+    .input(z.strictObject({ id: which }))
+    .mutation(async ({ ctx, input }) => {
+      const found = await findProject(ctx.app, input.id);
+      if (found.id === ctx.app.defaultProjectId) {
+        throw new Refusal(
+          "conflict",
+          `The server was started in ${found.name}, and would add it again. Start the server with another --project first.`,
+        );
+      }
+      await removeProject(ctx.app, ctx.user, found);
+      return view(ctx, found);
+    }),
+
+  forges: adminProcedure
+    .meta({
+      openapi: { method: "GET", path: "/forges", tags, summary: "List the forges, and each project's" },
+    })
+    .input(z.object({}))
+    .query(({ ctx }) => describeForges(ctx.app)),
+
+  /** It always takes the token, so that a stored one cannot be sent to a new address. */
+  setForge: adminProcedure
+    .meta({ openapi: { method: "PUT", path: "/forges/{host}", tags, summary: "Set a forge and its token" } })
+    .input(
+      forge.extend({
+        host: z
+          .string()
+          .trim()
+          .toLowerCase()
+          .regex(/^[a-z0-9][a-z0-9.-]{0,252}(:\d{1,5})?$/, "must be a host name alone, such as github.com"),
+        token: z
+          .string()
+          .trim()
+          .regex(/^[!-~]{1,4000}$/, "must be the token alone, with no spaces"),
       }),
-    })),
+    )
+    .mutation(async ({ ctx: { app, user }, input: { host, ...entry } }) => {
+      const key = Object.keys(app.settings().forges).find((known) => known.toLowerCase() === host) ?? host;
+      updateSettings(app.dataDir, ["forges", key], entry);
+      await recordAudit(app, user, "forge_set", host);
+      return { host };
+    }),
+
+  removeForge: adminProcedure
+    .meta({
+      openapi: { method: "DELETE", path: "/forges/{host}", tags, summary: "Remove a forge and its token" },
+    })
+    .input(z.strictObject({ host: z.string() }))
+    .mutation(async ({ ctx: { app, user }, input: { host } }) => {
+      if (!Object.hasOwn(app.settings().forges, host))
+        throw new Refusal("not_found", `There is no forge ${host}.`);
+      updateSettings(app.dataDir, ["forges", host], undefined);
+      await recordAudit(app, user, "forge_removed", host);
+      return { host };
+    }),
 });

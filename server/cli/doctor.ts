@@ -1,0 +1,47 @@
+import { styleText } from "node:util";
+import type { Command } from "commander";
+import type { AgentStatus } from "../agents/agent-status.ts";
+import { checkDatabase } from "../upkeep/check-database.ts";
+import { diagnose } from "../upkeep/diagnose.ts";
+import { dataOption, storePlace } from "./data-option.ts";
+
+const marks = { good: styleText("green", "✓"), bad: styleText("red", "✗"), absent: styleText("dim", "–") };
+
+export function define(command: Command): void {
+  command
+    .addOption(dataOption())
+    .option("--json", "print JSON")
+    .action(async ({ data, json }: { data: string; json?: boolean }) => {
+      const report = await diagnose(data, await checkDatabase(storePlace(data)));
+      if (!report.ok) process.exitCode = 1;
+      if (json) return console.log(JSON.stringify(report, null, 2));
+
+      console.log(styleText("bold", "Agents"));
+      for (const agent of report.agents) {
+        printLine(
+          agent.found ? (agent.fix ? "bad" : "good") : "absent",
+          agent.name,
+          stateOf(agent),
+          agent.fix,
+        );
+      }
+      console.log(styleText("bold", "\nThis machine"));
+      for (const { name, found, problem } of report.checks)
+        printLine(problem ? "bad" : "good", name, found, problem);
+      if (report.settings) printLine("good", "Concurrency", `${report.settings.concurrency} at once`, null);
+      console.log(
+        report.ok ? "\nReady to run flows." : `\nMend what is marked ${marks.bad} under “This machine”.`,
+      );
+    });
+}
+
+function stateOf({ kind, found, signed_in }: AgentStatus): string {
+  if (kind === "model") return "a plain model, for the Orchestrator and the Proposer";
+  if (!found) return "not found";
+  return signed_in === null ? "found" : `found, ${signed_in ? "signed in" : "not signed in"}`;
+}
+
+function printLine(mark: keyof typeof marks, name: string, found: string, advice: string | null): void {
+  console.log(`  ${marks[mark]} ${name.padEnd(14)} ${found}`);
+  if (advice) console.log(advice.replace(/^/gm, "      "));
+}

@@ -1,0 +1,86 @@
+import type { Command } from "commander";
+import { invalidInput } from "../api/failure.ts";
+import { commandLine } from "../auth/audit.ts";
+import { describeBudget } from "../engine/describe-action.ts";
+import {
+  changeProject,
+  createProject,
+  projectFields,
+  projectView,
+  removeProject,
+} from "../flow-runs/change-projects.ts";
+import { findProject, listProjects, type Project } from "../flow-runs/projects.ts";
+import { dataOption, parseFolder, withStore } from "./data-option.ts";
+
+type Options = { data: string; json?: boolean; name?: string; setup?: string } & {
+  [Part in "usd" | "tokens" | "minutes"]?: number;
+} & { budget?: boolean };
+
+export function define(command: Command): void {
+  const subcommand = (name: string, description: string) =>
+    command.command(name).description(description).addOption(dataOption()).option("--json", "print JSON");
+  const withFields = (each: Command) =>
+    each
+      .option("--name <name>", "what to call it (default: the folder's name)")
+      .option("--setup <command>", 'a shell command that prepares each new worktree; "" for none')
+      .option("--usd <n>", "the daily budget in dollars", Number)
+      .option("--tokens <n>", "the daily budget in tokens", Number)
+      .option("--minutes <n>", "the daily budget in minutes of work", Number);
+
+  withFields(subcommand("add", "add a folder as a project"))
+    .argument("<folder>", "the folder", parseFolder)
+    .action(async (folder: string, options: Options) => {
+      const fields = fieldsIn(options);
+      print(
+        "Added",
+        await withStore(options.data, (store) => createProject(store, commandLine, folder, fields)),
+        options,
+      );
+    });
+
+  withFields(subcommand("set", "change a project; a budget replaces the whole of the last"))
+    .argument("<project>", "its name or id")
+    .option("--no-budget", "remove the daily budget")
+    .action(async (name: string, options: Options) => {
+      const fields = fieldsIn(options);
+      const changed = await withStore(options.data, async (store) =>
+        changeProject(store, commandLine, await findProject(store, name), fields),
+      );
+      print("Saved", changed, options);
+    });
+
+  subcommand("list", "list the projects").action(async ({ data, json }: Options) => {
+    const items = (await withStore(data, listProjects)).map(projectView);
+    if (json) return console.log(JSON.stringify({ items }, null, 2));
+    if (items.length === 0)
+      console.error('There are no projects yet. "needs-you project add FOLDER" adds one.');
+    const width = Math.max(...items.map(({ name }) => name.length));
+    for (const { name, path, budget } of items) {
+      console.log(`${name.padEnd(width)}  ${path}${budget ? `  (${describeBudget(budget)} a day)` : ""}`);
+    }
+  });
+
+  subcommand("remove", "remove a project; its files and its history stay")
+    .argument("<project>", "its name or id")
+    .action((name: string, options: Options) =>
+      withStore(options.data, async (store) => {
+        const project = await findProject(store, name);
+        await removeProject(store, commandLine, project);
+        print("Removed", project, options);
+      }),
+    );
+}
+
+function fieldsIn({ name, setup, usd, tokens, minutes, budget: keepBudget = true }: Options) {
+  const given = (usd ?? tokens ?? minutes) !== undefined;
+  const budget = given ? { usd, tokens, minutes } : keepBudget ? undefined : null;
+  const { data, error } = projectFields.safeParse({ name, setup, budget });
+  if (error) throw invalidInput(error);
+  return data;
+}
+
+function print(done: string, project: Project, { json }: Options): void {
+  console.log(
+    json ? JSON.stringify(projectView(project), null, 2) : `${done} ${project.name}: ${project.path}`,
+  );
+}

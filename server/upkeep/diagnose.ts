@@ -1,0 +1,96 @@
+import { execa } from "execa";
+import { agentStatus } from "../agents/agent-status.ts";
+import { chooseAgent, defaultAgentName } from "../agents/list-agents.ts";
+import { messageOf } from "../errors.ts";
+import { sandboxStatus } from "../processes/sandbox.ts";
+import { settingsReader } from "../settings/read-settings.ts";
+import { type Settings, settingsSchema } from "../settings/settings.ts";
+
+/** `problem` says what is wrong and how to mend it, with commands in backticks. */
+export type Check = { name: string; found: string; problem: string | null };
+
+export const roles = ["default_agent", "orchestrator", "proposer"] as const;
+const OLDEST_GIT = "2.38";
+
+/** Whether this machine can run flows, and how to mend it if not. It changes nothing and gives no secret. */
+export async function diagnose(dataDir: string, database: Check) {
+  let settings = settingsSchema.parse({});
+  const file: Check = { name: "Settings", found: `${dataDir}/config.yaml`, problem: null };
+  try {
+    settings = settingsReader(dataDir)();
+  } catch (error) {
+    file.problem = messageOf(error);
+  }
+  const store = { settings: () => settings };
+  const agents = agentStatus(store).filter(({ kind }) => kind !== "demo");
+  const [sandbox, git] = await Promise.all([checkSandbox(store), checkGit()]);
+  const chosen = roles.map((role): Check => {
+    const name = settings[role] ?? defaultAgentName(settings);
+    const signIn = agents.find((agent) => agent.name.toLowerCase() === name?.toLowerCase())?.fix ?? null;
+    const label = { default_agent: "Default agent", orchestrator: "Orchestrator", proposer: "Proposer" }[
+      role
+    ];
+    // A role that follows the default agent has that one's problem, which is told once.
+    const follows = role !== "default_agent" && settings[role] === undefined;
+    const problem = follows ? null : (whyNot(settings, role, name) ?? signIn);
+    return { name: label, found: name ?? "none", problem };
+  });
+  const checks = [...chosen, sandbox, git, database, file];
+  return {
+    ok: checks.every(({ problem }) => problem === null),
+    agents,
+    checks,
+    /** Null while the file has errors. */
+    settings: file.problem
+      ? null
+      : {
+          default_agent: settings.default_agent ?? null,
+          orchestrator: settings.orchestrator ?? null,
+          proposer: settings.proposer ?? null,
+          concurrency: settings.concurrency,
+          sandbox: settings.sandbox,
+        },
+  };
+}
+
+/** Why an agent cannot take a role, or null. */
+export function whyNot(
+  settings: Settings,
+  role: (typeof roles)[number],
+  name: string | undefined,
+): string | null {
+  if (name === undefined) return "No agent is installed. Install one of those listed, and sign in to it.";
+  try {
+    const { kind } = chooseAgent(settings, name);
+    return kind === "model" && role === "default_agent"
+      ? `"${name}" is a plain model with no tools, so it cannot run steps. Choose an agent.`
+      : null;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+async function checkSandbox(store: { settings(): Settings }): Promise<Check> {
+  const { name, setting, problem, install_command } = await sandboxStatus(store);
+  if (setting === "off") {
+    return {
+      name: "Sandbox",
+      found: "off: agents and commands can read the database and secrets",
+      problem: null,
+    };
+  }
+  const mend = install_command ? `Run \`${install_command}\`` : "Mend that";
+  return {
+    name: "Sandbox",
+    found: problem ? "none" : name,
+    problem: problem && `${problem} Only the demo runs. ${mend}, or set \`sandbox: off\` in config.yaml.`,
+  };
+}
+
+async function checkGit(): Promise<Check> {
+  const { stdout } = await execa("git", ["--version"], { reject: false, timeout: 10_000 });
+  const version = /\d+(\.\d+)+/.exec(stdout ?? "")?.[0];
+  const recent = version && version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0;
+  const problem = recent ? null : `Worktrees and diffs need git ${OLDEST_GIT} or later. Install it.`;
+  return { name: "Git", found: version ?? "not installed", problem };
+}

@@ -1,0 +1,51 @@
+import type { Store } from "../store/store.ts";
+import { cleanWorktrees } from "../workspace/clean-worktrees.ts";
+import { expireLogs } from "./expire-logs.ts";
+
+const HOUR_MS = 60 * 60_000;
+/** Soon, for a server that never runs for an hour; but not while it starts. */
+const FIRST_MS = 5 * 60_000;
+
+/** Each gives how many things it removed. All are safe to do in several processes at once. */
+const chores: Record<string, (store: Store, now: number, signal?: AbortSignal) => Promise<number>> = {
+  logs: expireLogs,
+  worktrees: async (store, now, signal) => (await cleanWorktrees(store, now, signal)).length,
+  async sign_ins({ db: { prisma } }, now) {
+    const where = { expiresAt: { lt: new Date(now) } };
+    return (
+      (await prisma.session.deleteMany({ where })).count + (await prisma.link.deleteMany({ where })).count
+    );
+  },
+};
+
+export async function doUpkeep(store: Store, now: number, signal?: AbortSignal): Promise<void> {
+  const removed: Record<string, number> = {};
+  for (const [chore, work] of Object.entries(chores)) {
+    try {
+      if (!signal?.aborted) removed[chore] = await work(store, now, signal);
+    } catch (err) {
+      store.logger.error({ err, chore }, "Upkeep failed, and will be tried again in an hour");
+    }
+  }
+  if (Object.values(removed).some(Boolean)) store.logger.info({ removed }, "Upkeep removed what had expired");
+}
+
+/** Between passes it is one timer. */
+export function startUpkeep(store: Store): { close(): Promise<void> } {
+  const closing = new AbortController();
+  let timer: NodeJS.Timeout;
+  let pass: Promise<void> | undefined;
+  function plan(ms: number) {
+    timer = setTimeout(() => {
+      pass = doUpkeep(store, Date.now(), closing.signal).then(() => plan(HOUR_MS));
+    }, ms).unref();
+  }
+  plan(FIRST_MS);
+  return {
+    async close() {
+      closing.abort();
+      await pass;
+      clearTimeout(timer);
+    },
+  };
+}
