@@ -16,7 +16,7 @@ function project(name: string, files: string, globalSetup: string[] = []) {
       maxWorkers: 2,
       expect: { poll: { timeout: 30_000, interval: 25 } },
       // A developer's own database must never reach a server that a test starts.
-      env: { DATABASE_URL: "" },
+      env: { DATABASE_URL: "", NEEDS_YOU_LOG_LEVEL: "warn" },
     },
   };
 }

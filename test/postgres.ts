@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
 import pg from "pg";
 import type { TestProject } from "vitest/node";
 
@@ -33,7 +34,7 @@ export async function setup(project: TestProject) {
   const template = `test_${randomUUID().slice(0, 8)}`;
   const { openBoss } = await import("../server/store/open-boss.ts");
   const url = await createDatabase(template, "template0");
-  await (await openPostgres(url)).close();
+  await (await openPostgres(url, tmpdir())).close();
   await (await openBoss(url)).stop({ graceful: false });
   project.provide("postgresTemplate", template);
   return () => dropDatabase(template);

@@ -15,7 +15,7 @@ export function runProgram(args: string[], env?: object) {
 /** The built `needs-you serve`, as a process of its own. Resolves once it has printed its sign-in link. */
 export async function spawnServe(args: string[], env?: object) {
   const child = spawn(process.execPath, [program, "serve", ...args], {
-    env: { ...process.env, ...env },
+    env: { NEEDS_YOU_LOG_LEVEL: "warn", ...process.env, ...env },
     stdio: ["ignore", "pipe", "inherit"],
   });
   const exited = once(child, "exit");

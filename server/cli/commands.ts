@@ -24,6 +24,16 @@ export const commands: Record<string, Entry> = {
   login: { summary: "print a one-time link that signs a browser in", load: () => import("./login.ts") },
   token: { summary: "make API tokens", load: () => import("./token.ts") },
   check: { summary: "validate flow files", load: () => import("./check.ts") },
+  doctor: {
+    summary: "see which agents are ready, and what else is missing",
+    load: () => import("./doctor.ts"),
+  },
+  project: { summary: "add, list, change and remove projects", load: () => import("./project.ts") },
+  backup: {
+    summary: "write all the data to one file, while the server runs",
+    load: () => import("./backup.ts"),
+  },
+  restore: { summary: "put a backup in place, on either database", load: () => import("./restore.ts") },
   flows: client("list the flows that can be run", () => import("./client/flows.ts")),
   run: client("start a flow", () => import("./client/run.ts"), "start"),
   list: client("list flow runs, the newest first", () => import("./client/list.ts"), "ls"),

@@ -10,7 +10,7 @@ import { builtPages, type Pages } from "../http/pages.ts";
 import { settingsReader } from "../settings/read-settings.ts";
 import { lockDataFolder } from "../store/lock-data-folder.ts";
 import { dataOption, parseFolder, storePlace } from "./data-option.ts";
-import { whenAskedToStop } from "./stop-signal.ts";
+import { keepOpen } from "./keep-open.ts";
 
 type Options = { project: string; data: string; port: number; host: string; runner: boolean };
 
@@ -29,23 +29,32 @@ export async function serve({ project, data, host, port, runner }: Options, page
   // Opening the app resumes flow runs, so whatever can refuse the start comes before it.
   checkProject(project);
   const place = storePlace(data);
-  const unlock = place.databaseUrl ? undefined : lockDataFolder(data);
+  const lock = () => (place.databaseUrl ? undefined : lockDataFolder(data));
+  let unlock = lock();
   settingsReader(data)();
   await checkAddress(host, port);
 
-  const stopAsked = whenAskedToStop();
-  const app = await openApp({ ...place, projectDir: project, runner });
-  try {
-    const server = await listen(app, { host, port, pages });
-    console.log(`Needs You is running at ${server.url}\nSign in with this link, which works once:`);
-    console.log(await createLoginLink(app));
-    await stopAsked;
-    await server.close();
-  } finally {
-    await app.close();
-    unlock?.();
-  }
-  process.exit(0);
+  let address: URL | undefined;
+  return keepOpen(data, async (untilClosing) => {
+    unlock ??= lock();
+    const app = await openApp({ ...place, projectDir: project, runner });
+    try {
+      // After a restore it keeps the port that it was given at first.
+      const server = await listen(app, { host, port: port || Number(address?.port ?? 0), pages });
+      const closing = untilClosing(app, { url: server.url });
+      if (!address) {
+        console.log(`Needs You is running at ${server.url}\nSign in with this link, which works once:`);
+        console.log(await createLoginLink(app));
+      }
+      address = new URL(server.url);
+      await closing;
+      await server.close();
+    } finally {
+      await app.close();
+      unlock?.();
+      unlock = undefined;
+    }
+  });
 }
 
 function parsePort(text: string): number {

@@ -1,9 +1,9 @@
-import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
+import { backupName, backupsFolder, copySqlite } from "./backup/write-backup.ts";
 import { type AppliedMigration, migrationSql, pendingMigrations } from "./migrate.ts";
 
-export function migrateSqlite(connection: Sqlite.Database): void {
+export function migrateSqlite(connection: Sqlite.Database, { backUpFirst = true } = {}): void {
   connection.exec(migrationSql.createTable);
   const list = connection.prepare<[], AppliedMigration>(migrationSql.list);
   if (pendingMigrations("sqlite", list.all()).length === 0) return;
@@ -12,7 +12,7 @@ export function migrateSqlite(connection: Sqlite.Database): void {
     // Read again under the write lock: another process may have come first.
     const applied = list.all();
     const pending = pendingMigrations("sqlite", applied);
-    if (applied.length > 0 && pending[0]) backUp(connection.name, pending[0].name);
+    if (backUpFirst && applied.length > 0 && pending[0]) backUp(connection.name, pending[0].name);
     for (const { name, sql, checksum } of pending) {
       connection.exec(sql);
       connection.prepare(migrationSql.record).run(name, checksum);
@@ -28,12 +28,5 @@ export function migrateSqlite(connection: Sqlite.Database): void {
 
 /** Copies through a second connection, since VACUUM cannot run inside the migration's transaction. */
 function backUp(file: string, migration: string): void {
-  const folder = join(dirname(file), "backups");
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const reader = new Sqlite(file, { readonly: true });
-  try {
-    reader.prepare("VACUUM INTO ?").run(join(folder, `before-${migration}-${Date.now()}.db`));
-  } finally {
-    reader.close();
-  }
+  copySqlite(file, join(backupsFolder(dirname(file)), backupName(`before-${migration}`)));
 }

@@ -15,7 +15,11 @@ export const migrationSql = {
 };
 
 /** The migrations that a database still lacks, in order. Data that this version cannot read is refused. */
-export function pendingMigrations(dialect: Dialect, applied: AppliedMigration[]) {
+export function pendingMigrations(
+  dialect: Dialect,
+  applied: AppliedMigration[],
+  what: "database" | "backup" = "database",
+) {
   const folder = join(packageRoot, "prisma", "migrations");
   const known = readdirSync(folder)
     .filter((name) => /^\d+-/.test(name))
@@ -31,8 +35,8 @@ export function pendingMigrations(dialect: Dialect, applied: AppliedMigration[])
     throw new Refusal(
       "conflict",
       ours
-        ? `The database was written by another build of Needs You: its migration ${name} differs. Use that build, or a new database. Nothing was changed.`
-        : `The database was written by a newer version of Needs You: it has the migration ${name}. Upgrade Needs You, or restore a backup. Nothing was changed.`,
+        ? `The ${what} was written by another build of Needs You: its migration ${name} differs. Use that build, or another ${what}. Nothing was changed.`
+        : `The ${what} was written by a newer version of Needs You: it has the migration ${name}. Upgrade Needs You, or restore an earlier backup. Nothing was changed.`,
     );
   }
   return known.filter(({ name }) => !applied.some((migration) => migration.name === name));

@@ -5,15 +5,19 @@ import type { Database } from "./database.ts";
 
 /** Opens and migrates PostgreSQL at `url`, or else SQLite in the data folder. */
 export async function openDatabase({ dataDir, url }: { dataDir: string; url?: string }): Promise<Database> {
-  if (url && !/^postgres(ql)?:\/\//.test(url)) {
-    throw new Refusal("invalid", "DATABASE_URL must begin with postgres://. Unset it to use SQLite.");
-  }
+  checkDatabaseUrl(url);
   makeDataFolder(dataDir);
   // Prisma's WebAssembly plans each shape of query once. Optimizing it costs some 35 MB, for nothing.
   setFlagsFromString("--liftoff-only");
   return url
-    ? (await import("./open-postgres.ts")).openPostgres(url)
+    ? (await import("./open-postgres.ts")).openPostgres(url, dataDir)
     : (await import("./open-sqlite.ts")).openSqlite(dataDir);
+}
+
+export function checkDatabaseUrl(url: string | undefined): void {
+  if (url && !/^postgres(ql)?:\/\//.test(url)) {
+    throw new Refusal("invalid", "DATABASE_URL must begin with postgres://. Unset it to use SQLite.");
+  }
 }
 
 /** The folder holds sessions, keys and transcripts, so it is its owner's alone. */

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { messageOf, Refusal } from "../errors.ts";
@@ -10,8 +11,11 @@ import {
 } from "./database.ts";
 import { PrismaClient } from "./generated/postgres/client.ts";
 import { type AppliedMigration, migrationSql, pendingMigrations } from "./migrate.ts";
+import type { StorePlace } from "./open-store.ts";
 
-export async function openPostgres(url: string): Promise<Database> {
+export const MIGRATION_LOCK = "hashtext('needs-you migrations')";
+
+export async function openPostgres(url: string, dataDir: string): Promise<Database> {
   const pool = new pg.Pool({
     connectionString: url,
     application_name: "needs-you",
@@ -26,7 +30,7 @@ export async function openPostgres(url: string): Promise<Database> {
   pool.on("connect", (client) => client.on("error", () => {}));
 
   try {
-    await inTransaction(pool, migrate);
+    await inTransaction(pool, (_tx, client) => migrate(client, { dataDir, databaseUrl: url }));
   } catch (error) {
     await pool.end();
     if (error instanceof Refusal) throw error;
@@ -50,13 +54,25 @@ export async function openPostgres(url: string): Promise<Database> {
   };
 }
 
-async function migrate(tx: SqlTransaction, client: pg.PoolClient): Promise<void> {
-  await client.query("SELECT pg_advisory_xact_lock(hashtext('needs-you migrations'))");
+async function migrate(client: pg.ClientBase, place: StorePlace): Promise<void> {
+  await client.query(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+  await applyMigrations(client, async (next) => {
+    // The backup has a connection of its own, and this one stands idle meanwhile.
+    await client.query("SET LOCAL idle_in_transaction_session_timeout = 0");
+    const { backupName, backupsFolder, writeBackup } = await import("./backup/write-backup.ts");
+    await writeBackup(place, join(backupsFolder(place.dataDir), backupName(`before-${next}`)));
+  });
+}
+
+/** For a transaction that holds `MIGRATION_LOCK`. `backUp` is called if there are both data and something to do. */
+export async function applyMigrations(client: pg.ClientBase, backUp?: (next: string) => Promise<void>) {
   await client.query(migrationSql.createTable);
   const { rows } = await client.query<AppliedMigration>(migrationSql.list);
-  for (const { name, sql, checksum } of pendingMigrations("postgres", rows)) {
+  const pending = pendingMigrations("postgres", rows);
+  if (rows.length > 0 && pending[0]) await backUp?.(pending[0].name);
+  for (const { name, sql, checksum } of pending) {
     await client.query(sql);
-    await tx.query(migrationSql.record, [name, checksum]);
+    await client.query(statementFor(migrationSql.record).text, [name, checksum]);
   }
 }
 
