@@ -5,7 +5,7 @@ import { Refusal } from "../errors.ts";
 import { workerConcurrency, workerLabels, workerName } from "../runner/workers/worker-fields.ts";
 import { settingsReader } from "../settings/read-settings.ts";
 import { dataOption, storePlace } from "./data-option.ts";
-import { whenAskedToStop } from "./stop-signal.ts";
+import { keepOpen } from "./keep-open.ts";
 
 type Options = { data: string; name?: string; labels?: string[]; concurrency?: number };
 
@@ -33,12 +33,13 @@ async function work({ data, ...worker }: Options): Promise<never> {
     );
   }
   settingsReader(data)();
-  const stopAsked = whenAskedToStop();
-  const app = await openApp({ ...place, runner: true, worker });
-  console.log("Needs You is taking runs as a worker");
-  await stopAsked;
-  await app.close();
-  process.exit(0);
+  return keepOpen(data, async (untilClosing) => {
+    const app = await openApp({ ...place, runner: true, worker });
+    const closing = untilClosing(app);
+    console.log("Needs You is taking runs as a worker");
+    await closing;
+    await app.close();
+  });
 }
 
 function parse<Value>(schema: ZodType<Value>, value: unknown): Value {
