@@ -26,7 +26,7 @@ export function define(command: Command): void {
         );
       }
       console.log(styleText("bold", "\nThis machine"));
-      for (const { name, found, problem } of report.checks)
+      for (const { name, found, problem } of [...report.roles, ...report.checks])
         printLine(problem ? "bad" : "good", name, found, problem);
       if (report.settings) printLine("good", "Concurrency", `${report.settings.concurrency} at once`, null);
       console.log(

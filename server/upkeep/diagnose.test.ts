@@ -7,10 +7,13 @@ import { writeSite } from "../../test/site.ts";
 import { startTeam } from "../../test/team.ts";
 
 const models = { local: { url: "http://127.0.0.1:9/v1", model: "small", api_key: "a-model-key" } };
-const problemsIn = ({ stdout }) =>
-  Object.fromEntries(
-    JSON.parse(stdout).checks.flatMap(({ name, problem }) => (problem ? [[name, problem]] : [])),
+
+function problemsIn({ stdout }) {
+  const { roles, checks } = JSON.parse(stdout);
+  return Object.fromEntries(
+    [...roles, ...checks].flatMap(({ name, problem }) => (problem ? [[name, problem]] : [])),
   );
+}
 
 test("doctor passes a machine that is ready, shows no secret, and makes no database", async () => {
   const site = writeSite(

@@ -24,7 +24,7 @@ export async function diagnose(dataDir: string, database: Check) {
   const store = { settings: () => settings };
   const agents = agentStatus(store).filter(({ kind }) => kind !== "demo");
   const [sandbox, git] = await Promise.all([checkSandbox(store), checkGit()]);
-  const chosen = roles.map((role): Check => {
+  const chosen = roles.map((role) => {
     const name = settings[role] ?? defaultAgentName(settings);
     const signIn = agents.find((agent) => agent.name.toLowerCase() === name?.toLowerCase())?.fix ?? null;
     const label = { default_agent: "Default agent", orchestrator: "Orchestrator", proposer: "Proposer" }[
@@ -33,12 +33,13 @@ export async function diagnose(dataDir: string, database: Check) {
     // A role that follows the default agent has that one's problem, which is told once.
     const follows = role !== "default_agent" && settings[role] === undefined;
     const problem = follows ? null : (whyNot(settings, role, name) ?? signIn);
-    return { name: label, found: name ?? "none", problem };
+    return { role, name: label, found: name ?? "none", problem };
   });
-  const checks = [...chosen, sandbox, git, database, file];
+  const checks = [sandbox, git, database, file];
   return {
-    ok: checks.every(({ problem }) => problem === null),
+    ok: [...chosen, ...checks].every(({ problem }) => problem === null),
     agents,
+    roles: chosen,
     checks,
     /** Null while the file has errors. */
     settings: file.problem

@@ -3,7 +3,10 @@ export const settingsPages: { href: string; label: string; admin?: boolean }[] =
   { href: "/settings/account", label: "Account" },
   { href: "/settings/notifications", label: "Notifications" },
 
+  { href: "/settings/projects", label: "Projects" },
   { href: "/settings/flows", label: "Flows" },
+  { href: "/settings/agents", label: "Agents", admin: true },
+  { href: "/settings/usage", label: "Usage" },
 
   { href: "/settings/schedules", label: "Schedules" },
   { href: "/settings/chat", label: "Chat", admin: true },

@@ -1,0 +1,104 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { CircleAlert, CircleCheck, CircleDashed, RefreshCw } from "lucide-react";
+import { type Outputs, refusalOf, trpc } from "@/app/client/api";
+import { SandboxNotice } from "@/app/first-run/sandbox-notice";
+import { Section } from "@/app/insights/section";
+import { Badge } from "@/app/ui/badge";
+import { Button } from "@/app/ui/button";
+import { PageHeader } from "@/app/ui/page-header";
+import { Empty, QueryState } from "@/app/ui/query-state";
+import { Row, Rows } from "../rows";
+import { Advice } from "./advice";
+import { Choices } from "./choices";
+
+type Report = Outputs["agents"]["get"];
+
+const icons = {
+  good: (
+    <CircleCheck role="img" aria-label="Fine" className="mt-0.5 size-4 shrink-0 self-start text-success" />
+  ),
+  bad: (
+    <CircleAlert
+      role="img"
+      aria-label="Needs mending"
+      className="mt-0.5 size-4 shrink-0 self-start text-warning"
+    />
+  ),
+  absent: <CircleDashed className="mt-0.5 size-4 shrink-0 self-start text-muted" />,
+};
+
+export default function AgentsPage() {
+  const report = useQuery(trpc.agents.get.queryOptions({}, { trpc: { context: { alone: true } } }));
+  return (
+    <>
+      <PageHeader title="Agents" description="The coding agents on this server, and which of them does what.">
+        {report.data && (
+          <Button busy={report.isFetching} onClick={() => report.refetch()}>
+            {!report.isFetching && <RefreshCw />}
+            Check again
+          </Button>
+        )}
+      </PageHeader>
+      {refusalOf(report.error) === "forbidden" ? (
+        <Empty title="Only admins can see the agents’ settings" />
+      ) : (
+        <QueryState query={report}>{(data) => <Parts {...data} />}</QueryState>
+      )}
+    </>
+  );
+}
+
+function Parts({ agents, roles, checks, settings }: Report) {
+  return (
+    <div className="flex flex-col gap-8">
+      <SandboxNotice />
+      <Rows label="Agents">
+        {agents.map((agent) => (
+          <Row
+            key={agent.name}
+            icon={icons[agent.found ? (agent.fix ? "bad" : "good") : "absent"]}
+            title={
+              <>
+                {agent.label}
+                {agent.default && <Badge>Default</Badge>}
+                {agent.signed_in === false && <Badge tone="warning">Not signed in</Badge>}
+              </>
+            }
+            detail={agent.fix ? <Advice text={agent.fix} /> : describeReady(agent)}
+          />
+        ))}
+      </Rows>
+      {settings && (
+        <Section
+          title="How they run"
+          about="Saved to config.yaml at once. Runs that are under way go on as they began."
+        >
+          <Choices agents={agents} roles={roles} settings={settings} />
+        </Section>
+      )}
+      <Section
+        title="This machine"
+        about="needs-you doctor prints the same. Each worker has settings of its own."
+      >
+        <Rows label="Checks">
+          {checks.map(({ name, found, problem }) => (
+            <Row
+              key={name}
+              icon={icons[problem ? "bad" : "good"]}
+              title={name}
+              detail={problem ? <Advice text={problem} /> : found}
+            />
+          ))}
+        </Rows>
+      </Section>
+    </div>
+  );
+}
+
+function describeReady({ kind, signed_in }: Report["agents"][number]): string {
+  if (kind === "model") return "A plain model with no tools. It can be the Orchestrator or the Proposer.";
+  if (kind === "configured") return "Found. It is started by its command in config.yaml.";
+  return signed_in ? "Found and signed in." : "Found. Whether it is signed in shows at its first run.";
+}

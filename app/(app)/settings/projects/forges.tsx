@@ -1,0 +1,81 @@
+import { type UseQueryResult, useMutation } from "@tanstack/react-query";
+import { GitPullRequest, KeyRound, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { type Outputs, trpc } from "@/app/client/api";
+import { Section } from "@/app/insights/section";
+import { Button } from "@/app/ui/button";
+import { confirm } from "@/app/ui/confirm";
+import { Row } from "../rows";
+import { SettingsList } from "../triggers/settings-list";
+import { Tool } from "../triggers/trigger-row";
+import { type Forge, ForgeDialog, forgeLabels } from "./forge-dialog";
+import { refreshProjects } from "./project-dialog";
+
+export function Forges({
+  query,
+}: {
+  query: UseQueryResult<Outputs["projects"]["forges"], { message: string }>;
+}) {
+  const [editing, setEditing] = useState<{ forge: Forge; stored: boolean }>();
+  const remove = useMutation(trpc.projects.removeForge.mutationOptions({ onSettled: refreshProjects }));
+
+  function add() {
+    const host =
+      query.data?.projects.find(({ origin }) => origin && !origin.forge)?.origin?.host ?? "github.com";
+    setEditing({
+      forge: { host, kind: host.includes("github") ? "github" : "gitea", api_url: null },
+      stored: false,
+    });
+  }
+  async function askToRemove(host: string) {
+    const description =
+      "Its token is deleted from this server. Branches then stay here, with no pull request.";
+    if (await confirm({ title: `Remove ${host}?`, description, action: "Remove", danger: true }))
+      remove.mutate({ host });
+  }
+
+  return (
+    <div className="mt-8">
+      <Section
+        title="Forges"
+        about="Where pull requests go. A project uses the one on its origin’s host."
+        action={
+          <Button onClick={add}>
+            <Plus />
+            Add forge
+          </Button>
+        }
+      >
+        <SettingsList
+          label="Forges"
+          query={query}
+          empty={{
+            icon: <GitPullRequest />,
+            title: "No forges yet",
+            children: "Add a token for GitHub, Gitea or Forgejo, and flows can open pull requests.",
+          }}
+        >
+          {(forge) => (
+            <Row
+              key={forge.host}
+              title={forge.host}
+              detail={[forgeLabels[forge.kind], forge.api_url, "token stored"].filter(Boolean).join(" · ")}
+            >
+              <Tool verb="Remove" name={forge.host} onClick={() => askToRemove(forge.host)}>
+                <Trash2 />
+              </Tool>
+              <Tool
+                verb="Replace the token"
+                name={forge.host}
+                onClick={() => setEditing({ forge, stored: true })}
+              >
+                <KeyRound />
+              </Tool>
+            </Row>
+          )}
+        </SettingsList>
+      </Section>
+      {editing && <ForgeDialog {...editing} onClose={() => setEditing(undefined)} />}
+    </div>
+  );
+}

@@ -1,0 +1,124 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Folder, FolderGit2, Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { type Outputs, trpc } from "@/app/client/api";
+import { useMe } from "@/app/client/me";
+import { type Project, useProjects } from "@/app/client/projects";
+import { Badge } from "@/app/ui/badge";
+import { Button } from "@/app/ui/button";
+import { confirm } from "@/app/ui/confirm";
+import { PageHeader } from "@/app/ui/page-header";
+import { describeBudget } from "@/server/engine/describe-action.ts";
+import { Row } from "../rows";
+import { SettingsList } from "../triggers/settings-list";
+import { Tool } from "../triggers/trigger-row";
+import { forgeLabels } from "./forge-dialog";
+import { Forges } from "./forges";
+import { ProjectDialog, refreshProjects } from "./project-dialog";
+
+type Source = Outputs["projects"]["forges"]["projects"][number];
+
+export default function ProjectsPage() {
+  const { isAdmin } = useMe();
+  const projects = useProjects();
+  const forges = useQuery(
+    trpc.projects.forges.queryOptions({}, { enabled: isAdmin, trpc: { context: { alone: true } } }),
+  );
+  const [editing, setEditing] = useState<{ project?: Project }>();
+  return (
+    <>
+      <PageHeader title="Projects" description="The folders on the server that flows work in.">
+        {isAdmin && (
+          <Button variant="primary" onClick={() => setEditing({})}>
+            <Plus />
+            Add project
+          </Button>
+        )}
+      </PageHeader>
+      <SettingsList
+        label="Projects"
+        query={projects}
+        empty={{ icon: <Folder />, title: "No projects yet", children: "An admin can add a folder here." }}
+      >
+        {(project) => (
+          <ProjectRow
+            key={project.id}
+            project={project}
+            source={forges.data?.projects.find(({ project_id }) => project_id === project.id)}
+            onEdit={isAdmin ? () => setEditing({ project }) : undefined}
+          />
+        )}
+      </SettingsList>
+      {isAdmin && <Forges query={forges} />}
+      {editing && <ProjectDialog project={editing.project} onClose={() => setEditing(undefined)} />}
+    </>
+  );
+}
+
+function describeSource({ git, origin }: Source): string {
+  if (!git) return "Not a git repository, so flows work in the folder itself";
+  if (!origin) return "No origin on a forge, so branches stay on the server";
+  const { host, repository, forge } = origin;
+  return forge
+    ? `Pull requests go to ${repository} on ${host} (${forgeLabels[forge]})`
+    : `${repository} is on ${host}, which needs a token for pull requests`;
+}
+
+function ProjectRow({ project, source, onEdit }: { project: Project; source?: Source; onEdit?(): void }) {
+  const { id, name, path, setup, budget } = project;
+  const remove = useMutation(trpc.projects.remove.mutationOptions({ onSettled: refreshProjects }));
+  const question = {
+    title: `Remove ${name}?`,
+    description:
+      "No flow can be started in it, by schedules and webhooks either. Its files and its history stay.",
+    action: "Remove",
+    danger: true,
+  };
+  const Icon = source?.git ? FolderGit2 : Folder;
+  return (
+    <Row
+      icon={<Icon className="mt-0.5 size-4 shrink-0 self-start text-muted" />}
+      title={
+        <>
+          {name}
+          {project.default && <Badge title="The server was started in it">Default</Badge>}
+          {project.demo && <Badge>Demo</Badge>}
+        </>
+      }
+      detail={
+        <>
+          <code className="block">{path}</code>
+          {source && (
+            <p className={source.problem ? "text-danger" : ""}>{source.problem ?? describeSource(source)}</p>
+          )}
+          {budget && <p>Budget: {describeBudget(budget)} a day</p>}
+          {setup && (
+            <p className="line-clamp-2">
+              Set-up: <code>{setup}</code>
+            </p>
+          )}
+        </>
+      }
+    >
+      {onEdit && (
+        <>
+          {!project.default && (
+            <Tool
+              verb="Remove"
+              name={name}
+              busy={remove.isPending}
+              onClick={async () => (await confirm(question)) && remove.mutate({ id })}
+            >
+              <Trash2 />
+            </Tool>
+          )}
+          <Tool verb="Edit" name={name} onClick={onEdit}>
+            <Pencil />
+          </Tool>
+        </>
+      )}
+    </Row>
+  );
+}

@@ -1,0 +1,94 @@
+import { api, queryClient, trpc } from "@/app/client/api";
+import type { Project } from "@/app/client/projects";
+import { Field, Input, Textarea } from "@/app/ui/field";
+import { FormDialog } from "../form-dialog";
+
+export const refreshProjects = () => queryClient.invalidateQueries(trpc.projects.pathFilter());
+
+const budgetParts = [
+  { part: "usd", label: "Dollars", min: 0.0001, step: "any" },
+  { part: "tokens", label: "Tokens", min: 1, step: 1 },
+  { part: "minutes", label: "Minutes", min: 0.01, step: "any" },
+] as const;
+
+const verbatim = { autoCapitalize: "none", spellCheck: false, className: "font-mono" };
+
+export function ProjectDialog({ project, onClose }: { project?: Project; onClose(): void }) {
+  async function save(field: (name: string) => string) {
+    const limits = budgetParts
+      .filter(({ part }) => field(part))
+      .map(({ part }) => [part, Number(field(part))]);
+    const fields = {
+      name: field("label") || undefined,
+      // A folder that is added again keeps what it had, unless something new is typed.
+      setup: project || field("setup") ? field("setup") : undefined,
+      budget: project || limits.length > 0 ? Object.fromEntries(limits) : undefined,
+    };
+    await (project
+      ? api.projects.change.mutate({ id: project.id, ...fields })
+      : api.projects.add.mutate({ path: field("path"), ...fields }));
+    await refreshProjects();
+  }
+
+  return (
+    <FormDialog
+      title={project ? `Edit ${project.name}` : "Add a project"}
+      description={project?.path}
+      action={project ? "Save" : "Add project"}
+      save={save}
+      onClose={onClose}
+    >
+      {!project && (
+        <Field
+          label="Folder"
+          required
+          hint="Its whole path on the server. In a git repository, each flow run gets a worktree."
+        >
+          <Input name="path" required placeholder="/srv/shop" {...verbatim} />
+        </Field>
+      )}
+      <Field label="Name">
+        <Input
+          name="label"
+          required={Boolean(project)}
+          maxLength={100}
+          placeholder="The folder’s name"
+          defaultValue={project?.name}
+        />
+      </Field>
+      <Field
+        label="Set-up command"
+        hint="Runs once in each new worktree, before the first step that works there."
+      >
+        <Textarea
+          name="setup"
+          rows={1}
+          placeholder="npm ci"
+          defaultValue={project?.setup ?? ""}
+          {...verbatim}
+        />
+      </Field>
+      <fieldset className="min-w-0">
+        <legend className="font-medium">Daily budget</legend>
+        <p className="mb-2 text-xs text-muted">
+          For all its flow runs together, until the server’s midnight. When any part is spent, they wait for a
+          person.
+        </p>
+        <div className="grid grid-cols-3 gap-2">
+          {budgetParts.map(({ part, label, ...range }) => (
+            <Field key={part} label={<span className="text-xs text-muted">{label}</span>}>
+              <Input
+                name={part}
+                type="number"
+                inputMode="decimal"
+                placeholder="No limit"
+                defaultValue={project?.budget?.[part]}
+                {...range}
+              />
+            </Field>
+          ))}
+        </div>
+      </fieldset>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,29 @@
+import type { Outputs } from "@/app/client/api";
+import { formatDuration, formatUsd } from "@/app/ui/format";
+
+export type Usage = Outputs["usage"]["get"];
+export type Spent = Usage["total"];
+
+type Measure = { label: string; amount(spent: Spent): number; format(amount: number): string };
+
+export const measures = {
+  usd: { label: "Cost", amount: ({ known_usd }) => known_usd, format: formatUsd },
+  tokens: {
+    label: "Tokens",
+    amount: ({ tokens }) => tokens,
+    format: (tokens) => tokens.toLocaleString("en-US", { notation: "compact", maximumFractionDigits: 1 }),
+  },
+  ms: { label: "Time", amount: ({ ms }) => ms, format: (ms) => (ms ? formatDuration(ms) : "0 s") },
+} satisfies Record<string, Measure>;
+
+export type MeasureName = keyof typeof measures;
+export const measureNames = Object.keys(measures) as MeasureName[];
+
+export const isUnknown = (name: MeasureName, spent: Spent) => name === "usd" && spent.usd === null;
+
+/** A cost with no price is never shown as zero. */
+export function describeSpent(name: MeasureName, spent: Spent): string {
+  const { amount, format } = measures[name];
+  if (!isUnknown(name, spent)) return format(amount(spent));
+  return spent.known_usd >= 0.005 ? `at least ${formatUsd(spent.known_usd)}` : "unknown";
+}

@@ -1,0 +1,140 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ChartColumn } from "lucide-react";
+import Link from "next/link";
+import { useState } from "react";
+import { trpc } from "@/app/client/api";
+import { useProjects } from "@/app/client/projects";
+import { Select } from "@/app/ui/field";
+import { PageHeader } from "@/app/ui/page-header";
+import { Empty, QueryState } from "@/app/ui/query-state";
+import { DayChart } from "./day-chart";
+import type { MeasureName, Usage } from "./measures";
+import { Ranking } from "./ranking";
+import { Today } from "./today";
+
+const REFRESH_MS = 60_000;
+
+export default function UsagePage() {
+  const projects = useProjects().data?.items ?? [];
+  const [project, setProject] = useState("");
+  const [days, setDays] = useState(30);
+  const [sort, setSort] = useState<MeasureName>("usd");
+  const usage = useQuery(
+    trpc.usage.get.queryOptions(
+      { project: project ? Number(project) : undefined, days, sort, limit: 10 },
+      { placeholderData: keepPreviousData, refetchInterval: REFRESH_MS, trpc: { context: { alone: true } } },
+    ),
+  );
+  return (
+    <>
+      <PageHeader title="Usage" description="What agents and commands have spent, as the agents report it.">
+        {projects.length > 1 && (
+          <Select
+            aria-label="Project"
+            className="w-40"
+            value={project}
+            onChange={({ target }) => setProject(target.value)}
+          >
+            <option value="">All projects</option>
+            {projects.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </Select>
+        )}
+        <Select
+          aria-label="Period"
+          className="w-36"
+          value={days}
+          onChange={({ target }) => setDays(Number(target.value))}
+        >
+          {[7, 30, 90].map((count) => (
+            <option key={count} value={count}>
+              Last {count} days
+            </option>
+          ))}
+        </Select>
+      </PageHeader>
+      <QueryState query={usage}>
+        {(data) => (
+          <div aria-busy={usage.isPlaceholderData} className="flex flex-col gap-8">
+            {data.flows.length > 0 ? (
+              <DayChart usage={data} measure={sort} onMeasure={setSort} />
+            ) : (
+              <div className="card">
+                <Empty
+                  icon={<ChartColumn />}
+                  title={`Nothing was spent in the last ${data.days.length} days`}
+                >
+                  Tokens, cost and time appear here once an agent or a command has run.
+                </Empty>
+              </div>
+            )}
+            <Today today={data.today} />
+            {data.flows.length > 0 && <Rankings usage={data} measure={sort} />}
+          </div>
+        )}
+      </QueryState>
+    </>
+  );
+}
+
+function Rankings({
+  usage: { projects, flows, flow_runs },
+  measure,
+}: {
+  usage: Usage;
+  measure: MeasureName;
+}) {
+  const several = projects.length > 1;
+  const inProject = ({ project }: { project: string }) =>
+    several && <span className="text-muted"> · {project}</span>;
+  return (
+    <>
+      {several && (
+        <Ranking
+          noun="Project"
+          about="Removed ones too."
+          measure={measure}
+          rows={projects}
+          keyOf={(row) => row.project_id}
+        >
+          {({ project }) => project}
+        </Ranking>
+      )}
+      <Ranking
+        noun="Flow"
+        about="With the runs of its Orchestrator and Proposer."
+        measure={measure}
+        rows={flows}
+        keyOf={(row) => `${row.project_id} ${row.flow}`}
+      >
+        {(row) => (
+          <>
+            {row.flow}
+            {inProject(row)}
+          </>
+        )}
+      </Ranking>
+      <Ranking
+        noun="Flow run"
+        about="Those that spent the most. A child is listed by itself."
+        measure={measure}
+        rows={flow_runs}
+        keyOf={(row) => row.id}
+      >
+        {(row) => (
+          <>
+            <Link href={`/flow-runs/${row.id}`} prefetch={false} className="link">
+              {row.flow} #{row.id}
+            </Link>
+            {inProject(row)}
+          </>
+        )}
+      </Ranking>
+    </>
+  );
+}
