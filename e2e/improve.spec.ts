@@ -10,10 +10,11 @@ async function withHistory(serve) {
   return server;
 }
 
-async function look(page, name) {
+async function look(page, name, part?) {
   for (const { viewport } of [phone, desktop]) {
     await page.setViewportSize(viewport);
     await expectAccessible(page);
+    await part?.scrollIntoViewIfNeeded();
     await screenshot(page, name);
   }
 }
@@ -46,7 +47,7 @@ test("Insights ranks the weak step, and leads through self-improve's card to a f
 
   await openInsights();
   await expect(page.getByRole("region", { name: "Improvements" })).toContainText("Too early to say");
-  await look(page, "insights");
+  await look(page, "insights", page.getByRole("region", { name: "Improvements" }));
 });
 
 test("the editor replays history against a draft and tries it, and a step can be run again", async ({
@@ -61,8 +62,7 @@ test("the editor replays history against a draft and tries it, and a step can be
   await page.getByRole("button", { name: "Replay history" }).click();
   const replay = page.getByRole("region", { name: "Replay" });
   await expect(replay).toContainText("3 flow runs replayed: 2 would be worse, 1 would go the same way.");
-  await replay.getByRole("listitem").last().scrollIntoViewIfNeeded();
-  await look(page, "replay");
+  await look(page, "replay", replay);
 
   await page.getByRole("button", { name: "Live trial" }).click();
   await look(page, "trial");
