@@ -23,7 +23,7 @@ async function look(page, name) {
 async function append(page, text) {
   await editorOf(page).focus();
   await page.keyboard.press("ControlOrMeta+End");
-  await page.keyboard.insertText(text);
+  await page.keyboard.type(text);
 }
 
 for (const [size, device] of Object.entries({ desktop, phone })) {

@@ -45,29 +45,28 @@ async function start(words: string[], project: string | undefined): Promise<Flow
 }
 
 async function showProgress(id: number): Promise<FlowRunView> {
-  const read = () => get<FlowRunView>(`/flow-runs/${id}`);
   const shown = new Set<number>();
   const hear = (event: HistoryItem) => {
     const line = describeEvent(event);
     if (line) note(line);
   };
   await follow(id, hear, async () => {
-    const flowRun = await read();
-    for (const waiting of await waitsIn(flowRun)) {
+    for (const waiting of await waitsIn(id)) {
       const wait = waiting.needs_you;
       if (!wait || shown.has(wait.wait_id)) continue;
       shown.add(wait.wait_id);
       note(`${describeStatus(waiting)}\n${indent(describeWait(waiting.id, wait))}`);
     }
   });
-  return patiently(read);
+  return patiently(() => get(`/flow-runs/${id}`));
 }
 
-/** A parent stays `running` while its children wait. */
-async function waitsIn(flowRun: FlowRunSummary): Promise<FlowRunSummary[]> {
-  if (flowRun.needs_you || !flowRun.run) return [flowRun];
-  const query = { parent: flowRun.id, status: "waiting" };
-  return (await get<{ items: FlowRunSummary[] }>("/flow-runs", query)).items;
+/** The flow run's own wait, or else its children's. Lists leave out results, which may be large. */
+async function waitsIn(id: number): Promise<FlowRunSummary[]> {
+  const waiting = async (filter: object) =>
+    (await get<{ items: FlowRunSummary[] }>("/flow-runs", { ...filter, status: "waiting" })).items;
+  const own = await waiting({ search: `#${id}` });
+  return own.length > 0 ? own : waiting({ parent: id });
 }
 
 function describeEvent(event: HistoryItem): string | undefined {

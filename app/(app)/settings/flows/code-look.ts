@@ -16,15 +16,31 @@ const liquid = new MatchDecorator({
   decoration: Decoration.mark({ class: "cm-liquid" }),
 });
 
-const templates = ViewPlugin.define(
-  (view) => ({
-    marks: liquid.createDeco(view),
-    update(update: ViewUpdate) {
-      this.marks = liquid.updateDeco(update, this.marks);
-    },
-  }),
-  { decorations: ({ marks }) => marks },
-);
+const MOST_INDENT = 12;
+
+/** Indentation is meaning in YAML, so a line that wraps goes on to the right of where it began. */
+const hangingIndent = new MatchDecorator({
+  regexp: /^ *\S/g,
+  decorate(add, from, to) {
+    const width = `${Math.min(to - from + 1, MOST_INDENT)}ch`;
+    add(
+      from,
+      from,
+      Decoration.line({ attributes: { style: `margin-left: ${width}; text-indent: -${width}` } }),
+    );
+  },
+});
+
+const pluginOf = (decorator: MatchDecorator) =>
+  ViewPlugin.define(
+    (view) => ({
+      marks: decorator.createDeco(view),
+      update(update: ViewUpdate) {
+        if (update.docChanged || update.viewportChanged) this.marks = decorator.createDeco(update.view);
+      },
+    }),
+    { decorations: ({ marks }) => marks },
+  );
 
 const theme = EditorView.theme({
   "&.cm-focused": { outline: "none" },
@@ -55,4 +71,4 @@ const theme = EditorView.theme({
 });
 
 /** A flow file in the app's own colours, which follow light and dark by themselves. */
-export const codeLook = [theme, syntaxHighlighting(highlights), templates];
+export const codeLook = [theme, syntaxHighlighting(highlights), pluginOf(liquid), pluginOf(hangingIndent)];

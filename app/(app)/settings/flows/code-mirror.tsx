@@ -1,10 +1,10 @@
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { setDiagnostics } from "@codemirror/lint";
-import { EditorState, type Text } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { EditorState, type Text, Transaction } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import clsx from "clsx";
-import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from "react";
+import { type Ref, useEffectEvent, useImperativeHandle, useLayoutEffect, useRef } from "react";
 import type { Problem } from "@/server/flows/problem.ts";
 import { codeLook } from "./code-look";
 import { type Checked, problemsIn } from "./problems";
@@ -35,11 +35,12 @@ export function CodeMirror({ text, checked, onChange, handle }: Props) {
   const view = useRef<EditorView>(null);
   const editable = onChange !== undefined;
   const firstText = useEffectEvent(() => text);
-  const changed = useEffectEvent((editor: EditorView) => {
-    if (!shows(editor, text)) onChange?.(editor.state.doc.toString());
+  const changed = useEffectEvent(({ docChanged, transactions, state }: ViewUpdate) => {
+    const typed = docChanged && !transactions.some((each) => each.annotation(Transaction.remote));
+    if (typed) onChange?.(state.doc.toString());
   });
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const editor = new EditorView({
       parent: parent.current ?? undefined,
       doc: firstText(),
@@ -54,20 +55,22 @@ export function CodeMirror({ text, checked, onChange, handle }: Props) {
         // Room for the bar that stays at the bottom of the page.
         EditorView.scrollMargins.of(() => ({ bottom: 160 })),
         editable ? [history(), keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab])] : [],
-        EditorView.updateListener.of((update) => update.docChanged && changed(update.view)),
+        EditorView.updateListener.of((update) => changed(update)),
       ],
     });
     view.current = editor;
     return () => editor.destroy();
   }, [editable]);
 
-  useEffect(() => {
+  // A later effect could come after the next key, and undo it.
+  useLayoutEffect(() => {
     const editor = view.current;
-    if (editor && !shows(editor, text))
-      editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: text } });
+    if (!editor || shows(editor, text)) return;
+    const changes = { from: 0, to: editor.state.doc.length, insert: text };
+    editor.dispatch({ changes, annotations: Transaction.remote.of(true) });
   }, [text]);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const editor = view.current;
     // Marks move with the text as it is typed, so those of an older text are left as they are.
     if (!editor || checked?.source !== text) return;

@@ -33,6 +33,8 @@ type Props = {
   project: number;
   /** The file is there already, so its name and scope are settled. */
   placed?: boolean;
+  /** The flow whose history the text can be tried against. */
+  replays?: string;
   start: Work;
 };
 
@@ -58,7 +60,7 @@ export function Editor(props: Props) {
   );
 }
 
-function EditorForm({ draftName, project, placed, start }: Props) {
+function EditorForm({ draftName, project, placed, replays, start }: Props) {
   const router = useRouter();
   const form = useRef<HTMLFormElement>(null);
   const source = useRef<SourceHandle>(null);
@@ -150,9 +152,9 @@ function EditorForm({ draftName, project, placed, start }: Props) {
           </div>
         </div>
       </form>
-      {start.name === work.name && FLOW_NAME.test(work.name) && (
+      {replays && (
         <div className="mt-6">
-          <ReplayPreview project={project} name={work.name} source={work.source} />
+          <ReplayPreview project={project} name={replays} source={work.source} />
         </div>
       )}
       {inConflict && (

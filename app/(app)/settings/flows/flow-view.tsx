@@ -47,7 +47,7 @@ export function FlowView({ file, project }: Props) {
               {definition?.description ?? "This flow cannot run until its file is mended."}
             </p>
             <p className="mt-2 flex flex-wrap items-center gap-1.5">
-              <Badge className="capitalize">{scopeWords[scope]}</Badge>
+              <Badge>{scopeWords[scope]}</Badge>
               <OverrideMark {...file} />
               {overridden_by && (
                 <span className="text-xs">

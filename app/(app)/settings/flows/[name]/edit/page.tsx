@@ -26,6 +26,7 @@ export default function EditFlowPage() {
             back={{ href: flowHref(file, project), label: name }}
             project={project}
             placed={!builtIn}
+            replays={name}
             start={{ name, source, scope: builtIn ? "project" : scope, replaces: builtIn ? null : hash }}
           />
         );
