@@ -1,12 +1,12 @@
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
-import { type CatalogEntry, type FlowScope, listFlows } from "../flows/catalog.ts";
+import { type CatalogEntry, type FlowScope, listFlowsInTurns } from "../flows/catalog.ts";
 import { deleteFlow, type Save, saveFlow } from "../flows/save-flow.ts";
 import type { Core } from "./core.ts";
 import { catalogOf, findProject, type Project } from "./projects.ts";
 
 /** The flow that each name stands for in a project. A broken one has its errors. */
 export async function runnableFlows(core: Core, project?: number | string) {
-  const entries = listFlows(catalogOf(core, await findProject(core, project)));
+  const entries = await listFlowsInTurns(catalogOf(core, await findProject(core, project)));
   const items = entries
     .filter((entry) => entry.overridden_by === null)
     .map(({ name, scope, flow, errors }) => ({

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { Refusal } from "../errors.ts";
 import { packageRoot } from "../package-files.ts";
@@ -28,6 +29,8 @@ export type CatalogEntry = FlowFile & {
 };
 
 type Folder = { scope: FlowScope; path: string; link: string | undefined };
+
+const NAMES_A_TURN = 25;
 
 const files = new LRUCache<string, { stamp: string; file: FlowFile }>({
   maxSize: 32_000_000,
@@ -116,6 +119,17 @@ function allNames(folders: Folder[]): string[] {
 export function listFlows(catalog: Catalog): CatalogEntry[] {
   const folders = foldersOf(catalog);
   return allNames(folders).flatMap((name) => entriesNamed(folders, name));
+}
+
+/** The same, but lets other work in: checking 1,000 files for the first time takes seconds. */
+export async function listFlowsInTurns(catalog: Catalog): Promise<CatalogEntry[]> {
+  const folders = foldersOf(catalog);
+  const entries: CatalogEntry[] = [];
+  for (const [index, name] of allNames(folders).entries()) {
+    if (index % NAMES_A_TURN === NAMES_A_TURN - 1) await setImmediate();
+    entries.push(...entriesNamed(folders, name));
+  }
+  return entries;
 }
 
 /** The file that this name stands for, or the one in the given scope. It may be broken. */

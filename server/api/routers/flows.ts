@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { deleteFlowAs, runnableFlows, saveFlowAs } from "../../flow-runs/flow-files.ts";
 import { catalogOf, findProject } from "../../flow-runs/projects.ts";
-import { type CatalogEntry, findFlow, flowScopes, listFlows } from "../../flows/catalog.ts";
+import { type CatalogEntry, findFlow, flowScopes, listFlowsInTurns } from "../../flows/catalog.ts";
 import { flowFromRun } from "../../flows/flow-from-run.ts";
 import { parseFlow } from "../../flows/parse-flow.ts";
 import { id, project } from "../fields.ts";
@@ -20,7 +20,7 @@ export const flowsRouter = router({
 
   /** Every file, the overridden ones too. */
   files: viewerProcedure.input(z.object({ project: id })).query(async ({ ctx: { app }, input }) => ({
-    items: listFlows(catalogOf(app, await findProject(app, input.project))).map(
+    items: (await listFlowsInTurns(catalogOf(app, await findProject(app, input.project)))).map(
       ({ name, scope, flow, errors, overrides, overridden_by }) => ({
         name,
         scope,
