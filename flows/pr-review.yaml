@@ -1,8 +1,13 @@
 description: Review the current branch with parallel reviewers, a challenger and a judge
 when_to_use: Before a branch is merged. It reads the commits that the project's checkout has and the base lacks, and changes nothing.
 args:
-  base: { type: string, description: "The branch or commit to compare with. Default: the repository's default branch" }
-  deep: { type: bool, default: false, description: "Five reviewers in place of three, who also read the callers" }
+  base:
+    {
+      type: string,
+      description: "The branch or commit to compare with. Default: the repository's default branch",
+    }
+  deep:
+    { type: bool, default: false, description: "Five reviewers in place of three, who also read the callers" }
   max_findings: { type: int, default: 10, description: The most findings to report }
 propose: auto
 steps:

@@ -2,7 +2,7 @@ description: Plan a change, build and test it once you approve, and open a pull 
 when_to_use: For one well-described feature or fix, where a person should agree to the plan and to the result.
 args:
   task: { type: string, required: true, description: What to build }
-  check: { type: string, description: "The shell command that tests it. Default: found from the project's files" }
+  check: { type: string, description: "The test command. Default: found from the files" }
 propose: auto
 steps:
   plan:

@@ -69,3 +69,10 @@ test("the API page's curl example starts a flow run", async () => {
   const { stdout } = await execa("sh", ["-c", text], { env });
   expect(JSON.parse(stdout)).toMatchObject({ id: 1, status: "running" });
 });
+
+test("every command that the docs name in a sentence exists", () => {
+  const named = globSync(["README.md", "docs/*.md"]).flatMap((page) =>
+    [...readFileSync(page, "utf8").matchAll(/`needs-you ([a-z][a-z-]*)/g)].map(([, name]) => name),
+  );
+  expect(named.filter((name) => name !== "help" && !(name in commands))).toEqual([]);
+});

@@ -9,7 +9,7 @@ const RETRY_MS = 1000;
 type Query = Record<string, string | number | undefined>;
 type RequestOptions = { timeoutMs?: number };
 
-export function serverUrl(): string {
+function serverUrl(): string {
   const given = process.env.NEEDS_YOU_URL?.trim() || DEFAULT_URL;
   const address = given.includes("://") ? given : `http://${given}`;
   const url = URL.canParse(address) ? new URL(address) : undefined;
