@@ -3,11 +3,11 @@ import type { ApprovalDetail } from "@/server/engine/state.ts";
 import { loadLater } from "../ui/load-later";
 import { ExactText } from "./exact-text";
 import { Folded } from "./folded";
-import { Rounds } from "./rounds";
 import type { Waiting } from "./use-act";
 import { valueText } from "./words";
 
 const Ansi = loadLater(async () => (await import("../ui/ansi")).Ansi);
+const Rounds = loadLater(async () => (await import("./rounds")).Rounds);
 const FileChange = loadLater(async () => (await import("./file-change")).FileChange);
 
 /** What a person needs to see beside the question. */

@@ -1,53 +1,14 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { ShieldAlert } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
 import { trpc } from "../client/api";
-import { useMe } from "../client/me";
-import { Button } from "../ui/button";
-import { InlineError } from "../ui/field";
-import { toast } from "../ui/toast";
+import { loadLater } from "../ui/load-later";
+
+const NoSandbox = loadLater(async () => (await import("./no-sandbox")).NoSandbox);
 
 /** Without a sandbox no step can run, so this stands above the cards until someone decides. */
 export function SandboxNotice() {
-  const { isAdmin } = useMe();
   const { data: sandbox, refetch } = useQuery(
     trpc.setup.sandbox.queryOptions(undefined, { staleTime: 10_000, trpc: { context: { alone: true } } }),
   );
-  const saying = (news: string) => ({
-    meta: { inlineError: true },
-    onSuccess: () => refetch().then(() => toast(news)),
-  });
-  const install = useMutation(trpc.setup.installSandbox.mutationOptions(saying("The sandbox is installed")));
-  const turnOff = useMutation(trpc.setup.turnSandboxOff.mutationOptions(saying("The sandbox is off")));
   if (!sandbox || sandbox.available || sandbox.setting === "off") return null;
-
-  return (
-    <div className="card flex flex-col gap-2 p-4">
-      <h3 className="flex items-center gap-2 text-base font-semibold">
-        <ShieldAlert className="size-4 text-warning" />
-        There is no sandbox
-      </h3>
-      <p className="text-muted wrap-anywhere">
-        {sandbox.problem} Only the demo runs until that is settled. Without a sandbox, agents and commands
-        could read this server’s database and secrets. {!isAdmin && "Ask an admin."}
-      </p>
-      {isAdmin && (
-        <div className="flex flex-wrap gap-1.5">
-          {sandbox.install_command && (
-            <Button variant="primary" busy={install.isPending} onClick={() => install.mutate()}>
-              Install {sandbox.name}
-            </Button>
-          )}
-          <Button
-            title="Sets sandbox: off in config.yaml"
-            busy={turnOff.isPending}
-            onClick={() => turnOff.mutate()}
-          >
-            Run without a sandbox
-          </Button>
-        </div>
-      )}
-      <InlineError>{(turnOff.error ?? install.error)?.message}</InlineError>
-      {install.error && <pre className="code-block">{sandbox.install_command}</pre>}
-    </div>
-  );
+  return <NoSandbox sandbox={sandbox} refetch={refetch} />;
 }
