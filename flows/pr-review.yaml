@@ -2,12 +2,12 @@ description: Review the current branch with parallel reviewers, a challenger and
 when_to_use: Before a branch is merged. It reads the commits that the project's checkout has and the base lacks, and changes nothing.
 args:
   base:
-    {
-      type: string,
-      description: "The branch or commit to compare with. Default: the repository's default branch",
-    }
+    type: string
+    description: "The branch or commit to compare with. Default: the repository's default branch"
   deep:
-    { type: bool, default: false, description: "Five reviewers in place of three, who also read the callers" }
+    type: bool
+    default: false
+    description: Five reviewers in place of three, who also read the callers
   max_findings: { type: int, default: 10, description: The most findings to report }
 propose: auto
 steps:
