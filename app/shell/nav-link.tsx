@@ -1,6 +1,12 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 
+/** On a phone, a row of links scrolls sideways. */
+function reveal(link: HTMLElement | null): void {
+  const row = link?.parentElement;
+  if (row && row.scrollWidth > row.clientWidth) link.scrollIntoView({ inline: "center", block: "nearest" });
+}
+
 export function NavLink({
   href,
   current,
@@ -12,6 +18,7 @@ export function NavLink({
 }) {
   return (
     <Link
+      ref={current ? reveal : undefined}
       href={href}
       prefetch={false}
       aria-current={current ? "page" : undefined}
