@@ -6,7 +6,7 @@ args:
   flow: { required: true, description: The flow to improve }
   limit: { type: int, default: 10, description: "How many of its last ended flow runs to read, up to 50" }
   trial_usd: { type: number, default: 5, description: "What a live trial may cost, in dollars" }
-  trial_minutes: { type: number, default: 60, description: How long a live trial's agents and commands may work }
+  trial_minutes: { type: number, default: 60, description: How many minutes a live trial may work }
 workspace: worktree
 propose: auto
 budget: { usd: 10, tokens: 5000000 }
