@@ -26,6 +26,12 @@ export async function inFlight(count, width, job) {
   await Promise.all(Array.from({ length: width }, lane));
 }
 
+export async function timed(job) {
+  const start = performance.now();
+  await job();
+  return performance.now() - start;
+}
+
 /** Nearest-rank percentile, p in (0, 100]. */
 export const percentile = (values, p) =>
   values.toSorted((a, b) => a - b)[Math.ceil((p / 100) * values.length) - 1];

@@ -1,20 +1,54 @@
-// Usage: npm run bench -- [PART…] [--repeat 5]. With no part, it runs them all. docs/performance.md has the method.
-import { cpus, totalmem } from "node:os";
+// Usage: npm run bench -- [PART…] [--repeat 5] [--seeds DIR]. With no part, it runs them all.
+// docs/performance.md has the method.
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { cpus, tmpdir, totalmem } from "node:os";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { startCluster } from "../scripts/chaos/cluster.ts";
-import { compareEngines } from "./engines.mjs";
+import { workloads } from "./workloads.mjs";
 
-const { values, positionals: only } = parseArgs({
+const PRODUCT_PARTS = ["size", "page", "long", "crowd", "idle", "fan"];
+const PARTS = ["engines", ...PRODUCT_PARTS];
+
+const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { repeat: { type: "string", default: "5" } },
+  options: { repeat: { type: "string", default: "5" }, seeds: { type: "string" } },
 });
+const asked = positionals.length > 0 ? positionals : PARTS;
+const repeat = Number(values.repeat);
+const known = [...PARTS, ...Object.keys(workloads)];
+if (!asked.every((name) => known.includes(name)) || !(Number.isInteger(repeat) && repeat > 0)) {
+  console.error(`The parts are ${known.join(", ")}, and --repeat takes a whole number above 0.`);
+  process.exit(1);
+}
+
+// A developer's own database must never reach a server that the benchmark starts.
+delete process.env.DATABASE_URL;
 
 console.log(
   `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`,
 );
-const cluster = await startCluster();
+
+if (asked.some((name) => !PRODUCT_PARTS.includes(name))) {
+  const { startCluster } = await import("../scripts/chaos/cluster.ts");
+  const { compareEngines } = await import("./engines.mjs");
+  const cluster = await startCluster();
+  try {
+    const only = asked.includes("engines") ? [] : asked;
+    await compareEngines({ only, repeat, serverUrl: cluster.urlAt(cluster.port) });
+  } finally {
+    await cluster.close();
+  }
+}
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "needs-you-bench-")));
 try {
-  await compareEngines({ only, repeat: Number(values.repeat), serverUrl: cluster.urlAt(cluster.port) });
+  for (const name of PRODUCT_PARTS.filter((name) => asked.includes(name))) {
+    const start = performance.now();
+    const { [name]: part } = await import(`./parts/${name}.mjs`);
+    const rows = await part({ scratch, seeds: resolve(values.seeds ?? scratch), repeat });
+    console.log(`\n${name}, in ${Math.round((performance.now() - start) / 1000)} s`);
+    console.table(rows);
+  }
 } finally {
-  await cluster.close();
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
 }

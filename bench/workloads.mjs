@@ -1,17 +1,11 @@
 // Each workload takes (engine, probe) and returns named numbers. Each checks the work was done.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { inFlight, percentile, question } from "./common.mjs";
+import { inFlight, percentile, question, timed } from "./common.mjs";
 
 export const CHAIN_LENGTHS = [10, 200];
 const WIDTH = 50;
 const INBOX_SIZE = 50;
-
-async function timed(job) {
-  const start = performance.now();
-  await job();
-  return performance.now() - start;
-}
 
 async function memoryMb() {
   await sleep(500);
