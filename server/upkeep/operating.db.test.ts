@@ -7,6 +7,7 @@ import { tempFolder } from "../../test/git.ts";
 import { program } from "../../test/serve.ts";
 import { restClient, startServer } from "../../test/server.ts";
 import { writeSite } from "../../test/site.ts";
+import { sleeper } from "../../test/sleeper.ts";
 
 async function serve(site) {
   const child = execa(
@@ -38,7 +39,7 @@ async function newSite(options) {
 }
 
 test("SIGTERM with runs under way ends their processes and exits cleanly, and the next start picks each up", async () => {
-  const mark = `sleep 600.${process.pid}`;
+  const { command: mark, alive: sleepers } = sleeper();
   const site = await newSite({
     flows: {
       once: { steps: { work: { run: `touch once; ${mark}` } } },
@@ -47,8 +48,6 @@ test("SIGTERM with runs under way ends their processes and exits cleanly, and th
     },
     script: [{ times: 1, do: [{ hang: true }] }, { do: [{ report: { result: "resumed" } }] }],
   });
-  const sleepers = async () =>
-    (await execa("ps", ["-eo", "args"])).stdout.split("\n").filter((line) => line === mark).length;
   const first = await serve(site);
   const [once, again, agent] = [
     await first.start("once"),
@@ -61,7 +60,7 @@ test("SIGTERM with runs under way ends their processes and exits cleanly, and th
   const { exitCode, lines } = await first.stop();
   expect(exitCode).toBe(0);
   expect(lines).toMatchObject([{ msg: "Started" }, { msg: "Stopping", liveRuns: 3 }, { msg: "Stopped" }]);
-  expect(await sleepers()).toBe(0);
+  expect(sleepers()).toBe(0);
 
   const second = await serve(site);
   await second.waitAt(once, { cause: "interrupted" });

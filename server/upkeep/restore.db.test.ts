@@ -21,6 +21,7 @@ import { writeSite } from "../../test/site.ts";
 import { tablesAfter } from "../store/backup/tables.ts";
 import { writeBackup } from "../store/backup/write-backup.ts";
 import { Prisma } from "../store/generated/sqlite/client.ts";
+import { lockDataFolder } from "../store/lock-data-folder.ts";
 import { pendingMigrations } from "../store/migrate.ts";
 import { openDatabase } from "../store/open-database.ts";
 import { restoreBackup } from "./restore.ts";
@@ -212,7 +213,6 @@ test.runIf(onPostgres)("a restore that fails at its last table is rolled back, f
 test("a restore gives up on a process that does not close the database", async () => {
   const { file } = await fullBackup();
   const server = await startServer({ flows });
-  const { lockDataFolder } = await import("../store/lock-data-folder.ts");
   onTestFinished(lockDataFolder(server.dataDir));
   const id = await server.start("ship");
   await expect(restoreBackup(server, file, { replace: true, patienceMs: 0 })).rejects.toThrow(/Stop it/);

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { commandLine, recordAudit } from "../auth/audit.ts";
@@ -24,6 +24,12 @@ export async function restoreBackup(place: StorePlace, file: string, options: Op
   const { dataDir, databaseUrl } = place;
   checkDatabaseUrl(databaseUrl);
   makeDataFolder(dataDir);
+  if (process.getuid?.() === 0 && statSync(dataDir).uid !== 0) {
+    throw new Refusal(
+      "invalid",
+      `Restore as the user who owns ${dataDir}. The server could not open files that root makes there.`,
+    );
+  }
   const { folder, lock } = restoreFiles(dataDir);
   const unlock = tryLock(lock, 1000);
   if (!unlock) throw new Refusal("conflict", `Another restore is under way in ${dataDir}.`);

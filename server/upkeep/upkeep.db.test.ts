@@ -5,7 +5,7 @@ import { startTeam } from "../../test/team.ts";
 import { doUpkeep, startUpkeep } from "./upkeep.ts";
 
 const DAY = 24 * 60 * 60_000;
-const talk = { run: "seq 1 800000" };
+const talk = { run: "seq 1 550000 >&2" };
 
 test("logs expire, and say so, only once their flow run has been over for long enough", async () => {
   const server = await startServer({
@@ -27,7 +27,7 @@ test("logs expire, and say so, only once their flow run has been over for long e
   const { path } = await server.app.db.prisma.workspace.findUnique({ where: { flowRunId: ended } });
 
   await doUpkeep(server.app, Date.now() + 29 * DAY);
-  expect((await logOf(ended)).at(-1).text).toMatch(/800000\n$/);
+  expect((await logOf(ended)).at(-1).text).toMatch(/550000\n$/);
   expect(existsSync(path)).toBe(false);
   await doUpkeep(server.app, Date.now() + 31 * DAY);
   expect(await logOf(ended)).toEqual([{ type: "note", text: expect.stringMatching(/expired.* 30 days/) }]);

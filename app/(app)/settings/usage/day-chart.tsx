@@ -65,7 +65,7 @@ export function DayChart({ usage: { total, days }, measure, onMeasure }: Props) 
           onPointerMove={point}
           onPointerLeave={({ pointerType }) => pointerType === "mouse" && setPointed(undefined)}
           onKeyDown={step}
-          className="flex h-40 touch-pan-y border-y [border-top-style:dashed]"
+          className="mt-2 flex h-40 touch-pan-y border-y [border-top-style:dashed]"
         >
           {days.map((each, index) => (
             <div

@@ -49,7 +49,7 @@ function ProjectToday({ project, spent, budget }: Usage["today"][number]) {
           <p>
             <span className="block text-xs text-muted">{measures[name].label}</span>
             {describeSpent(name, spent)}{" "}
-            {limit && <span className="text-muted">of {measures[name].format(limit)}</span>}
+            {limit && <span className="whitespace-nowrap text-muted">of {measures[name].format(limit)}</span>}
           </p>
           {limit && (
             <div className="h-1 overflow-hidden rounded-full bg-line">
