@@ -23,8 +23,15 @@ export function parseSettings(source: string, path: string): Settings {
       ? undefined
       : checkShape(settingsSchema, shape, file.data, (...where) => problems.push(file.problemAt(...where)));
   if (settings && problems.length === 0) return settings;
-  const lines = inFileOrder(problems).map((problem) => formatProblem(path, problem));
+  const lines = inFileOrder(problems).map((problem) =>
+    formatProblem(path, { ...problem, message: withoutSecrets(problem.message) }),
+  );
   throw new Refusal("invalid", lines.join("\n"));
+}
+
+/** A slip such as `token:abc` or `KEY=abc` makes a secret part of a key, which the error would quote. */
+function withoutSecrets(message: string): string {
+  return message.replace(/"(\w+[:=])[^"]+"/g, '"$1…"').replace(/"([\w-]{4})[\w-]{20,}"/g, '"$1…"');
 }
 
 function readSource(path: string): string {
