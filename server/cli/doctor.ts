@@ -27,7 +27,7 @@ export function define(command: Command): void {
       }
       console.log(styleText("bold", "\nThis machine"));
       for (const { name, found, problem } of [...report.roles, ...report.checks])
-        printLine(problem ? "bad" : "good", name, found, problem);
+        printLine(problem ? "bad" : found === "none" ? "absent" : "good", name, found, problem);
       if (report.settings) printLine("good", "Concurrency", `${report.settings.concurrency} at once`, null);
       console.log(
         report.ok ? "\nReady to run flows." : `\nMend what is marked ${marks.bad} under “This machine”.`,

@@ -31,7 +31,7 @@ test("doctor names every problem at once, each with its cure", async () => {
   const dataDir = tempFolder();
   writeFileSync(
     join(dataDir, "config.yaml"),
-    "concurency: 2\nforges: { a.example: { kind: gitea, token: [a-forge-token] } }\n",
+    "concurency: 2\nforges: { a.example: { kind: gitea, token:a-forge-token, a-forge-token-with-no-key-at-all } }\n",
   );
   writeFileSync(join(dataDir, "needs-you.db"), "not a database, though long enough");
   const result = await runOn({ dataDir, env: { PATH: tempFolder() } }, "doctor", "--json");

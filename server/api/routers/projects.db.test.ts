@@ -33,9 +33,9 @@ test("an admin adds, changes and removes a project, and its history stays", asyn
   });
 
   const { id } = (await owner.post("/api/flow-runs", { flow: "gate", project: "manual" })).body;
-  expect((await owner.send("DELETE", "/api/projects/manual")).body.message).toMatch(/1 open flow run/);
+  expect((await owner.send("DELETE", `/api/projects/${added.id}`)).body.message).toMatch(/1 open flow run/);
   await owner.post(`/api/flow-runs/${id}/stop`);
-  expect((await owner.send("DELETE", "/api/projects/manual")).status).toBe(200);
+  expect((await owner.send("DELETE", `/api/projects/${added.id}`)).status).toBe(200);
   expect((await owner.get("/api/projects")).body.items).toMatchObject([{ name: "shop" }]);
   expect((await owner.get(`/api/flow-runs/${id}`)).body.status).toBe("stopped");
   expect((await owner.post("/api/flow-runs", { flow: "gate", project: "manual" })).status).toBe(404);
@@ -62,7 +62,7 @@ test("a bad project is refused with the reason, and only admins change anything"
   ]) {
     expect((await owner.post("/api/projects", body)).body.message).toMatch(says);
   }
-  expect((await owner.send("DELETE", "/api/projects/shop")).body.message).toMatch(/--project/);
+  expect((await owner.send("DELETE", `/api/projects/${shop.id}`)).body.message).toMatch(/--project/);
 
   const member = await addMember("Ada", "member");
   for (const route of [

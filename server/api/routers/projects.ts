@@ -12,11 +12,10 @@ import { describeForges } from "../../flow-runs/forges.ts";
 import { findProject, listProjects, type Project } from "../../flow-runs/projects.ts";
 import { updateSettings } from "../../settings/read-settings.ts";
 import { settingsSchema } from "../../settings/settings.ts";
-import { project } from "../fields.ts";
+import { id } from "../fields.ts";
 import { adminProcedure, type Context, router, viewerProcedure } from "../trpc.ts";
 
 const tags = ["Projects"];
-const which = project.describe("The project's id or name.");
 const forge = settingsSchema.shape.forges.unwrap().valueType;
 
 const view = ({ app }: Context, found: Project) => ({
@@ -39,7 +38,7 @@ export const projectsRouter = router({
 
   change: adminProcedure
     .meta({ openapi: { method: "PATCH", path: "/projects/{id}", tags, summary: "Change a project" } })
-    .input(projectFields.extend({ id: which }))
+    .input(projectFields.extend({ id }))
     .mutation(async ({ ctx, input: { id, ...fields } }) =>
       view(ctx, await changeProject(ctx.app, ctx.user, await findProject(ctx.app, id), fields)),
     ),
@@ -53,7 +52,7 @@ export const projectsRouter = router({
         summary: "Remove a project; its history stays",
       },
     })
-    .input(z.strictObject({ id: which }))
+    .input(z.strictObject({ id }))
     .mutation(async ({ ctx, input }) => {
       const found = await findProject(ctx.app, input.id);
       if (found.id === ctx.app.defaultProjectId) {

@@ -53,7 +53,13 @@ export default function AgentsPage() {
 function Parts({ agents, roles, checks, settings }: Report) {
   return (
     <div className="flex flex-col gap-8">
-      <SandboxNotice />
+      {settings ? (
+        <SandboxNotice />
+      ) : (
+        <p role="alert" className="rounded-md bg-warning-soft px-3 py-2 text-warning">
+          config.yaml has errors, which are listed below. Nothing from it is shown until they are mended.
+        </p>
+      )}
       <Rows label="Agents">
         {agents.map((agent) => (
           <Row
