@@ -67,7 +67,7 @@ function flowRunLine({ id, name, state: { status, step, args, wait } }: FlowRunH
 }
 
 async function promptFor(core: Core, text: string, open: FlowRunHead[]): Promise<string> {
-  const flows = core.defaultProjectId === undefined ? [] : flowsOf(core, await findProject(core));
+  const flows = core.defaultProjectId === undefined ? [] : await flowsOf(core, await findProject(core));
   const actions = actionNames.map((name) => {
     const { description, shape } = actionSchemas[name];
     return `- ${name}: ${description} Fields: ${["flow_run_id", ...Object.keys(shape)].join(", ")}.`;

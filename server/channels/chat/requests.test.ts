@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { LLMock } from "@copilotkit/aimock";
+import { expect, onTestFinished, test } from "vitest";
 import { gate, startChat } from "../../../test/chat.ts";
 import { callBack, users } from "../../../test/chat-group.ts";
 import { parseCommand } from "./commands.ts";
@@ -154,4 +155,15 @@ test("a slow reading holds up nobody else, and a yes sent ahead of the question 
   await chat.quiet();
   expect([chat.group.messages.at(-1).text]).toEqual(confirming(`stop the flow run gate #${id}`));
   expect((await chat.get(id)).status).toBe("waiting");
+});
+
+test("a plain model named as the interpreter reads in place of the default agent", async () => {
+  const mock = new LLMock({ port: 0 });
+  mock.on({ predicate: () => true }, { content: '{"action": "list"}' });
+  const url = `${await mock.start()}/v1`;
+  onTestFinished(() => mock.stop());
+  const settings = { models: { plain: { url, model: "small" } } };
+  const chat = await startChat("groupme", { settings, chat: { interpreter: "plain" } });
+  expect(await chat.say("what's waiting?")).toEqual(["Nothing needs you, and nothing is running."]);
+  expect(chat.agent.seen()).toEqual([]);
 });

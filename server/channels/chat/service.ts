@@ -1,5 +1,5 @@
-import { hash, timingSafeEqual } from "node:crypto";
 import type { z } from "zod";
+import { isSameSecret } from "../../auth/secrets.ts";
 import { Refusal } from "../../errors.ts";
 import type { Settings } from "../../settings/settings.ts";
 
@@ -51,8 +51,7 @@ export type Service = {
 export const notTheService = () => new Refusal("unauthorized", "This callback's secret is wrong.");
 
 export function requireSecret(given: string | null | undefined, wanted: string): void {
-  const digest = (text: string) => hash("sha256", text, "buffer");
-  if (!timingSafeEqual(digest(given ?? ""), digest(wanted))) throw notTheService();
+  if (!isSameSecret(given ?? "", wanted)) throw notTheService();
 }
 
 /** Undefined for JSON of another shape: services send many kinds of events, and would repeat a refused one. */

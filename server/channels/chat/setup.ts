@@ -92,6 +92,8 @@ export async function saveService(
   }
   const members = server.settings().chat[service]?.members ?? {};
   updateSettings(server.dataDir, ["chat", service], { ...next, members });
+  // Workers write waits for the destinations that a server has told them of.
+  server.outbox.wake();
   if (before && before[groupKey] !== next[groupKey]) await forgetGroup(server, service);
   const changed = Object.keys(next).filter((key) => next[key] !== before?.[key]);
   await recordAudit(
@@ -105,6 +107,7 @@ export async function saveService(
 
 export async function removeService(server: Server, admin: Member, service: ServiceName): Promise<void> {
   updateSettings(server.dataDir, ["chat", service], undefined);
+  server.outbox.wake();
   await forgetGroup(server, service);
   await server.db.prisma.chatUser.deleteMany({ where: { service } });
   await recordAudit(server, admin, "chat_removed", services[service].label);

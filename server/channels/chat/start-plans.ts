@@ -5,7 +5,7 @@ import type { Core } from "../../flow-runs/core.ts";
 import { catalogOf, findProject, type Project } from "../../flow-runs/projects.ts";
 import { beginFlowRun, runnableFlow } from "../../flow-runs/start-flow-run.ts";
 import { checkArguments } from "../../flows/arguments.ts";
-import { listFlows } from "../../flows/catalog.ts";
+import { listFlowsInTurns } from "../../flows/catalog.ts";
 import type { Json } from "../../flows/flow.ts";
 import { parseFlowCommand } from "../../flows/flow-command.ts";
 import { argumentsText } from "./cards.ts";
@@ -23,11 +23,11 @@ export type StartPlan = {
   will: string;
 };
 
-export const flowsOf = (core: Core, project: Project) =>
-  listFlows(catalogOf(core, project)).filter(({ overridden_by }) => !overridden_by);
+export const flowsOf = async (core: Core, project: Project) =>
+  (await listFlowsInTurns(catalogOf(core, project))).filter(({ overridden_by }) => !overridden_by);
 
-function readLine(core: Core, project: Project, line: string) {
-  const flows = flowsOf(core, project).map(({ name, flow }) => ({ name, args: flow?.args ?? {} }));
+async function readLine(core: Core, project: Project, line: string) {
+  const flows = (await flowsOf(core, project)).map(({ name, flow }) => ({ name, args: flow?.args ?? {} }));
   const { flow, args, problems, missing } = parseFlowCommand(line, flows);
   // A broken file's own errors say more than "unknown argument" would.
   if (flow) runnableFlow(core, project, flow);
@@ -40,7 +40,7 @@ export async function planStart(core: Core, request: Request & { type: "start" }
   const typed = "line" in request ? request.line : request.flow;
   const [, projectName, rest = ""] = /^(?:([^\s/=]+)\/)?(.*)$/s.exec(typed) ?? [];
   const project = await findProject(core, projectName);
-  const asked = "line" in request ? readLine(core, project, rest) : { flow: rest, args: request.args };
+  const asked = "line" in request ? await readLine(core, project, rest) : { flow: rest, args: request.args };
   const { name, flow, source } = runnableFlow(core, project, asked.flow);
   const args = checkArguments(flow, asked.args);
   const values = Object.keys(args).length > 0 ? ` with ${argumentsText(args, 750)}` : "";

@@ -1,6 +1,6 @@
-import { createHmac, hash, randomBytes, timingSafeEqual } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { Webhook } from "standardwebhooks";
-import { newSecret } from "../../auth/secrets.ts";
+import { isSameSecret, newSecret } from "../../auth/secrets.ts";
 
 export type Call = { headers: Headers; body: Buffer };
 
@@ -12,9 +12,6 @@ type Scheme = {
   /** What is the same in each delivery of one event, and cannot be changed without the secret. */
   identity(call: Call, payload: string): string | null;
 };
-
-const same = (a: string, b: string) =>
-  timingSafeEqual(hash("sha256", a, "buffer"), hash("sha256", b, "buffer"));
 
 function succeeds(work: () => unknown): boolean {
   try {
@@ -31,7 +28,7 @@ export const schemes = {
     newSecret,
     accepts: () => true,
     verifies: ({ headers, body }, secret) =>
-      same(
+      isSameSecret(
         headers.get("x-hub-signature-256") ?? "",
         `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`,
       ),
@@ -49,7 +46,7 @@ export const schemes = {
     newSecret,
     accepts: () => true,
     verifies: ({ headers }, secret) =>
-      same(/^Bearer +(.*)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "", secret),
+      isSameSecret(/^Bearer +(.*)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "", secret),
     identity: ({ headers }) => headers.get("idempotency-key") || null,
   },
 } satisfies Record<string, Scheme>;

@@ -73,6 +73,8 @@ export function SetupDialog({ service, onClose }: { service: ChatService; onClos
             <Input
               {...control(key)}
               type={secret ? "password" : "text"}
+              // Browsers ignore "off" here, and would fill in the admin's own password.
+              autoComplete={secret ? "new-password" : "off"}
               required={!(secret && saved)}
               placeholder={secret && saved ? "••••••••" : placeholder}
             />
