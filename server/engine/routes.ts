@@ -18,10 +18,13 @@ export function follow(draft: Draft, to: string): void {
 }
 
 export function choose(draft: Draft, step: Step): void {
-  const { chosen, extra } = draft.countOf(step.id);
+  const { chosen, extra, runs } = draft.countOf(step.id);
   if (chosen >= step.max_runs + extra) {
     draft.state.step = step.id;
-    draft.openWait({ cause: "run_limit", question: `${step.id} has used its ${counted(chosen, "run")}.` });
+    // The card lists every run, so the count must add up to them.
+    const besides = runs > chosen ? `, and ${runs - chosen} more after an answer or a retry` : "";
+    const question = `${step.id} has used its ${counted(chosen, "run")}${besides}.`;
+    draft.openWait({ cause: "run_limit", question });
     return;
   }
   draft.count(step.id, { chosen: chosen + 1 });

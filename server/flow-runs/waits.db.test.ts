@@ -155,7 +155,8 @@ test.each(["stop", "allow ten more runs"])("the answer %j is only ever the step'
   const id = await server.start("loop");
   await server.waitAt(id, { cause: "run_limit", actions: ["answer", "more_runs", "propose", "stop"] });
   await server.act(id, "answer", { answer });
-  await server.until(id, { needs_you: { cause: "run_limit" }, steps: { work: { runs: 2 } } });
+  const question = "work has used its 1 run, and 1 more after an answer or a retry.";
+  await server.until(id, { needs_you: { cause: "run_limit", question }, steps: { work: { runs: 2 } } });
   expect(server.agent.prompts()[1].endsWith(`## Answer\n\n${answer}`)).toBe(true);
 });
 
