@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Refusal } from "../errors.ts";
 
 /** From the least to the most that a member may do. */
-export const roles = ["viewer", "member", "admin"] as const;
+const roles = ["viewer", "member", "admin"] as const;
 export const roleSchema = z.enum(roles);
 export type Role = z.infer<typeof roleSchema>;
 

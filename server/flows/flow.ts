@@ -24,7 +24,7 @@ export type Argument = {
 export type Budget = { usd?: number; tokens?: number; minutes?: number };
 
 /** `to` is a step id, `end`, `fail` or `orchestrator`. The last route of a step has no `when`. */
-export type Route = { when?: string; to: string };
+type Route = { when?: string; to: string };
 
 export type Gate =
   | { contains: string }

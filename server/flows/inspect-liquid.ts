@@ -12,7 +12,7 @@ import { bareExpression, liquid, liquidMessage } from "./liquid.ts";
 import { quote, suggest } from "./wording.ts";
 
 /** A name that a template reads, up to its first computed part: `steps.a.result[i]` is steps, a, result. */
-export type Reference = {
+type Reference = {
   names: string[];
   offset: number;
   /** The literal after `==` or `!=`, where one follows. */

@@ -13,8 +13,6 @@ import { isTemplate } from "./templates.ts";
 import { quote } from "./wording.ts";
 import { YamlFile } from "./yaml-file.ts";
 
-export type { Problem };
-
 /** `flow` is null exactly when there are errors. */
 export type ParsedFlow = { flow: Flow | null; errors: Problem[]; warnings: Problem[] };
 

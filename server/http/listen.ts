@@ -12,8 +12,6 @@ import { failureReply } from "./json.ts";
 import { refuseForeign, urlHostname } from "./own-address.ts";
 import { securityHeaders } from "./security-headers.ts";
 
-export { publicUrl } from "../auth/address.ts";
-
 type Pages = (request: IncomingMessage, response: ServerResponse) => unknown;
 type Options = { host: string; port: number; pages?: Pages };
 
