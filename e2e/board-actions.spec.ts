@@ -158,6 +158,7 @@ for (const device of [desktop, phone]) {
     test("an outside agent's request shows its values or its file, and is denied or allowed", async ({
       page,
       serve,
+      addMember,
     }) => {
       const source = (question: string) => `description: Ask\nsteps:\n  review:\n    ask: ${question}\n`;
       const server = await serve({ flows: { ...gates, old: source("Ship it?") } });
@@ -180,11 +181,18 @@ for (const device of [desktop, phone]) {
       ]);
       await screenshot(page, "approval");
       await expectAccessible(page);
+      const ada = await addMember(server, "Ada");
+      await expect(buttonOf(ada, start, "Allow")).toBeVisible();
+      await expect(buttonOf(ada, save, "Deny")).toBeVisible();
+      await expect(buttonOf(ada, save, "Allow")).toHaveCount(0);
       await buttonOf(page, start, "Deny").click();
       await server.until(start, { status: "stopped" });
       await buttonOf(page, save, "Allow").click();
       await server.until(save, { status: "done" });
       expect(readFileSync(join(server.projectDir, ".needs-you/flows/old.yaml"), "utf8")).toContain("today");
+      await page.goto(`${server.url}/flow-runs/${save}`);
+      await expect(page.getByRole("status", { name: "Status" })).toHaveText("Done");
+      await expect(page.getByText(/^\s*(Run again|Save as flow)$/)).toHaveCount(0);
     });
 
     test("a spent budget is raised, and a running flow run shows its checklist and stops", async ({

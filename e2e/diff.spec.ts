@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { buttonOf } from "./support/board.ts";
 import { expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const cart = (sum: string) =>
@@ -65,6 +66,23 @@ test("comments on lines survive a reload and go as the note beside an option", a
     execFileSync("sh", ["-c", command], { cwd: server.projectDir, stdio: "pipe" });
     expect(readFileSync(join(server.projectDir, "cart.js"), "utf8")).toBe(cart(after));
   }).toPass();
+});
+
+test("an option pressed on the card takes the unsent comments along", async ({ page, serve }) => {
+  const server = await serve(site({ ask: "Ship it?", options: ["ship", "rework"] }));
+  const id = await server.start("ship");
+  await page.getByRole("button", { name: "+2 −1 in 2 files Review" }).click();
+  await page.getByRole("button", { name: "Add a comment on NOTES.md:1" }).click();
+  await page.keyboard.type("Say how.");
+  await page.getByRole("button", { name: "Close" }).click();
+
+  await buttonOf(page, id, "ship").click();
+  await expect(page.getByRole("dialog")).toContainText("1 comment");
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await buttonOf(page, id, "rework").click();
+  await page.getByRole("button", { name: "Send both" }).click();
+  const { steps } = await server.until(id, { status: "done" });
+  expect(steps.review).toMatchObject({ result: "rework", note: "NOTES.md:1\n> Totals add up.\n\nSay how." });
 });
 
 test.describe("on a phone", () => {

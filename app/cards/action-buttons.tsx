@@ -11,13 +11,16 @@ import { actionKeys, effectOf, hintOf } from "./words";
 type Props = { wait: NeedsYou; acting: Acting; openForm: FormAction | null; onOpen(form: FormAction): void };
 
 export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }: Props) {
-  const hint = hintOf(wait);
   const { isAdmin } = useMe();
+  // The card's question says that only an admin can allow it.
+  const mayAllow = isAdmin || wait.detail?.type !== "save";
+  const offered = wait.actions.filter((action) => mayAllow || action !== "allow");
+  const hint = mayAllow && hintOf(wait);
   return (
     <>
       {hint && <p className="text-xs text-muted wrap-anywhere">{hint}</p>}
       <div className="flex flex-wrap gap-1.5">
-        {wait.actions.map((action) => (
+        {offered.map((action) => (
           <Fragment key={action}>
             <Button
               variant={action === "stop" ? "ghost" : "secondary"}
@@ -26,7 +29,6 @@ export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }:
               data-key={actionKeys[action]}
               aria-expanded={hasForm(action) ? action === openForm : undefined}
               busy={busy === action}
-              disabled={action === "allow" && wait.detail?.type === "save" && !isAdmin}
               onClick={() => (hasForm(action) ? onOpen(action) : act({ action: { action }, from: action }))}
             >
               {actionWords[action].label}

@@ -2,7 +2,6 @@ import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import type { Action } from "@/server/engine/actions.ts";
 import { actionWords, counted } from "@/server/engine/describe-action.ts";
-import type { ActionName } from "@/server/engine/waits.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import { api, refusalOf, trpc } from "../client/api";
 import { refresh } from "../client/live";
@@ -12,8 +11,16 @@ import { type Named, nameOf } from "./words";
 
 export type Waiting = Named & { needs_you: NeedsYou };
 
-/** `proposal` is the run whose proposal is being taken. `from` tells the pressed button from its siblings. */
-export type Deed = { action: Action; from: string; proposal?: number; alsoFor?: Waiting[] };
+export type Deed = {
+  action: Action;
+  /** Tells the pressed button from its siblings. */
+  from: string;
+  /** The run whose proposal is being taken. */
+  proposal?: number;
+  alsoFor?: Waiting[];
+  /** Goes in the answer's note, to this flow run alone. */
+  review?: string;
+};
 
 export function refreshFlowRun(id: number): void {
   void refresh(trpc.board.pathKey());
@@ -36,8 +43,12 @@ function send({ id, needs_you }: Waiting, { action, ...fields }: Action): Promis
   return procedure.mutate({ id, wait_id: needs_you.wait_id, ...fields });
 }
 
-async function perform(flowRun: Waiting, { action, proposal, alsoFor = [] }: Deed): Promise<number> {
-  if (proposal === undefined) await send(flowRun, action);
+async function perform(flowRun: Waiting, { action, proposal, alsoFor = [], review }: Deed): Promise<number> {
+  const own =
+    review && action.action === "answer"
+      ? { ...action, note: [action.note, review].filter(Boolean).join("\n\n") }
+      : action;
+  if (proposal === undefined) await send(flowRun, own);
   else await api.waits.take.mutate({ id: flowRun.id, run_id: proposal });
   let done = 0;
   for (const other of alsoFor) {
@@ -53,12 +64,13 @@ async function perform(flowRun: Waiting, { action, proposal, alsoFor = [] }: Dee
 const cameTooLate = (error: unknown) => /_changed$/.test(refusalOf(error) ?? "");
 
 /** Acts on one wait. Each action names that wait, so a button from before can settle no later one. */
-export function useAct(flowRun: Waiting, onDone: (action: ActionName) => void) {
+export function useAct(flowRun: Waiting, onDone: (deed: Deed) => void) {
   const sending = useRef(false);
   const mutation = useMutation({
     mutationFn: (deed: Deed) => perform(flowRun, deed),
-    onSuccess(others, { action: { action } }) {
-      onDone(action);
+    onSuccess(others, deed) {
+      const { action } = deed.action;
+      onDone(deed);
       const more = others > 0 ? ` and ${counted(others, "other card")}` : "";
       if (action !== "propose") toast(`You ${actionWords[action].done} · ${nameOf(flowRun)}${more}`);
     },

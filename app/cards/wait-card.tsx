@@ -3,8 +3,10 @@
 import clsx from "clsx";
 import { useState } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
-import { useDraft } from "../client/draft";
+import { dropDraft, useDraft } from "../client/draft";
 import { useMe } from "../client/me";
+import { reviewDraftName } from "../diff/comments";
+import { withUnsentReview } from "../diff/unsent-review";
 import { Badge } from "../ui/badge";
 import { InlineError } from "../ui/field";
 import { Markdown } from "../ui/markdown";
@@ -25,18 +27,22 @@ import { causeLabels } from "./words";
 const HEADLINE_LENGTH = 160;
 
 type Props = {
-  flowRun: Pick<FlowRunSummary, "id" | "flow" | "needs_you">;
+  flowRun: Pick<FlowRunSummary, "id" | "flow" | "started_at" | "needs_you">;
   /** The other cards that ask the same question. */
   alike?: Waiting[];
 };
 
 /** A wait with all that a person needs to settle it. The caller gives it a frame and a heading. */
-export function WaitCard({ flowRun: { id, flow, needs_you }, alike = [] }: Props) {
+export function WaitCard({ flowRun: { id, flow, started_at, needs_you }, alike = [] }: Props) {
   // Nothing that was typed or opened for one wait carries over to the next.
-  return needs_you && <OpenWait key={needs_you.wait_id} flowRun={{ id, flow, needs_you }} alike={alike} />;
+  return (
+    needs_you && (
+      <OpenWait key={needs_you.wait_id} flowRun={{ id, flow, started_at, needs_you }} alike={alike} />
+    )
+  );
 }
 
-function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
+function OpenWait({ flowRun, alike }: { flowRun: Waiting & { started_at: string }; alike: Waiting[] }) {
   const wait = flowRun.needs_you;
   const { canAct } = useMe();
   const ref = useSteady<HTMLDivElement>(wait.proposal?.run_id);
@@ -44,11 +50,20 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
   const [timesOpened, setTimesOpened] = useState(0);
   const [alsoFor, setAlsoFor] = useState<Waiting[]>([]);
   const [askedToPropose, setAskedToPropose] = useState(false);
-  const { act: actOnWait, busy, error } = useAct(flowRun, (action) => action === "propose" || setDraft(null));
+  const {
+    act: actOnWait,
+    busy,
+    error,
+  } = useAct(flowRun, ({ action, review }) => {
+    if (action.action !== "propose") setDraft(null);
+    if (review) dropDraft(reviewDraftName(flowRun));
+  });
 
   const acting = {
     busy,
-    act(deed: Deed) {
+    async act(pressed: Deed) {
+      const deed = !busy && (await withUnsentReview(flowRun, pressed));
+      if (!deed) return;
       if (deed.action.action === "propose") setAskedToPropose(true);
       return actOnWait(deed.action.action === "answer" ? { ...deed, alsoFor } : deed);
     },

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useEffect, useState } from "react";
 
 const PREFIX = "draft:";
 const KEPT_MS = 30 * 24 * 3600 * 1000;
@@ -24,10 +24,25 @@ attempt(() => {
   }
 });
 
+const drops = new EventTarget();
+
+/** For code outside the component that keeps the draft. */
+export const readDraft = <Value>(name: string) => read<Value>(PREFIX + name)?.value ?? null;
+
+export function dropDraft(name: string): void {
+  attempt(() => localStorage.removeItem(PREFIX + name));
+  drops.dispatchEvent(new Event(name));
+}
+
 /** State that survives a reload until it is set to null. Give the component a `key` that changes with `name`. */
 export function useDraft<Value>(name: string) {
   const key = PREFIX + name;
-  const [draft, setDraft] = useState<Value | null>(() => read<Value>(key)?.value ?? null);
+  const [draft, setDraft] = useState<Value | null>(() => readDraft(name));
+  useEffect(() => {
+    const forget = () => setDraft(null);
+    drops.addEventListener(name, forget);
+    return () => drops.removeEventListener(name, forget);
+  }, [name]);
   function save(value: Value | null) {
     setDraft(value);
     attempt(() =>

@@ -10,6 +10,10 @@ export type Reviewed = Pick<FlowRunSummary, "id" | "flow" | "status" | "started_
 export type Anchor = { path: string; line?: { number: number; removed: boolean; code: string } };
 export type Comment = Anchor & { text: string };
 
+export type ReviewDraft = { comments: Comment[]; remark: string };
+export const reviewDraftName = ({ id, started_at }: Pick<Reviewed, "id" | "started_at">) =>
+  `review:${id}:${started_at}`;
+
 export function anchorOf(path: string, { type, old_line, new_line, text }: DiffLine): Anchor {
   return { path, line: { number: new_line ?? old_line ?? 0, removed: type === "removed", code: text } };
 }

@@ -1,14 +1,13 @@
 import { useCallback, useLayoutEffect, useRef, useState } from "react";
 import { useDraft } from "../client/draft";
 import type { Commenting } from "./comment-box";
-import { type Anchor, anchorKey, type Comment, type Reviewed } from "./comments";
+import { type Anchor, anchorKey, type ReviewDraft, type Reviewed, reviewDraftName } from "./comments";
 
-type Draft = { comments: Comment[]; remark: string };
-const empty: Draft = { comments: [], remark: "" };
+const empty: ReviewDraft = { comments: [], remark: "" };
 
 /** A review in the making. It belongs to the flow run, so it can be begun before there is a wait to answer. */
-export function useReviewDraft({ id, started_at }: Reviewed) {
-  const [stored, save] = useDraft<Draft>(`review:${id}:${started_at}`);
+export function useReviewDraft(flowRun: Reviewed) {
+  const [stored, save] = useDraft<ReviewDraft>(reviewDraftName(flowRun));
   const [fresh, setFresh] = useState<string | null>(null);
   const draft = stored ?? empty;
   // `write` stays the same function, so that typing does not draw thousands of lines again.

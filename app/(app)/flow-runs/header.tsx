@@ -12,6 +12,7 @@ import { Button, buttonClass } from "@/app/ui/button";
 import { formatDuration, formatUsd } from "@/app/ui/format";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { hasEnded } from "@/server/engine/state.ts";
+import { FLOW_NAME } from "@/server/flows/flow-name.ts";
 import type { Overview } from "./overview";
 import { StatusBadge } from "./status-badge";
 
@@ -21,8 +22,8 @@ export function Header({ flowRun }: { flowRun: Overview }) {
   const pullRequest = useWorkspace(id)?.pull_request;
   const project = useProjects().data?.items.find((each) => each.id === project_id)?.name;
   const ended = hasEnded(flowRun);
-  // A child of `for_each` runs a flow that the product made up, which no file or launcher knows.
-  const reusable = ended && !Object.keys(flowRun.definition.args).some((name) => name.startsWith("_"));
+  // A save, a trial and an item of `for_each` go by names that no file can have, so no launcher knows them.
+  const reusable = ended && FLOW_NAME.test(flow);
   usePageTitle(nameOf(flowRun));
   // An agent that has reported no usage has not used none.
   const unreported =
