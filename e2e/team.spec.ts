@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import type { Page } from "@playwright/test";
 import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const button = (scope, name) => scope.getByRole("button", { name, exact: true });
@@ -6,6 +7,13 @@ const button = (scope, name) => scope.getByRole("button", { name, exact: true })
 async function look(page, name) {
   await expectAccessible(page);
   await screenshot(page, name);
+}
+
+async function openSettings(page: Page, name: string) {
+  const menu = page.getByRole("navigation", { name: "Settings" });
+  // On a phone the links are folded away.
+  if (await menu.getByRole("button").isVisible()) await menu.getByRole("button").click();
+  await menu.getByRole("link", { name, exact: true }).click();
 }
 
 for (const [size, device] of Object.entries({ desktop, phone })) {
@@ -36,7 +44,7 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
       await page.getByLabel("Role of Ada Lovelace").selectOption("viewer");
       await expect.poll(async () => (await server.api("/members")).items[1].role).toBe("viewer");
       await ada.goto(`${server.url}/settings/audit`);
-      await expect(ada.getByText("Only admins can read the audit log")).toBeVisible();
+      await expect(ada.getByText("Only admins can see this")).toBeVisible();
 
       await button(page, "Remove Ada Lovelace").click();
       await button(dialog, "Remove").click();
@@ -72,7 +80,7 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
       const id = await server.start("ship");
       const { wait_id } = (await server.until(id, { status: "waiting" })).needs_you;
       await server.api(`/flow-runs/${id}/answer`, { wait_id, answer: "Yes, <b>today</b>" });
-      await page.getByRole("link", { name: "Audit log" }).click();
+      await openSettings(page, "Audit log");
       await expect(page.getByText("owner token revoked")).toBeVisible();
       await expect(page.getByText("answer: Yes, <b>today</b>")).toBeVisible();
       await look(page, "audit");
@@ -82,7 +90,7 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
       ]);
       expect(readFileSync(await download.path(), "utf8")).toContain('"owner","token_revoked"');
 
-      await page.getByRole("link", { name: "Account", exact: true }).click();
+      await openSettings(page, "Account");
       await expect(button(page, "Set password")).toBeVisible();
       await look(page, "account");
       await button(page, "Show QR code").click();

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { counted } from "@/server/engine/describe-action.ts";
 import { percent, type Signal, signalNames, signals } from "@/server/improve/signals.ts";
+import { type Figure, FigureTable } from "./figure-table";
 import { type InsightsData, Section } from "./section";
 
 const bars: Record<Signal, string> = {
@@ -22,65 +23,51 @@ function reason(signal: Signal, share: number, count: number): string {
   }[signal];
 }
 
-const share = "w-20 px-3 text-right @max-2xl:hidden";
+type Step = InsightsData["steps"][number];
 
-export function Ranking({ steps, count }: { steps: InsightsData["steps"]; count: number }) {
+const shares = signalNames.map(
+  (name): Figure<Step> => ({
+    label: name,
+    title: `Its ${signals[name].measure}, weighted by ${signals[name].weight}`,
+    className: "w-20 @max-2xl:hidden",
+    telling: ({ signal, leverage }) => name === signal && leverage > 0,
+    cell: ({ shares }) => (shares[name] > 0 ? percent(shares[name]) : "–"),
+  }),
+);
+
+export function Ranking({ steps, count }: { steps: Step[]; count: number }) {
   const most = steps[0]?.leverage || 1;
+  const leverage: Figure<Step> = {
+    label: "Leverage",
+    className: "w-36 text-left!",
+    sorted: true,
+    cell: ({ signal, leverage }) => (
+      <span className="flex items-center gap-2">
+        {leverage.toFixed(3)}
+        <span className="h-1.5 flex-1 overflow-hidden rounded-full bg-subtle">
+          <span
+            className={clsx("block h-full rounded-full", bars[signal])}
+            style={{ width: percent(leverage / most) }}
+          />
+        </span>
+      </span>
+    ),
+  };
   return (
     <Section
       title="Where to gain most"
       about={`A step's leverage is its largest weighted signal, over ${counted(count, "flow run")}.`}
     >
-      <div className="card overflow-hidden">
-        <table className="w-full tabular-nums">
-          <thead className="text-xs text-muted">
-            <tr className="*:py-2 *:font-medium">
-              <th className="px-3 text-left">Step</th>
-              <th className="w-36 px-3 text-left">Leverage</th>
-              {signalNames.map((name) => (
-                <th
-                  key={name}
-                  className={clsx(share, "capitalize")}
-                  title={`Its ${signals[name].measure}, weighted by ${signals[name].weight}`}
-                >
-                  {name}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {steps.map(({ step, signal, leverage, shares }) => (
-              <tr key={step} className="border-t">
-                <th scope="row" className="px-3 py-2 text-left font-medium wrap-anywhere">
-                  {step}
-                  <span className="block text-xs font-normal text-muted">
-                    {leverage > 0 ? reason(signal, shares[signal], count) : "Nothing to gain"}
-                  </span>
-                </th>
-                <td className="px-3">
-                  <span className="flex items-center gap-2">
-                    {leverage.toFixed(3)}
-                    <span className="h-1.5 flex-1 overflow-hidden rounded-full bg-subtle">
-                      <span
-                        className={clsx("block h-full rounded-full", bars[signal])}
-                        style={{ width: percent(leverage / most) }}
-                      />
-                    </span>
-                  </span>
-                </td>
-                {signalNames.map((name) => (
-                  <td
-                    key={name}
-                    className={clsx(share, name === signal && leverage > 0 ? "font-semibold" : "text-muted")}
-                  >
-                    {shares[name] > 0 ? percent(shares[name]) : "–"}
-                  </td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <FigureTable noun="Step" rows={steps} keyOf={({ step }) => step} figures={[leverage, ...shares]}>
+        {({ step, signal, leverage, shares }) => (
+          <>
+            <span className="font-medium">{step}</span>
+            <span className="block text-xs text-muted">
+              {leverage > 0 ? reason(signal, shares[signal], count) : "Nothing to gain"}
+            </span>
+          </>
+        )}
+      </FigureTable>
     </Section>
   );
 }

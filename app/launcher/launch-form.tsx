@@ -4,9 +4,8 @@ import { formatProblem } from "@/server/flows/problem.ts";
 import { trpc } from "../client/api";
 import { useDraft } from "../client/draft";
 import type { ListedFlow, Project } from "../client/projects";
-import { Button } from "../ui/button";
-import { DialogActions } from "../ui/dialog";
-import { Field, InlineError, Select, Textarea } from "../ui/field";
+import { Field, Select, Textarea } from "../ui/field";
+import { DialogForm } from "../ui/form-dialog";
 import { ArgumentFields } from "./argument-fields";
 import { defaultTexts, readArguments, type Texts, textsOf } from "./argument-texts";
 import type { Launch } from "./open-launcher";
@@ -56,14 +55,14 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
     );
   }
   return (
-    <form
+    <DialogForm
       ref={ref}
-      className="flex flex-col gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
+      action="Start"
+      saving={start}
+      onClose={onClose}
+      onSubmit={() => {
         setTries(tries + 1);
-        if (Object.keys(errors).length > 0 || start.isPending) return;
-        start.mutate({ flow: flow.name, project: project.name, args });
+        if (Object.keys(errors).length === 0) start.mutate({ flow: flow.name, project: project.name, args });
       }}
     >
       {flow.name === TASK && flow.scope === "builtin" ? (
@@ -71,14 +70,7 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
       ) : (
         <ArgumentFields declared={flow.args} {...fields} />
       )}
-      <InlineError>{start.error?.message}</InlineError>
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={start.isPending}>
-          Start
-        </Button>
-      </DialogActions>
-    </form>
+    </DialogForm>
   );
 }
 

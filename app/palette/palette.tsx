@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
-import { settingsPages } from "../(app)/settings/navigation";
+import { settingsGroups } from "../(app)/settings/navigation";
 import { nameOf, shorten } from "../cards/words";
 import { trpc } from "../client/api";
 import { signOut, useMe } from "../client/me";
@@ -49,8 +49,8 @@ export function Palette({ onClose, onShowKeys }: { onClose(): void; onShowKeys()
   const places: Choice[] = [
     { label: "Board", run: go("/") },
     { label: "My cards", run: go("/?mine=1") },
-    ...settingsPages
-      .filter(({ admin }) => isAdmin || !admin)
+    ...settingsGroups(isAdmin)
+      .flatMap(({ pages }) => pages)
       .map(({ label, href }) => ({ label, run: go(href) })),
   ];
   const others: Choice[] = [

@@ -1,6 +1,8 @@
 "use client";
 
+import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
+import { refusalOf } from "../client/api";
 import { Button } from "./button";
 
 type Props<Data> = {
@@ -20,6 +22,7 @@ function hasNoItems(data: unknown): boolean {
 export function QueryState<Data>({ query, empty, isEmpty = hasNoItems, children }: Props<Data>) {
   if (query.data !== undefined) return empty && isEmpty(query.data) ? empty : children(query.data);
   if (!query.error) return <Loading />;
+  if (refusalOf(query.error) === "forbidden") return <ForAdmins />;
   return (
     <div role="alert">
       <Empty
@@ -27,6 +30,16 @@ export function QueryState<Data>({ query, empty, isEmpty = hasNoItems, children 
         action={<Button onClick={() => query.refetch()}>Try again</Button>}
       >
         {query.error.message}
+      </Empty>
+    </div>
+  );
+}
+
+export function ForAdmins({ title = "Only admins can see this" }: { title?: string }) {
+  return (
+    <div className="card">
+      <Empty icon={<Lock />} title={title}>
+        An admin can change your role on the Team page.
       </Empty>
     </div>
   );

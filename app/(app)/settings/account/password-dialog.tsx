@@ -3,9 +3,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { queryClient, trpc } from "@/app/client/api";
-import { Button } from "@/app/ui/button";
-import { Dialog, DialogActions } from "@/app/ui/dialog";
 import { Field, Input } from "@/app/ui/field";
+import { FormDialog } from "@/app/ui/form-dialog";
 import { toast } from "@/app/ui/toast";
 
 export function PasswordDialog({ name, onClose }: { name: string; onClose(): void }) {
@@ -21,41 +20,26 @@ export function PasswordDialog({ name, onClose }: { name: string; onClose(): voi
     }),
   );
   return (
-    <Dialog
+    <FormDialog
       title="Choose a password"
       description="Saving it signs out your other browsers."
+      action="Save password"
+      saving={{ ...save, error: null }}
+      onSubmit={() => save.mutate({ password })}
       onClose={onClose}
     >
-      <form
-        className="flex flex-col gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.mutate({ password });
-        }}
-      >
-        {/* Tells a password manager whose password this is. */}
-        <input hidden readOnly autoComplete="username" value={name} />
-        <Field
-          label="New password"
-          hint={!save.error && "At least 10 characters."}
-          error={save.error?.message}
-        >
-          <Input
-            type="password"
-            required
-            autoComplete="new-password"
-            data-autofocus
-            value={password}
-            onChange={(event) => setPassword(event.target.value)}
-          />
-        </Field>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save password
-          </Button>
-        </DialogActions>
-      </form>
-    </Dialog>
+      {/* Tells a password manager whose password this is. */}
+      <input hidden readOnly autoComplete="username" value={name} />
+      <Field label="New password" hint={!save.error && "At least 10 characters."} error={save.error?.message}>
+        <Input
+          type="password"
+          required
+          autoComplete="new-password"
+          data-autofocus
+          value={password}
+          onChange={(event) => setPassword(event.target.value)}
+        />
+      </Field>
+    </FormDialog>
   );
 }

@@ -2,13 +2,13 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, CircleDashed, RefreshCw } from "lucide-react";
-import { type Outputs, refusalOf, trpc } from "@/app/client/api";
+import { type Outputs, trpc } from "@/app/client/api";
 import { SandboxNotice } from "@/app/first-run/sandbox-notice";
 import { Section } from "@/app/insights/section";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { PageHeader } from "@/app/ui/page-header";
-import { Empty, QueryState } from "@/app/ui/query-state";
+import { QueryState } from "@/app/ui/query-state";
 import { Row, Rows } from "../rows";
 import { Advice } from "./advice";
 import { Choices } from "./choices";
@@ -41,11 +41,8 @@ export default function AgentsPage() {
           </Button>
         )}
       </PageHeader>
-      {refusalOf(report.error) === "forbidden" ? (
-        <Empty title="Only admins can see the agents’ settings" />
-      ) : (
-        <QueryState query={report}>{(data) => <Parts {...data} />}</QueryState>
-      )}
+
+      <QueryState query={report}>{(data) => <Parts {...data} />}</QueryState>
     </>
   );
 }

@@ -3,7 +3,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import Link from "next/link";
-import { type Outputs, refusalOf, trpc } from "@/app/client/api";
+import { type Outputs, trpc } from "@/app/client/api";
 import { Badge } from "@/app/ui/badge";
 import { Button, buttonClass } from "@/app/ui/button";
 import { InlineError } from "@/app/ui/field";
@@ -30,25 +30,22 @@ export default function AuditPage() {
           </a>
         )}
       </PageHeader>
-      {refusalOf(log.error) === "forbidden" ? (
-        <Empty title="Only admins can read the audit log" />
-      ) : (
-        <QueryState
-          query={log}
-          isEmpty={({ pages }) => !pages[0]?.items.length}
-          empty={<Empty title="Nothing has happened yet" />}
-        >
-          {({ pages }) => (
-            <Rows label="Audit log">
-              {pages
-                .flatMap((page) => page.items)
-                .map((entry) => (
-                  <Entry key={entry.id} entry={entry} />
-                ))}
-            </Rows>
-          )}
-        </QueryState>
-      )}
+
+      <QueryState
+        query={log}
+        isEmpty={({ pages }) => !pages[0]?.items.length}
+        empty={<Empty title="Nothing has happened yet" />}
+      >
+        {({ pages }) => (
+          <Rows label="Audit log">
+            {pages
+              .flatMap((page) => page.items)
+              .map((entry) => (
+                <Entry key={entry.id} entry={entry} />
+              ))}
+          </Rows>
+        )}
+      </QueryState>
       {log.hasNextPage && (
         <div className="mt-4 flex flex-col items-center gap-2">
           <InlineError>{log.isFetchNextPageError && log.error.message}</InlineError>

@@ -4,8 +4,8 @@ import { useState } from "react";
 import { trpc } from "@/app/client/api";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
-import { Dialog, DialogActions } from "@/app/ui/dialog";
-import { Field, InlineError, Input, Select } from "@/app/ui/field";
+import { Field, Input, Select } from "@/app/ui/field";
+import { FormDialog } from "@/app/ui/form-dialog";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { roleLabel } from "../roles";
 import { Row } from "../rows";
@@ -94,49 +94,37 @@ function LinkDialog({ service, known, onClose }: { service: ChatService; known: 
     }),
   );
   return (
-    <Dialog
+    <FormDialog
       title={`Link a ${service.label} user`}
       description="They can then read and act as that member. Anyone can take any name in a chat, so be sure who it is."
+      action="Link"
+      saving={link}
+      onSubmit={() => link.mutate({ service: service.name, user_id: userId, member_id: memberId })}
       onClose={onClose}
     >
-      <form
-        className="flex flex-col gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          link.mutate({ service: service.name, user_id: userId, member_id: memberId });
-        }}
-      >
-        <Field label="User id" hint={known ? undefined : guides[service.name].userIdHint}>
-          <Input
-            required
-            readOnly={known !== ""}
-            value={userId}
-            onChange={(event) => setUserId(event.target.value)}
-          />
-        </Field>
-        <Field label="Member" error={members.error?.message}>
-          <Select
-            required
-            data-autofocus={known ? true : undefined}
-            value={memberId}
-            onChange={(event) => setMemberId(event.target.value)}
-          >
-            <option value="">Choose a member</option>
-            {members.data?.items.map(({ id, name, role }) => (
-              <option key={id} value={id}>
-                {name} ({role})
-              </option>
-            ))}
-          </Select>
-        </Field>
-        <InlineError>{link.error?.message}</InlineError>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={link.isPending}>
-            Link
-          </Button>
-        </DialogActions>
-      </form>
-    </Dialog>
+      <Field label="User id" hint={known ? undefined : guides[service.name].userIdHint}>
+        <Input
+          required
+          readOnly={known !== ""}
+          value={userId}
+          onChange={(event) => setUserId(event.target.value)}
+        />
+      </Field>
+      <Field label="Member" error={members.error?.message}>
+        <Select
+          required
+          data-autofocus={known ? true : undefined}
+          value={memberId}
+          onChange={(event) => setMemberId(event.target.value)}
+        >
+          <option value="">Choose a member</option>
+          {members.data?.items.map(({ id, name, role }) => (
+            <option key={id} value={id}>
+              {name} ({role})
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </FormDialog>
   );
 }

@@ -1,9 +1,9 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { refusalOf, trpc } from "@/app/client/api";
+import { trpc } from "@/app/client/api";
 import { PageHeader } from "@/app/ui/page-header";
-import { Empty, QueryState } from "@/app/ui/query-state";
+import { QueryState } from "@/app/ui/query-state";
 import { keptFresh } from "../triggers/settings-list";
 import { ServiceCard } from "./service-card";
 
@@ -15,29 +15,26 @@ export default function ChatPage() {
         title="Chat"
         description="Post waits to your group, and answer them there. A typed change runs only after a yes."
       />
-      {refusalOf(chat.error) === "forbidden" ? (
-        <Empty title="Only admins can set up chat" />
-      ) : (
-        <QueryState query={chat}>
-          {({ items, interpreter }) => (
-            <div className="flex flex-col gap-4">
-              {items.map((service) => (
-                <ServiceCard key={service.name} service={service} />
-              ))}
-              <p className="text-xs text-muted">
-                {interpreter ? (
-                  <>
-                    Requests in plain words are read by <code>{interpreter}</code>. To choose another,
-                  </>
-                ) : (
-                  "Only commands are understood. For requests in plain words,"
-                )}{" "}
-                set <code>chat.interpreter</code> in <code>config.yaml</code>.
-              </p>
-            </div>
-          )}
-        </QueryState>
-      )}
+
+      <QueryState query={chat}>
+        {({ items, interpreter }) => (
+          <div className="flex flex-col gap-4">
+            {items.map((service) => (
+              <ServiceCard key={service.name} service={service} />
+            ))}
+            <p className="text-xs text-muted">
+              {interpreter ? (
+                <>
+                  Requests in plain words are read by <code>{interpreter}</code>. To choose another,
+                </>
+              ) : (
+                "Only commands are understood. For requests in plain words,"
+              )}{" "}
+              set <code>chat.interpreter</code> in <code>config.yaml</code>.
+            </p>
+          </div>
+        )}
+      </QueryState>
     </>
   );
 }

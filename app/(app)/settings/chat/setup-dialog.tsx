@@ -4,8 +4,9 @@ import { trpc } from "@/app/client/api";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { CopyButton } from "@/app/ui/copy-button";
-import { Dialog, DialogActions } from "@/app/ui/dialog";
-import { Field, InlineError, Input } from "@/app/ui/field";
+import { Dialog } from "@/app/ui/dialog";
+import { Field, Input } from "@/app/ui/field";
+import { DialogForm } from "@/app/ui/form-dialog";
 import { SecretUrlDialog, Unreachable } from "./callback";
 import { type ChatService, refreshChat } from "./chat";
 import { guides } from "./guides";
@@ -61,12 +62,23 @@ export function SetupDialog({ service, onClose }: { service: ChatService; onClos
           <Unreachable service={service} />
         </>
       )}
-      <form
-        className="flex flex-col gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.mutate({ service: name, values });
-        }}
+      <DialogForm
+        action="Save"
+        saving={save}
+        onSubmit={() => save.mutate({ service: name, values })}
+        onClose={onClose}
+        also={
+          saved && (
+            <Button
+              variant="danger"
+              className="md:mr-auto"
+              busy={remove.isPending}
+              onClick={async () => (await confirm(question)) && remove.mutate({ service: name })}
+            >
+              Remove
+            </Button>
+          )
+        }
       >
         {fields.map(({ key, label, secret, placeholder }) => (
           <Field key={key} label={label} hint={secret && saved && "Saved. Leave it empty to keep it."}>
@@ -83,24 +95,7 @@ export function SetupDialog({ service, onClose }: { service: ChatService; onClos
         <Field label="API address" hint={`Only for a proxy. Leave it empty for ${label}'s own.`}>
           <Input {...control("api_url")} type="url" />
         </Field>
-        <InlineError>{save.error?.message}</InlineError>
-        <DialogActions>
-          {saved && (
-            <Button
-              variant="danger"
-              className="md:mr-auto"
-              busy={remove.isPending}
-              onClick={async () => (await confirm(question)) && remove.mutate({ service: name })}
-            >
-              Remove
-            </Button>
-          )}
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
-      </form>
+      </DialogForm>
     </Dialog>
   );
 }

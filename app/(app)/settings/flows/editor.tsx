@@ -1,5 +1,4 @@
 import { useMutation } from "@tanstack/react-query";
-import { Lock } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type KeyboardEvent, useRef, useState } from "react";
 import { refusalOf, trpc } from "@/app/client/api";
@@ -9,7 +8,7 @@ import { ReplayPreview } from "@/app/replay/replay-preview";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { PageHeader } from "@/app/ui/page-header";
-import { Empty, Loading } from "@/app/ui/query-state";
+import { ForAdmins, Loading } from "@/app/ui/query-state";
 import { toast } from "@/app/ui/toast";
 import { counted } from "@/server/engine/describe-action.ts";
 import { FLOW_NAME } from "@/server/flows/flow-name.ts";
@@ -50,9 +49,7 @@ export function Editor(props: Props) {
       {isAdmin ? (
         <EditorForm {...props} />
       ) : me ? (
-        <Empty icon={<Lock />} title="Only an admin can write flows">
-          A flow runs commands on the server.
-        </Empty>
+        <ForAdmins title="Only admins can write flows" />
       ) : (
         <Loading />
       )}

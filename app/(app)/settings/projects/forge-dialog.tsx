@@ -1,6 +1,7 @@
+import { useMutation } from "@tanstack/react-query";
 import { api, type Outputs } from "@/app/client/api";
 import { Field, Input, Select } from "@/app/ui/field";
-import { FormDialog } from "../form-dialog";
+import { type FieldText, FormDialog } from "@/app/ui/form-dialog";
 import { refreshProjects } from "./project-dialog";
 
 export type Forge = Outputs["projects"]["forges"]["items"][number];
@@ -9,7 +10,7 @@ export const forgeLabels: Record<Forge["kind"], string> = { github: "GitHub", gi
 
 /** `forge` is one that is stored, or else a suggestion. */
 export function ForgeDialog({ forge, stored, onClose }: { forge: Forge; stored: boolean; onClose(): void }) {
-  async function save(field: (name: string) => string) {
+  async function save(field: FieldText) {
     await api.projects.setForge.mutate({
       host: field("host"),
       kind: field("kind") as Forge["kind"],
@@ -18,12 +19,14 @@ export function ForgeDialog({ forge, stored, onClose }: { forge: Forge; stored: 
     });
     await refreshProjects();
   }
+  const saving = useMutation({ mutationFn: save, onSuccess: onClose, meta: { inlineError: true } });
 
   return (
     <FormDialog
       title={stored ? `Replace the token for ${forge.host}` : "Add a forge"}
       action="Save"
-      save={save}
+      saving={saving}
+      onSubmit={saving.mutate}
       onClose={onClose}
     >
       <div className="grid gap-4 md:grid-cols-2">

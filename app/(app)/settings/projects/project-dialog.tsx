@@ -1,7 +1,8 @@
+import { useMutation } from "@tanstack/react-query";
 import { api, queryClient, trpc } from "@/app/client/api";
 import type { Project } from "@/app/client/projects";
 import { Field, Input, Textarea } from "@/app/ui/field";
-import { FormDialog } from "../form-dialog";
+import { type FieldText, FormDialog } from "@/app/ui/form-dialog";
 
 export const refreshProjects = () => queryClient.invalidateQueries(trpc.projects.pathFilter());
 
@@ -14,7 +15,7 @@ const budgetParts = [
 const verbatim = { autoCapitalize: "none", spellCheck: false, className: "font-mono" };
 
 export function ProjectDialog({ project, onClose }: { project?: Project; onClose(): void }) {
-  async function save(field: (name: string) => string) {
+  async function save(field: FieldText) {
     const limits = budgetParts
       .filter(({ part }) => field(part))
       .map(({ part }) => [part, Number(field(part))]);
@@ -29,13 +30,15 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
       : api.projects.add.mutate({ path: field("path"), ...fields }));
     await refreshProjects();
   }
+  const saving = useMutation({ mutationFn: save, onSuccess: onClose, meta: { inlineError: true } });
 
   return (
     <FormDialog
       title={project ? `Edit ${project.name}` : "Add a project"}
       description={project?.path}
       action={project ? "Save" : "Add project"}
-      save={save}
+      saving={saving}
+      onSubmit={saving.mutate}
       onClose={onClose}
     >
       {!project && (

@@ -3,9 +3,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { trpc } from "@/app/client/api";
-import { Button } from "@/app/ui/button";
-import { Dialog, DialogActions } from "@/app/ui/dialog";
 import { Field, Select } from "@/app/ui/field";
+import { FormDialog } from "@/app/ui/form-dialog";
 import { memberRoles, type Role, RoleOptions, roleSummaries } from "../roles";
 import { LoopbackWarning, SecretDialog } from "../secret-dialog";
 import { refreshTeam } from "./refresh-team";
@@ -29,22 +28,19 @@ export function InviteDialog({ onClose }: { onClose(): void }) {
     );
   }
   return (
-    <Dialog
+    <FormDialog
+      action="Create link"
+      saving={invite}
+      onSubmit={() => invite.mutate({ role })}
       title="Invite someone"
       description="You get a link to send. They choose a name and a password."
       onClose={onClose}
     >
-      <Field label="Role" hint={roleSummaries[role]} error={invite.error?.message}>
+      <Field label="Role" hint={roleSummaries[role]}>
         <Select value={role} onChange={(event) => setRole(event.target.value as Role)}>
           <RoleOptions roles={memberRoles} />
         </Select>
       </Field>
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button variant="primary" busy={invite.isPending} onClick={() => invite.mutate({ role })}>
-          Create link
-        </Button>
-      </DialogActions>
-    </Dialog>
+    </FormDialog>
   );
 }

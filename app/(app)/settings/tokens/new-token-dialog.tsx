@@ -3,9 +3,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { queryClient, trpc } from "@/app/client/api";
-import { Button } from "@/app/ui/button";
-import { Dialog, DialogActions } from "@/app/ui/dialog";
-import { Field, InlineError, Input, Select } from "@/app/ui/field";
+import { Field, Input, Select } from "@/app/ui/field";
+import { FormDialog } from "@/app/ui/form-dialog";
 import { type Role, RoleOptions, roleSummaries, type TokenRole } from "../roles";
 import { SecretDialog } from "../secret-dialog";
 
@@ -41,46 +40,37 @@ export function NewTokenDialog({ ownRole, onClose }: { ownRole: Role; onClose():
     );
   }
   return (
-    <Dialog title="New token" onClose={onClose}>
-      <form
-        className="flex flex-col gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          create.mutate({ name, role, expires_in_days: days ? Number(days) : null });
-        }}
-      >
-        <Field label="Name">
-          <Input
-            required
-            maxLength={60}
-            placeholder="What will use it"
-            value={name}
-            onChange={(event) => setName(event.target.value)}
-          />
-        </Field>
-        <Field label="Role" hint={roleSummaries[role]}>
-          <Select value={role} onChange={(event) => setRole(event.target.value as TokenRole)}>
-            <RoleOptions roles={tokenRoles[ownRole]} />
-          </Select>
-        </Field>
-        <Field label="Expires">
-          <Select value={days} onChange={(event) => setDays(event.target.value)}>
-            {[7, 30, 90, 365].map((count) => (
-              <option key={count} value={count}>
-                In {count} days
-              </option>
-            ))}
-            <option value="">Never</option>
-          </Select>
-        </Field>
-        <InlineError>{create.error?.message}</InlineError>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={create.isPending}>
-            Create token
-          </Button>
-        </DialogActions>
-      </form>
-    </Dialog>
+    <FormDialog
+      title="New token"
+      action="Create token"
+      saving={create}
+      onSubmit={() => create.mutate({ name, role, expires_in_days: days ? Number(days) : null })}
+      onClose={onClose}
+    >
+      <Field label="Name">
+        <Input
+          required
+          maxLength={60}
+          placeholder="What will use it"
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
+      </Field>
+      <Field label="Role" hint={roleSummaries[role]}>
+        <Select value={role} onChange={(event) => setRole(event.target.value as TokenRole)}>
+          <RoleOptions roles={tokenRoles[ownRole]} />
+        </Select>
+      </Field>
+      <Field label="Expires">
+        <Select value={days} onChange={(event) => setDays(event.target.value)}>
+          {[7, 30, 90, 365].map((count) => (
+            <option key={count} value={count}>
+              In {count} days
+            </option>
+          ))}
+          <option value="">Never</option>
+        </Select>
+      </Field>
+    </FormDialog>
   );
 }

@@ -1,5 +1,4 @@
 import type { ComponentProps, ReactNode } from "react";
-import { refusalOf } from "@/app/client/api";
 import { Empty, QueryState } from "@/app/ui/query-state";
 import { Rows } from "../rows";
 
@@ -14,15 +13,15 @@ type Props<Item> = {
 };
 
 export function SettingsList<Item>({ label, query, empty, children }: Props<Item>) {
-  const notice = (props: Props<Item>["empty"]) => (
-    <div className="card">
-      <Empty {...props} />
-    </div>
-  );
-  if (refusalOf(query.error) === "forbidden")
-    return notice({ title: `Only admins can see ${label.toLowerCase()}` });
   return (
-    <QueryState query={query} empty={notice(empty)}>
+    <QueryState
+      query={query}
+      empty={
+        <div className="card">
+          <Empty {...empty} />
+        </div>
+      }
+    >
       {({ items }) => <Rows label={label}>{items.map(children)}</Rows>}
     </QueryState>
   );

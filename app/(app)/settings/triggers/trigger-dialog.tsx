@@ -1,13 +1,12 @@
 import type { ReactNode } from "react";
-import { Button } from "@/app/ui/button";
-import { Dialog, DialogActions } from "@/app/ui/dialog";
-import { Field, InlineError, Input } from "@/app/ui/field";
+import { Field, Input } from "@/app/ui/field";
+import { FormDialog, type Saving } from "@/app/ui/form-dialog";
 
 type Props = {
   /** Such as "schedule". */
   noun: string;
   saved: { name: string } | undefined;
-  saving: { isPending: boolean; error: { message: string } | null };
+  saving: Saving;
   onSave(name: string): void;
   onClose(): void;
   children: ReactNode;
@@ -16,26 +15,17 @@ type Props = {
 /** The form that adds or edits a schedule or a webhook. */
 export function TriggerDialog({ noun, saved, saving, onSave, onClose, children }: Props) {
   return (
-    <Dialog title={`${saved ? "Edit" : "New"} ${noun}`} onClose={onClose}>
-      <form
-        className="flex flex-col gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!saving.isPending) onSave(String(new FormData(event.currentTarget).get("label")));
-        }}
-      >
-        <Field label="Name">
-          <Input name="label" required maxLength={60} autoComplete="off" defaultValue={saved?.name} />
-        </Field>
-        {children}
-        <InlineError>{saving.error?.message}</InlineError>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={saving.isPending}>
-            Save
-          </Button>
-        </DialogActions>
-      </form>
-    </Dialog>
+    <FormDialog
+      title={`${saved ? "Edit" : "New"} ${noun}`}
+      action="Save"
+      saving={saving}
+      onSubmit={(field) => onSave(field("label"))}
+      onClose={onClose}
+    >
+      <Field label="Name">
+        <Input name="label" required maxLength={60} autoComplete="off" defaultValue={saved?.name} />
+      </Field>
+      {children}
+    </FormDialog>
   );
 }
