@@ -8,6 +8,7 @@ export const limits = {
   allArguments: 64 * KB,
   answer: 64 * KB,
   result: 8 * MB,
+  resultDepth: 256,
   childDepth: 8,
 } as const;
 

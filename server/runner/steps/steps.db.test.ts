@@ -165,3 +165,15 @@ test("lists and history page through everything once", async () => {
     Array.from({ length: 62 }, (_, index) => index + 1),
   );
 });
+
+test("a result that could not be stored and read back as it is fails its step", async () => {
+  const work = { run: "cat", stdin: "{{ args.text }}", output: {} };
+  const server = await startServer({ flows: one(work, { args: { text: {} } }) });
+  const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
+  await server.until(await server.start("flow", { text: nested(256) }), { status: "done" });
+  for (const text of [nested(257), nested(8000)])
+    await server.waitAt(await server.start("flow", { text }), {
+      cause: "failed",
+      question: expect.stringContaining("256 levels"),
+    });
+});
