@@ -13,6 +13,8 @@ export type AgentTask<Report> = {
   flowRunId: number;
   runId: number;
   cwd: string;
+  /** An agent's own script may be there, and in no commit. */
+  projectDir?: string;
   /** The flow files in a worktree are copies that nothing runs, so they are ordinary files to edit. */
   inWorktree?: boolean;
   env?: Record<string, string>;

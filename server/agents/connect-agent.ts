@@ -6,6 +6,7 @@ import { startProcess } from "../processes/start-process.ts";
 import type { Store } from "../store/store.ts";
 import type { AgentTask } from "./agent-task.ts";
 import type { ProgramAgent } from "./list-agents.ts";
+import { locateFiles } from "./locate-files.ts";
 
 /** Seconds to answer. A session may have MCP servers to start, and a turn has the step's own timeout. */
 const patience: Record<string, number> = { initialize: 30, "session/prompt": Number.POSITIVE_INFINITY };
@@ -27,7 +28,12 @@ export async function connectAgent(
   client: acp.ClientApp,
 ): Promise<AgentConnection> {
   const child = await startProcess(store, {
-    command: agent.command,
+    command: locateFiles(agent.command, [
+      store.dataDir,
+      task.cwd,
+      task.projectDir ?? task.cwd,
+      process.cwd(),
+    ]),
     cwd: task.cwd,
     env: { ...agent.env, ...task.env },
     // Only the scripted agent may do without a sandbox, even in the demo's project.

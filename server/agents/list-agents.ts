@@ -64,7 +64,7 @@ export function whyMissing(agent: Agent): string | null {
   const [program] = agent.command;
   if (program === undefined) return `The agent "${agent.name}" needs a \`command\` in config.yaml.`;
   const exists = (name: string) => which.sync(name, { nothrow: true, path: agent.env.PATH }) !== null;
-  // A relative path is in the workspace, which is not known here.
+  // A relative path may be in the workspace, which is not known here.
   if (exists(program) || (program.includes("/") && !isAbsolute(program))) return null;
   if (agent.kind !== "known" || !agent.known) {
     return `The program \`${program}\` of the agent "${agent.name}" was not found. Install it, or correct \`agents.${agent.name}.command\` in config.yaml.`;

@@ -32,6 +32,7 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
     runId: resumes ?? runId,
     resumed: resumes !== undefined,
     cwd: workspace.path,
+    projectDir: project.path,
     inWorktree: workspace.kind === "worktree",
     env: trialEnvironment(flowRun),
     demo: project.demo,

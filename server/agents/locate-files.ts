@@ -1,0 +1,21 @@
+import { statSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+
+/** Gives each word of a command that is a relative path the full path of its file, in the first folder that has it. */
+export function locateFiles(command: string[], folders: string[]): string[] {
+  return command.map((word, index) => {
+    // As in a shell, a program with no slash is on the PATH. A plain word after it is more likely a subcommand.
+    const isPath = index === 0 ? word.includes("/") : /^(?!-).*[./]/.test(word);
+    if (!isPath || isAbsolute(word)) return word;
+    return folders.map((folder) => join(folder, word)).find(isFile) ?? word;
+  });
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    // An argument may be too long for a path, or lead through a file.
+    return false;
+  }
+}
