@@ -14,7 +14,15 @@ import type { Ending, RunContext } from "./run-context.ts";
 import { RunWorkspace } from "./run-workspace.ts";
 import { priorities } from "./slots.ts";
 
-export type Execution = { core: Core; report: Report; closing: AbortSignal; live: LiveRun; worker?: string };
+export type Execution = {
+  core: Core;
+  report: Report;
+  closing: AbortSignal;
+  live: LiveRun;
+  worker?: string;
+  /** Asked when the run's turn has come. If it is refused, it stays queued. */
+  admit(): boolean;
+};
 
 const METER_MS = 2000;
 // A turn that is nearly over may finish: cutting it off would waste what it has cost.
@@ -35,6 +43,7 @@ export async function executeRun(execution: Execution): Promise<void> {
     if (ms > 0) await live.idly(sleep(ms, undefined, { signal: live.signal }));
   }
   if (executor.slot) await live.takeSlot(priorities[role]);
+  if (!execution.admit()) return;
 
   const { project, budgets, spent } = await persistently(core, closing, async () => {
     const project = await projectOf(core, flowRun);

@@ -167,15 +167,22 @@ export class Runner {
     const standing = standingOf(flowRun, runId);
     // A later transition of the same commit may already have replaced it.
     if (!this.#active || standing === "over" || this.#live.has(runId)) return;
-    this.#started++;
     const step = standing === "instant" ? stepOf(flowRun.flow, flowRun.state.step) : undefined;
     const outcome = step?.kind === "set" ? setAtOnce(flowRun, step) : undefined;
+    if (outcome || standing === "children") this.#started++;
     if (outcome) this.#track(this.#host.report(flowRun.id, { type: "run_ended", run_id: runId, ...outcome }));
     else if (standing === "children") this.#parents.begin(flowRun.id, runId);
-    else this.#execute(job);
+    else this.#execute(job, () => this.#admit());
   }
 
-  #execute(job: Job): void {
+  /** The background route may have replied while a run waited for a slot. A shared queue has handed it over for good. */
+  #admit(): boolean {
+    const admitted = this.#active || this.#queue.shared;
+    if (admitted) this.#started++;
+    return admitted;
+  }
+
+  #execute(job: Job, admit = () => true): void {
     if (this.#live.has(job.runId) || this.#closing.signal.aborted) return;
     const live = new LiveRun(this.#host, job, executorFor(job).timeoutMs);
     this.#live.set(job.runId, live);
@@ -184,6 +191,7 @@ export class Runner {
       report: this.#host.report,
       closing: this.#closing.signal,
       live,
+      admit,
       worker: this.#queue.worker()?.name,
     })
       .catch((error) => {
