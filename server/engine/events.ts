@@ -17,7 +17,8 @@ export type Role = "step" | "orchestrator" | "proposer";
 
 export type RunOutcome =
   | { outcome: "result"; result: Json }
-  | { outcome: "failed"; error: string }
+  /** `blocked`: the server could not run the step, so the failure says nothing about its work. */
+  | { outcome: "failed"; error: string; blocked?: true }
   | { outcome: "question"; question: string; options?: string[] }
   | { outcome: "decision"; next: string | null; stop: string | null; why: string | null }
   | { outcome: "proposal"; text: string; action: Action };

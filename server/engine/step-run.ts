@@ -69,7 +69,7 @@ function ended(draft: Draft, run: Run, input: RunEnded, event: HistoryEvent): vo
       if (run.role === "step") draft.keepOutcome(step.id, event);
       if (run.role === "step" && run.retries < retriesOf(step))
         runStep(draft, step, { exchanges, retries: run.retries + 1 });
-      else if (run.role === "step" && step.on_fail) follow(draft, step.on_fail);
+      else if (run.role === "step" && step.on_fail && !input.blocked) follow(draft, step.on_fail);
       else waitAsFailed(draft, input.error, run);
       break;
     case "question":

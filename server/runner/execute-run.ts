@@ -5,6 +5,7 @@ import { messageOf } from "../errors.ts";
 import { type BoundBudget, budgetsOver, findSpent } from "../flow-runs/budgets.ts";
 import type { Core } from "../flow-runs/core.ts";
 import { type Project, projectOf } from "../flow-runs/projects.ts";
+import { sandboxStatus } from "../processes/sandbox.ts";
 import { LogWriter } from "../store/log-writer.ts";
 import { executorFor } from "./executors.ts";
 import type { LiveRun } from "./live-run.ts";
@@ -105,6 +106,8 @@ async function work(
   const changes = closing.aborted ? undefined : await workspace.changes();
   await Promise.all([log.flush(), persistently(core, closing, () => meter.book())]);
 
+  if (ending.outcome === "failed" && (workspace.failedToOpen || (await cannotStartProcesses(context))))
+    ending.blocked = true;
   const by = "by" in ending && ending.by ? ({ kind: "system", name: ending.by } as const) : undefined;
   switch (interruption?.type) {
     case "cancelled":
@@ -118,6 +121,15 @@ async function work(
     case undefined:
       return { input: inputOf(live, ending, meter, changes), actor: by };
   }
+}
+
+/** There is no sandbox where one is required, or the settings that would say so are broken. */
+async function cannotStartProcesses({ core, project, live }: RunContext): Promise<boolean> {
+  if (!executorFor(live.job).slot) return false;
+  return sandboxStatus(core).then(
+    ({ setting, available }) => setting === "required" && !available && !project.demo,
+    () => true,
+  );
 }
 
 function keepMetering(

@@ -14,6 +14,7 @@ const OPENING_LIMIT_MS = 60 * 60_000;
 
 /** One run's use of its workspace: opened when first needed, with a snapshot before and after. */
 export class RunWorkspace {
+  failedToOpen = false;
   readonly #core: Core;
   readonly #live: LiveRun;
   readonly #project: Project;
@@ -29,7 +30,12 @@ export class RunWorkspace {
   }
 
   open(): Promise<Workspace> {
-    this.#opening ??= this.#live.clock.aside(OPENING_LIMIT_MS, () => this.#open());
+    this.#opening ??= this.#live.clock
+      .aside(OPENING_LIMIT_MS, () => this.#open())
+      .catch((error) => {
+        this.failedToOpen = true;
+        throw error;
+      });
     return this.#opening;
   }
 
