@@ -1,10 +1,12 @@
 import { Refusal } from "../errors.ts";
-import type { Flow } from "../flows/flow.ts";
+import type { Flow, Step } from "../flows/flow.ts";
+import { failedGates } from "../flows/gates.ts";
+import { checkOutput } from "../flows/output-schema.ts";
 import { byteLength, formatLimit, limits } from "../limits.ts";
 import type { Action } from "./actions.ts";
 import { actionWords } from "./describe-action.ts";
 import { hasEnded, type Progress, type Wait } from "./state.ts";
-import { findStep, takesAnswer } from "./steps.ts";
+import { findStep, stepOf, takesAnswer } from "./steps.ts";
 
 /** The open wait, if it is the one that the caller saw. */
 export function expectWait(state: Progress, waitId: number | undefined): Wait {
@@ -30,7 +32,7 @@ export function whatHappened(state: Progress): string {
 /** Refuses an action that this wait cannot take, whether a person sent it or the Proposer named it. */
 export function checkAction(
   flow: Flow,
-  wait: Pick<Wait, "cause" | "actions" | "options" | "strict">,
+  wait: Pick<Wait, "cause" | "actions" | "options" | "strict" | "step" | "target">,
   action: Action,
 ): void {
   if (!wait.actions.includes(action.action)) {
@@ -42,6 +44,7 @@ export function checkAction(
   }
   if (action.action === "answer") {
     checkAnswer(action.answer, wait.strict ? wait.options : null);
+    if (wait.target === "step") checkAsResult(stepOf(flow, wait.step), action.answer);
     checkSize("The note", action.note ?? "");
   } else if (action.action === "go_to") {
     checkDestination(flow, action.step, action.answer);
@@ -65,6 +68,15 @@ function checkDestination(flow: Flow, id: string, answer: string | undefined): v
   if (typeof options === "string")
     throw new Refusal("invalid", `The options of ${id} are not known until it runs. Leave the answer out.`);
   checkAnswer(answer, options);
+  checkAsResult(step, answer);
+}
+
+/** An `ask` step's result is its answer, and the person who can put that right is here now. */
+function checkAsResult({ kind, output, gates = [] }: Step, answer: string): void {
+  if (kind !== "ask") return;
+  const mismatch = output === undefined ? null : checkOutput(output, answer);
+  const problem = mismatch ?? failedGates(gates, answer).join(" ");
+  if (problem) throw new Refusal("invalid", `The step does not take this answer as its result: ${problem}`);
 }
 
 function checkAnswer(answer: string, options: string[] | null | undefined): void {

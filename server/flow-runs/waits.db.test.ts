@@ -230,3 +230,18 @@ test("a viewer can read a wait but cannot act on it or start a flow", async () =
   expect((await viewer.send(`/flow-runs/${id}/answer`, { wait_id, answer: "yes" })).status).toBe(403);
   expect((await viewer.send("/flow-runs", { flow: "gate" })).status).toBe(403);
 });
+
+test("an ask step refuses an answer that fails its gates or its output schema", async () => {
+  const ask = (more) => ({ steps: { ticket: { ask: "Which ticket?", ...more } } });
+  const server = await startServer({
+    flows: {
+      flow: ask({ gates: [{ contains: "SHOP-" }], output: { maxLength: 8 } }),
+      never: ask({ gates: [{ command: "true" }], output: { type: "integer" } }),
+    },
+  });
+  const id = await server.start("flow");
+  await expect(server.act(id, "answer", { answer: "12" })).rejects.toThrow(/400.*must contain/);
+  await expect(server.act(id, "answer", { answer: "SHOP-12345" })).rejects.toThrow(/400.*8 characters/);
+  expect(await server.act(id, "answer", { answer: "SHOP-12" })).toMatchObject({ status: "done" });
+  await expect(server.start("never")).rejects.toThrow(/400.*no command can check.*always text/);
+});

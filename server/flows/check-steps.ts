@@ -97,6 +97,12 @@ function checkGates({ error }: Draft, step: DraftStep): void {
     const checks = [contains, matches, command, min_words ?? max_words].filter(
       (check) => check !== undefined,
     );
+    if (command !== undefined && step.entry.ask !== undefined)
+      error(
+        [...path, "command"],
+        "no command can check an answer; check it in a run step after this one",
+        "key",
+      );
     if (checks.length > 1) error(path, "a gate makes one check; give each its own entry in the list");
     if (Object.keys(entry).length === 0)
       error(path, "a gate needs contains, matches, min_words, max_words or command");
@@ -114,13 +120,15 @@ function checkGates({ error }: Draft, step: DraftStep): void {
   }
 }
 
-function checkOutputSchema({ error }: Draft, { path, entry: { output } }: DraftStep): void {
+function checkOutputSchema({ error }: Draft, { path, entry: { output, ask } }: DraftStep): void {
   if (output === undefined) return;
   const at = [...path, "output"];
   if (output !== entriesOf(output)) {
     error(at, '"output" must be a JSON Schema, such as {type: object}');
     return;
   }
+  if (ask !== undefined && ![entriesOf(output).type ?? "string"].flat().includes("string"))
+    error([...at, "type"], "an answer is always text, so its type must be string");
   const problem = outputSchemaProblem(output);
   if (problem === null) return;
   const inside = problem.keyword === undefined ? problem.path : (pathToKey(output, problem.keyword) ?? []);
