@@ -36,7 +36,14 @@ function buildStep(id: string, entry: StepEntry, below: string, args: FlowEntrie
   if (run) return { kind: "run", repeatable: false, ...step, run };
   if (ask) return { kind: "ask", ...step, ask };
   if (set) return { kind: "set", ...step, set };
-  if (flow) return { kind: "flow", with: {}, ...step, flow };
+  if (flow)
+    return {
+      kind: "flow",
+      with: {},
+      ...step,
+      flow,
+      ...(entry.timeout && { child_timeout_ms: step.timeout_ms }),
+    };
   if (uses) return { kind: "uses", with: {}, ...step, uses };
   throw new Error(`Step ${id} has no kind`);
 }

@@ -72,7 +72,8 @@ type StepKind =
   /** `options` as text is an expression that gives the list. */
   | { kind: "ask"; ask: string; options?: string[] | string }
   | { kind: "set"; set: Record<string, Json> }
-  | { kind: "flow"; flow: string; with: Record<string, Json> }
+  /** Only a `timeout` that the file gives binds the child, whose own steps have the default. */
+  | { kind: "flow"; flow: string; with: Record<string, Json>; child_timeout_ms?: number }
   | { kind: "uses"; uses: string; with: Record<string, Json> };
 
 export type StepOf<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;

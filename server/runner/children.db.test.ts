@@ -126,3 +126,19 @@ test("parallel writers each get a worktree, their changes meet in the parent's, 
   });
   expect(git(server.projectDir, "show", `${/needs-you\/\d+/.exec(question)[0]}:same.txt`)).toBe("b");
 });
+
+test("a flow step's timeout bounds its child's work, but not the child's wait for a person", async () => {
+  const server = await startServer({
+    flows: {
+      parent: { steps: { call: { flow: "middle", timeout: "1ms" } } },
+      middle: { steps: { gate: { ask: "Go?" }, call: { flow: "slow" } } },
+      slow: { steps: { work: { run: "sleep 600" } } },
+    },
+  });
+  const id = await server.start("parent");
+  const [middle] = await childrenOf(server, id, 1);
+  await server.act(middle.id, "answer", { answer: "go" });
+  await server.waitAt(id, { cause: "failed", question: expect.stringContaining("timed out") });
+  await expect.poll(async () => (await server.api("/flow-runs?status=stopped")).items).toHaveLength(2);
+  await expect.poll(() => server.app.runner.liveRuns).toBe(0);
+});

@@ -10,6 +10,7 @@ import { LogWriter } from "../store/log-writer.ts";
 import { executorFor } from "./executors.ts";
 import type { LiveRun } from "./live-run.ts";
 import { Meter } from "./meter.ts";
+import { failOverdueParents, limitsOver, type ParentLimit } from "./overdue-parents.ts";
 import { persistently, type Report } from "./report.ts";
 import type { Ending, RunContext } from "./run-context.ts";
 import { RunWorkspace } from "./run-workspace.ts";
@@ -24,6 +25,8 @@ export type Execution = {
   /** Asked when the run's turn has come. If it is refused, it stays queued. */
   admit(): boolean;
 };
+
+type Bounds = { budgets: BoundBudget[]; limits: ParentLimit[] };
 
 const METER_MS = 2000;
 // A turn that is nearly over may finish: cutting it off would waste what it has cost.
@@ -46,11 +49,16 @@ export async function executeRun(execution: Execution): Promise<void> {
   if (executor.slot) await live.takeSlot(priorities[role]);
   if (!execution.admit()) return;
 
-  const { project, budgets, spent } = await persistently(core, closing, async () => {
+  const { project, budgets, spent, limits } = await persistently(core, closing, async () => {
     const project = await projectOf(core, flowRun);
     // The Proposer must be able to speak at a budget's own card.
     const budgets = run && executor.budgeted ? await budgetsOver(core, flowRun, project) : [];
-    return { project, budgets, spent: await findSpent(core, budgets) };
+    return {
+      project,
+      budgets,
+      spent: await findSpent(core, budgets),
+      limits: run ? await limitsOver(core, flowRun) : [],
+    };
   });
   live.signal.throwIfAborted();
   if (spent) {
@@ -63,16 +71,17 @@ export async function executeRun(execution: Execution): Promise<void> {
     if (events.length === 0) return;
     live.signal.throwIfAborted();
   }
-  const { input, actor } = await work(execution, project, budgets, executor.execute);
+  const { input, actor } = await work(execution, project, { budgets, limits }, executor.execute);
   if (input) await report(flowRun.id, input, actor);
 }
 
 async function work(
-  { core, report, closing, live }: Execution,
+  execution: Execution,
   project: Project,
-  budgets: BoundBudget[],
+  bounds: Bounds,
   execute: (context: RunContext) => Promise<Ending>,
 ): Promise<{ input: RunInput | undefined; actor?: Actor }> {
+  const { core, report, closing, live } = execution;
   const { flowRun, runId } = live.job;
   const complain = (err: unknown) =>
     core.logger.error({ err, flowRunId: flowRun.id, runId }, "Could not store part of a run");
@@ -83,7 +92,7 @@ async function work(
   });
   const workspace = new RunWorkspace(core, live, project, log);
   const meter = new Meter(core, live.job, () => live.clock.ms);
-  const stopMetering = keepMetering(core, live, meter, budgets, complain);
+  const stopMetering = keepMetering(execution, meter, bounds, complain);
   const context: RunContext = {
     ...live.job,
     core,
@@ -105,6 +114,7 @@ async function work(
   stopMetering();
   const changes = closing.aborted ? undefined : await workspace.changes();
   await Promise.all([log.flush(), persistently(core, closing, () => meter.book())]);
+  if (!closing.aborted) await failOverdueParents(core, report, bounds.limits).catch(complain);
 
   if (ending.outcome === "failed" && (workspace.failedToOpen || (await cannotStartProcesses(context))))
     ending.blocked = true;
@@ -133,10 +143,9 @@ async function cannotStartProcesses({ core, project, live }: RunContext): Promis
 }
 
 function keepMetering(
-  core: Core,
-  live: LiveRun,
+  { core, report, live }: Execution,
   meter: Meter,
-  budgets: BoundBudget[],
+  { budgets, limits }: Bounds,
   complain: (error: unknown) => void,
 ) {
   let overSince: number | undefined;
@@ -144,6 +153,7 @@ function keepMetering(
     if (!live.working) return;
     try {
       await meter.book();
+      await failOverdueParents(core, report, limits);
       // A command that is cut off may not be safe to start again, so only an agent is.
       const spent = executorFor(live.job).resumable ? await findSpent(core, budgets) : undefined;
       overSince = spent && (overSince ?? Date.now());
