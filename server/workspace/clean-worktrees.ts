@@ -13,9 +13,14 @@ const findUnsaved = `
 git --no-optional-locks status --porcelain --untracked-files=normal --ignore-submodules=none
 git rev-list --max-count=1 HEAD --not --branches`;
 
-/** Git refuses if work has appeared meanwhile. A branch that gained nothing goes with its worktree. */
+/** Prints what no snapshot holds: work in a submodule or a nested repository. */
+const findNested = `
+changes=$(git --no-optional-locks status --porcelain=v2 --untracked-files=all --ignore-submodules=none)
+printf '%s\\n' "$changes" | grep -E '^[12u] .. S|^[?] .*/"?$' || :`;
+
+/** Without $4, git refuses if work has appeared meanwhile. A branch that gained nothing goes with its worktree. */
 const remove = `
-git -c status.showUntrackedFiles=normal worktree remove "$1"
+git -c status.showUntrackedFiles=normal worktree remove $4 "$1"
 if git merge-base --is-ancestor "refs/heads/$2" $3; then git branch --quiet -D "$2" && echo deleted || :; fi`;
 
 const discard = `
@@ -53,10 +58,21 @@ export async function cleanWorktrees(
 /** A trial's work is thrown away. Its snapshots stay, so its page still shows what it did. */
 async function removeIfClean(store: Store, workspace: GitWorkspace, throwaway: boolean): Promise<boolean> {
   const { flowRunId, root, gitDir, branch, base } = workspace;
-  if (!throwaway && (await gitScript({ store, cwd: root }, findUnsaved))) return false;
-  await lastState(store, workspace);
+  const here = { store, cwd: root };
+  const unsaved = !throwaway && (await gitScript(here, findUnsaved));
+  // Only a child's or a fork's start is a snapshot. A merge into the parent moves it up to the files that were merged.
+  if (unsaved && workspace.start !== workspace.latest) return false;
+  const last = await lastState(store, workspace);
+  if (unsaved && (last !== workspace.start || (await gitScript(here, findNested)))) return false;
   const deleted = await inTurn(gitDir, () =>
-    gitScript({ store, cwd: gitDir }, throwaway ? discard : remove, root, String(branch), base),
+    gitScript(
+      { store, cwd: gitDir },
+      throwaway ? discard : remove,
+      root,
+      String(branch),
+      base,
+      unsaved ? "--force" : "",
+    ),
   );
   await updateWorkspace(store, flowRunId, { stage: "removed", branch: deleted ? null : branch });
   return true;
