@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { accessChanges } from "./access-changes.ts";
@@ -19,20 +20,33 @@ async function authApi(store: Store) {
   return (await auth).api;
 }
 
+/** Which session a cookie names, once the library has checked it. Within the hour it has another turn to extend it. */
+const checked = new LRUCache<string, { id: string; expiresAt: number }>({ max: 2000, ttl: 3600_000 });
+
+/** Every read of every open board pays for this. The row is read each time, so a sign-out holds at once. */
+async function readCheckedSession({ db }: Store, cookie: string) {
+  const session = checked.get(cookie);
+  if (!session || session.expiresAt <= Date.now()) return undefined;
+  const [row] = await db.prisma.$queryRaw<{ id: string; name: string; role: string; expiresAt: Date }[]>`
+    SELECT u."id", u."name", u."role", s."expiresAt"
+    FROM "Session" s JOIN "User" u ON u."id" = s."userId" WHERE s."id" = ${session.id}`;
+  if (row?.expiresAt.getTime() !== session.expiresAt) return undefined;
+  return { user: toMember(row), sessionId: session.id, cookies: [] };
+}
+
 /** `cookies` are the `Set-Cookie` values that extend the sign-in, about once a day when `extend` is set. */
 export async function readSession(store: Store, cookie: string, { extend }: { extend: boolean }) {
+  const known = await readCheckedSession(store, cookie);
+  if (known) return known;
   const { headers, response } = await (await authApi(store)).getSession({
     headers: new Headers({ cookie }),
     query: { disableRefresh: !extend },
     returnHeaders: true,
   });
-  return (
-    response && {
-      user: toMember(response.user),
-      sessionId: response.session.id,
-      cookies: headers.getSetCookie(),
-    }
-  );
+  if (!response) return null;
+  const { id, expiresAt } = response.session;
+  if (extend) checked.set(cookie, { id, expiresAt: expiresAt.getTime() });
+  return { user: toMember(response.user), sessionId: id, cookies: headers.getSetCookie() };
 }
 
 /** Gives the `Set-Cookie` values. */
