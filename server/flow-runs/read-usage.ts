@@ -38,8 +38,9 @@ export async function readUsage(store: Store, query: UsageQuery) {
     );
     await setImmediate();
   }
+  // Grouped by the bare column, SQLite would walk its index through all days.
   const flowRuns = await read<{ flowRunId: number }>(`
-    SELECT "flowRunId", MAX("projectId") AS "projectId", MAX("flow") AS "flow", ${sums} FROM "Spend"
+    SELECT "flowRunId" + 0 AS "flowRunId", MAX("projectId") AS "projectId", MAX("flow") AS "flow", ${sums} FROM "Spend"
     WHERE "day" >= '${days[0]}' ${ofProject} GROUP BY 1
     ORDER BY SUM("${sort}") DESC, SUM("tokens") DESC, SUM("ms") DESC, 1 DESC LIMIT ${limit}`);
 
