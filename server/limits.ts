@@ -10,6 +10,8 @@ export const limits = {
   result: 8 * MB,
   resultDepth: 256,
   childDepth: 8,
+  /** A search counts this many cards in a column, and one more to tell that it stopped. */
+  searchCount: 100,
 } as const;
 
 export function byteLength(value: unknown): number {

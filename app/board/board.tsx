@@ -59,7 +59,8 @@ export function Board() {
             value: lane,
             label: (
               <>
-                {laneLabels[lane]} {Boolean(counts[lane]) && <Count lane={lane} count={counts[lane]} />}
+                {laneLabels[lane]}{" "}
+                {Boolean(counts[lane]) && <Count lane={lane} count={counts[lane]} filter={filter} />}
               </>
             ),
           }))}

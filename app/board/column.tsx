@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { useEffect, useEffectEvent, useRef } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import { limits } from "@/server/limits.ts";
 import type { Lane } from "@/server/store/flow-run.ts";
 import type { Waiting } from "../cards/use-act";
 import { AllClear } from "../first-run/all-clear";
@@ -19,8 +20,9 @@ export const laneLabels: Record<Lane, string> = {
   ended: "Ended",
 };
 
-export function Count({ lane, count }: { lane: Lane; count?: number }) {
+export function Count({ lane, count, filter }: { lane: Lane; count?: number; filter: Filter }) {
   const urgent = lane === "needs_you" && Boolean(count);
+  const capped = filter.search && count && count > limits.searchCount;
   return (
     <span
       className={clsx(
@@ -30,7 +32,7 @@ export function Count({ lane, count }: { lane: Lane; count?: number }) {
           : "font-normal text-muted",
       )}
     >
-      {count?.toLocaleString("en-US")}
+      {capped ? `${limits.searchCount}+` : count?.toLocaleString("en-US")}
     </span>
   );
 }
@@ -76,7 +78,7 @@ export function Column({
     >
       <h2 className="flex h-10 shrink-0 items-center gap-2 px-3 font-medium max-lg:sr-only">
         <StatusIcon status={lane} />
-        {laneLabels[lane]} <Count lane={lane} count={count} />
+        {laneLabels[lane]} <Count lane={lane} count={count} filter={filter} />
       </h2>
       <div className="relative min-h-0 flex-1 scroll-py-1 lg:overflow-y-auto lg:px-1.5 lg:pt-0.5 lg:pb-1.5">
         <div data-cards className={clsx("flex flex-col", urgent ? "gap-2.5 lg:gap-2" : "gap-1.5")}>

@@ -48,6 +48,9 @@ test("a column pages through every card once, the oldest first, with filters and
   const odd = started.flatMap(({ id }, index) => (index % 2 ? [[id, `Decide: Common ${index}?`]] : []));
   expect(seen).toEqual(odd.sort(([a], [b]) => a - b));
   expect(await countOpenLanes(app, { cause: "question" })).toEqual({ queued: 0, running: 0, needs_you: 320 });
+  expect((await countOpenLanes(app, { search: "comm" })).needs_you).toBe(101);
+  expect((await countOpenLanes(app, { search: "31", mine: "odd" })).needs_you).toBeGreaterThanOrEqual(6);
+  expect((await countOpenLanes(app, { search: "31", mine: "nobody" })).needs_you).toBe(0);
   expect(await countOpenLanes(app, { cause: "budget" })).toEqual({ queued: 0, running: 0, needs_you: 0 });
 });
 

@@ -1,5 +1,6 @@
 import type { Status } from "../engine/state.ts";
 import type { Cause } from "../engine/waits.ts";
+import { limits } from "../limits.ts";
 import type { Lane } from "../store/flow-run.ts";
 import type { FlowRunFilter } from "../store/read-flow-runs.ts";
 import { candidatesFor, wordsOf } from "../store/search-words.ts";
@@ -18,47 +19,37 @@ export type Filter = {
 
 const MOST_WORDS = 8;
 
-async function searchFor({ db }: Core, search: string): Promise<FlowRunFilter> {
+/** `among` are the only flow runs that can match, where those are few. */
+type Found = { matches: FlowRunFilter; among?: number[] };
+
+async function searchFor({ db }: Core, search = ""): Promise<Found> {
   const [, hash, digits] = /^(#?)(\d{1,9})$/.exec(search.trim()) ?? [];
   const numbered = digits ? [Number(digits)] : [];
   const words = hash ? [] : wordsOf(search).slice(0, MOST_WORDS);
-  if (words.length === 0) return search.trim() ? { id: { in: numbered } } : {};
+  if (words.length === 0) return { matches: {}, among: search.trim() ? numbered : undefined };
 
   const AND = words.map((word) => ({
     OR: [{ about: { contains: ` ${word}` } }, { question: { contains: ` ${word}` } }],
   }));
-  const matches = { OR: [{ AND }, { id: { in: numbered } }] };
-  for (const word of words.toSorted((a, b) => b.length - a.length)) {
-    const candidates = await candidatesFor(db.prisma, word);
-    if (!candidates) continue;
-    // Asked on its own, this reads only the candidates, whichever indexes the other filters suggest.
-    const where = { id: { in: [...candidates, ...numbered] }, ...matches };
-    return {
-      id: { in: (await db.prisma.flowRun.findMany({ where, select: { id: true } })).map(({ id }) => id) },
-    };
-  }
-  return matches;
+  const candidates = await candidatesFor(db.prisma, words);
+  return { matches: { OR: [{ AND }, { id: { in: numbered } }] }, among: candidates?.concat(numbered) };
 }
 
-function whereOf({ project, flow, cause, mine }: Filter, found: FlowRunFilter, lane?: Lane): FlowRunFilter {
-  // Only a wait has a cause or an owner.
-  const mayWait = lane === undefined || lane === "needs_you";
-  if (cause && !mayWait) return { id: { in: [] } };
-  const whose = !mine
-    ? {}
-    : mayWait
-      ? { OR: [{ ownerId: mine }, { ownerId: null, startedBy: mine }] }
-      : { startedBy: mine };
-  return { lane, projectId: project, flow, cause, AND: [found, whose] };
+function whereOf({ project, flow, cause, mine }: Filter, found: Found, more: FlowRunFilter): FlowRunFilter {
+  // Only a wait has a cause.
+  if (cause && (more.lane ?? "needs_you") !== "needs_you") return { id: { in: [] } };
+  const where = { projectId: project, flow, cause, ownerId: mine, ...more, AND: [found.matches] };
+  // SQLite would sooner walk a whole column's index than look up a few ids. Twice negated, a condition uses none.
+  return found.among ? { id: { in: found.among }, NOT: { NOT: where } } : where;
 }
 
 export type ListRequest = Filter & { status?: Status; parent?: number; limit: number; cursor?: number };
 
 /** The newest first. The cursor is an id, so paging misses nothing while flow runs start and end. */
 export async function listFlowRuns(core: Core, { status, parent, limit, cursor, ...filter }: ListRequest) {
-  const where = whereOf(filter, await searchFor(core, filter.search ?? ""));
+  const found = await searchFor(core, filter.search);
   const heads = await core.flowRuns.heads({
-    where: { ...where, status: status ?? (filter.cause && "waiting"), parentId: parent, id: { lt: cursor } },
+    where: whereOf(filter, found, { status, parentId: parent, id: { lt: cursor } }),
     orderBy: { id: "desc" },
     take: limit + 1,
   });
@@ -77,7 +68,7 @@ export async function readLane(core: Core, { lane, limit, after, ...filter }: La
     OR: [{ since: { [beyond]: after.since } }, { id: { [beyond]: after.id } }],
   };
   const heads = await core.flowRuns.heads({
-    where: { ...whereOf(filter, await searchFor(core, filter.search ?? ""), lane), ...rest },
+    where: whereOf(filter, await searchFor(core, filter.search), { lane, ...rest }),
     orderBy: [{ since: order }, { id: order }],
     take: limit + 1,
   });
@@ -88,8 +79,11 @@ export async function readLane(core: Core, { lane, limit, after, ...filter }: La
 
 /** Ended flow runs are not counted: there is no bound to them. */
 export async function countOpenLanes(core: Core, filter: Filter) {
-  const found = await searchFor(core, filter.search ?? "");
-  const count = (lane: Lane) => core.db.prisma.flowRun.count({ where: whereOf(filter, found, lane) });
+  const found = await searchFor(core, filter.search);
+  // No index can count the matches of a search. In the column's own order, the count can stop early.
+  const cap = filter.search ? ({ take: limits.searchCount + 1, orderBy: { since: "asc" } } as const) : {};
+  const count = (lane: Lane) =>
+    core.db.prisma.flowRun.count({ where: whereOf(filter, found, { lane }), ...cap });
   const [queued, running, needs_you] = await Promise.all([
     count("queued"),
     count("running"),

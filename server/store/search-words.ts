@@ -46,13 +46,15 @@ export const indexWords: CommitHook = async (tx, commits) => {
   await insertWords(tx, rows);
 };
 
-/** The only flow runs that can have a word that starts so, or undefined if they are many. */
-export async function candidatesFor(prisma: Prisma, start: string): Promise<number[] | undefined> {
-  const key = keyOf(start);
-  const rows = await prisma.searchWord.findMany({
-    where: { key: { gte: key, lt: `${key}g` } },
-    select: { flowRunId: true },
-    take: MOST_CANDIDATES + 1,
-  });
-  return rows.length > MOST_CANDIDATES ? undefined : rows.map(({ flowRunId }) => flowRunId);
+/** The only flow runs that can have words that start so, or undefined if they are many. */
+export async function candidatesFor(prisma: Prisma, starts: string[]): Promise<number[] | undefined> {
+  for (const key of starts.map(keyOf).sort((a, b) => b.length - a.length)) {
+    const rows = await prisma.searchWord.findMany({
+      where: { key: { gte: key, lt: `${key}g` } },
+      select: { flowRunId: true },
+      take: MOST_CANDIDATES + 1,
+    });
+    if (rows.length <= MOST_CANDIDATES) return rows.map(({ flowRunId }) => flowRunId);
+  }
+  return undefined;
 }

@@ -20,14 +20,14 @@ function stateColumns({ version, state }: FlowRun) {
   return { version, state: JSON.stringify({ ...state, args: undefined, outcomes: undefined }) };
 }
 
-function boardColumns({ since, state }: FlowRun) {
+function boardColumns({ since, startedBy, state }: FlowRun) {
   const { wait } = state;
   return {
     status: state.status,
     lane: laneOf(state),
     since: new Date(since),
     cause: wait?.cause ?? null,
-    ownerId: wait?.owner?.id ?? null,
+    ownerId: wait?.owner?.id ?? startedBy,
     question: wait ? searchable(wordsOf(wait.question)) : null,
     busy: isBusy(state) ? 1 : 0,
   };

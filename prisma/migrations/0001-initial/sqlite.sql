@@ -498,7 +498,7 @@ CREATE INDEX "FlowRun_flow_lane_since_idx" ON "FlowRun"("flow", "lane", "since")
 CREATE INDEX "FlowRun_cause_lane_since_idx" ON "FlowRun"("cause", "lane", "since");
 
 -- CreateIndex
-CREATE INDEX "FlowRun_startedBy_lane_since_idx" ON "FlowRun"("startedBy", "lane", "since");
+CREATE INDEX "FlowRun_ownerId_lane_since_idx" ON "FlowRun"("ownerId", "lane", "since");
 
 -- CreateIndex
 CREATE INDEX "FlowRun_status_id_idx" ON "FlowRun"("status", "id");
@@ -508,6 +508,12 @@ CREATE INDEX "FlowRun_busy_idx" ON "FlowRun"("busy");
 
 -- CreateIndex
 CREATE INDEX "FlowRun_flow_id_idx" ON "FlowRun"("flow", "id");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_projectId_id_idx" ON "FlowRun"("projectId", "id");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_cause_id_idx" ON "FlowRun"("cause", "id");
 
 -- CreateIndex
 CREATE INDEX "FlowRun_flow_projectId_lane_since_id_idx" ON "FlowRun"("flow", "projectId", "lane", "since", "id");
