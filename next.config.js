@@ -1,14 +1,11 @@
-// Plain JavaScript, so that an installed server reads it without a compiler.
 /** @type {import("next").NextConfig} */
 export default {
-  poweredByHeader: false,
+  // The server sends the built pages as plain files. Under `npm run dev`, Next.js serves any id or name itself.
+  output: process.env.NODE_ENV === "production" ? "export" : undefined,
   agentRules: false,
   devIndicators: false,
   allowedDevOrigins: ["127.0.0.1"],
   turbopack: { root: import.meta.dirname },
   // `npm run lint` checks types, for the server too.
   typescript: { ignoreBuildErrors: true },
-  // An install may be read-only.
-  images: { unoptimized: true },
-  experimental: { isrFlushToDisk: false, preloadEntriesOnStart: false, serverSourceMaps: false },
 };

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { globSync, readFileSync, writeFileSync } from "node:fs";
-import { brotliCompressSync, constants } from "node:zlib";
+import { brotliCompressSync, constants, gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { whenChanged } from "./when-changed.ts";
 
@@ -19,12 +19,15 @@ const { metafile } = await build({
 const shared = Object.keys(metafile.inputs).filter((file) => file.startsWith("server/"));
 const inputs = ["{app,public}/**", ...shared, "package-lock.json", "{next,postcss}.config.js"];
 
-await whenChanged({ inputs, output: ".next" }, () => {
+await whenChanged({ inputs, output: "out" }, () => {
   execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build"], {
     stdio: ["ignore", process.stderr, process.stderr],
     env: { ...process.env, NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
   });
   const params = { [constants.BROTLI_PARAM_QUALITY]: 10 };
-  for (const file of globSync(".next/static/**/*.{js,css}"))
-    writeFileSync(`${file}.br`, brotliCompressSync(readFileSync(file), { params }));
+  for (const file of globSync("out/**/*.{js,css,html}")) {
+    const content = readFileSync(file);
+    writeFileSync(`${file}.br`, brotliCompressSync(content, { params }));
+    writeFileSync(`${file}.gz`, gzipSync(content, { level: 9 }));
+  }
 });

@@ -21,7 +21,7 @@ await whenChanged({ inputs, output: "dist" }, async () => {
     platform: "node",
     // Client commands run on the system's Node.
     target: "node20",
-    external: ["next", "react", "react-dom", "better-sqlite3", "pg-native"],
+    external: ["better-sqlite3", "pg-native"],
     // Bundled CommonJS libraries expect these three names.
     define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
     banner: {

@@ -15,8 +15,8 @@ import { securityHeaders } from "./security-headers.ts";
 type Pages = (request: IncomingMessage, response: ServerResponse) => unknown;
 type Options = { host: string; port: number; pages?: Pages };
 
-/** The ways in, Next's assets, icons, and files at the top such as the manifest and the service worker. */
-const openPage = /^\/(sign-in$|join$|_next\/|icons\/|[^/]+\.\w+$)/;
+/** The ways in, Next's assets and the `.txt` parts of pages, icons, and files at the top such as the service worker. */
+const openPage = /^\/(sign-in$|join$|_next\/|.*\.txt$|icons\/|[^/]+\.\w+$)/;
 
 /** How long replies under way get to finish when the server closes. */
 const CLOSE_GRACE_MS = 2000;

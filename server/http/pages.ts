@@ -1,82 +1,66 @@
-import { existsSync } from "node:fs";
-import { Agent, type IncomingMessage, request, type ServerResponse } from "node:http";
-import { join } from "node:path";
+import { createReadStream, globSync } from "node:fs";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { join, relative } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { Worker } from "node:worker_threads";
-import { messageOf } from "../errors.ts";
-import { packageRoot, programPath } from "../package-files.ts";
-import { compressedAssets } from "./compressed-assets.ts";
+import { getMimeType } from "hono/utils/mime";
+import { packageRoot } from "../package-files.ts";
 
 export type Pages = (incoming: IncomingMessage, response: ServerResponse) => Promise<void>;
 
-/** An open board talks only to the API, and Next.js starts again in a fraction of a second. */
-const idleLimitMs = 60_000;
+/** The copies that the build makes, the smallest first. Browsers ask for Brotli only over HTTPS and on loopback. */
+const encodings = [
+  { name: "br", ending: ".br" },
+  { name: "gzip", ending: ".gz" },
+];
+
+/** More than any page's path has, so that a very long one costs no more than a short one. */
+const MOST_PARTS = 12;
 
 /**
- * Serves the built pages, running Next.js only while they are asked for. Next.js gets a thread of its
- * own because it rewrites the environment that steps inherit, patches `fetch` and timers, and
- * swallows uncaught errors. The pages hold no data: they fetch it from the API.
+ * Serves the files that Next.js built. They hold no data, which the pages fetch from the API, so Next.js
+ * itself need not run.
  */
-export function builtPages(): Pages {
-  let thread: { worker: Worker; port: Promise<number> } | undefined;
-  const sendCompressed = compressedAssets();
-  let underWay = 0;
-  const idle = setTimeout(() => {
-    if (underWay > 0) return;
-    void thread?.worker.terminate();
-    thread = undefined;
-  }, idleLimitMs).unref();
+export function builtPages(folder = join(packageRoot, "out")): Pages {
+  let files = new Set<string>();
 
-  function start() {
-    const worker = new Worker(programPath("http/pages"), {
-      env: { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
-      stdout: true,
-      resourceLimits: { maxYoungGenerationSizeMb: 4 },
-    });
-    // Its progress notes are of no use to anyone. Errors still reach standard error.
-    worker.stdout.resume();
-    worker.on("error", (error) => console.error(`The pages stopped: ${messageOf(error)}`));
-    const port = new Promise<number>((resolve, reject) => {
-      worker.on("message", resolve).on("exit", () => {
-        if (thread?.worker === worker) thread = undefined;
-        reject(new Error("The pages stopped."));
-      });
-    });
-    return { worker, port };
-  }
-
-  return async (incoming, response) => {
-    underWay++;
-    try {
-      if (await sendCompressed(incoming, response)) return;
-      thread ??= start();
-      await forward(incoming, response, await thread.port);
-    } catch {
-      if (response.headersSent) response.destroy();
-      else {
-        response.writeHead(503, { "content-type": "text/plain; charset=utf-8" });
-        response.end(
-          existsSync(join(packageRoot, ".next", "BUILD_ID"))
-            ? "The pages could not be served. The server's output says why.\n"
-            : 'The pages are not built. Run "npm run build" in the checkout.\n',
-        );
-      }
-    } finally {
-      underWay--;
-      idle.refresh();
+  return async ({ method, url = "", headers }, response) => {
+    if (files.size === 0) files = filesIn(folder);
+    if (files.size === 0) {
+      response.writeHead(503, { "content-type": "text/plain; charset=utf-8" });
+      return void response.end('The pages are not built. Run "npm run build" in the checkout.\n');
     }
+    if (method !== "GET" && method !== "HEAD")
+      return void response.writeHead(405, { allow: "GET, HEAD" }).end();
+
+    const found = filesFor(new URL(`http://server${url}`).pathname).find((file) => files.has(file));
+    const file = found ?? "/404.html";
+    const accepted = String(headers["accept-encoding"]).split(/\s*,\s*/);
+    const copy = encodings.find(({ name, ending }) => accepted.includes(name) && files.has(file + ending));
+    response.writeHead(found ? 200 : 404, {
+      "content-type": getMimeType(file) ?? "application/octet-stream",
+      "cache-control": file.startsWith("/_next/static/") ? "public, max-age=31536000, immutable" : "no-cache",
+      vary: "Accept-Encoding",
+      ...(copy && { "content-encoding": copy.name }),
+    });
+    // It fails when the browser leaves, and closes the reply itself.
+    await pipeline(createReadStream(join(folder, file + (copy?.ending ?? ""))), response).catch(() => {});
   };
 }
 
-const agent = new Agent({ keepAlive: true });
+function filesIn(cwd: string): Set<string> {
+  const entries = globSync("**", { cwd, withFileTypes: true }).filter((entry) => entry.isFile());
+  return new Set(entries.map(({ parentPath, name }) => `/${relative(cwd, join(parentPath, name))}`));
+}
 
-async function forward(incoming: IncomingMessage, response: ServerResponse, port: number): Promise<void> {
-  const { method, url: path } = incoming;
-  // No page takes a body, so none is passed on.
-  const { "content-length": _length, "transfer-encoding": _encoding, ...headers } = incoming.headers;
-  const reply = await new Promise<IncomingMessage>((resolve, reject) => {
-    request({ agent, host: "127.0.0.1", port, method, path, headers }, resolve).on("error", reject).end();
-  });
-  const { connection: _connection, "transfer-encoding": _chunked, ...replyHeaders } = reply.headers;
-  await pipeline(reply, response.writeHead(reply.statusCode ?? 502, replyHeaders));
+/**
+ * The files that could answer a path. A page such as `/flow-runs/[id]` is built once, with `_` for the id.
+ * Beside each page's HTML are `.txt` files, which the browser reads when it follows a link.
+ */
+function filesFor(path: string): string[] {
+  const page = path.replace(/\/$/, "") || "/index";
+  const parts = page.split("/").slice(0, MOST_PARTS);
+  const general = parts.map((part, index) =>
+    parts.with(index, part.endsWith(".txt") ? "_.txt" : "_").join("/"),
+  );
+  return [page, ...general].flatMap((each) => [each, `${each}.html`]);
 }

@@ -18,7 +18,7 @@ const privateEntry =
   /^(address|backups?|logs|workers)$|^private|^\.env|^[.#]?(config\.ya?ml|needs-you\.)|\.(db|sqlite3?|key|pem|lock)\b|secret|token/i;
 
 /** What the server runs from. The rest of a checkout stays open, since it may be a project itself. */
-const runtimeEntries = ["bin", "dist", ".next", "flows", "node_modules", "prisma/migrations"];
+const runtimeEntries = ["bin", "dist", "out", "flows", "node_modules", "prisma/migrations"];
 
 export async function sandboxRules(store: Store, cwd: string, readOnly: string[]): Promise<SandboxRules> {
   const projects = await store.db.prisma.project.findMany({

@@ -3,9 +3,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
 import Link from "next/link";
-import { useParams } from "next/navigation";
 import { refusalOf, trpc } from "@/app/client/api";
 import { touches, useLive } from "@/app/client/live";
+import { usePathPart } from "@/app/client/path-part";
 import { buttonClass } from "@/app/ui/button";
 import { Empty, QueryState } from "@/app/ui/query-state";
 import { FlowRunView } from "../flow-run-view";
@@ -13,7 +13,8 @@ import { FlowRunView } from "../flow-run-view";
 const COST_REST_MS = 5000;
 
 export default function FlowRunPage() {
-  const { id } = useParams<{ id: string }>();
+  const id = usePathPart("/flow-runs/");
+  if (!id) return null;
   return (
     <div className="mx-auto max-w-7xl px-3 py-4 md:px-6 md:py-6">
       {/^\d{1,9}$/.test(id) ? <FlowRun key={id} id={Number(id)} /> : <NotFound />}

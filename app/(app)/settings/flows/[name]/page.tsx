@@ -1,10 +1,11 @@
 "use client";
 
-import { useParams } from "next/navigation";
+import { usePathPart } from "@/app/client/path-part";
 import { FlowView } from "../flow-view";
 import { NamedFlow } from "../named-flow";
 
 export default function FlowPage() {
-  const name = decodeURIComponent(useParams<{ name: string }>().name);
+  const name = usePathPart("/settings/flows/");
+  if (!name) return null;
   return <NamedFlow name={name}>{(file, project) => <FlowView file={file} project={project} />}</NamedFlow>;
 }

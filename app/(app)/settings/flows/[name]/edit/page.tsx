@@ -1,12 +1,13 @@
 "use client";
 
-import { useParams } from "next/navigation";
+import { usePathPart } from "@/app/client/path-part";
 import { Editor } from "../../editor";
 import { flowHref } from "../../flow-file";
 import { NamedFlow } from "../../named-flow";
 
 export default function EditFlowPage() {
-  const name = decodeURIComponent(useParams<{ name: string }>().name);
+  const name = usePathPart("/settings/flows/");
+  if (!name) return null;
   return (
     <NamedFlow name={name} keep>
       {(file, project) => {
