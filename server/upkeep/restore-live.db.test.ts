@@ -16,6 +16,7 @@ import { restoreFiles } from "./step-aside.ts";
 test("a backup of a busy server is one moment: each flow run's history ends where its state says", async () => {
   const loop = { set: { n: 1 }, max_runs: 1000, next: "loop" };
   const server = await startServer({ flows: { spin: { steps: { loop } } } });
+  await server.waitAt(await server.start("spin"));
   let backingUp = true;
   const load = (async () => {
     while (backingUp) await server.waitAt(await server.start("spin"));
