@@ -97,12 +97,21 @@ export class Draft {
   }
 
   /** Queues a run that was cut off. It uses up no run and no retry. */
-  resumeRun({ id, phase, since, paused, ...run }: Run, change?: Pick<Run, "paused" | "decided">): void {
+  resumeRun(cutOff: Run, change?: Pick<Run, "paused" | "decided">): void {
+    const { id, phase, since, paused, ...run } = cutOff;
+    if (phase === "parked") this.#countIfNotBegun(cutOff, 1);
     const begun = phase === "running" ? id : undefined;
     this.queueRun({ ...run, resumes: run.resumes ?? begun, ...change });
   }
 
+  /** A step's run is counted as it is queued. One that is held back, or ended, before it began is not. */
+  #countIfNotBegun({ role, step, phase, resumes }: Run, by: 1 | -1): void {
+    if (role === "step" && phase !== "running" && resumes === undefined)
+      this.count(step, { runs: this.countOf(step).runs + by });
+  }
+
   parkRun(run: Run): void {
+    this.#countIfNotBegun(run, -1);
     this.state.run = {
       ...run,
       phase: "parked",
@@ -164,7 +173,9 @@ export class Draft {
   }
 
   end(status: Exclude<Status, "running" | "waiting">): void {
-    if (this.state.run) this.effects.push({ type: "cancel", runId: this.state.run.id });
+    const { run } = this.state;
+    if (run) this.effects.push({ type: "cancel", runId: run.id });
+    if (run?.phase === "queued") this.#countIfNotBegun(run, -1);
     this.state.run = null;
     this.state.status = status;
     this.emit({ type: "ended", status });

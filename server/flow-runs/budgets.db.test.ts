@@ -95,3 +95,21 @@ test("a turn that goes on past the budget is cut off, and resumes when it is rai
   await server.act(id, "more-budget", { usd: 5 });
   await server.until(id, { status: "done", steps: { work: { runs: 1 } } });
 });
+
+test("a run that a budget holds back, or that is stopped in the queue, is not counted", async () => {
+  const server = await startServer({
+    flows: { loop: loop({ tokens: 100 }) },
+    script: [spends({ tokens: 100 })],
+    runner: false,
+  });
+  const id = await server.start("loop");
+  async function driveToBudget(runs) {
+    const drive = () => server.api("/worker", {}).then(() => server.get(id));
+    await expect.poll(drive).toMatchObject({ needs_you: { cause: "budget" }, steps: { work: { runs } } });
+    await server.act(id, "more-budget", { tokens: 100 });
+  }
+  await driveToBudget(1);
+  await driveToBudget(2);
+  expect((await server.api(`/flow-runs/${id}/stop`, {})).steps.work.runs).toBe(2);
+  expect(server.agent.prompts()).toHaveLength(2);
+});
