@@ -7,15 +7,19 @@ export type Workspace = OpenWorkspace & { flowRunId: number };
 
 type Request = Pick<WorkspaceRequest, "project" | "signal" | "log">;
 
-/** A child works in its parent's workspace, unless it may write beside its siblings and can have a worktree. */
+/**
+ * A child works in its parent's workspace, unless it may write beside its siblings and can have a worktree, or its
+ * file asks for a worktree and the parent has none.
+ */
 export async function workspaceFor(core: Core, flowRun: FlowRunHead, request: Request): Promise<Workspace> {
   const { id, parentId, flow, state } = flowRun;
   const above =
     parentId === null ? undefined : await workspaceFor(core, await core.flowRuns.head(parentId), request);
-  if (above && (!flowRun.isolated || above.kind === "project")) return above;
-  const [mode, from] = above
-    ? (["worktree", { flowRunId: above.flowRunId }] as const)
-    : [flow.workspace, state.forkedFrom];
+  if (above && !(above.kind === "project" ? flow.workspace === "worktree" : flowRun.isolated)) return above;
+  const [mode, from] =
+    above?.kind === "worktree"
+      ? (["worktree", { flowRunId: above.flowRunId }] as const)
+      : [flow.workspace, state.forkedFrom];
   return { ...(await openWorkspace(core, { ...request, flowRunId: id, mode, from })), flowRunId: id };
 }
 

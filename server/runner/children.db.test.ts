@@ -142,3 +142,19 @@ test("a flow step's timeout bounds its child's work, but not the child's wait fo
   await expect.poll(async () => (await server.api("/flow-runs?status=stopped")).items).toHaveLength(2);
   await expect.poll(() => server.app.runner.liveRuns).toBe(0);
 });
+
+test("a child that asks for a worktree stays out of the checkout that its parent works in", async () => {
+  const server = await startServer({
+    flows: {
+      parent: { workspace: "project", steps: { call: { flow: "child" } } },
+      child: {
+        workspace: "worktree",
+        steps: { work: { run: "echo new > file; git branch --show-current" } },
+      },
+    },
+    git: true,
+  });
+  const { result: branch } = await server.until(await server.start("parent"), { status: "done" });
+  expect(git(server.projectDir, "status", "--porcelain")).toBe("");
+  expect(git(server.projectDir, "show", `${branch}:file`)).toBe("new");
+});

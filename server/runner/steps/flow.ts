@@ -4,6 +4,7 @@ import type { Json, Step } from "../../flows/flow.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { withOutcomes } from "../../store/read-flow-runs.ts";
 import { mergeInto } from "../../workspace/merge-into.ts";
+import { saveWork } from "../../workspace/save-work.ts";
 import { checkResult, endWith } from "../check-result.ts";
 import type { Ending, RunContext } from "../run-context.ts";
 
@@ -18,9 +19,9 @@ export async function collectChildren(context: RunContext, step: Step): Promise<
   );
   if (cause) return { outcome: "failed", error: await describeFailure(context, cause) };
 
-  await mergeChanges(
+  await keepChanges(
     context,
-    children.filter(({ isolated }) => isolated),
+    children.filter(({ isolated, flow }) => isolated || flow.workspace === "worktree"),
   );
   const results: Json[] = [];
   for (const child of children) {
@@ -41,12 +42,14 @@ async function describeFailure({ core }: RunContext, child: FlowRunHead): Promis
   return `${name} failed at ${state.step}${error ? `: ${error}` : ""}`;
 }
 
-async function mergeChanges(context: RunContext, children: FlowRunHead[]): Promise<void> {
+/** The user's checkout is no place to merge into, so there a child's work stays on its own branch. */
+async function keepChanges(context: RunContext, children: FlowRunHead[]): Promise<void> {
   if (children.length === 0) return;
   const { flowRunId, kind } = await context.workspace();
-  if (kind !== "worktree") return;
   for (const child of children) {
     context.live.signal.throwIfAborted();
-    await mergeInto(context.core, flowRunId, child.id);
+    await (kind === "worktree"
+      ? mergeInto(context.core, flowRunId, child.id)
+      : saveWork(context.core, child.id));
   }
 }
