@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Actor, Started } from "../engine/events.ts";
 import { Refusal } from "../errors.ts";
-import { checkArguments } from "../flows/arguments.ts";
+import { checkArguments, inspectArguments } from "../flows/arguments.ts";
 import { bindArguments } from "../flows/bind-arguments.ts";
 import { findFlow, validFlow } from "../flows/catalog.ts";
 import type { Flow } from "../flows/flow.ts";
@@ -46,6 +46,29 @@ function projectToStartIn(core: Core, wanted: StartRequest["project"]): Promise<
 
 export async function startFlowRun(core: Core, request: StartRequest, actor: Actor): Promise<FlowRun> {
   const project = await projectToStartIn(core, request.project);
+  if (request.key === undefined) return startAnew(core, project, request, actor);
+  const owner = actor.kind === "person" ? actor.id : actor.name;
+  const storedKey = hash("sha256", JSON.stringify([owner, request.key]), "base64url");
+  // A repeat is held against the first one's copy of the flow, since the file may have changed or gone.
+  const flowRun =
+    (await startedWith(core, storedKey)) ??
+    (await startAnew(core, project, { ...request, storedKey }, actor));
+  const { args, problems } = inspectArguments(flowRun.flow, request.args);
+  if (
+    flowRun.name !== request.flow ||
+    flowRun.projectId !== project.id ||
+    problems.length > 0 ||
+    !isDeepStrictEqual(flowRun.state.args, args)
+  ) {
+    throw new Refusal(
+      "invalid",
+      `This idempotency key already started flow run ${flowRun.id}, with another flow or other arguments.`,
+    );
+  }
+  return flowRun;
+}
+
+function startAnew(core: Core, project: Project, request: StartRequest, actor: Actor): Promise<FlowRun> {
   const runnable = runnableFlow(core, project, request.flow);
   const { name, scope } = runnable;
   const args = checkArguments(runnable.flow, request.args);
@@ -55,27 +78,13 @@ export async function startFlowRun(core: Core, request: StartRequest, actor: Act
         detail: { type: "start", flow: name, scope, args },
       }
     : undefined;
-  const owner = actor.kind === "person" ? actor.id : actor.name;
-  const key =
-    request.key === undefined
-      ? request.storedKey
-      : hash("sha256", JSON.stringify([owner, request.key]), "base64url");
-  const flowRun = await beginFlowRun(
-    core,
-    { projectId: project.id, runnable, input: { args, approval }, key },
-    actor,
-  );
-  if (
-    flowRun.name !== name ||
-    flowRun.projectId !== project.id ||
-    !isDeepStrictEqual(flowRun.state.args, args)
-  ) {
-    throw new Refusal(
-      "invalid",
-      `This idempotency key already started flow run ${flowRun.id}, with another flow or other arguments.`,
-    );
-  }
-  return flowRun;
+  const beginning = { projectId: project.id, runnable, input: { args, approval }, key: request.storedKey };
+  return beginFlowRun(core, beginning, actor);
+}
+
+async function startedWith(core: Core, startKey: string): Promise<FlowRun | undefined> {
+  const row = await core.db.prisma.flowRun.findUnique({ where: { startKey }, select: { id: true } });
+  return row ? core.flowRuns.read(row.id) : undefined;
 }
 
 export type Beginning = {

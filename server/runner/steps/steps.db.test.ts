@@ -144,6 +144,8 @@ test("a start with the same idempotency key gives the same flow run, unless it a
   const replies = await Promise.all([send(1), send(1), send(1)]);
   expect(replies.map(({ body }) => body.id)).toEqual([1, 1, 1]);
   expect((await send(2)).status).toBe(400);
+  server.writeFlow("flow", "broken since");
+  expect(await send(1)).toMatchObject({ status: 200, body: { id: 1 } });
   expect((await server.api("/flow-runs")).items).toHaveLength(1);
 });
 
