@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -110,6 +110,17 @@ test.for([
   expect(stderr).toMatch(says);
   expect(stderr).not.toMatch(/\n\s+at /);
   expect(exitCode).toBe(1);
+});
+
+test("check refuses a file in a flows folder whose name no flow can have", async () => {
+  const folder = await newFolder();
+  const [draft, saved] = [join(folder, "My Flow.yaml"), join(folder, "flows", "My Flow.yaml")];
+  mkdirSync(join(folder, "flows"));
+  for (const file of [draft, saved]) writeFileSync(file, "description: Fine\nsteps:\n  a: { run: ls }\n");
+  expect(await needsYou(["check", draft, saved])).toMatchObject({
+    exitCode: 1,
+    stdout: `${saved}:1:1: rename the file: a flow's name is 1 to 64 of a-z, 0-9, _ and -`,
+  });
 });
 
 test("check gives one line for each error of each file, and fails only if there is one", async () => {
