@@ -43,6 +43,7 @@ describe("a valid flow", () => {
             next: [{ to: "end" }],
             ...limits,
             timeout_ms: 5_400_000,
+            child_timeout_ms: 5_400_000,
           },
         ],
       },

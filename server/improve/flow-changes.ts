@@ -33,7 +33,8 @@ function fieldsOf(step: Step | undefined): object {
     typeof value === "string" && name !== "stdin" ? value.trimEnd() : value,
   ]);
   const counts = Object.entries(from_args).map(([name, argument]) => [name, `{{ args.${argument} }}`]);
-  return { ...Object.fromEntries([...texts, ...counts]), timeout: `${timeout_ms / 1000}s` };
+  const { child_timeout_ms, ...named } = Object.fromEntries([...texts, ...counts]);
+  return { ...named, timeout: `${timeout_ms / 1000}s` };
 }
 
 function changes(step: string | null, before: object, after: object): FieldChange[] {
