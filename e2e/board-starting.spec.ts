@@ -120,12 +120,15 @@ test("with no agent, the board says how to connect one, and the demo brings thre
   await expectAccessible(page);
 
   await page.getByRole("button", { name: "Run the demo" }).click();
+  await expect(page.getByRole("button", { name: /^Take: answer/ })).toBeVisible();
+  await screenshot(page, "demo-question");
   await page.getByRole("button", { name: /^Take: answer/ }).click();
   await expect(page.getByRole("list", { name: "Rounds" })).toContainText(/failed: 5.*failed: 3.*failed: 1/);
   await expect(page.getByRole("button", { name: /^Take: allow/ })).toBeVisible();
   await screenshot(page, "demo");
   await page.getByRole("button", { name: /^Take: allow/ }).click();
   await expect(columnOf(page, "Needs you")).toContainText("Stop proposed");
+  await screenshot(page, "demo-stop");
   expect((await server.api("/flow-runs")).items).toMatchObject([{ flow: "demo", status: "waiting" }]);
   await page.getByLabel("Project").selectOption("shop");
   await expect(page.getByText("No waiting card matches")).toBeVisible();

@@ -1,7 +1,6 @@
 import type { Outputs } from "../client/api";
 import { useMe } from "../client/me";
-import { CopyButton } from "../ui/copy-button";
-import { Markdown } from "../ui/markdown";
+import { Advice } from "../ui/advice";
 import { DemoButton } from "./demo-button";
 
 export type Agents = Outputs["setup"]["agents"]["items"];
@@ -29,27 +28,13 @@ export function Welcome({ agents }: { agents: Agents }) {
           {agents.map(({ name, label, fix }) => (
             <li key={name} className="py-2.5 last:pb-0">
               <p className="font-medium">{label}</p>
-              <Fix text={fix ?? ""} />
+              <p className="text-muted">
+                <Advice text={fix ?? ""} />
+              </p>
             </li>
           ))}
         </ul>
       </div>
-    </>
-  );
-}
-
-/** Advice that ends in a command gets it on a line of its own, ready to copy. */
-function Fix({ text }: { text: string }) {
-  const [, advice = text, command] = /^(.*) Run `([^`]+)`\.$/.exec(text) ?? [];
-  return (
-    <>
-      <Markdown className="text-muted [&_code]:text-ink">{advice}</Markdown>
-      {command && (
-        <div className="mt-1.5 flex items-center rounded-md bg-subtle pr-1">
-          <code className="code-block flex-1">{command}</code>
-          <CopyButton variant="ghost" square text={command} />
-        </div>
-      )}
     </>
   );
 }

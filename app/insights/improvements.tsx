@@ -2,7 +2,8 @@ import { counted } from "@/server/engine/describe-action.ts";
 import { percent, sample } from "@/server/improve/signals.ts";
 import { FlowRunLink } from "../replay/flow-run-link";
 import { Badge, type Tone } from "../ui/badge";
-import { type InsightsData, Section } from "./section";
+import { Section } from "../ui/section";
+import type { InsightsData } from "./insights-data";
 
 type Improvement = InsightsData["improvements"][number];
 

@@ -1,8 +1,9 @@
 import clsx from "clsx";
 import { counted } from "@/server/engine/describe-action.ts";
 import { percent, type Signal, signalNames, signals } from "@/server/improve/signals.ts";
-import { type Figure, FigureTable } from "./figure-table";
-import { type InsightsData, Section } from "./section";
+import { type Figure, FigureTable } from "../ui/figure-table";
+import { Section } from "../ui/section";
+import type { InsightsData } from "./insights-data";
 
 const bars: Record<Signal, string> = {
   failing: "bg-danger",

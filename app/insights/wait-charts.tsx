@@ -1,7 +1,8 @@
 import { counted } from "@/server/engine/describe-action.ts";
 import { percent } from "@/server/improve/signals.ts";
 import { formatDuration } from "../ui/format";
-import { type InsightsData, Section } from "./section";
+import { Section } from "../ui/section";
+import type { InsightsData } from "./insights-data";
 
 /** `strong` is the part of `value` that is drawn darker. */
 type Bar = { id: number; value: number; strong: number; words: string };

@@ -7,10 +7,10 @@ import { gather } from "@/server/improve/replay/summary.ts";
 import { sample } from "@/server/improve/signals.ts";
 import { type Outputs, trpc } from "../client/api";
 import { useMe } from "../client/me";
-import { Section } from "../insights/section";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { InlineError } from "../ui/field";
+import { Section } from "../ui/section";
 import { FlowRunLink } from "./flow-run-link";
 import { TrialDialog } from "./trial-dialog";
 

@@ -4,7 +4,8 @@ const DAY = 24 * HOUR;
 
 /** "0.4 s", "42 s", "3 min 5 s", "2 h 10 min" */
 export function formatDuration(ms: number): string {
-  if (ms < 9950) return `${(Math.max(0, ms) / 1000).toFixed(1)} s`;
+  if (ms <= 0) return "0 s";
+  if (ms < 9950) return `${(ms / 1000).toFixed(1)} s`;
   const seconds = Math.round(ms / 1000);
   if (seconds < 60) return `${seconds} s`;
   const pair = (count: number, large: string, small: string) =>

@@ -9,11 +9,9 @@ type Props = { title: string; description?: ReactNode; children?: ReactNode };
 export function PageHeader({ title, description, children }: Props) {
   usePageTitle(title);
   return (
-    <div className="mb-5 flex flex-wrap items-start justify-between gap-3">
-      <div className="min-w-0 flex-1 basis-56">
-        <h1 className="text-lg font-semibold tracking-tight wrap-anywhere">{title}</h1>
-        {description && <div className="mt-0.5 text-muted">{description}</div>}
-      </div>
+    <div className="mb-5 flex flex-wrap items-center justify-between gap-x-3 gap-y-1">
+      <h1 className="min-w-0 text-lg/7 font-semibold tracking-tight wrap-anywhere">{title}</h1>
+      {description && <div className="order-last w-full text-muted">{description}</div>}
       {children && <div className="flex flex-wrap items-center gap-2">{children}</div>}
     </div>
   );

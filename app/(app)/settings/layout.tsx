@@ -40,13 +40,14 @@ function SettingsMenu() {
             <li aria-hidden className="px-2.5 pb-1 text-xs text-muted">
               {name}
             </li>
-            {pages.map(({ href, label }) => (
+            {pages.map(({ href, label, icon: Icon }) => (
               <li key={href}>
                 <NavLink
                   onClick={() => setOpen(false)}
                   href={href}
                   current={`${path}/`.startsWith(`${href}/`)}
                 >
+                  <Icon className="mr-0.5 size-3.5" />
                   {label}
                 </NavLink>
               </li>

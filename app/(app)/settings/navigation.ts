@@ -1,28 +1,46 @@
+import {
+  Bell,
+  Bot,
+  CalendarClock,
+  ChartColumn,
+  CircleUser,
+  Folder,
+  KeyRound,
+  type LucideIcon,
+  MessageSquare,
+  ScrollText,
+  Send,
+  Server,
+  Users,
+  Webhook,
+  Workflow,
+} from "lucide-react";
+
 /** `admin` hides a page's link from everyone else. */
-type SettingsPage = { href: string; label: string; admin?: boolean };
+type SettingsPage = { href: string; label: string; icon: LucideIcon; admin?: boolean };
 
 const groups: Record<string, SettingsPage[]> = {
   You: [
-    { href: "/settings/account", label: "Account" },
-    { href: "/settings/notifications", label: "Notifications" },
-    { href: "/settings/tokens", label: "API tokens" },
+    { href: "/settings/account", label: "Account", icon: CircleUser },
+    { href: "/settings/notifications", label: "Notifications", icon: Bell },
+    { href: "/settings/tokens", label: "API tokens", icon: KeyRound },
   ],
   Work: [
-    { href: "/settings/projects", label: "Projects" },
-    { href: "/settings/flows", label: "Flows" },
-    { href: "/settings/schedules", label: "Schedules" },
-    { href: "/settings/usage", label: "Usage" },
+    { href: "/settings/projects", label: "Projects", icon: Folder },
+    { href: "/settings/flows", label: "Flows", icon: Workflow },
+    { href: "/settings/schedules", label: "Schedules", icon: CalendarClock },
+    { href: "/settings/usage", label: "Usage", icon: ChartColumn },
   ],
   Connections: [
-    { href: "/settings/agents", label: "Agents", admin: true },
-    { href: "/settings/chat", label: "Chat", admin: true },
-    { href: "/settings/webhooks", label: "Webhooks", admin: true },
-    { href: "/settings/deliveries", label: "Deliveries", admin: true },
+    { href: "/settings/agents", label: "Agents", icon: Bot, admin: true },
+    { href: "/settings/chat", label: "Chat", icon: MessageSquare, admin: true },
+    { href: "/settings/webhooks", label: "Webhooks", icon: Webhook, admin: true },
+    { href: "/settings/deliveries", label: "Deliveries", icon: Send, admin: true },
   ],
   Server: [
-    { href: "/settings/team", label: "Team" },
-    { href: "/settings/workers", label: "Workers" },
-    { href: "/settings/audit", label: "Audit log", admin: true },
+    { href: "/settings/team", label: "Team", icon: Users },
+    { href: "/settings/workers", label: "Workers", icon: Server },
+    { href: "/settings/audit", label: "Audit log", icon: ScrollText, admin: true },
   ],
 };
 

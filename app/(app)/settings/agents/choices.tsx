@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { type Outputs, queryClient, trpc } from "@/app/client/api";
+import { Advice } from "@/app/ui/advice";
 import { confirm } from "@/app/ui/confirm";
 import { Field, Input, Select } from "@/app/ui/field";
 import { toast } from "@/app/ui/toast";
-import { Advice } from "./advice";
 
 type Report = Outputs["agents"]["get"];
 type Props = Pick<Report, "agents" | "roles"> & { settings: NonNullable<Report["settings"]> };

@@ -4,13 +4,13 @@ import { useQuery } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, CircleDashed, RefreshCw } from "lucide-react";
 import { type Outputs, trpc } from "@/app/client/api";
 import { SandboxNotice } from "@/app/first-run/sandbox-notice";
-import { Section } from "@/app/insights/section";
+import { Advice } from "@/app/ui/advice";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { PageHeader } from "@/app/ui/page-header";
 import { QueryState } from "@/app/ui/query-state";
+import { Section } from "@/app/ui/section";
 import { Row, Rows } from "../rows";
-import { Advice } from "./advice";
 import { Choices } from "./choices";
 
 type Report = Outputs["agents"]["get"];

@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
-import type { ReactNode } from "react";
 import { shorten, valueText } from "@/app/cards/words";
 import { trpc } from "@/app/client/api";
 import { refresh, useChanges } from "@/app/client/live";
@@ -8,6 +7,7 @@ import { FlowGraph } from "@/app/flow-graph/flow-graph";
 import { Badge } from "@/app/ui/badge";
 import { QueryState } from "@/app/ui/query-state";
 import { RelativeTime } from "@/app/ui/relative-time";
+import { Section } from "@/app/ui/section";
 import type { Flow } from "@/server/flows/flow.ts";
 import { StatusBadge } from "../../flow-runs/status-badge";
 import { Row, Rows } from "../rows";
@@ -38,15 +38,6 @@ export function Overview({ name, flow, project }: { name: string; flow: Flow; pr
         </div>
       </Section>
     </div>
-  );
-}
-
-function Section({ title, children }: { title: string; children: ReactNode }) {
-  return (
-    <section className="min-w-0">
-      <h2 className="mb-2 font-medium">{title}</h2>
-      {children}
-    </section>
   );
 }
 

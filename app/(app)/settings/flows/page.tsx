@@ -120,7 +120,7 @@ function Group({
   return (
     <section>
       <div className="mb-2 flex items-baseline gap-2">
-        <h2 className="font-medium">{title}</h2>
+        <h2 className="font-semibold">{title}</h2>
         <span className="text-xs text-muted tabular-nums">{files.length.toLocaleString("en-US")}</span>
         <span className="ml-auto truncate text-xs text-muted">{about}</span>
       </div>

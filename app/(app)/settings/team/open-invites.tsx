@@ -5,6 +5,7 @@ import { trpc } from "@/app/client/api";
 import { Button } from "@/app/ui/button";
 import { QueryState } from "@/app/ui/query-state";
 import { RelativeTime } from "@/app/ui/relative-time";
+import { Section } from "@/app/ui/section";
 import { roleLabel } from "../roles";
 import { Row, Rows } from "../rows";
 import { refreshTeam } from "./refresh-team";
@@ -13,11 +14,10 @@ export function OpenInvites() {
   const invites = useQuery(trpc.team.invites.queryOptions());
   const withdraw = useMutation(trpc.team.withdrawInvite.mutationOptions({ onSettled: refreshTeam }));
   return (
-    <section className="mt-8">
-      <h2 className="mb-2 font-medium">Open invitations</h2>
+    <Section title="Open invitations" about="Each is a link for one person." className="mt-8">
       <QueryState
         query={invites}
-        empty={<p className="text-muted">None. An invitation is a link for one person.</p>}
+        empty={<p className="rounded-lg border border-dashed px-4 py-3 text-muted">None.</p>}
       >
         {({ items }) => (
           <Rows label="Open invitations">
@@ -42,6 +42,6 @@ export function OpenInvites() {
           </Rows>
         )}
       </QueryState>
-    </section>
+    </Section>
   );
 }

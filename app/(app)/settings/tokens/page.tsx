@@ -74,7 +74,13 @@ function TokenRow({ token }: { token: Outputs["tokens"]["list"]["items"][number]
       detail={
         <>
           <code>ny_…{hint}</code> · made by {member} <RelativeTime at={created_at} /> ·{" "}
-          {expired ? "expired" : "expires"} {expires_at ? <RelativeTime at={expires_at} /> : "never"}
+          {expires_at ? (
+            <>
+              {expired ? "expired" : "expires"} <RelativeTime at={expires_at} />
+            </>
+          ) : (
+            "never expires"
+          )}
         </>
       }
     >

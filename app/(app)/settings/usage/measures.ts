@@ -13,7 +13,7 @@ export const measures = {
     amount: ({ tokens }) => tokens,
     format: (tokens) => tokens.toLocaleString("en-US", { notation: "compact", maximumFractionDigits: 1 }),
   },
-  ms: { label: "Time", amount: ({ ms }) => ms, format: (ms) => (ms ? formatDuration(ms) : "0 s") },
+  ms: { label: "Time", amount: ({ ms }) => ms, format: formatDuration },
 } satisfies Record<string, Measure>;
 
 export type MeasureName = keyof typeof measures;

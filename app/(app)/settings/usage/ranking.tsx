@@ -1,6 +1,6 @@
 import type { Key, ReactNode } from "react";
-import { FigureTable } from "@/app/insights/figure-table";
-import { Section } from "@/app/insights/section";
+import { FigureTable } from "@/app/ui/figure-table";
+import { Section } from "@/app/ui/section";
 import { describeSpent, type MeasureName, measureNames, measures, type Spent } from "./measures";
 
 type Props<Row> = {

@@ -1,9 +1,9 @@
 import clsx from "clsx";
 import Link from "next/link";
 import { useMe } from "@/app/client/me";
-import { Section } from "@/app/insights/section";
 import { Badge } from "@/app/ui/badge";
 import { buttonClass } from "@/app/ui/button";
+import { Section } from "@/app/ui/section";
 import { Rows } from "../rows";
 import { describeSpent, measureNames, measures, type Usage } from "./measures";
 

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { useMe } from "@/app/client/me";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
+import { Section } from "@/app/ui/section";
 import { Tool } from "../triggers/trigger-row";
 
 type SectionProps = { title: string; description: string; onAdd(): void; children: ReactNode };
@@ -11,21 +12,21 @@ type SectionProps = { title: string; description: string; onAdd(): void; childre
 export function WebhookSection({ title, description, onAdd, children }: SectionProps) {
   const { isAdmin } = useMe();
   return (
-    <section className="mb-8">
-      <div className="mb-2.5 flex items-end justify-between gap-3">
-        <div className="min-w-0">
-          <h2 className="font-semibold">{title}</h2>
-          <p className="text-xs text-muted">{description}</p>
-        </div>
-        {isAdmin && (
+    <Section
+      title={title}
+      about={description}
+      className="mb-8"
+      action={
+        isAdmin && (
           <Button aria-label={`New ${title.toLowerCase()} webhook`} onClick={onAdd}>
             <Plus />
             New
           </Button>
-        )}
-      </div>
+        )
+      }
+    >
       {children}
-    </section>
+    </Section>
   );
 }
 

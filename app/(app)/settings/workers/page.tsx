@@ -55,7 +55,7 @@ function Lists({ database, items, projects }: Workers) {
           </Empty>
         </div>
       )}
-      <h2 className="mt-8 font-medium">Where each project runs</h2>
+      <h2 className="mt-8 font-semibold">Where each project runs</h2>
       <p className="mb-3 text-muted">
         A worker takes a project's flow runs if it has its folder and its labels.
       </p>

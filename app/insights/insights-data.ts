@@ -1,0 +1,3 @@
+import type { Outputs } from "../client/api";
+
+export type InsightsData = Outputs["insights"]["get"];
