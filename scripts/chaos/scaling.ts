@@ -3,10 +3,10 @@ import { readHistory } from "../../server/store/read-flow-runs.ts";
 import { bringUp } from "./round.ts";
 import { type Part, type Stage, setStage } from "./stage.ts";
 
-const STEP_SECONDS = 2;
-const STEPS = 3;
-const FLOW_RUNS = 96;
-const HANDOVERS = 100;
+const STEP_SECONDS = 10;
+const STEPS = 2;
+const FLOW_RUNS = 32;
+const HANDOVERS = 20;
 
 const stepsOf = (count: number, run: string) =>
   Object.fromEntries(Array.from({ length: count }, (_, index) => [`step${index}`, { run }]));
@@ -38,6 +38,8 @@ async function measure(workers: number): Promise<number> {
   const parts: Part[] = [{ command: "serve", machine: "server", args: ["--no-runner"] }];
   for (let index = 0; index < workers; index++) parts.push({ command: "worker", machine: `${index}` });
   const stage = await setStage({ postgres: true, parts, site });
+  const abandon = () => stage.close().finally(() => process.exit(1));
+  process.once("SIGINT", abandon).once("SIGTERM", abandon);
   try {
     await Promise.all(stage.players.map(bringUp));
     const delays: number[] = [];
@@ -51,12 +53,11 @@ async function measure(workers: number): Promise<number> {
     const began = performance.now();
     await finish(stage, "waits", FLOW_RUNS);
     const rate = (FLOW_RUNS * STEPS) / ((performance.now() - began) / 1000);
-    const [median, high] = [delays[HANDOVERS / 2], delays[HANDOVERS * 0.95]];
-    console.log(
-      `${workers} workers: ${rate.toFixed(2)} steps/s; a run starts after ${median} ms (p50), ${high} ms (p95)`,
-    );
+    const median = delays[HANDOVERS / 2];
+    console.log(`${workers} workers: ${rate.toFixed(2)} steps/s; a run starts after ${median} ms (p50)`);
     return rate;
   } finally {
+    process.off("SIGINT", abandon).off("SIGTERM", abandon);
     await stage.close();
   }
 }

@@ -43,8 +43,10 @@ export async function serve({ project, data, host, port, runner }: Options, page
       const server = await listen(app, { host, port: port || Number(address?.port ?? 0), pages });
       const closing = untilClosing(app, { url: server.url });
       if (!address) {
+        // Made first, so that nothing can fail the start once it has been announced.
+        const link = await createLoginLink(app);
         console.log(`Needs You is running at ${server.url}\nSign in with this link, which works once:`);
-        console.log(await createLoginLink(app));
+        console.log(link);
       }
       address = new URL(server.url);
       await closing;
