@@ -37,6 +37,13 @@ function endingOn(signal: AbortSignal): TransformStream {
   });
 }
 
+/** By its length a small reply is spared compression, which would keep it for several turns of a busy event loop. */
+async function withLength(reply: Response): Promise<Response> {
+  const body = await reply.arrayBuffer();
+  reply.headers.set("content-length", String(body.byteLength));
+  return new Response(body, reply);
+}
+
 export async function answerTrpc(router: AnyTRPCRouter, app: App, c: Exchange, closing: AbortSignal) {
   const end = new AbortController();
   c.env.outgoing.once("close", () => end.abort());
@@ -63,6 +70,8 @@ export async function answerTrpc(router: AnyTRPCRouter, app: App, c: Exchange, c
   });
   // tRPC finds fault with the path or the body before it asks who is calling, and that refusal comes first.
   if (reply.status === 400 || reply.status === 404) await admission;
+  if (reply.headers.get("content-type") === "application/json" && !reply.headers.has("transfer-encoding"))
+    return withLength(reply);
   if (!ctx || !reply.body || reply.headers.get("content-type") !== "text/event-stream") return reply;
   watchAccess(app, c, ctx.user, end);
   return new Response(reply.body.pipeThrough(endingOn(signal)), reply);
