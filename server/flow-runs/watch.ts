@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Signal, Signals } from "../store/signals.ts";
 
@@ -14,8 +15,9 @@ const MOST_IDS = 200;
 const MOST_ACTS = 20;
 // A card is news at once; steps that merely go by can gather.
 const GAP_MS = { urgent: 40, log: 200, calm: 500 };
-// Each board that hears of a change reads again, so boards are told one after another.
-const STAGGER_MS = 4;
+// Each board that hears of a change reads again. So boards are told one after another, each on a timer that
+// starts when the last has fired: the busier the server is, the slower they come, and an action never queues behind many.
+const STAGGER_MS = 3;
 
 function merge(a: Change | undefined, b: Change): Change {
   if (!a) return b;
@@ -37,6 +39,7 @@ export class Watchers {
   #sentAt = 0;
   #dueAt = Infinity;
   #timer: NodeJS.Timeout | undefined;
+  #telling = false;
 
   constructor(signals: Signals) {
     signals.subscribe((signal) => this.#hear(signal));
@@ -96,18 +99,27 @@ export class Watchers {
 
   #gather(change: Change, gapMs: number): void {
     this.#gathered = merge(this.#gathered ?? { ids: [], waits: false, logs: [], acted: [] }, change);
-    const at = this.#sentAt + Math.max(gapMs, this.#watchers.size * STAGGER_MS);
-    if (at >= this.#dueAt) return;
-    this.#dueAt = at;
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#send(), Math.max(0, at - Date.now())).unref();
+    if (this.#sentAt + gapMs >= this.#dueAt) return;
+    this.#dueAt = this.#sentAt + gapMs;
+    this.#schedule();
   }
 
-  #send(): void {
+  #schedule(): void {
+    if (this.#telling || !this.#gathered) return;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#send(), Math.max(0, this.#dueAt - Date.now())).unref();
+  }
+
+  async #send(): Promise<void> {
     const change = this.#gathered ?? EVERYTHING;
     [this.#gathered, this.#sentAt, this.#dueAt] = [undefined, Date.now(), Infinity];
     this.#reads.clear();
-    for (const [index, tell] of [...this.#watchers].entries())
-      setTimeout(tell, index * STAGGER_MS, change).unref();
+    this.#telling = true;
+    for (const tell of [...this.#watchers]) {
+      tell(change);
+      await sleep(STAGGER_MS, undefined, { ref: false });
+    }
+    this.#telling = false;
+    this.#schedule();
   }
 }
