@@ -47,7 +47,7 @@ try {
     const { [name]: part } = await import(`./parts/${name}.mjs`);
     const rows = await part({ scratch, seeds: resolve(values.seeds ?? scratch), repeat });
     console.log(`\n${name}, in ${Math.round((performance.now() - start) / 1000)} s`);
-    console.table(rows);
+    console.table(rows, ["against", "figure", "ratio", "target", "met"]);
   }
 } finally {
   rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });

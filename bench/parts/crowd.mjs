@@ -55,10 +55,10 @@ export async function crowd({ seeds, scratch, repeat }) {
   async function progress() {
     const flowRuns = await Promise.all(spinning.map(({ id }) => server.api(`/flow-runs/${id}`)));
     assert(flowRuns.every(({ status }) => status === "running"));
-    boards.postMessage("How many requests?");
-    const [requests] = await once(boards, "message");
+    boards.postMessage("tally");
+    const [tally] = await once(boards, "message");
     const steps = flowRuns.reduce((sum, { steps }) => sum + steps.work.runs, 0);
-    return { steps, requests, seconds: performance.now() / 1000 };
+    return { steps, ...tally, seconds: performance.now() / 1000 };
   }
   await sleep(3000);
 
@@ -75,5 +75,6 @@ export async function crowd({ seeds, scratch, repeat }) {
     "ms for a take, p99": bounded(percentile(times, 99), 50),
     "steps per second meanwhile": bounded(rate("steps")),
     "boards' requests per second meanwhile": bounded(rate("requests")),
+    "ms between a board's updates meanwhile": bounded((1000 * BOARDS) / rate("changes")),
   };
 }

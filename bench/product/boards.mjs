@@ -5,23 +5,27 @@ import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
+import { createGunzip } from "node:zlib";
 
 const { url, cookies, count } = workerData;
 const REST_MS = { needs_you: 0, queued: 400, running: 400, ended: 400 };
 const COUNT_REST_MS = 100;
 const agent = new Agent({ keepAlive: true });
-let requests = 0;
+const tally = { requests: 0, changes: 0 };
 
 async function ask(path, cookie) {
-  const [reply] = await once(get(`${url}/api/trpc/${path}`, { agent, headers: { cookie } }), "response");
+  const [reply] = await once(
+    get(`${url}/api/trpc/${path}`, { agent, headers: { cookie, "accept-encoding": "gzip" } }),
+    "response",
+  );
   if (reply.statusCode !== 200) throw new Error(`${path} gave ${reply.statusCode}`);
-  return reply;
+  return reply.headers["content-encoding"] ? reply.pipe(createGunzip()) : reply;
 }
 
 /** tRPC's batches, over Node's own client: `fetch` would take much of the processor from the server. */
 function reader(cookie) {
   async function send(calls) {
-    requests++;
+    tally.requests++;
     const input = encodeURIComponent(JSON.stringify({ ...calls.map(({ input }) => input) }));
     return json(await ask(`${calls.map(({ path }) => path).join()}?batch=1&input=${input}`, cookie));
   }
@@ -77,6 +81,7 @@ async function openBoard(cookie) {
   createInterface(await ask("board.changes", cookie)).on("line", (line) => {
     const change = line.startsWith("data: {") && JSON.parse(line.slice("data: ".length));
     if (change?.ids === undefined) return;
+    tally.changes++;
     if (change.ids === null) me.refresh();
     if (change.ids?.length !== 0) counts.refresh();
     for (const [lane, state] of lanes) if (couldShow(lane, state, change)) state.refresh();
@@ -84,5 +89,5 @@ async function openBoard(cookie) {
 }
 
 for (let index = 0; index < count; index++) await openBoard(cookies[index % cookies.length]);
-parentPort.on("message", () => parentPort.postMessage(requests));
-parentPort.postMessage(requests);
+parentPort.on("message", () => parentPort.postMessage(tally));
+parentPort.postMessage(tally);

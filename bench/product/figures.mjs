@@ -20,8 +20,8 @@ export async function inTurns(subjects, sample, { samples, warmUps = 1 }) {
 export function growth([usual, large], most) {
   const ratio = large / usual;
   return {
-    usual: round(usual),
-    large: round(large),
+    against: round(usual),
+    figure: round(large),
     ratio: round(ratio),
     target: `${most}×`,
     met: ratio <= most,
