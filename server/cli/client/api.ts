@@ -1,3 +1,5 @@
+import type { IncomingMessage } from "node:http";
+import { text as readText } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { type ErrorCode, errorStatus, messageOf, Refusal } from "../../errors.ts";
 import { note } from "./terminal.ts";
@@ -50,29 +52,34 @@ async function request<Reply>(
   const url = serverUrl();
   const headers = { authorization: `Bearer ${token()}`, "content-type": "application/json" };
   const method = body === undefined ? "GET" : "POST";
-  let reply: Response;
+  // Loading `fetch` would double the time that a command takes.
+  const client = await (url.startsWith("https:") ? import("node:https") : import("node:http"));
+  const signal = AbortSignal.timeout(timeoutMs);
+  let reply: IncomingMessage;
   let text: string;
   try {
-    // A redirect that is followed would turn a POST into a GET.
-    const signal = AbortSignal.timeout(timeoutMs);
-    reply = await fetch(`${url}/api${path}`, { method, headers, body, signal, redirect: "manual" });
-    text = await reply.text();
+    reply = await new Promise((resolve, reject) => {
+      client.request(`${url}/api${path}`, { method, headers, signal }, resolve).on("error", reject).end(body);
+    });
+    text = await readText(reply);
   } catch (error) {
-    const cause = (error as { cause?: NodeJS.ErrnoException }).cause;
+    const why = signal.aborted ? "timed out" : ((error as NodeJS.ErrnoException).code ?? messageOf(error));
     throw new Refusal(
       "unavailable",
-      `No server answers at ${url} (${cause?.code ?? messageOf(cause ?? error)}). Start one with \`needs-you serve\`, or set NEEDS_YOU_URL.`,
+      `No server answers at ${url} (${why}). Start one with \`needs-you serve\`, or set NEEDS_YOU_URL.`,
     );
   }
-  const value = reply.headers.get("content-type")?.includes("json") ? JSON.parse(text) : undefined;
-  if (reply.ok && value !== undefined) return value;
+  const value = reply.headers["content-type"]?.includes("json") ? JSON.parse(text) : undefined;
+  if (reply.statusCode === 200 && value !== undefined) return value;
   throw refusalIn(reply, value);
 }
 
-function refusalIn({ status, headers }: Response, body?: { error?: string; message?: string }): Refusal {
+function refusalIn(
+  { statusCode: status = 0, headers: { location } }: IncomingMessage,
+  body?: { error?: string; message?: string },
+): Refusal {
   const { error = "", message } = body ?? {};
   if (message && Object.hasOwn(errorStatus, error)) return new Refusal(error as ErrorCode, message);
-  const location = headers.get("location");
   const what = location ? `redirects to ${location}` : `answered with status ${status}`;
   return new Refusal(
     status >= 500 ? "unavailable" : "invalid",
