@@ -2,7 +2,7 @@ import type { Status } from "../engine/state.ts";
 import type { Cause } from "../engine/waits.ts";
 import { limits } from "../limits.ts";
 import type { Lane } from "../store/flow-run.ts";
-import type { FlowRunFilter } from "../store/read-flow-runs.ts";
+import type { FlowRunFilter, FlowRunQuery } from "../store/read-flow-runs.ts";
 import { candidatesFor, wordsOf } from "../store/search-words.ts";
 import type { Core } from "./core.ts";
 import { summaries } from "./views.ts";
@@ -81,7 +81,9 @@ export async function readLane(core: Core, { lane, limit, after, ...filter }: La
 export async function countOpenLanes(core: Core, filter: Filter) {
   const found = await searchFor(core, filter.search);
   // No index can count the matches of a search. In the column's own order, the count can stop early.
-  const cap = filter.search ? ({ take: limits.searchCount + 1, orderBy: { since: "asc" } } as const) : {};
+  const cap: Pick<FlowRunQuery, "take" | "orderBy"> = filter.search
+    ? ({ take: limits.searchCount + 1, orderBy: { since: "asc" } } as const)
+    : {};
   const count = (lane: Lane) =>
     core.db.prisma.flowRun.count({ where: whereOf(filter, found, { lane }), ...cap });
   const [queued, running, needs_you] = await Promise.all([
