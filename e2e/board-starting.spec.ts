@@ -125,6 +125,10 @@ test("with no agent, the board says how to connect one, and the demo brings thre
   await page.getByRole("button", { name: /^Take: answer/ }).click();
   await expect(page.getByRole("list", { name: "Rounds" })).toContainText(/failed: 5.*failed: 3.*failed: 1/);
   await expect(page.getByRole("button", { name: /^Take: allow/ })).toBeVisible();
+  await expect(
+    page.getByText("fix has used its 3 runs, and 1 more after an answer or a retry."),
+  ).toBeVisible();
+  await expect(page.getByRole("img", { name: "No progress" })).toHaveCount(0);
   await screenshot(page, "demo");
   await page.getByRole("button", { name: /^Take: allow/ }).click();
   await expect(columnOf(page, "Needs you")).toContainText("Stop proposed");
@@ -132,6 +136,14 @@ test("with no agent, the board says how to connect one, and the demo brings thre
   expect((await server.api("/flow-runs")).items).toMatchObject([{ flow: "demo", status: "waiting" }]);
   await page.getByLabel("Project").selectOption("shop");
   await expect(page.getByText("No waiting card matches")).toBeVisible();
+
+  await page.goto(server.url);
+  await page.getByRole("button", { name: "Take: stop the flow run" }).click();
+  await page.getByRole("button", { name: "Stop flow run" }).click();
+  await expect(page.getByText("Connect an agent")).toBeVisible();
+  await columnOf(page, "Ended").getByRole("link", { name: "demo #1" }).click();
+  await expect(page.getByRole("status", { name: "Status" })).toHaveText("Stopped");
+  await screenshot(page, "demo-page");
 });
 
 test("with no sandbox, an admin turns it off in one step, on the record", async ({

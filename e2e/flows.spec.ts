@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
@@ -119,6 +119,19 @@ test("a flow run is saved as a flow that a member can run but not edit", async (
   await button(member, "Run").click();
   await expect(member.getByRole("dialog").getByLabel("who")).toHaveValue("Ada");
   await expect(link(member, "Edit")).toHaveCount(0);
+});
+
+test("Run again on a flow that was deleted says so, and offers to start no other", async ({
+  page,
+  serve,
+}) => {
+  const server = await serve({ flows: { greet } });
+  const id = await server.start("greet", { who: "Ada" });
+  rmSync(fileOf(server, "greet"));
+  await page.goto(`${server.url}/flow-runs/${id}`);
+  await button(page, "Run again").click();
+  await expect(page.getByRole("dialog")).toContainText("There is no flow greet in shop.");
+  await expect(button(page, "Start")).toHaveCount(0);
 });
 
 test("a catalog of 1,000 files shows its first rows, and finds the rest", async ({ page, serve }) => {

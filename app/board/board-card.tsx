@@ -48,7 +48,9 @@ export const BoardCard = memo(function BoardCard({
               needs_you ? "hover:underline" : "after:absolute after:inset-0",
             )}
           >
-            {needs_you && project && <span className="shrink-100 truncate">{project} ·</span>}{" "}
+            {needs_you && project && project !== flow && (
+              <span className="shrink-100 truncate">{project} ·</span>
+            )}{" "}
             <span className="truncate text-sm font-medium text-ink">{flow}</span> <span>#{id}</span>
           </Link>
         </h3>

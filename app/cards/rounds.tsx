@@ -47,7 +47,7 @@ export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting 
               {outcome}
             </span>
             <span className="text-right">
-              {changes && (
+              {changes && changes.files > 0 && (
                 <>
                   <span className="text-success">+{changes.added}</span>{" "}
                   <span className="text-danger">−{changes.removed}</span>

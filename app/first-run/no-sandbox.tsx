@@ -25,7 +25,10 @@ export function NoSandbox({ sandbox, refetch }: Props) {
       </h3>
       <p className="text-muted wrap-anywhere">
         {sandbox.problem} Only the demo runs until that is settled. Without a sandbox, agents and commands
-        could read this server’s database and secrets. {!isAdmin && "Ask an admin."}
+        could read this server’s database and secrets.{" "}
+        {isAdmin
+          ? !sandbox.install_command && "Set it up on the server, or run without it."
+          : "Ask an admin."}
       </p>
       {isAdmin && (
         <div className="flex flex-wrap gap-1.5">

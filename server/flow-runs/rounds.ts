@@ -16,7 +16,7 @@ export type Round = {
   failed: boolean;
   cost: Usage;
   changes: EventOf<"run_ended">["changes"] | null;
-  /** Null where nothing tells: the first round, outside a git repository. */
+  /** Null where nothing tells: a round that only asked, or the first one outside a git repository. */
   progress: boolean | null;
 };
 
@@ -47,7 +47,7 @@ export async function readRounds(core: Core, id: number, step: string): Promise<
       failed: telling.outcome === "failed",
       cost: [own, ...others].reduce((sum, { usage }) => addUsage(sum, usage ?? noUsage), noUsage),
       changes: own.changes ?? null,
-      progress: progressSince(rounds.at(-1), outcome, own.changes),
+      progress: telling.outcome === "question" ? null : progressSince(rounds.at(-1), outcome, own.changes),
     });
   }
   return rounds.slice(-ROUNDS_SHOWN);
