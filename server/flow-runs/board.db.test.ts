@@ -74,3 +74,11 @@ test("every open board hears who acted, and a read that boards share is never ol
   }
   expect((await counts()).needs_you).toBe(1);
 });
+
+test("two common words find the few flow runs that have both", async () => {
+  const { app } = await startServer({ flows });
+  const tasks = [...Array(310).fill("apples"), "apples and pears", ...Array(310).fill("pears")];
+  await Promise.all(tasks.map((task) => startFlowRun(app, { flow: "review", args: { task } }, person("a"))));
+  const { items } = await readLane(app, { lane: "needs_you", search: "pear apple", limit: 50 });
+  expect(items.map(({ args }) => args.task)).toEqual(["apples and pears"]);
+});

@@ -82,7 +82,7 @@ export async function countOpenLanes(core: Core, filter: Filter) {
   const found = await searchFor(core, filter.search);
   // No index can count the matches of a search. In the column's own order, the count can stop early.
   const cap: Pick<FlowRunQuery, "take" | "orderBy"> = filter.search
-    ? ({ take: limits.searchCount + 1, orderBy: { since: "asc" } } as const)
+    ? { take: limits.searchCount + 1, orderBy: { since: "asc" } }
     : {};
   const count = (lane: Lane) =>
     core.db.prisma.flowRun.count({ where: whereOf(filter, found, { lane }), ...cap });

@@ -6,6 +6,8 @@ const SEARCHED_LENGTH = 1000;
 const KEY_LENGTH = 24;
 /** Past this many, a word is so common that reading flow runs in order finds a page of them sooner. */
 const MOST_CANDIDATES = 300;
+/** Past this many, comparing a word's flow runs with another's takes too long for what it rules out. */
+const MOST_COMPARED = 20_000;
 
 // Scripts without spaces are searched by the character.
 const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}]";
@@ -48,13 +50,26 @@ export const indexWords: CommitHook = async (tx, commits) => {
 
 /** The only flow runs that can have words that start so, or undefined if they are many. */
 export async function candidatesFor(prisma: Prisma, starts: string[]): Promise<number[] | undefined> {
-  for (const key of starts.map(keyOf).sort((a, b) => b.length - a.length)) {
-    const rows = await prisma.searchWord.findMany({
-      where: { key: { gte: key, lt: `${key}g` } },
-      select: { flowRunId: true },
-      take: MOST_CANDIDATES + 1,
-    });
-    if (rows.length <= MOST_CANDIDATES) return rows.map(({ flowRunId }) => flowRunId);
+  const read = (sql: string) => prisma.$queryRawUnsafe<{ flowRunId: number }[]>(sql);
+  async function ifFew(select: string) {
+    const rows = await read(`${select} LIMIT ${MOST_CANDIDATES + 1}`);
+    return rows.length > MOST_CANDIDATES ? undefined : rows.map(({ flowRunId }) => Number(flowRunId));
   }
-  return undefined;
+  // Only hex digits go into the text.
+  const selects = starts
+    .map(keyOf)
+    .sort((a, b) => b.length - a.length)
+    .map((key) => `SELECT "flowRunId" FROM "SearchWord" WHERE "key" >= '${key}' AND "key" < '${key}g'`);
+  for (const select of selects) {
+    const candidates = await ifFew(select);
+    if (candidates) return candidates;
+  }
+  if (selects.length < 2) return undefined;
+
+  // Words that are each common may still be rare together.
+  const comparable = [];
+  for (const select of selects) {
+    if ((await read(`${select} LIMIT 1 OFFSET ${MOST_COMPARED}`)).length === 0) comparable.push(select);
+  }
+  return comparable.length < 2 ? undefined : ifFew(comparable.join(" INTERSECT "));
 }
