@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { formatCost, formatDuration } from "./format";
+import { formatAge, formatCost, formatDuration } from "./format";
 
 test.each([
+  [0, "0 s"],
   [400, "0.4 s"],
   [9990, "10 s"],
   [59_700, "1 min"],
@@ -17,4 +18,8 @@ test("a cost that is unknown or tiny never reads as zero", () => {
   expect(formatCost({ usd: null, tokens: 0 })).toBe("cost unknown");
   expect(formatCost({ usd: 0.001, tokens: 40 })).toBe("<$0.01");
   expect(formatCost({ usd: 1234.5, tokens: 40 })).toBe("$1,234.50");
+});
+
+test("a moment short of seven days reads as seven days", () => {
+  expect(formatAge(7 * 24 * 3_600_000 - 1000)).toBe("7 d");
 });

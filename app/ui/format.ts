@@ -17,7 +17,7 @@ export function formatDuration(ms: number): string {
 export function formatAge(ms: number): string | null {
   if (ms < MINUTE) return null;
   if (ms < HOUR) return `${Math.floor(ms / MINUTE)} min`;
-  return ms < 2 * DAY ? `${Math.floor(ms / HOUR)} h` : `${Math.floor(ms / DAY)} d`;
+  return ms < 2 * DAY ? `${Math.floor(ms / HOUR)} h` : `${Math.round(ms / DAY)} d`;
 }
 
 export function formatUsd(usd: number | null): string {
