@@ -37,10 +37,11 @@ test("a card says when the Proposer is at work, and when it has nothing to offer
 });
 
 test("a card that slides under the pointer lets the click pass", async ({ page, serve }) => {
+  // Tall enough for every card: a hover that has to try again scrolls the column if it can.
+  await page.setViewportSize({ width: 1440, height: 1200 });
   const server = await serve({ flows: gates });
   const [first, second] = [await server.start("choice"), await server.start("choice")];
-  await server.start("choice");
-  await buttonOf(page, second, "ship").hover();
+  await buttonOf(page, await server.start("choice"), "ship").hover();
   await buttonOf(page, first, "ship").hover();
   // Time stands still, so the click comes in the instant after the move however slow the machine is.
   await page.evaluate(() => {
