@@ -113,7 +113,7 @@ async function work(
   live.clock.pause();
   stopMetering();
   const changes = closing.aborted ? undefined : await workspace.changes();
-  await Promise.all([log.flush(), persistently(core, closing, () => meter.book())]);
+  await Promise.all([log.end(), persistently(core, closing, () => meter.book())]);
   if (!closing.aborted) await failOverdueParents(core, report, bounds.limits).catch(complain);
 
   if (ending.outcome === "failed" && (workspace.failedToOpen || (await cannotStartProcesses(context))))

@@ -20,7 +20,7 @@ let shell: string | undefined;
 export async function runShell(
   context: RunContext,
   command: string,
-  input: { env?: Record<string, string>; stdin?: string },
+  input: { env?: Record<string, string>; stdin?: string; needsStdout?: boolean },
 ): Promise<ShellResult> {
   const { core, project, live, log } = context;
   const { path } = await context.workspace();
@@ -48,7 +48,10 @@ export async function runShell(
       if (type === "stdout") {
         bytes += Buffer.byteLength(text);
         // One more for the final newline, which is no part of the result.
-        if (bytes > limits.result + 1) stdout = null;
+        if (stdout && bytes > limits.result + 1) {
+          stdout = null;
+          if (input.needsStdout) stop();
+        }
         stdout?.push(text);
       }
       await log.room();

@@ -5,6 +5,12 @@ const CHUNK_LENGTH = 32 * 1024;
 const ENTRY_LENGTH = 200;
 const FLUSH_MS = 100;
 const BACKLOG_CHUNKS = 32;
+// A command that prints without end must not fill the disk that every flow run depends on.
+const MOST_STORED = 128 * 1024 * 1024;
+const CUT: LogEntry = {
+  type: "note",
+  text: "\nThe log is cut here, at 128 MB. Its last part follows when the run ends.\n",
+};
 
 type Chunk = { entries: LogEntry[]; length: number };
 type Listeners = { written(): void; failed(error: unknown): void };
@@ -15,6 +21,7 @@ export class LogWriter {
   readonly #ids: { flowRunId: number; runId: number };
   readonly #listeners: Listeners;
   #chunks: Chunk[] = [];
+  #stored = 0;
   #seq: number | undefined;
   #timer: NodeJS.Timeout | undefined;
   #writing = Promise.resolve();
@@ -33,20 +40,33 @@ export class LogWriter {
         this.#add({ type: entry.type, text }, text.length);
       }
     }
-    this.#timer ??= setTimeout(() => this.flush(), FLUSH_MS);
+    this.#timer ??= setTimeout(() => this.#flush(), FLUSH_MS);
   }
 
   /** A writer that can wait calls this between writes, and memory stays bounded. */
   async room(): Promise<void> {
-    await (this.#chunks.length >= BACKLOG_CHUNKS ? this.flush() : this.#writing);
+    await (this.#chunks.length >= BACKLOG_CHUNKS ? this.#flush() : this.#writing);
   }
 
-  /** Never rejects: a log that cannot be stored does not fail its run. */
-  flush(): Promise<void> {
+  /** Stores the rest. Never rejects: a log that cannot be stored does not fail its run. */
+  end(): Promise<void> {
+    clearTimeout(this.#timer);
+    return this.#save(this.#chunks.splice(0));
+  }
+
+  #flush(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const chunks = this.#chunks;
-    this.#chunks = [];
+    if (this.#stored >= MOST_STORED) {
+      this.#chunks = this.#chunks.slice(-BACKLOG_CHUNKS / 2);
+      return this.#writing;
+    }
+    const chunks = this.#chunks.splice(0);
+    for (const { length } of chunks) this.#stored += length;
+    return this.#save(this.#stored < MOST_STORED ? chunks : [...chunks, { entries: [CUT], length: 0 }]);
+  }
+
+  #save(chunks: Chunk[]): Promise<void> {
     if (chunks.length > 0)
       this.#writing = this.#writing.then(() => this.#store(chunks)).catch(this.#listeners.failed);
     return this.#writing;

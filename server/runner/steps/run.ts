@@ -14,15 +14,16 @@ export async function commandStep(context: RunContext, step: StepOf<"run">): Pro
     Object.entries(step.env ?? {}).map(([name, value]) => [name, variable(name, renderText(value, scope))]),
   );
   const stdin = step.stdin === undefined ? undefined : renderText(step.stdin, scope);
-  const { error, stdout, tail } = await runShell(context, step.run, { env, stdin });
+  const needsStdout = isResultRead(context, step);
+  const { error, stdout, tail } = await runShell(context, step.run, { env, stdin, needsStdout });
+  if (needsStdout && stdout === null)
+    return { outcome: "failed", error: `${RESULT_TOO_LARGE}. Write large output to a file.` };
   if (error) return { outcome: "failed", error };
   if (stdout !== null)
     return endWith(context, step, step.output === undefined ? stdout.replace(/\r?\n$/, "") : parse(stdout));
-  if (isResultRead(context, step))
-    return { outcome: "failed", error: `${RESULT_TOO_LARGE}. Write large output to a file.` };
   return {
     outcome: "result",
-    result: `[Cut: ${RESULT_TOO_LARGE}. The log has all of it. It ends:]\n${tail}`,
+    result: `[Cut: ${RESULT_TOO_LARGE}. See the log. It ends:]\n${tail}`,
   };
 }
 
