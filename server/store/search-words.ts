@@ -48,8 +48,26 @@ export const indexWords: CommitHook = async (tx, commits) => {
   await insertWords(tx, rows);
 };
 
-/** The only flow runs that can have words that start so, or undefined if they are many. */
-export async function candidatesFor(prisma: Prisma, starts: string[]): Promise<number[] | undefined> {
+type Candidates = Promise<number[] | undefined>;
+
+let latest: { prisma: Prisma; words: string; candidates: Candidates } | undefined;
+
+/**
+ * The only flow runs that can have words that start so, or undefined if they are many.
+ * A board asks for its columns and their counts in one request, and those share one answer.
+ */
+export function candidatesFor(prisma: Prisma, starts: string[]): Candidates {
+  const words = starts.join(" ");
+  if (latest?.prisma !== prisma || latest.words !== words) {
+    latest = { prisma, words, candidates: readCandidates(prisma, starts) };
+    process.nextTick(() => {
+      latest = undefined;
+    });
+  }
+  return latest.candidates;
+}
+
+async function readCandidates(prisma: Prisma, starts: string[]): Candidates {
   const read = (sql: string) => prisma.$queryRawUnsafe<{ flowRunId: number }[]>(sql);
   async function ifFew(select: string) {
     const rows = await read(`${select} LIMIT ${MOST_CANDIDATES + 1}`);
