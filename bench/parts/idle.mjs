@@ -13,8 +13,8 @@ import { seed } from "../product/seed.mjs";
 import { copyOf, serve } from "../product/server.mjs";
 
 /** V8 gives memory back about this long after the last work. */
-const REST_MS = 22_000;
-const CPU_SAMPLE_MS = 10_000;
+const REST_MS = 25_000;
+const CPU_SAMPLE_MS = 5000;
 
 // What a user's shell has, without what npm adds for a script.
 const PATH = process.env.PATH.split(delimiter)
