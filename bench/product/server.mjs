@@ -11,7 +11,7 @@ import { createTRPCClient, httpBatchLink } from "@trpc/client";
 import { program, runProgram } from "../../test/serve.ts";
 import { writeSite } from "../../test/site.ts";
 
-const SETTLE_LIMIT_MS = 300_000;
+const SETTLE_LIMIT_MS = 600_000;
 
 /** A new data folder and project. The options are those of the tests' sites. */
 export function newSite(scratch, options = {}) {
