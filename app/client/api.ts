@@ -24,9 +24,20 @@ const READ_LIMIT_MS = 30_000;
 /** Whether the last request failed to reach the server. */
 export const offline = createStore(false);
 
+let leaving = false;
+
+/** The first call wins: a sign-out and the refused requests that follow it would cut each other short. */
+export function leaveFor(address: string): void {
+  if (leaving) return;
+  leaving = true;
+  // Back may bring this page out of the browser's cache.
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+  location.assign(address);
+}
+
 function goToSignIn(): void {
   if (/^\/(sign-in|join)$/.test(location.pathname)) return;
-  location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
+  leaveFor(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
 }
 
 async function reach(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { trpc } from "./api";
+import { leaveFor, trpc } from "./api";
 
 /** Who is signed in. Until that is known, they may do nothing. */
 export function useMe() {
@@ -15,5 +15,5 @@ export async function signOut(): Promise<void> {
   if (!reply.ok) throw new Error("Could not sign out. Try again.");
   // Drafts are the member's own.
   localStorage.clear();
-  location.assign("/sign-in");
+  leaveFor("/sign-in");
 }
