@@ -1,4 +1,4 @@
-// Small helpers shared by the engines and the workloads.
+// What the engines and the workloads share.
 
 /** What every no-op step returns: about 200 bytes of JSON. */
 export const payload = (n) => ({ n, ok: true, text: "x".repeat(172) });
