@@ -23,6 +23,8 @@ if (!asked.every((name) => known.includes(name)) || !(Number.isInteger(repeat) &
 
 // A developer's own database must never reach a server that the benchmark starts.
 delete process.env.DATABASE_URL;
+// Seeding would otherwise bury the figures under a line for each run.
+process.env.NEEDS_YOU_LOG_LEVEL ??= "warn";
 
 console.log(
   `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`,
