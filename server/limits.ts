@@ -1,3 +1,5 @@
+import { asText } from "./flows/as-text.ts";
+
 const KB = 1024;
 const MB = 1024 * KB;
 
@@ -15,7 +17,7 @@ export const limits = {
 } as const;
 
 export function byteLength(value: unknown): number {
-  return new TextEncoder().encode(typeof value === "string" ? value : JSON.stringify(value)).length;
+  return new TextEncoder().encode(asText(value)).length;
 }
 
 export function formatLimit(bytes: number): string {

@@ -1,4 +1,5 @@
 import type { HistoryEvent } from "../engine/events.ts";
+import { asText } from "../flows/as-text.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import type { Core } from "./core.ts";
 
@@ -41,10 +42,6 @@ export async function readHistoryPage(
     else low += take;
   }
   return { items, next_cursor: low + 1 < high ? String(items.at(-1)?.seq) : null };
-}
-
-export function asText(value: unknown): string {
-  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
 }
 
 /** Keeps both ends, and says how much is left out between them. */

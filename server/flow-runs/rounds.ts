@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import type { EventOf } from "../engine/events.ts";
 import { addUsage, noUsage, type Usage } from "../engine/usage.ts";
+import { asText } from "../flows/as-text.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import type { Core } from "./core.ts";
-import { asText } from "./history.ts";
 
 const EVENTS_READ = 200;
 const ROUNDS_SHOWN = 5;

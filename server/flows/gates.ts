@@ -1,9 +1,10 @@
+import { asText } from "./as-text.ts";
 import type { Gate, Json } from "./flow.ts";
 import { withinTimeLimit } from "./time-limit.ts";
 
 /** What the result fails of these gates, one sentence each. `command` gates are the runner's to check. */
 export function failedGates(gates: readonly Gate[], result: Json): string[] {
-  const text = typeof result === "string" ? result : JSON.stringify(result);
+  const text = asText(result);
   return gates.flatMap((gate) => failure(gate, text) ?? []);
 }
 

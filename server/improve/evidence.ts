@@ -1,7 +1,8 @@
 import type { HistoryEvent } from "../engine/events.ts";
 import type { Status } from "../engine/state.ts";
 import type { Core } from "../flow-runs/core.ts";
-import { asText, shorten } from "../flow-runs/history.ts";
+import { shorten } from "../flow-runs/history.ts";
+import { asText } from "../flows/as-text.ts";
 import { readBriefHistories } from "../store/read-flow-runs.ts";
 import type { Digest } from "./digest.ts";
 import type { Leverage } from "./leverage.ts";

@@ -1,7 +1,7 @@
 import { createTwoFilesPatch } from "diff";
 import { counted, describeBudget } from "../engine/describe-action.ts";
 import { findStep } from "../engine/steps.ts";
-import { asText } from "../flow-runs/history.ts";
+import { asText } from "../flows/as-text.ts";
 import { flowChanges, gateCommands } from "./flow-changes.ts";
 import type { Passed } from "./gates/gates.ts";
 import { gather, summarise } from "./replay/summary.ts";

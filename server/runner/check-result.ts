@@ -1,4 +1,4 @@
-import { asText } from "../flow-runs/history.ts";
+import { asText } from "../flows/as-text.ts";
 import type { Json, Step } from "../flows/flow.ts";
 import { failedGates } from "../flows/gates.ts";
 import { checkOutput } from "../flows/output-schema.ts";

@@ -1,7 +1,8 @@
 import { describeAction } from "../engine/describe-action.ts";
 import { asAction, type HistoryEvent } from "../engine/events.ts";
 import { own } from "../engine/state.ts";
-import { asText, shorten } from "../flow-runs/history.ts";
+import { shorten } from "../flow-runs/history.ts";
+import { asText } from "../flows/as-text.ts";
 import type { Step } from "../flows/flow.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import type { RunContext } from "./run-context.ts";

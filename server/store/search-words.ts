@@ -1,3 +1,4 @@
+import { asText } from "../flows/as-text.ts";
 import type { Prisma } from "./database.ts";
 import type { CommitHook, FlowRun } from "./flow-run.ts";
 import { rowInserter } from "./insert-rows.ts";
@@ -23,9 +24,7 @@ export function searchable(words: string[]): string {
 }
 
 export function wordsAbout({ name, state }: FlowRun): string[] {
-  const values = Object.values(state.args).map((value) =>
-    typeof value === "string" ? value : JSON.stringify(value),
-  );
+  const values = Object.values(state.args).map(asText);
   return wordsOf([name, ...values].join(" "));
 }
 

@@ -1,9 +1,8 @@
+import type { Changes } from "../engine/events.ts";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { checkCommit, git } from "./git.ts";
 import { findWorkspace, isInGit } from "./workspace.ts";
-
-export type Changes = { files: number; added: number; removed: number; before: string; after: string };
 
 export type ChangedFile = {
   path: string;

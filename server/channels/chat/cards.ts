@@ -2,6 +2,7 @@ import { publicUrl } from "../../auth/address.ts";
 import { describeAction } from "../../engine/describe-action.ts";
 import type { Wait } from "../../engine/state.ts";
 import type { ActionName } from "../../engine/waits.ts";
+import { asText } from "../../flows/as-text.ts";
 import type { Store } from "../../store/store.ts";
 import { buttonsOf } from "./buttons.ts";
 import { commandFor } from "./commands.ts";
@@ -14,11 +15,7 @@ export const linkTo = (store: Store, id: number) => `${publicUrl(store)}/flow-ru
 export function argumentsText(args: Record<string, unknown>, max: number): string {
   const entries = Object.entries(args);
   const each = Math.max(20, Math.floor(max / entries.length) - 20);
-  return entries
-    .map(
-      ([name, value]) => `${name}=${quoted(typeof value === "string" ? value : JSON.stringify(value), each)}`,
-    )
-    .join(", ");
+  return entries.map(([name, value]) => `${name}=${quoted(asText(value), each)}`).join(", ");
 }
 
 /** What a person must see besides the question, before they allow or answer. */

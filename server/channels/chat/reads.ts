@@ -2,6 +2,7 @@ import { describeBudget } from "../../engine/describe-action.ts";
 import type { Core } from "../../flow-runs/core.ts";
 import { countOpenLanes } from "../../flow-runs/list-flow-runs.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
+import { asText } from "../../flows/as-text.ts";
 import { argumentsText, linkTo, waitCard } from "./cards.ts";
 import { nameOf, standing } from "./plans.ts";
 import { oneLine, quoted, quotedLines } from "./quoting.ts";
@@ -43,8 +44,7 @@ export async function show(core: Core, id: number, maxLength: number): Promise<P
     Object.keys(args).length > 0 && `Arguments: ${oneLine(argumentsText(args, 240), 240)}`,
     run?.paused && `Paused: ${quoted(run.paused.reason, 100)}`,
     spent && `Spent: ${spent}`,
-    result !== null &&
-      `Last result:\n${quotedLines(typeof result === "string" ? result : JSON.stringify(result), maxLength / 4)}`,
+    result !== null && `Last result:\n${quotedLines(asText(result), maxLength / 4)}`,
   ];
   return { text: lines.filter(Boolean).join("\n"), link: linkTo(core, id) };
 }

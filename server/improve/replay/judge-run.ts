@@ -1,7 +1,7 @@
 import type { RunEnded, RunOutcome } from "../../engine/events.ts";
 import type { Run } from "../../engine/state.ts";
 import { kindOf, retriesOf } from "../../engine/steps.ts";
-import { asText } from "../../flow-runs/history.ts";
+import { asText } from "../../flows/as-text.ts";
 import type { Json, Step } from "../../flows/flow.ts";
 import { resultProblem } from "../../runner/check-result.ts";
 import { gateCommands, stepChanges } from "../flow-changes.ts";
