@@ -135,7 +135,7 @@ for (const [size, screen] of Object.entries({ desktop, phone })) {
       await expect(page.getByRole("region", { name: "Result" })).toContainText("ship");
       await expect(page.getByRole("link", { name: "Save as flow" })).toHaveAttribute(
         "href",
-        `/settings/flows/new?from=${id}`,
+        `/flows/new?from=${id}`,
       );
       await page.getByRole("heading", { level: 1 }).scrollIntoViewIfNeeded();
       await screenshot(page, "flow-run-done");

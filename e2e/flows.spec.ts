@@ -36,7 +36,7 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
     }) => {
       const server = await serve({ flows: { greet, broken: "description: Oops\nstep: {}\n" } });
       await server.start("ship", { task: "Add a dark theme" });
-      await page.goto(`${server.url}/settings/flows`);
+      await page.goto(`${server.url}/flows`);
       await expect(page.getByRole("list", { name: "Project flows" })).toContainText(
         'Line 2: unknown key "step"',
       );
@@ -75,7 +75,7 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
 test("a draft outlasts a reload, and never overwrites a change on disk unseen", async ({ page, serve }) => {
   const server = await serve({ flows: { greet } });
   const dialog = page.getByRole("dialog", { name: "greet has changed on disk" });
-  await page.goto(`${server.url}/settings/flows/greet/edit`);
+  await page.goto(`${server.url}/flows/greet/edit`);
   await append(page, "# mine");
   writeFileSync(fileOf(server, "greet"), `${greet}# theirs`);
   await page.reload();
@@ -129,7 +129,7 @@ test("a new flow can be saved in any project, which is then offered first, and d
   const path = join(server.projectDir, "../blog");
   mkdirSync(path);
   await server.api("/projects", { path });
-  await page.goto(`${server.url}/settings/flows/new`);
+  await page.goto(`${server.url}/flows/new`);
   await page.getByLabel("Name").fill("post");
   await page.getByLabel("Save for").selectOption("Project blog");
   await editorOf(page).fill("description: Post\nsteps:");
@@ -143,7 +143,7 @@ test("a new flow can be saved in any project, which is then offered first, and d
   expect(readFileSync(join(path, ".needs-you/flows/post.yaml"), "utf8")).toBe(
     "description: Post\nsteps:\n  first:\n    ask: Post it?",
   );
-  await page.goto(`${server.url}/settings/flows`);
+  await page.goto(`${server.url}/flows`);
   await page.getByRole("list", { name: "Project flows" }).getByText("post", { exact: true }).click();
   await link(page, "Duplicate").click();
   await button(page, "Save").click();
@@ -167,7 +167,7 @@ test("a catalog of 1,000 files shows its first rows, and finds the rest", async 
   const server = await serve({
     flows: Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`flow-${n}`, greet])),
   });
-  await page.goto(`${server.url}/settings/flows`);
+  await page.goto(`${server.url}/flows`);
   const rows = page.getByRole("list", { name: "Project flows" }).getByRole("link");
   await expect(rows).toHaveCount(25);
   await page.getByLabel("Find a flow").fill("flow-999");
@@ -184,7 +184,7 @@ test("deleting a flow first names the schedule that starts it", async ({ page, s
     args: { who: "Ada" },
   };
   await server.api("/schedules", schedule);
-  await page.goto(`${server.url}/settings/flows/greet`);
+  await page.goto(`${server.url}/flows/greet`);
   await button(page, "Delete").click();
   await expect(page.getByRole("dialog")).toContainText("Whatever starts it will fail: “Mornings”");
 });

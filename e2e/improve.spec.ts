@@ -25,7 +25,7 @@ test("Insights ranks the weak step, and leads through self-improve's card to a f
 }) => {
   const server = await withHistory(serve);
   async function openInsights() {
-    await page.goto(`${server.url}/settings/flows/ship`);
+    await page.goto(`${server.url}/flows/ship`);
     await page.getByRole("tab", { name: "Insights" }).click();
   }
   await openInsights();
@@ -55,7 +55,7 @@ test("the editor replays history against a draft and tries it, and a step can be
   serve,
 }) => {
   const server = await withHistory(serve);
-  await page.goto(`${server.url}/settings/flows/ship/edit`);
+  await page.goto(`${server.url}/flows/ship/edit`);
   await page
     .getByRole("textbox", { name: "Source" })
     .fill(shipWith({ test: { gates: [{ contains: "passed" }] } }));

@@ -89,7 +89,7 @@ test("usage shows a cost with no price as unknown, and never as zero", async ({ 
       { when: "Local", do: [{ usage: { tokens: 240_000 } }, done] },
     ],
   });
-  await page.goto(`${server.url}/settings/usage`);
+  await page.goto(`${server.url}/usage`);
   await expect(page.getByText("Nothing was spent in the last 30 days")).toBeVisible();
   server.cli("project", "set", "shop", "--usd", "5", "--tokens", "300000");
   for (const flow of ["review", "triage"]) await server.until(await server.start(flow), { status: "done" });
@@ -120,7 +120,7 @@ test("a viewer can read projects and usage, and change nothing", async ({ serve,
   await page.goto(`${server.url}/settings/projects`);
   await expect(page.getByText(server.projectDir)).toBeVisible();
   await expect(page.getByRole("main").getByRole("button")).toHaveText(["All settings"]);
-  await page.goto(`${server.url}/settings/usage`);
+  await page.goto(`${server.url}/usage`);
   await expect(page.getByText("No budget")).toBeVisible();
   await page.goto(`${server.url}/settings/agents`);
   await expect(page.getByText("Only admins can see")).toBeVisible();

@@ -19,7 +19,7 @@ test.use(phone);
 test("a schedule is added, run, paused, edited and deleted", async ({ page, serve }) => {
   const server = await serve({ flows });
   const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
-  await page.goto(`${server.url}/settings/schedules`);
+  await page.goto(`${server.url}/schedules`);
   await expect(page.getByText("No schedules yet")).toBeVisible();
   await screenshot(page, "schedules-empty");
   await press("New schedule");

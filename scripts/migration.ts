@@ -39,8 +39,21 @@ async function migrationFiles(index: number): Promise<Map<string, string>> {
   const after = readModels().replace(/^\s*\/\/.*\n/gm, "");
   const files = new Map([[join(folder, "models.prisma"), after]]);
   for (const dialect of dialects)
-    files.set(join(folder, `${dialect}.sql`), await diff(dialect, before, after));
+    files.set(
+      join(folder, `${dialect}.sql`),
+      (await diff(dialect, before, after)) + dataSteps(folder, dialect),
+    );
   return files;
+}
+
+/** SQL that brings stored rows up to date: the files in `data/`, in order. `NAME.DIALECT.sql` is for one database. */
+function dataSteps(folder: string, dialect: Dialect): string {
+  const others = dialects.filter((other) => other !== dialect).map((other) => `.${other}.sql`);
+  return globSync(join(folder, "data", "*.sql"))
+    .filter((file) => !others.some((ending) => file.endsWith(ending)))
+    .sort()
+    .map((file) => `\n${readFileSync(file, "utf8")}`)
+    .join("");
 }
 
 async function diff(dialect: Dialect, before: string | undefined, after: string): Promise<string> {

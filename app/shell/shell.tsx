@@ -17,6 +17,7 @@ import { Badge } from "../ui/badge";
 import { loadLater } from "../ui/load-later";
 import { Commands } from "./commands";
 import { headerSlot } from "./in-header";
+import { mainPages } from "./main-pages";
 import { NavLink } from "./nav-link";
 import { useCountInTitle } from "./page-title";
 import { useTeamNews } from "./team-news";
@@ -41,7 +42,6 @@ export function Shell({ children }: { children: ReactNode }) {
   useAppBadge(waiting);
   const board = boardAddress.useValue();
   const rescued = unsent.useValue();
-  const inFlows = path.startsWith("/settings/flows");
 
   return (
     <div className="flex h-dvh flex-col">
@@ -51,15 +51,17 @@ export function Shell({ children }: { children: ReactNode }) {
           <img src="/icons/icon.svg" alt="" className="size-5" />
           Needs You
         </span>
-        <nav aria-label="Main" className="mr-auto flex md:gap-0.5">
+        <nav aria-label="Main" className="mr-auto flex min-w-0 overflow-x-auto md:gap-0.5">
           <NavLink href={path === "/" ? "/" : board} current={path === "/"}>
             Board
             {path !== "/" && waiting ? <Badge tone="accent">{waiting.toLocaleString("en-US")}</Badge> : null}
           </NavLink>
-          <NavLink href="/settings/flows" current={inFlows}>
-            Flows
-          </NavLink>
-          <NavLink href="/settings/account" current={path.startsWith("/settings") && !inFlows}>
+          {mainPages.map(({ href, label }) => (
+            <NavLink key={href} href={href} current={`${path}/`.startsWith(`${href}/`)}>
+              {label}
+            </NavLink>
+          ))}
+          <NavLink href="/settings/account" current={path.startsWith("/settings")}>
             Settings
           </NavLink>
         </nav>

@@ -4,7 +4,8 @@ import type { LogEntry } from "../store/run-log/log-entry.ts";
 
 export type Checked<Report> = { report: Report } | { problem: string };
 
-export type AgentUsage = { usd: number | null; tokens: number };
+/** `usd` is null where no price can be known, and `estimated` where it was worked out from tokens. */
+export type AgentUsage = { usd: number | null; tokens: number; estimated?: boolean };
 
 /** One run of an agent: a prompt in, and a checked report out. */
 export type AgentTask<Report> = {

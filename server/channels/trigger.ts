@@ -1,6 +1,6 @@
-import type { Core } from "../flow-runs/core.ts";
 import { runnableFlow } from "../flow-runs/start-flow-run.ts";
 import { findProject } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
 
 /** What became of a schedule's slot, or of a call to a webhook. */
 export type Firing = {

@@ -4,8 +4,8 @@ import type { ActionInput, Actor, Claim } from "../engine/events.ts";
 import { hasEnded } from "../engine/state.ts";
 import { Refusal } from "../errors.ts";
 import { resumeFunded } from "../spending/resume-funded.ts";
+import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
-import type { Core } from "./core.ts";
 import { isSave } from "./request-save.ts";
 
 export type Deed = ActionInput | Claim | { type: "take"; run_id: number };

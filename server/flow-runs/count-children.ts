@@ -1,4 +1,4 @@
-import type { Core } from "./core.ts";
+import type { Core } from "../store/core.ts";
 
 /** How many child flow runs have each status. */
 export async function countChildren({ db }: Core, parentId: number) {

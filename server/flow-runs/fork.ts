@@ -2,10 +2,10 @@ import { type Actor, type HistoryEvent, outcomeIn, type Started } from "../engin
 import { findStep, kindOf } from "../engine/steps.ts";
 import { Refusal } from "../errors.ts";
 import { projectOf } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunHead } from "../store/flow-run.ts";
 import { readBriefHistories, readHistory } from "../store/read-flow-runs.ts";
 import { findWorkspace, isInGit } from "../workspace/workspace.ts";
-import type { Core } from "./core.ts";
 import { argumentsFor } from "./past-arguments.ts";
 import { beginFlowRun, runnableFlow } from "./start-flow-run.ts";
 import { isTrial } from "./trials.ts";

@@ -1,8 +1,8 @@
 import type { HistoryEvent } from "../engine/events.ts";
+import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { asText } from "../text/as-text.ts";
 import { withoutMiddle } from "../text/shorten.ts";
-import type { Core } from "./core.ts";
 
 type WithTimes<Event> = Event extends unknown ? Omit<Event, "at" | "transition"> & { at: string } : never;
 export type HistoryItem = WithTimes<HistoryEvent>;

@@ -1,9 +1,9 @@
 import { outcomeIn } from "../engine/events.ts";
 import { own } from "../engine/state.ts";
 import { findStep } from "../engine/steps.ts";
+import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { withoutMiddle } from "../text/shorten.ts";
-import type { Core } from "./core.ts";
 import { withShortResult } from "./history.ts";
 import { readLogPart } from "./read-log-part.ts";
 

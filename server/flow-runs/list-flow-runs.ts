@@ -1,10 +1,10 @@
 import type { Status } from "../engine/state.ts";
 import type { Cause } from "../engine/waits.ts";
 import { limits } from "../limits.ts";
+import type { Core } from "../store/core.ts";
 import type { Lane } from "../store/flow-run.ts";
 import type { FlowRunFilter, FlowRunQuery } from "../store/read-flow-runs.ts";
 import { candidatesFor, wordsOf } from "../store/search-words.ts";
-import type { Core } from "./core.ts";
 import { summaries } from "./views.ts";
 
 export type Filter = {

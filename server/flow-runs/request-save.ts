@@ -4,8 +4,8 @@ import { flowIfThere } from "../flows/catalog.ts";
 import type { Flow } from "../flows/flow.ts";
 import { checkSave } from "../flows/save-flow.ts";
 import { catalogOf, findProject } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
-import type { Core } from "./core.ts";
 import { beginFlowRun } from "./start-flow-run.ts";
 
 const inputs = {

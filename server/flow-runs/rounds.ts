@@ -3,10 +3,10 @@ import type { EventOf } from "../engine/events.ts";
 import { findStep } from "../engine/steps.ts";
 import { addUsage, noUsage, type Usage } from "../engine/usage.ts";
 import type { Flow } from "../flows/flow.ts";
+import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { asText } from "../text/as-text.ts";
 import { firstLine, shorten } from "../text/shorten.ts";
-import type { Core } from "./core.ts";
 
 const EVENTS_READ = 200;
 const ROUNDS_SHOWN = 5;

@@ -7,8 +7,8 @@ import { bindArguments } from "../flows/bind-arguments.ts";
 import { findFlow, validFlow } from "../flows/catalog.ts";
 import type { Flow } from "../flows/flow.ts";
 import { catalogOf, findProject, type Project } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunOrigin } from "../store/flow-run.ts";
-import type { Core } from "./core.ts";
 
 export type RunnableFlow = { name: string; scope: string; source: string; flow: Flow };
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Changes } from "../engine/events.ts";
 import { own } from "../engine/state.ts";
-import type { Core } from "./core.ts";
+import type { Core } from "../store/core.ts";
 import { type HistoryItem, readHistoryPage } from "./history.ts";
 
 const ROUNDS_KEPT = 200;

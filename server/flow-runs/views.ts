@@ -2,8 +2,8 @@ import { own, type Proposal, type Wait } from "../engine/state.ts";
 import { findStep, kindOf, stepOf, takesAnswer } from "../engine/steps.ts";
 import { asRaised } from "../spending/budgets.ts";
 import { type Cost, costIn, ledgerKeys, readLedgers } from "../spending/ledger.ts";
+import type { Core } from "../store/core.ts";
 import { type FlowRun, type FlowRunHead, laneOf } from "../store/flow-run.ts";
-import type { Core } from "./core.ts";
 
 const iso = (ms: number) => new Date(ms).toISOString();
 

@@ -1,8 +1,8 @@
 import { ReadableStream, TextEncoderStream } from "node:stream/web";
 import { id } from "../api/fields.ts";
 import { Refusal } from "../errors.ts";
-import type { Core } from "../flow-runs/core.ts";
 import { readLog } from "../flow-runs/read-log.ts";
+import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { entryText, partOf } from "../store/run-log/log-entry.ts";
 import { asText } from "../text/as-text.ts";

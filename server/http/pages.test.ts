@@ -25,10 +25,10 @@ test("each address gets its own page, or the one that was built for any id or na
     "/flow-runs/27": "flow-runs/_.html",
     "/flow-runs/27.txt?_rsc=a": "flow-runs/_.txt",
     "/flow-runs/27/__next._tree.txt": "flow-runs/_/__next._tree.txt",
-    "/settings/flows/": "settings/flows.html",
-    "/settings/flows/new": "settings/flows/new.html",
-    "/settings/flows/ship": "settings/flows/_.html",
-    "/settings/flows/ship/edit": "settings/flows/_/edit.html",
+    "/flows/": "flows.html",
+    "/flows/new": "flows/new.html",
+    "/flows/ship": "flows/_.html",
+    "/flows/ship/edit": "flows/_/edit.html",
     "/flow-runs/27/more": "404.html",
   };
   const get = await serveFiles(["../secret.html", ...Object.values(expected)]);

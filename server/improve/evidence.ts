@@ -1,6 +1,6 @@
 import type { HistoryEvent } from "../engine/events.ts";
 import type { Status } from "../engine/state.ts";
-import type { Core } from "../flow-runs/core.ts";
+import type { Core } from "../store/core.ts";
 import { readBriefHistories } from "../store/read-flow-runs.ts";
 import { asText } from "../text/as-text.ts";
 import { withoutMiddle } from "../text/shorten.ts";

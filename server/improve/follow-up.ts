@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Core } from "../flow-runs/core.ts";
 import type { Flow } from "../flows/flow.ts";
 import { parseFlow } from "../flows/parse-flow.ts";
+import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { digestsOf, lastEnded } from "./digest.ts";
 import type { Evidence } from "./evidence.ts";

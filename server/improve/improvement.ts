@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { Refusal } from "../errors.ts";
-import type { Core } from "../flow-runs/core.ts";
+import type { Core } from "../store/core.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Proposal } from "./proposal.ts";
 

@@ -1,6 +1,6 @@
-import type { Core } from "../flow-runs/core.ts";
 import { findFlow } from "../flows/catalog.ts";
 import { catalogOf, findProject } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
 import { type Digest, digestsOf, lastEnded } from "./digest.ts";
 import { followUps } from "./follow-up.ts";
 import { rankSteps, tooLittle } from "./leverage.ts";

@@ -1,9 +1,9 @@
 import { basename, join, relative } from "node:path";
 import { Refusal } from "../errors.ts";
-import type { Core } from "../flow-runs/core.ts";
 import { filesNamed, folderOf, validFlow } from "../flows/catalog.ts";
 import { parseFlow } from "../flows/parse-flow.ts";
 import { saveFlow } from "../flows/save-flow.ts";
+import type { Core } from "../store/core.ts";
 import { lastState } from "../workspace/snapshot.ts";
 import type { Digest } from "./digest.ts";
 import { describeFlowRuns, type Evidence } from "./evidence.ts";

@@ -2,11 +2,11 @@ import { z } from "zod";
 import type { Actor } from "../engine/events.ts";
 import { statuses } from "../engine/state.ts";
 import { Refusal } from "../errors.ts";
-import type { Core } from "../flow-runs/core.ts";
 import { argumentsFor } from "../flow-runs/past-arguments.ts";
 import { type Beginning, beginFlowRun } from "../flow-runs/start-flow-run.ts";
 import { trialName } from "../flow-runs/trials.ts";
 import type { Budget, Flow } from "../flows/flow.ts";
+import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { findWorkspace, isInGit } from "../workspace/workspace.ts";
 

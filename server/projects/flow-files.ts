@@ -1,10 +1,10 @@
 import { listAgents } from "../agents/list-agents.ts";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
-import type { Core } from "../flow-runs/core.ts";
 import { type CatalogEntry, type FlowScope, listFlowsInTurns } from "../flows/catalog.ts";
 import { warningsIn } from "../flows/check/check-outside-names.ts";
 import { parseFlow } from "../flows/parse-flow.ts";
 import { deleteFlow, type Save, saveFlow } from "../flows/save-flow.ts";
+import type { Core } from "../store/core.ts";
 import { lastGoodSettings } from "../store/last-good-settings.ts";
 import { catalogOf, findProject, type Project } from "./projects.ts";
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { scopeOf } from "../engine/steps.ts";
 import { messageOf } from "../errors.ts";
-import type { Core } from "../flow-runs/core.ts";
 import { sandboxStatus } from "../processes/sandbox.ts";
 import { type Project, projectOf } from "../projects/projects.ts";
 import { budgetsOver, findSpent } from "../spending/budgets.ts";
+import type { Core } from "../store/core.ts";
 import { LogWriter } from "../store/run-log/log-writer.ts";
 import { failOverdueParents, limitsOver } from "./children/overdue-parents.ts";
 import { executorFor } from "./executors.ts";

@@ -1,7 +1,7 @@
 import type { AgentUsage } from "../agents/agent-task.ts";
 import type { Usage } from "../engine/usage.ts";
-import type { Core } from "../flow-runs/core.ts";
 import { type Amounts, bookSpend } from "../spending/ledger.ts";
+import type { Core } from "../store/core.ts";
 import type { Job } from "./job.ts";
 
 /** Books what a run spends as it goes, so that a crash or a stop hides none of it. */

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { Refusal } from "../errors.ts";
-import type { Core } from "../flow-runs/core.ts";
+import type { Core } from "../store/core.ts";
 import type { Prisma } from "../store/database.ts";
 
 const LONGEST_PAUSE_MS = 5000;

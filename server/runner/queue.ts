@@ -1,4 +1,4 @@
-import type { Core } from "../flow-runs/core.ts";
+import type { Core } from "../store/core.ts";
 import { localSignals, type Signals } from "../store/signals.ts";
 import { type Call, findUnfinished } from "./recovery.ts";
 import type { Report } from "./report.ts";

@@ -1,8 +1,8 @@
 import type { Role } from "../engine/events.ts";
 import { hasEnded } from "../engine/state.ts";
 import { kindOf, stepOf } from "../engine/steps.ts";
-import type { Core } from "../flow-runs/core.ts";
 import { gateCommands } from "../flows/gates.ts";
+import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { IS_OPEN } from "../store/flow-run.ts";
 

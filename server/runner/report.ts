@@ -1,5 +1,5 @@
 import { type Actor, type RunInput, system } from "../engine/events.ts";
-import type { Core } from "../flow-runs/core.ts";
+import type { Core } from "../store/core.ts";
 import type { Commit } from "../store/flow-run.ts";
 import { persistently } from "./outages.ts";
 

@@ -1,9 +1,9 @@
 import type { AgentUsage } from "../agents/agent-task.ts";
 import type { RunOutcome } from "../engine/events.ts";
-import type { Core } from "../flow-runs/core.ts";
 import type { Workspace } from "../flow-runs/workspaces.ts";
 import type { Scope } from "../flows/flow.ts";
 import type { Project } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
 import type { Job } from "./job.ts";
 import type { LiveRun } from "./live-run.ts";

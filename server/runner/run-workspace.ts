@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import type { Changes } from "../engine/events.ts";
 import { messageOf } from "../errors.ts";
-import type { Core } from "../flow-runs/core.ts";
 import { type Workspace, workspaceFor } from "../flow-runs/workspaces.ts";
 import type { Project } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
 import type { LogEntry } from "../store/run-log/log-entry.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
 import { changesBetween } from "../workspace/changes.ts";

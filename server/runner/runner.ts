@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import type { Effect } from "../engine/events.ts";
 import { hasEnded } from "../engine/state.ts";
 import { stepOf } from "../engine/steps.ts";
-import type { Core } from "../flow-runs/core.ts";
+import type { Core } from "../store/core.ts";
 import type { Commit, FlowRun } from "../store/flow-run.ts";
 import { withOutcomes } from "../store/read-flow-runs.ts";
 import { finishWorktree } from "../workspace/finish-worktrees.ts";

@@ -1,5 +1,5 @@
-import type { Core } from "../flow-runs/core.ts";
 import { type BoundBudget, findSpent } from "../spending/budgets.ts";
+import type { Core } from "../store/core.ts";
 import { failOverdueParents, type ParentLimit } from "./children/overdue-parents.ts";
 import { executorFor } from "./executors.ts";
 import type { LiveRun } from "./live-run.ts";

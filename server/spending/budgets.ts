@@ -1,8 +1,8 @@
 import { describeBudget } from "../engine/describe-action.ts";
 import type { BudgetDetail } from "../engine/state.ts";
-import type { Core } from "../flow-runs/core.ts";
 import type { Budget } from "../flows/flow.ts";
 import type { Project } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import type { Ledger } from "../store/generated/sqlite/client.ts";
 import { ledgerKeys, readLedgers } from "./ledger.ts";

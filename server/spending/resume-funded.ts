@@ -1,6 +1,6 @@
 import { system } from "../engine/events.ts";
-import type { Core } from "../flow-runs/core.ts";
 import { projectOf } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
 import { budgetsOver, findSpent } from "./budgets.ts";
 import { dayOf, ledgerKeys } from "./ledger.ts";
 

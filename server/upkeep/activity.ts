@@ -1,5 +1,5 @@
 import { findStep } from "../engine/steps.ts";
-import type { Core } from "../flow-runs/core.ts";
+import type { Core } from "../store/core.ts";
 
 /** What this process has committed since it opened its database. */
 export type Activity = ReturnType<typeof watchActivity>;

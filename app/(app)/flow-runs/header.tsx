@@ -71,7 +71,7 @@ export function Header({ flowRun }: { flowRun: Overview }) {
           {/* A wait's card has its own Stop. */}
           {!ended && !flowRun.needs_you && <StopButton flowRun={flowRun} />}
           {reusable && isAdmin && (
-            <Link href={`/settings/flows/new?from=${id}`} prefetch={false} className={buttonClass()}>
+            <Link href={`/flows/new?from=${id}`} prefetch={false} className={buttonClass()}>
               <Save /> Save as flow
             </Link>
           )}

@@ -1,8 +1,6 @@
 import {
   Bell,
   Bot,
-  CalendarClock,
-  ChartColumn,
   CircleUser,
   Folder,
   KeyRound,
@@ -32,9 +30,7 @@ const groups: Record<string, SettingsPage[]> = {
       about: "Folders, budgets, forges for GitHub",
       icon: Folder,
     },
-    { href: "/settings/flows", label: "Flows", about: "New flow, editor, Insights", icon: Workflow },
-    { href: "/settings/schedules", label: "Schedules", about: "Cron", icon: CalendarClock },
-    { href: "/settings/usage", label: "Usage", about: "Cost and tokens", icon: ChartColumn },
+    { href: "/flows", label: "Flows", icon: Workflow },
   ],
   Connections: [
     { href: "/settings/agents", label: "Agents", about: "Connect an agent, sandbox", icon: Bot, admin: true },

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Core } from "../../flow-runs/core.ts";
 import { workspaceIdOf } from "../../flow-runs/workspaces.ts";
 import { readChanges } from "../../runner/workers/read-changes.ts";
 import { readTotals } from "../../runner/workers/read-totals.ts";
+import type { Core } from "../../store/core.ts";
 import { describeWorkspace } from "../../workspace/describe-workspace.ts";
 import { id } from "../fields.ts";
 import { rest, router, viewerProcedure } from "../trpc.ts";

@@ -3,7 +3,7 @@ import { expectWait } from "../../engine/check-action.ts";
 import { actionWords, describeAction } from "../../engine/describe-action.ts";
 import type { Wait } from "../../engine/state.ts";
 import { Refusal } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import { shorten } from "../../text/shorten.ts";
 import { type Plan, planAction, planTake } from "./plans.ts";
 import { inline, quoted } from "./quoting.ts";

@@ -1,4 +1,4 @@
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import { lastGoodSettings } from "../../store/last-good-settings.ts";
 import type { Channel, Destination } from "../outbox/channel.ts";
 import type { Post, ServiceName } from "./service.ts";

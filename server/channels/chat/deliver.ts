@@ -1,5 +1,5 @@
 import { flowRunUrl } from "../../auth/address.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import { shorten } from "../../text/shorten.ts";
 import type { Delivery } from "../outbox/channel.ts";
 import { DeliveryFailure } from "../outbox/failure.ts";

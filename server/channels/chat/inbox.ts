@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { Core } from "../../flow-runs/core.ts";
 import { DAY_MS } from "../../flows/duration.ts";
+import type { Core } from "../../store/core.ts";
 import type { ChatMessage } from "../../store/generated/sqlite/client.ts";
 import { Alarm } from "../alarm.ts";
 import type { Outbox } from "../outbox/outbox.ts";

@@ -8,7 +8,7 @@ import { hasEnded, type Progress, type Wait } from "../../engine/state.ts";
 import type { ActionName } from "../../engine/waits.ts";
 import { Refusal } from "../../errors.ts";
 import { act, type Deed } from "../../flow-runs/act.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { inline, quoted, telltale } from "./quoting.ts";
 

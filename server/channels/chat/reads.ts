@@ -1,8 +1,8 @@
 import { flowRunUrl } from "../../auth/address.ts";
 import { describeBudget } from "../../engine/describe-action.ts";
-import type { Core } from "../../flow-runs/core.ts";
 import { countOpenLanes } from "../../flow-runs/list-flow-runs.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
+import type { Core } from "../../store/core.ts";
 import { asText } from "../../text/as-text.ts";
 import { waitCard } from "./cards.ts";
 import { nameOf, standing } from "./plans.ts";

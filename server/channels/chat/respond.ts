@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Member, requireRole } from "../../auth/roles.ts";
 import { Refusal } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { ChatConfirmation } from "../../store/generated/sqlite/client.ts";
 import { shorten } from "../../text/shorten.ts";
 import { planTap } from "./buttons.ts";

@@ -1,13 +1,13 @@
 import { hash } from "node:crypto";
 import type { Actor } from "../../engine/events.ts";
 import { Refusal } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
 import { beginFlowRun, runnableFlow } from "../../flow-runs/start-flow-run.ts";
 import { checkArguments } from "../../flows/arguments.ts";
 import type { Json } from "../../flows/flow.ts";
 import { parseFlowCommand } from "../../flows/flow-command.ts";
 import { flowsOf } from "../../projects/flow-files.ts";
 import { findProject, type Project } from "../../projects/projects.ts";
+import type { Core } from "../../store/core.ts";
 import type { Request } from "./commands.ts";
 import { nameOf } from "./plans.ts";
 import { argumentsText, inline } from "./quoting.ts";

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { SqlTransaction } from "../../store/database.ts";
 import type { Commit } from "../../store/flow-run.ts";
 import type { Store } from "../../store/store.ts";

@@ -1,6 +1,6 @@
 import { toMember } from "../../auth/members.ts";
 import { hasRole } from "../../auth/roles.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { Channel, Delivery } from "../outbox/channel.ts";
 import { failureOfReply } from "../outbox/failure.ts";
 import type { Outbox } from "../outbox/outbox.ts";

@@ -1,9 +1,9 @@
 import { stringify } from "yaml";
 import type { Actor } from "../../engine/events.ts";
-import type { Core } from "../../flow-runs/core.ts";
 import { beginFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { validFlow } from "../../flows/catalog.ts";
 import { parseFlow } from "../../flows/parse-flow.ts";
+import type { Core } from "../../store/core.ts";
 import type { Schedule } from "../../store/generated/sqlite/client.ts";
 import { shorten } from "../../text/shorten.ts";
 
@@ -28,7 +28,7 @@ export async function raiseFailureCard(
   const question = [
     `The schedule “${schedule.name}” could not start ${schedule.flow}.`,
     shorten(reason, 2000),
-    "Each slot tries again, with no further card. Mend the flow, or the schedule in Settings → Schedules.",
+    "Each slot tries again, with no further card. Mend the flow, or the schedule on the Schedules page.",
   ].join("\n\n");
   const runnable = { name, source, flow: validFlow({ ...parseFlow(source), path: name }) };
   await beginFlowRun(

@@ -1,8 +1,8 @@
 import type { Actor } from "../../engine/events.ts";
 import { Refusal } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
 import { beginFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { checkArguments } from "../../flows/arguments.ts";
+import type { Core } from "../../store/core.ts";
 import type { FlowRun } from "../../store/flow-run.ts";
 import type { Schedule } from "../../store/generated/sqlite/client.ts";
 import { Alarm } from "../alarm.ts";

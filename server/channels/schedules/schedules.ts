@@ -1,9 +1,9 @@
 import { recordAudit } from "../../auth/audit.ts";
 import type { Member } from "../../auth/roles.ts";
 import { Refusal } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
 import { checkArguments } from "../../flows/arguments.ts";
 import type { Json } from "../../flows/flow.ts";
+import type { Core } from "../../store/core.ts";
 import type { Schedule } from "../../store/generated/sqlite/client.ts";
 import type { Alarm } from "../alarm.ts";
 import { readFiring, targetOf } from "../trigger.ts";

@@ -2,7 +2,7 @@ import { isLoopback } from "../../auth/address.ts";
 import { recordAudit } from "../../auth/audit.ts";
 import type { Member } from "../../auth/roles.ts";
 import { Refusal } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { IncomingWebhook } from "../../store/generated/sqlite/client.ts";
 import { readFiring, targetOf } from "../trigger.ts";
 import { checkMapping, type Mapping } from "./mapping.ts";

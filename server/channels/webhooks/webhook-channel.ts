@@ -1,6 +1,6 @@
 import { Webhook } from "standardwebhooks";
 import { flowRunUrl } from "../../auth/address.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { Channel, Destination } from "../outbox/channel.ts";
 import { DeliveryFailure, failureOfReply, post } from "../outbox/failure.ts";
 import type { Notice } from "../outbox/notices.ts";

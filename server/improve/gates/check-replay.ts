@@ -1,5 +1,5 @@
-import type { Core } from "../../flow-runs/core.ts";
 import type { Flow } from "../../flows/flow.ts";
+import type { Core } from "../../store/core.ts";
 import type { Evidence } from "../evidence.ts";
 import { replayAgainst } from "../replay/replay-against.ts";
 import { type FlowRunReplay, readRecorded } from "../replay/replay-flow-runs.ts";

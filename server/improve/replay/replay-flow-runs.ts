@@ -1,10 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import { Refusal } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
 import { findFlow, validFlow } from "../../flows/catalog.ts";
 import type { Flow } from "../../flows/flow.ts";
 import { parseFlow } from "../../flows/parse-flow.ts";
 import { catalogOf, findProject, projectOf } from "../../projects/projects.ts";
+import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { readHistory } from "../../store/read-flow-runs.ts";
 import { lastEnded } from "../digest.ts";

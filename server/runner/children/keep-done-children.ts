@@ -1,7 +1,7 @@
 import { own } from "../../engine/state.ts";
 import { stepOf } from "../../engine/steps.ts";
-import type { Core } from "../../flow-runs/core.ts";
 import { namesStep } from "../../flows/reads-result.ts";
+import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { readHistory } from "../../store/read-flow-runs.ts";
 

@@ -1,8 +1,8 @@
 import { system } from "../../engine/events.ts";
 import { stepOf } from "../../engine/steps.ts";
 import { stopChildren } from "../../flow-runs/act.ts";
-import type { Core } from "../../flow-runs/core.ts";
 import { ledgerKeys, readLedgers } from "../../spending/ledger.ts";
+import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import type { Report } from "../report.ts";
 import { timedOut } from "../work-clock.ts";

@@ -1,5 +1,5 @@
 import { Refusal } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { Job } from "../job.ts";
 import { persistently } from "../outages.ts";
 import type { Taker } from "../queue.ts";

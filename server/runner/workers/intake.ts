@@ -1,4 +1,4 @@
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { SqlTransaction } from "../../store/database.ts";
 import type { Taker } from "../queue.ts";
 import { announce, type Jobs, projectIdOf, projectQueue, URGENT, workerQueue } from "./jobs.ts";

@@ -1,4 +1,4 @@
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import { topIdOf } from "../../store/flow-run.ts";
 import type { Taker } from "../queue.ts";
 import { findUnfinished, standingOf, type Unfinished } from "../recovery.ts";

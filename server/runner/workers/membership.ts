@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { Worker } from "../../store/generated/sqlite/client.ts";
 import type { PgBoss } from "../../store/postgres/open-boss.ts";
 import { folderId, forgetFolderId, takeSeat } from "./seat.ts";

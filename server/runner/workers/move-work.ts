@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import { IS_OPEN } from "../../store/flow-run.ts";
 import { git } from "../../workspace/git.ts";
 import { type GitWorkspace, isInGit, isPresent, updateWorkspace } from "../../workspace/workspace.ts";

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { Mutex } from "async-mutex";
 import { messageOf } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { Commit } from "../../store/flow-run.ts";
 import type { PgBoss } from "../../store/postgres/open-boss.ts";
 import type { Queue, Taker } from "../queue.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { messageOf, Refusal } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import { topIdOf } from "../../store/flow-run.ts";
 import type { ChangesQuery } from "../../store/signals.ts";
 import { changesBetween } from "../../workspace/changes.ts";

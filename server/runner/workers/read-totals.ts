@@ -1,5 +1,5 @@
-import type { Core } from "../../flow-runs/core.ts";
 import { workspaceIdOf } from "../../flow-runs/workspaces.ts";
+import type { Core } from "../../store/core.ts";
 import { findWorkspace, isInGit } from "../../workspace/workspace.ts";
 import { readChanges } from "./read-changes.ts";
 

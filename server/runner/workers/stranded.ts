@@ -1,5 +1,5 @@
 import type { RunInput } from "../../engine/events.ts";
-import type { Core } from "../../flow-runs/core.ts";
+import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { readHistory } from "../../store/read-flow-runs.ts";
 

@@ -1,6 +1,6 @@
 import { Refusal } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
 import { findProject, listProjects } from "../../projects/projects.ts";
+import type { Core } from "../../store/core.ts";
 import { IS_OPEN } from "../../store/flow-run.ts";
 import { hasLabels } from "./membership.ts";
 

@@ -2,8 +2,8 @@ import { watch } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../../errors.ts";
-import type { Core } from "../../flow-runs/core.ts";
 import { backupsFolder } from "../../store/backup/write-backup.ts";
+import type { Core } from "../../store/core.ts";
 import { tryLock } from "../../store/try-lock.ts";
 
 /** A restore holds `lock` while it works, and writes `request` to ask a server on SQLite to close. */

@@ -10,7 +10,7 @@ import { Button } from "@/app/ui/button";
 import { PageHeader } from "@/app/ui/page-header";
 import { QueryState } from "@/app/ui/query-state";
 import { Section } from "@/app/ui/section";
-import { Row, Rows } from "../rows";
+import { Row, Rows } from "../../../ui/rows";
 import { Choices } from "./choices";
 
 type Report = Outputs["agents"]["get"];

@@ -5,8 +5,8 @@ import { type Outputs, trpc } from "@/app/client/api";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { Section } from "@/app/ui/section";
-import { Row, RowButton } from "../rows";
-import { SettingsList } from "../settings-list";
+import { Row, RowButton } from "../../../ui/rows";
+import { SettingsList } from "../../../ui/settings-list";
 import { type Forge, ForgeDialog, forgeLabels } from "./forge-dialog";
 import { refreshProjects } from "./project-dialog";
 

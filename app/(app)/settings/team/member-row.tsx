@@ -11,8 +11,8 @@ import { confirm } from "@/app/ui/confirm";
 import { Select } from "@/app/ui/field";
 import { capitalize } from "@/app/ui/format";
 import { RelativeTime } from "@/app/ui/relative-time";
+import { Row } from "../../../ui/rows";
 import { memberRoles, type Role, roleOptions } from "../roles";
-import { Row } from "../rows";
 import { LoopbackWarning, SecretDialog } from "../secret-dialog";
 import { refreshTeam } from "./refresh-team";
 

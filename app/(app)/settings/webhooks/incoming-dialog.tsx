@@ -3,8 +3,8 @@ import { useState } from "react";
 import { api, type Inputs, queryClient, trpc } from "@/app/client/api";
 import { textIn } from "@/app/launcher/argument-texts";
 import { Field, Input, Select, Textarea, verbatim } from "@/app/ui/field";
-import { FlowChoice, useFlowChoice } from "../triggers/flow-choice";
-import { TriggerDialog } from "../triggers/trigger-dialog";
+import { FlowChoice, useFlowChoice } from "../../../triggers/flow-choice";
+import { TriggerDialog } from "../../../triggers/trigger-dialog";
 import { type Incoming, senders } from "./senders";
 
 export const refreshIncoming = () => queryClient.invalidateQueries(trpc.incomingWebhooks.list.queryFilter());

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { api, type Outputs, queryClient, trpc } from "@/app/client/api";
 import { Checkbox, Field, Input } from "@/app/ui/field";
 import { type EventType, eventTypes, usualEvents } from "@/server/channels/webhooks/event-types.ts";
-import { TriggerDialog } from "../triggers/trigger-dialog";
+import { TriggerDialog } from "../../../triggers/trigger-dialog";
 
 export type Outgoing = Outputs["outgoingWebhooks"]["list"]["items"][number];
 

@@ -4,10 +4,10 @@ import Link from "next/link";
 import { useState } from "react";
 import { api, trpc } from "@/app/client/api";
 import { toast } from "@/app/ui/toast";
-import { RowButton } from "../rows";
+import { TriggerRow } from "../../../triggers/trigger-row";
+import { RowButton } from "../../../ui/rows";
+import { keptFresh, SettingsList } from "../../../ui/settings-list";
 import { SecretDialog } from "../secret-dialog";
-import { keptFresh, SettingsList } from "../settings-list";
-import { TriggerRow } from "../triggers/trigger-row";
 import { type Outgoing, OutgoingDialog, refreshOutgoing } from "./outgoing-dialog";
 import { ReplaceSecret, WebhookSection } from "./webhook-section";
 

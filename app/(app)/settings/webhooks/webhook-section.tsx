@@ -5,7 +5,7 @@ import { useMe } from "@/app/client/me";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { Section } from "@/app/ui/section";
-import { RowButton } from "../rows";
+import { RowButton } from "../../../ui/rows";
 
 type SectionProps = { title: string; description: string; onAdd(): void; children: ReactNode };
 

@@ -6,7 +6,7 @@ import { trpc } from "@/app/client/api";
 import { useMe } from "@/app/client/me";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
-import { Row } from "../rows";
+import { Row } from "../../../ui/rows";
 import { LabelsDialog } from "./labels-dialog";
 import { showWorkers, type Workers } from "./workers";
 

@@ -3,7 +3,7 @@ import { Pause, Pencil, Play, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/app/ui/badge";
 import { confirm } from "@/app/ui/confirm";
-import { Row, RowButton } from "../rows";
+import { Row, RowButton } from "../ui/rows";
 
 type Props = {
   item: { id: number; name: string; paused: boolean };

@@ -11,14 +11,14 @@ export const scopeWords: Record<Scope, string> = {
   builtin: "built-in",
 };
 
-export const listHref = (project: number) => `/settings/flows?project=${project}`;
+export const listHref = (project: number) => `/flows?project=${project}`;
 
 export function flowHref(
   { name, scope }: Pick<FlowFile, "name" | "scope">,
   project: number,
   page = "",
 ): string {
-  return `/settings/flows/${encodeURIComponent(name)}${page}?scope=${scope}&project=${project}`;
+  return `/flows/${encodeURIComponent(name)}${page}?scope=${scope}&project=${project}`;
 }
 
 /** The project that the address names, or else the usual one. */

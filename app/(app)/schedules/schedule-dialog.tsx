@@ -4,8 +4,8 @@ import { api, type Inputs, type Outputs, queryClient, trpc } from "@/app/client/
 import { ArgumentFields } from "@/app/launcher/argument-fields";
 import { defaultTexts, readArguments, type Texts, textsOf } from "@/app/launcher/argument-texts";
 import { Checkbox } from "@/app/ui/field";
-import { FlowChoice, useFlowChoice } from "../triggers/flow-choice";
-import { TriggerDialog } from "../triggers/trigger-dialog";
+import { FlowChoice, useFlowChoice } from "../../triggers/flow-choice";
+import { TriggerDialog } from "../../triggers/trigger-dialog";
 import { TimingFields } from "./timing";
 
 export type Schedule = Outputs["schedules"]["list"]["items"][number];

@@ -6,7 +6,7 @@ import { flowHref } from "../../flow-file";
 import { NamedFlow } from "../../named-flow";
 
 export default function EditFlowPage() {
-  const name = usePathPart("/settings/flows/");
+  const name = usePathPart("/flows/");
   if (!name) return null;
   return (
     <NamedFlow name={name} keep>

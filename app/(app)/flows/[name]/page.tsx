@@ -5,7 +5,7 @@ import { FlowView } from "../flow-view";
 import { NamedFlow } from "../named-flow";
 
 export default function FlowPage() {
-  const name = usePathPart("/settings/flows/");
+  const name = usePathPart("/flows/");
   if (!name) return null;
   return <NamedFlow name={name}>{(file, project) => <FlowView file={file} project={project} />}</NamedFlow>;
 }

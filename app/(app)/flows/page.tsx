@@ -13,7 +13,7 @@ import { Button, buttonClass } from "@/app/ui/button";
 import { Input, Select } from "@/app/ui/field";
 import { PageHeader } from "@/app/ui/page-header";
 import { Empty, QueryState } from "@/app/ui/query-state";
-import { Rows } from "../rows";
+import { Rows } from "../../ui/rows";
 import { flowHref, type Scope, useChosenProject } from "./flow-file";
 import { NoProject } from "./named-flow";
 import { OverrideMark } from "./override-mark";
@@ -41,7 +41,7 @@ export default function FlowsPage() {
         description="A project's flow overrides a global one, which overrides a built-in."
       >
         {isAdmin && id !== undefined && (
-          <Link href={`/settings/flows/new?project=${id}`} className={buttonClass({ variant: "primary" })}>
+          <Link href={`/flows/new?project=${id}`} className={buttonClass({ variant: "primary" })}>
             <Plus />
             New flow
           </Link>

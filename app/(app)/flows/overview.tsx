@@ -11,7 +11,7 @@ import { StatusBadge } from "@/app/ui/status-badge";
 import type { Flow } from "@/server/flows/flow.ts";
 import { asText } from "@/server/text/as-text.ts";
 import { oneLine } from "@/server/text/shorten.ts";
-import { Row, Rows } from "../rows";
+import { Row, Rows } from "../../ui/rows";
 
 const RECENT = 10;
 const REST_MS = 1000;

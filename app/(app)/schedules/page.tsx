@@ -9,10 +9,10 @@ import { useMe } from "@/app/client/me";
 import { Button } from "@/app/ui/button";
 import { PageHeader } from "@/app/ui/page-header";
 import { toast } from "@/app/ui/toast";
-import { keptFresh, SettingsList } from "../settings-list";
-import { FlowBadge } from "../triggers/flow-choice";
-import { LastFiring } from "../triggers/last-firing";
-import { TriggerRow } from "../triggers/trigger-row";
+import { FlowBadge } from "../../triggers/flow-choice";
+import { LastFiring } from "../../triggers/last-firing";
+import { TriggerRow } from "../../triggers/trigger-row";
+import { keptFresh, SettingsList } from "../../ui/settings-list";
 import { refreshSchedules, type Schedule, ScheduleDialog } from "./schedule-dialog";
 import { NextTimes } from "./timing";
 

@@ -61,7 +61,7 @@ export function FlowView({ file, project }: Props) {
         {isAdmin && hash !== null && (
           <>
             <Link
-              href={`/settings/flows/new?project=${project}&copy=${encodeURIComponent(name)}&of=${scope}`}
+              href={`/flows/new?project=${project}&copy=${encodeURIComponent(name)}&of=${scope}`}
               className={buttonClass()}
             >
               <Copy />

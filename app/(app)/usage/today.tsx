@@ -4,7 +4,7 @@ import { useMe } from "@/app/client/me";
 import { Badge } from "@/app/ui/badge";
 import { buttonClass } from "@/app/ui/button";
 import { Section } from "@/app/ui/section";
-import { Rows } from "../rows";
+import { Rows } from "../../ui/rows";
 import { describeSpent, measureNames, measures, type Usage } from "./measures";
 
 export function Today({ today }: { today: Usage["today"] }) {

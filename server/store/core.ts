@@ -1,6 +1,6 @@
-import type { FlowRunStore } from "../store/flow-run-store.ts";
-import type { Signals } from "../store/signals.ts";
-import type { Store } from "../store/store.ts";
+import type { FlowRunStore } from "./flow-run-store.ts";
+import type { Signals } from "./signals.ts";
+import type { Store } from "./store.ts";
 
 /** What every use case works on. */
 export type Core = Store & {
