@@ -7,7 +7,7 @@ const layers = [
   ["app"],
   ["api", "cli", "channels", "http"],
   ["runner", "improve", "demo", "upkeep"],
-  ["flow-runs", "projects", "spending", "agents", "workspace", "auth"],
+  ["flow-runs", "projects", "spending", "agents", "forges", "workspace", "auth"],
   ["engine", "store", "processes"],
   ["flows", "settings"],
   ["text"],

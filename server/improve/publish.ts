@@ -1,6 +1,6 @@
 import { Refusal } from "../errors.ts";
+import { openPullRequest, type PullRequestResult } from "../forges/open-pull-request.ts";
 import { changedFiles } from "../workspace/changes.ts";
-import { openPullRequest, type PullRequestResult } from "../workspace/pull-requests/open-pull-request.ts";
 import { fileIn, keepOnly, worktreeOf } from "./flow-in-git.ts";
 import { passedImprovement } from "./gates/gates.ts";
 import type { Improvement } from "./improvement.ts";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
 import { messageOf, Refusal } from "../errors.ts";
+import { findForge, parseOrigin } from "../forges/forge.ts";
 import { updateSettings } from "../settings/read-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
 import { findRepository } from "../workspace/find-repository.ts";
-import { findForge, parseOrigin } from "../workspace/pull-requests/forge.ts";
 import { listProjects, type Project } from "./projects.ts";
 
 /** The forges in the settings, less their tokens, and the one that each project's pull requests go to. */

@@ -12,10 +12,10 @@ import {
   save,
   writeFiles,
 } from "../../test/git.ts";
+import { openPullRequest } from "../forges/open-pull-request.ts";
 import { cleanWorktrees } from "./clean-worktrees.ts";
 import { describeWorkspace } from "./describe-workspace.ts";
 import { finishEndedWorktrees } from "./finish-worktrees.ts";
-import { openPullRequest } from "./pull-requests/open-pull-request.ts";
 import { readDiff } from "./read-diff.ts";
 
 test("of 30 flow runs, only those that ended long ago and hold no unsaved work lose their worktree", async () => {

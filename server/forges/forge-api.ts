@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { messageOf, Refusal } from "../../errors.ts";
-import { oneLine } from "../../text/shorten.ts";
+import { messageOf, Refusal } from "../errors.ts";
+import { oneLine } from "../text/shorten.ts";
 import type { Forge } from "./forge.ts";
 
 const pullSchema = z.object({

@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Store } from "../../store/store.ts";
-import { git, gitScript } from "../git.ts";
+import type { Store } from "../store/store.ts";
+import { git, gitScript } from "../workspace/git.ts";
 import type { Forge } from "./forge.ts";
 
 export type Remote = {

@@ -9,10 +9,10 @@ import {
   projectWith,
   tempFolder,
   writeFiles,
-} from "../../../test/git.ts";
-import { hasGitea, startGitea } from "../../../test/gitea.ts";
-import { startGitHub } from "../../../test/github.ts";
-import { describeWorkspace } from "../describe-workspace.ts";
+} from "../../test/git.ts";
+import { hasGitea, startGitea } from "../../test/gitea.ts";
+import { startGitHub } from "../../test/github.ts";
+import { describeWorkspace } from "../workspace/describe-workspace.ts";
 import { findForge } from "./forge.ts";
 import { openPullRequest } from "./open-pull-request.ts";
 

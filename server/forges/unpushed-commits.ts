@@ -1,9 +1,9 @@
-import { Refusal } from "../../errors.ts";
-import type { Store } from "../../store/store.ts";
-import { counted } from "../../text/counted.ts";
-import { oneLine } from "../../text/shorten.ts";
-import { gitScript } from "../git.ts";
-import type { Worktree } from "../workspace.ts";
+import { Refusal } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import { counted } from "../text/counted.ts";
+import { oneLine } from "../text/shorten.ts";
+import { gitScript } from "../workspace/git.ts";
+import type { Worktree } from "../workspace/workspace.ts";
 import type { Remote } from "./remote.ts";
 
 const listUnpushed = `
