@@ -27,6 +27,7 @@
 //   options: { id: [value…] }    config options, at their first value in each new process. The ids
 //                                `model` and `mode` have those categories
 //   offers: { model: [id…] }     the only other options that such a model has
+//   savesOptions: true           a continued session has the values that were last set in it
 //   refuses: [value…]            listed values that it refuses with an error
 //   older: true                  offers the model and mode through session/set_model and set_mode
 //   costSpansProcesses: true     its running total belongs to the session, not to the process
@@ -117,6 +118,9 @@ function open(how, { sessionId = randomUUID(), cwd, mcpServers }) {
   session = { id: sessionId, mcpServers };
   record({ type: "session", how, session: sessionId, cwd, mcpServers });
   if (how === "load") chunk("agent_message_chunk", '```json\n{"result": "replayed"}\n```');
+  for (const event of settings.savesOptions ? seen() : []) {
+    if (event.type === "option" && event.session === sessionId) values[event.id] = event.value;
+  }
   if (settings.costSpansProcesses) {
     usd = seen().findLast((event) => event.type === "cost" && event.session === sessionId)?.usd ?? 0;
   }

@@ -32,6 +32,9 @@ export type AgentTask<Report> = {
   permissions: Permissions;
   context: SessionContext;
   sessionRules: SessionRule[];
+  /** The agent's model and config options for this task alone, in any `context`, on top of any session rule. */
+  model?: string;
+  options?: Record<string, string | boolean>;
   /** This run began earlier and was cut off; it continues in the session that it had. */
   resumed: boolean;
   signal: AbortSignal;

@@ -6,7 +6,7 @@ import { knownAgents } from "../known/known-agents.ts";
 import type { ProgramAgent } from "../list-agents.ts";
 import type { AgentConnection } from "./connect-agent.ts";
 import { openSession } from "./open-session.ts";
-import { applySessionRules } from "./session-rules.ts";
+import { configureSession } from "./session-rules.ts";
 
 const protocolVersion = 1;
 
@@ -41,7 +41,7 @@ export async function prepareSession(
   const mode = session.options.ofCategory("mode");
   const usual = !known && mode?.choices.includes("default") ? "default" : undefined;
   const asking = known?.mode?.(task.permissions) ?? usual;
-  await applySessionRules(store, task, session, asking && mode?.id);
+  await configureSession(store, task, session, asking && mode?.id);
   if (asking && !(mode && (await session.options.set(mode.id, asking)))) {
     throw new Error(
       `The agent "${agent.name}" would not switch to its mode "${asking}", so the step's permissions could not be kept. Update the agent, or check its own settings.`,

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { SessionRule } from "../../flows/flow.ts";
 import type { Store } from "../../store/store.ts";
 import type { AgentTask } from "../agent-task.ts";
 import type { Session } from "./open-session.ts";
@@ -9,39 +8,73 @@ type Values = Map<string, OptionValue>;
 
 const storedValues = z.record(z.string(), z.union([z.string(), z.boolean()]));
 
+/** Stored values that cannot be read count as none, or no step could ever run in the session again. */
 function readValues(json: string): Values {
-  return new Map(Object.entries(storedValues.parse(JSON.parse(json))));
+  try {
+    return new Map(Object.entries(storedValues.parse(JSON.parse(json))));
+  } catch {
+    return new Map();
+  }
+}
+
+function currentValues(options: SessionOptions): Values {
+  return new Map(options.all().map(({ id, value }) => [id, value]));
 }
 
 /** The model and options as they are now, for `restore_original`. Null if the agent offers none. */
 export function takeSnapshot(options: SessionOptions): string | null {
-  const values = options.all().map(({ id, value }) => [id, value]);
-  return values.length > 0 ? JSON.stringify(Object.fromEntries(values)) : null;
+  const values = currentValues(options);
+  return values.size > 0 ? JSON.stringify(Object.fromEntries(values)) : null;
 }
 
 /**
- * Sets again what earlier rules set, since a new process may have forgotten it, and applies this
- * step's rule on top. No rule can change the option `modeId`, which `permissions` decides.
+ * Sets the session's model and options: first by the session rules, then by the task's own values.
+ * Neither can change the option `modeId`, which `permissions` decides.
  */
-export async function applySessionRules(
+export async function configureSession(
+  store: Store,
+  task: AgentTask<unknown>,
+  session: Session,
+  modeId: string | undefined,
+): Promise<void> {
+  const { row, options } = session;
+  const { applied, refused } = await applyRules(store, task, session, modeId);
+  warnOfRefused(task, session, modeId, refused, "the session rules");
+
+  const before = currentValues(options);
+  const own = namedValues(task, options);
+  const ownRefused: string[] = [];
+  for (const [id, value] of modelFirst(own, options)) {
+    if (id === modeId || !(await options.set(id, value))) ownRefused.push(id);
+  }
+  warnOfRefused(task, session, modeId, ownRefused, "the step's model and options");
+  // An agent may save these with the session, so later steps must set the earlier values again.
+  for (const [id, value] of before) {
+    if (id !== modeId && options.get(id)?.value !== value) applied.set(id, value);
+  }
+
+  const data = { applied: JSON.stringify(Object.fromEntries(applied)) };
+  if (data.applied !== row.applied)
+    await store.db.prisma.agentSession.update({ where: { id: row.id }, data });
+}
+
+/** Sets again what earlier rules set, since a new process may have forgotten it, and this step's rule on top. */
+async function applyRules(
   store: Store,
   task: AgentTask<unknown>,
   { row, options }: Session,
   modeId: string | undefined,
-): Promise<void> {
+) {
   const rule = await ruleToApply(store, task, row);
   const earlier = readValues(row.applied);
-  const asked = rule ? valuesOf(rule, options, row.snapshot ?? "{}") : new Map<string, OptionValue>();
-  if (earlier.size + asked.size === 0) return;
-
-  // The model goes first, because it decides which other options there are.
-  const modelId = options.ofCategory("model")?.id;
-  const ids = [...new Set([...earlier.keys(), ...asked.keys()])];
-  ids.sort((a, b) => Number(b === modelId) - Number(a === modelId));
+  const asked =
+    rule?.operation === "restore_original"
+      ? readValues(row.snapshot ?? "{}")
+      : namedValues(rule ?? {}, options);
 
   const applied = new Map(earlier);
   const refused: string[] = [];
-  for (const id of ids) {
+  for (const [id] of modelFirst(new Map([...earlier, ...asked]), options)) {
     const [wanted, before] = [asked.get(id), earlier.get(id)];
     const named = rule?.operation === "set" && wanted !== undefined;
     if (!named && (id === modeId || !options.get(id))) {
@@ -56,10 +89,22 @@ export async function applySessionRules(
     if (!kept) applied.delete(id);
     if (wanted !== undefined || !kept) refused.push(id);
   }
+  return { applied, refused };
+}
 
-  const data = { applied: JSON.stringify(Object.fromEntries(applied)) };
-  if (data.applied !== row.applied)
-    await store.db.prisma.agentSession.update({ where: { id: row.id }, data });
+/** The model decides which other options there are. */
+function modelFirst(values: Values, options: SessionOptions) {
+  const modelId = options.ofCategory("model")?.id;
+  return [...values].sort(([a], [b]) => Number(b === modelId) - Number(a === modelId));
+}
+
+function warnOfRefused(
+  task: AgentTask<unknown>,
+  { row, options }: Session,
+  modeId: string | undefined,
+  refused: string[],
+  source: string,
+): void {
   if (refused.length === 0) return;
   // Neither the refused value nor the agent's error is repeated: either may hold a secret.
   const staying = refused.map((id) => {
@@ -69,7 +114,7 @@ export async function applySessionRules(
       task.log({ type: "note", text: `${row.agent} offers for ${id}: ${option.choices.join(", ")}\n` });
     return option ? `${id} stays ${option.value}` : `${id} is not offered`;
   });
-  task.warn(`The agent "${row.agent}" refused part of the session rules: ${staying.join("; ")}.`);
+  task.warn(`The agent "${row.agent}" refused part of ${source}: ${staying.join("; ")}.`);
 }
 
 async function ruleToApply(store: Store, task: AgentTask<unknown>, row: Session["row"]) {
@@ -90,9 +135,8 @@ async function ruleToApply(store: Store, task: AgentTask<unknown>, row: Session[
   return undefined;
 }
 
-function valuesOf(rule: SessionRule, options: SessionOptions, snapshot: string): Values {
-  if (rule.operation === "restore_original") return readValues(snapshot);
-  const values: Values = new Map(Object.entries(rule.options ?? {}));
-  if (rule.model !== undefined) values.set(options.ofCategory("model")?.id ?? "model", rule.model);
+function namedValues(named: Pick<AgentTask<unknown>, "model" | "options">, options: SessionOptions): Values {
+  const values: Values = new Map(Object.entries(named.options ?? {}));
+  if (named.model !== undefined) values.set(options.ofCategory("model")?.id ?? "model", named.model);
   return values;
 }

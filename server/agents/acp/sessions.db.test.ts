@@ -117,6 +117,28 @@ describe("session rules", () => {
     expect(sessionsOf(agent)).toEqual([0, 0]);
   });
 
+  test("a task's own model and options hold for that task alone, in any context", async () => {
+    const { step, agent } = await bench({ savesOptions: true });
+    const own = { model: "tiny", options: { fast: true } };
+    const changed = { model: "tiny", effort: "high", fast: true, warnings: [] };
+    expect(await step(own)).toEqual(changed);
+    expect(await step({})).toEqual({ ...original, warnings: [] });
+    expect(await step({ ...own, context: "fresh" })).toEqual(changed);
+    expect(await step({ ...own, ...set({ model: "small" }) })).toEqual(changed);
+    expect(await step({})).toEqual({ ...original, model: "small", warnings: [] });
+    expect(sessionsOf(agent)).toEqual([0, 0, 1, 0, 0]);
+  });
+
+  test("a task's own values that are refused give one warning, and cannot change the mode", async () => {
+    const { step } = await bench({ options: { ...options, mode: ["default", "yolo"] } });
+    expect(await step({ model: "huge", options: { effort: "low", mode: "yolo" } })).toEqual({
+      ...original,
+      effort: "low",
+      mode: "default",
+      warnings: [expect.stringMatching(/step's model and options: model stays large; mode follows/)],
+    });
+  });
+
   test("no match and keep do nothing, silently", async () => {
     const { step, agent } = await bench();
     expect(await step(set({ agent: "claude", model: "small" }))).toEqual({ ...original, warnings: [] });
