@@ -125,7 +125,7 @@ for (const device of [desktop, phone]) {
         allowed: [{ write: file, text }],
       });
       const server = await serve({
-        flows: { work: { description: "Work", steps: { work: { prompt: "Work" } } } },
+        flows: { work: { description: "Work", steps: { work: { prompt: "Work", permissions: "ask" } } } },
         script: [
           {
             do: [

@@ -12,7 +12,7 @@ const flows = {
       test: { run: 'echo "$(cat failing) failed"; exit 1', on_fail: "implement" },
     },
   },
-  ship: { args, steps: { implement: { prompt } } },
+  ship: { args, steps: { implement: { prompt, permissions: "ask" } } },
   "bump-deps": { description: "Update the dependencies", steps: { update: { run: "true" } } },
 };
 

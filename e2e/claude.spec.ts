@@ -12,6 +12,7 @@ propose: auto
 steps:
   implement:
     prompt: "{{ args.task }} (run {{ steps.implement.runs }})"
+    permissions: ask
     max_runs: 1
   test:
     run: node total.test.mjs

@@ -46,7 +46,7 @@ export function chaosSite(ledger: string): SiteOptions {
       },
       after: command("after"),
     },
-    agent: { turn: { prompt: "Make it" }, after: command("after") },
+    agent: { turn: { prompt: "Make it", permissions: "ask" }, after: command("after") },
   };
   return {
     flows: Object.fromEntries(Object.entries(flows).map(([name, steps]) => [name, { args, steps }])),

@@ -1,4 +1,6 @@
 import { messageOf } from "../errors.ts";
+import type { Permissions } from "../flows/flow.ts";
+import { sandboxStatus } from "../processes/sandbox.ts";
 import type { Store } from "../store/store.ts";
 import type { AgentOutcome, AgentTask } from "./agent-task.ts";
 import { collectReport, outcomeOfSetback } from "./collect-report.ts";
@@ -31,8 +33,15 @@ async function converse<Report>(store: Store, agent: Agent, task: AgentTask<Repo
   // An adviser works in a session of its own and changes nothing, whatever else the task says.
   const confined: AgentTask<Report> = task.adviser
     ? { ...task, permissions: "read_only", context: "fresh", sessionRules: [] }
-    : task;
+    : { ...task, permissions: await permissionsHere(store, task) };
   return withAcpConversation(store, agent, confined, (conversation) =>
     collectReport(conversation, agent, task),
   );
+}
+
+/** `auto` relies on the sandbox and on a workspace of the flow run's own. Without either, it is `ask`. */
+async function permissionsHere(store: Store, task: AgentTask<unknown>): Promise<Permissions> {
+  if (task.permissions !== "auto") return task.permissions;
+  const { setting, available } = await sandboxStatus(store);
+  return task.inWorktree && setting !== "off" && available ? "auto" : "ask";
 }

@@ -182,7 +182,10 @@ test("permission requests that arrive together become cards one after another, e
   const script = [
     { do: [{ ask: [{ command: "make one" }, { command: "make two" }] }, { report: { result: "ok" } }] },
   ];
-  const server = await startServer({ flows: { work: { steps: { work: { prompt: "Work" } } } }, script });
+  const server = await startServer({
+    flows: { work: { steps: { work: { prompt: "Work", permissions: "ask" } } } },
+    script,
+  });
   const id = await server.start("work");
   await server.waitAt(id, {
     cause: "permission",
@@ -199,7 +202,9 @@ test("permission requests that arrive together become cards one after another, e
 test("what is allowed for the rest of the flow run is not asked again", async () => {
   const script = [{ do: [{ ask: { command: "make" } }, { report: { result: "ok" } }] }];
   const server = await startServer({
-    flows: { work: { steps: { a: { prompt: "A" }, b: { prompt: "B" } } } },
+    flows: {
+      work: { steps: { a: { prompt: "A", permissions: "ask" }, b: { prompt: "B", permissions: "ask" } } },
+    },
     script,
   });
   const id = await server.start("work");
@@ -211,7 +216,7 @@ test("what is allowed for the rest of the flow run is not asked again", async ()
 test("a card that is left for longer than the step's timeout holds no slot and still works", async () => {
   const script = [{ do: [{ ask: { command: "make" } }, { report: { result: "ok" } }] }];
   const flows = {
-    work: { steps: { work: { prompt: "Work", timeout: "3s" } } },
+    work: { steps: { work: { prompt: "Work", timeout: "3s", permissions: "ask" } } },
     slow: { steps: { sleep: { run: "sleep 3.1" } } },
   };
   const server = await startServer({ flows, script, settings: { concurrency: 1 } });

@@ -32,7 +32,7 @@ function buildStep(id: string, entry: StepEntry, below: string, args: FlowEntrie
     timeout_ms: durationMs(timeout),
   };
   const { prompt, run, ask, set, flow, uses } = entry;
-  if (prompt) return { kind: "prompt", context: "shared", permissions: "ask", ...step, prompt };
+  if (prompt) return { kind: "prompt", context: "shared", permissions: "auto", ...step, prompt };
   if (run) return { kind: "run", repeatable: false, ...step, run };
   if (ask) return { kind: "ask", ...step, ask };
   if (set) return { kind: "set", ...step, set };

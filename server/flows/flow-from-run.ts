@@ -22,7 +22,7 @@ function flowFromTask(prompt: string, agent: Json | undefined) {
   const description = shorten(firstLine(prompt), 200);
   // The prompt was a value, and becomes a template.
   const template = prompt.replace(/\{(?=[{%])/g, '{{ "{" }}');
-  const task = { prompt: template, agent: agent || undefined, permissions: "edits" };
+  const task = { prompt: template, agent: agent || undefined };
   return { name: slug(description, 64), source: asYaml({ description, propose: "auto", steps: { task } }) };
 }
 

@@ -90,7 +90,7 @@ export const stepSchema = z
     with: values.describe("The child flow's arguments, or the operation's inputs."),
     agent: text.describe("The agent for this step. It may be a template."),
     context: z.enum(["shared", "reset", "fresh"]),
-    permissions: z.enum(["ask", "edits", "all", "read_only"]),
+    permissions: z.enum(["auto", "ask", "edits", "all", "read_only"]),
     session_rules: z
       .array(sessionRuleSchema)
       .describe("Changes to the model and options of the original session."),

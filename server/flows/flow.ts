@@ -32,7 +32,7 @@ export type Gate =
   | { min_words?: number; max_words?: number }
   | { command: string };
 
-export type Permissions = "ask" | "edits" | "all" | "read_only";
+export type Permissions = "auto" | "ask" | "edits" | "all" | "read_only";
 
 export type SessionContext = "shared" | "reset" | "fresh";
 

@@ -30,7 +30,7 @@ describe("a valid flow", () => {
             kind: "prompt",
             prompt: "p",
             context: "shared",
-            permissions: "ask",
+            permissions: "auto",
             next: [{ to: "b" }],
             ...limits,
           },

@@ -21,7 +21,7 @@ test("after a kill, a command waits as interrupted, a repeatable one and an agen
       once: { steps: { work: { run: slowOnce("once") } } },
       again: { steps: { work: { run: slowOnce("again"), repeatable: true } } },
       turn: { steps: { work: { prompt: "Think", max_runs: 1 } } },
-      permission: { steps: { work: { prompt: "Ask" } } },
+      permission: { steps: { work: { prompt: "Ask", permissions: "ask" } } },
     },
     script: [
       { when: "Think", times: 1, do: [{ hang: "deaf" }] },

@@ -3,6 +3,7 @@ import type {
   RequestPermissionResponse,
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk/unstable";
+import type { PermissionRequest } from "../../engine/permission.ts";
 import { namesReportTool } from "../acp/report-tool.ts";
 import type { AgentTask } from "../agent-task.ts";
 import type { KnownAgent } from "../known/known-agent.ts";
@@ -23,6 +24,10 @@ export async function decidePermission(
       if (!reads) task.log({ type: "note", text: `Denied, since this run may only read: ${call.title}\n` });
       return reads;
     }
+    case "auto": {
+      const request = permissionRequest(call, task.cwd, task.inWorktree);
+      return isOrdinary(call, request) || task.askPermission(request);
+    }
     case "edits":
     case "ask": {
       const request = permissionRequest(call, task.cwd, task.inWorktree);
@@ -31,6 +36,14 @@ export async function decidePermission(
       );
     }
   }
+}
+
+const ordinaryKinds = new Set(["read", "search", "think", "edit", "delete", "move", "fetch"]);
+
+/** Commands, edits, reads and fetches. Codex marks an MCP tool as `execute`, although it is no command. */
+function isOrdinary(call: ToolCallUpdate, request: PermissionRequest): boolean {
+  if (call._meta?.is_mcp_tool_call) return false;
+  return call.kind === "execute" ? request.command !== undefined : ordinaryKinds.has(call.kind ?? "other");
 }
 
 /** Never an "always": the agent would keep it in its own settings, past this flow run. */

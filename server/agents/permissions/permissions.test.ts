@@ -22,11 +22,35 @@ async function ask(requests, fields, settings = {}) {
 test.each([
   [{ permissions: "ask" }, ["Write a.txt", "Write ../a.txt", "rm -r build", "Read b.txt"], []],
   [{ permissions: "edits" }, ["Write ../a.txt", "rm -r build", "Read b.txt"], ["Write a.txt"]],
+  [
+    { permissions: "auto", inWorktree: true },
+    [],
+    ["Write a.txt", "Write ../a.txt", "rm -r build", "Read b.txt"],
+  ],
+  [{ permissions: "auto" }, ["Write a.txt", "Write ../a.txt", "rm -r build", "Read b.txt"], []],
   [{ permissions: "all" }, [], ["Write a.txt", "Write ../a.txt", "rm -r build", "Read b.txt"]],
   [{ permissions: "read_only" }, [], ["Read b.txt"]],
   [{ permissions: "all", adviser: true }, [], ["Read b.txt"]],
 ])("with %j, the cards are %j and %j is allowed unasked", async (fields, cards, allowed) => {
   expect(await ask([edit, outsideEdit, command, read], fields)).toEqual({ cards, allowed });
+});
+
+test("auto asks about other kinds of tool, and about everything when the sandbox is off", async () => {
+  const auto = { permissions: "auto", inWorktree: true };
+  const tools = [
+    { title: "Drop the table", kind: "other", rawInput: { command: "drop" } },
+    { title: "Send mail", kind: "execute", rawInput: { server: "mail", tool: "send" } },
+    { title: "Deploy", kind: "execute", _meta: { is_mcp_tool_call: true } },
+    { title: "Leave plan mode", kind: "switch_mode" },
+  ];
+  expect(await ask([...tools, { title: "Fetch", kind: "fetch" }], auto)).toEqual({
+    cards: tools.map(({ title }) => title),
+    allowed: ["Fetch"],
+  });
+  const { store, run } = await scriptedBench([{ do: [{ ask: command }, done] }]);
+  const settings = store.settings();
+  store.settings = () => ({ ...settings, sandbox: "off" });
+  expect((await run(auto)).cards).toMatchObject([command]);
 });
 
 test.each([{ permissions: "read_only" }, { adviser: true }])(

@@ -101,7 +101,7 @@ test("commands are checked before the bot asks, and need no model", async () => 
 
 test("a permission's command is in its message and in the question", async () => {
   const chat = await startChat("groupme", {
-    flows: { work: { steps: { work: { prompt: "Work" } } } },
+    flows: { work: { steps: { work: { prompt: "Work", permissions: "ask" } } } },
     script: [
       {
         do: [{ ask: { command: "rm -r build" } }, { report: { result: "ok" } }],
@@ -118,7 +118,7 @@ test("a permission's command is in its message and in the question", async () =>
 });
 
 test("a wait's message has its project, the lines that an edit adds, and what led up to a question", async () => {
-  const steps = { work: { prompt: "Work" }, test: { run: "true" }, ...gate.steps };
+  const steps = { work: { prompt: "Work", permissions: "ask" }, test: { run: "true" }, ...gate.steps };
   const path = join(tempFolder(), ".env");
   writeFileSync(path, "A=1\nKEY=old\n");
   const chat = await startChat("telegram", {

@@ -113,7 +113,11 @@ test("each action is sent for the open wait, and an id that is given binds it", 
     flows: {
       loop: {
         budget: { tokens: 10 },
-        steps: { a: { run: "false", max_runs: 1 }, b: { prompt: "Work", next: "a" }, c: { set: { n: 1 } } },
+        steps: {
+          a: { run: "false", max_runs: 1 },
+          b: { prompt: "Work", permissions: "ask", next: "a" },
+          c: { set: { n: 1 } },
+        },
       },
     },
     script: [

@@ -3,7 +3,7 @@ import type { Flow, Permissions, Step } from "../../flows/flow.ts";
 import { stepChanges } from "../flow-changes.ts";
 import { routesAround } from "./route-around.ts";
 
-const width: Record<Permissions, number> = { read_only: 0, ask: 1, edits: 2, all: 3 };
+const width: Record<Permissions, number> = { read_only: 0, ask: 1, edits: 2, auto: 3, all: 4 };
 
 /** No edit may take a decision away from people, or give an agent more room. */
 export function safetyProblems(before: Flow, after: Flow): string[] {

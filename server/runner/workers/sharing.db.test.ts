@@ -28,7 +28,11 @@ test("a stop and a permission answer reach the worker from another server, and i
   const { command, alive } = sleeper();
   const server = await startServer({
     runner: false,
-    flows: { turn: { steps: { turn: { prompt: "Ask" }, work: { run: `echo begun; ${command}` } } } },
+    flows: {
+      turn: {
+        steps: { turn: { prompt: "Ask", permissions: "ask" }, work: { run: `echo begun; ${command}` } },
+      },
+    },
     script: [{ do: [{ ask: { command: "make" }, allowed: [{ report: { result: "made" } }] }] }],
   });
   await addPeer(server, { worker: { name: "far" } });

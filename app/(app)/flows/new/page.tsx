@@ -19,7 +19,6 @@ steps:
       {{ args.task }}
       {% if steps.test.error %}The tests failed: {{ steps.test.error }}{% endif %}
       {% if steps.review.note %}The reviewer says: {{ steps.review.note }}{% endif %}
-    permissions: edits
     max_runs: 3
   test:
     run: npm test
