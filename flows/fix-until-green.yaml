@@ -10,7 +10,9 @@ steps:
     run: git rev-parse --verify --quiet HEAD 2>/dev/null || true
     repeatable: true
   check:
-    run: (eval "$CHECK") >&2 && echo "The check passes$UNTOUCHED."
+    run: |
+      (eval "$CHECK") >&2
+      echo "The check passes$UNTOUCHED."
     env:
       CHECK: "{{ args.check }}"
       UNTOUCHED: >-
@@ -58,12 +60,12 @@ steps:
     next: check
   changes:
     run: |
-      set -e
       if [ -z "$START" ]; then echo "There is no diff outside git. Read the tests themselves."; exit; fi
       # An index of its own takes in new files, and leaves the real one alone.
       scratch=$(mktemp -d); trap 'rm -r "$scratch"' EXIT
       export GIT_INDEX_FILE="$scratch/index"
-      git read-tree HEAD && git add --all
+      git read-tree HEAD
+      git add --all
       git diff --cached --no-color --no-ext-diff --stat=200 --patch "$START" > "$scratch/diff"
       head -c 200000 "$scratch/diff"
       if [ "$(wc -c < "$scratch/diff")" -gt 200000 ]; then echo; echo "[The diff is cut here. Read the other files.]"; fi

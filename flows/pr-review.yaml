@@ -13,7 +13,6 @@ propose: auto
 steps:
   diff:
     run: |
-      set -e
       git rev-parse --verify HEAD > /dev/null
       commit() { git rev-parse --verify --quiet --end-of-options "$1^{commit}" || true; }
       for name in "$BASE" "$(git symbolic-ref --quiet --short refs/remotes/origin/HEAD | cut -d/ -f2-)" main master; do
@@ -25,7 +24,7 @@ steps:
       if [ -z "$tips" ]; then echo "There is no branch or commit named ${BASE:-main}. Start again with another base." >&2; exit 1; fi
       fork=$(git merge-base HEAD $tips) || { echo "HEAD has no history in common with $name." >&2; exit 1; }
       if git diff --quiet "$fork" HEAD; then exit; fi
-      branch=$(git for-each-ref --points-at=HEAD --format='%(refname:short)' refs/heads | grep -v '^needs-you' | head -n 1)
+      branch=$(git for-each-ref --points-at=HEAD --format='%(refname:short)' refs/heads | sed '/^needs-you/d' | head -n 1)
       echo "Under review: ${branch:-HEAD} at $(git rev-parse --short HEAD), against $name."
       git log --no-color --max-count=50 --format='Commit: %s' "$fork..HEAD"
       changes() { git diff --no-color --no-ext-diff --stat=200 --patch "$fork" HEAD; }

@@ -9,7 +9,6 @@ steps:
   files:
     # Prints each auditor's files, with an empty line between two shares. Neighbouring files stay together.
     run: |
-      set -e
       if ! git rev-parse --git-dir > /dev/null 2>&1; then
         scratch=$(mktemp -d); trap 'rm -r "$scratch"' EXIT
         export GIT_DIR="$scratch" GIT_WORK_TREE="$PWD"

@@ -83,7 +83,8 @@ steps:
       elif [ -f pytest.ini ] || grep -qs pytest pyproject.toml; then CHECK="python3 -m pytest"
       else echo "No tests were run, since no test command was given or found."; exit
       fi
-      (eval "$CHECK") >&2 && printf 'The tests pass: `%s`\n' "$CHECK"
+      (eval "$CHECK") >&2
+      printf 'The tests pass: `%s`\n' "$CHECK"
     env: { CHECK: "{{ args.check }}" }
     on_fail: implement
     # The limit on `implement` bounds the loop.

@@ -207,8 +207,6 @@ test.each([
 
 describe("warnings", () => {
   test.each([
-    ['a: {run: "npm test\\necho done"}', "only the last line can fail"],
-    ["a: {run: npm test | tail -3}", "only the last command of a pipe can fail"],
     ["a: {ask: Delete?, next: [{when: steps.a.result, to: b}, {to: end}]}\n  b: {run: x}", "always true"],
     ["a: {ask: Delete?, options: [yes, no]}\n  b: {run: x}", "every answer goes on to the same step"],
     ["a: {run: ls}\n  b: {for_each: steps.a.result, run: x}", 'add | split: "\\n"'],
@@ -217,7 +215,7 @@ describe("warnings", () => {
   });
 
   test.each([
-    'a: {run: "set -e\\nnpm test\\necho done"}',
+    'a: {run: "npm test | tail\\necho done"}',
     'a: {run: "# why\\nnpm ci &&\\n  npm test\\n"}',
     "a: {ask: Which?, options: [x, y]}",
     'a: {ask: Which?, options: [x, y]}\n  b: {prompt: "{{ steps.a.result }}"}',

@@ -1,6 +1,7 @@
 import which from "which";
 import type { Store } from "../store/store.ts";
 import { describeExit, type ProcessOptions, startProcess } from "./start-process.ts";
+import { strictScript } from "./strict-script.ts";
 
 const TAIL_LENGTH = 16 * 1024;
 
@@ -26,7 +27,8 @@ export async function runCommand(
   { stdin, onOutput, ...options }: CommandOptions,
 ): Promise<CommandResult> {
   shell ??= which.sync("bash", { nothrow: true }) ?? "sh";
-  const started = await startProcess(store, { ...options, command: [shell, "-c", command] });
+  const { script, env } = strictScript(command, options.env);
+  const started = await startProcess(store, { ...options, env, command: [shell, "-c", script] });
   started.stdin.end(stdin);
   let tail = "";
   const reading = (["stdout", "stderr"] as const).map(async (type) => {
