@@ -7,9 +7,9 @@ const layers = [
   ["app"],
   ["api", "cli", "channels", "http"],
   ["runner", "improve", "demo", "upkeep"],
-  ["flow-runs", "projects", "spending", "agents", "forges", "workspace", "auth"],
+  ["flow-runs", "projects", "spending", "agents", "pull-requests", "workspace", "auth"],
   ["engine", "store", "processes"],
-  ["flows", "settings"],
+  ["flows", "settings", "forges"],
   ["text"],
 ];
 const engineMayImport = /^server\/(engine\/|flows\/|text\/|errors\.ts|limits\.ts)/;

@@ -65,7 +65,9 @@ export type RunInput =
   | { type: "run_lost"; run_id: number; stranded?: string }
   | { type: "permission_asked"; run_id: number; request: PermissionRequest }
   | { type: "budget_spent"; run_id: number; question: string; detail: BudgetDetail }
-  | { type: "warning"; run_id: number; message: string };
+  | { type: "warning"; run_id: number; message: string }
+  /** Something that an operation is about to do outside the server, or has done there. */
+  | { type: "progress"; run_id: number; message: string };
 
 export type Claim = { type: "claim"; wait_id: number; owner: Member | null; take_over?: boolean };
 

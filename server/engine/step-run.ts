@@ -44,6 +44,7 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
       draft.openWait({ cause: "budget", question: input.question, detail: input.detail });
       break;
     case "warning":
+    case "progress":
       break;
     default:
       input satisfies never;

@@ -22,6 +22,7 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "permission_asked":
     case "budget_spent":
     case "warning":
+    case "progress":
       if (state.run?.id === input.run_id) hearRun(draft, state.run, input);
       else if (state.wait?.proposer === input.run_id) hearProposer(draft, state.wait, input);
       break;

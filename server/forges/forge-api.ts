@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { messageOf, Refusal } from "../errors.ts";
 import { oneLine } from "../text/shorten.ts";
-import type { Forge } from "./forge.ts";
+import type { Forge } from "./find-forge.ts";
 
 const pullSchema = z.object({
   number: z.int(),

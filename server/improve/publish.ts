@@ -1,5 +1,5 @@
 import { Refusal } from "../errors.ts";
-import { openPullRequest, type PullRequestResult } from "../forges/open-pull-request.ts";
+import { openPullRequest, type PullRequestResult } from "../pull-requests/open-pull-request.ts";
 import { changedFiles } from "../workspace/changes.ts";
 import { fileIn, keepOnly, worktreeOf } from "./flow-in-git.ts";
 import { passedImprovement } from "./gates/gates.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
 import { messageOf, Refusal } from "../errors.ts";
-import { findForge, parseOrigin } from "../forges/forge.ts";
+import { findForge, parseOrigin } from "../forges/find-forge.ts";
 import { updateSettings } from "../settings/read-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";

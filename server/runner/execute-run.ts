@@ -97,6 +97,11 @@ async function work(
     scope: scopeOf(flowRun.flow, flowRun.state),
     workspace: () => workspace.open(),
     warn: (message) => void report(flowRun.id, { type: "warning", run_id: runId, message }).catch(complain),
+    async record(message) {
+      const { events } = await report(flowRun.id, { type: "progress", run_id: runId, message });
+      if (events.length === 0) live.interrupt({ type: "cancelled" });
+      live.signal.throwIfAborted();
+    },
     onUsage: (usage) => meter.hear(usage),
   };
 

@@ -18,6 +18,11 @@ export type RunContext = Job & {
   /** Opens the workspace on first use. What the run changes there from then on is recorded. */
   workspace(): Promise<Workspace>;
   warn(message: string): void;
+  /**
+   * Writes to history what the step does outside the server, as in "pushed a branch". It throws once the run has
+   * been stopped, so a call before each such action both announces it and keeps a stopped run from taking it.
+   */
+  record(message: string): Promise<void>;
   onUsage(usage: AgentUsage): void;
 };
 

@@ -12,7 +12,7 @@ import {
   save,
   writeFiles,
 } from "../../test/git.ts";
-import { openPullRequest } from "../forges/open-pull-request.ts";
+import { openPullRequest } from "../pull-requests/open-pull-request.ts";
 import { cleanWorktrees } from "./clean-worktrees.ts";
 import { describeWorkspace } from "./describe-workspace.ts";
 import { finishEndedWorktrees } from "./finish-worktrees.ts";

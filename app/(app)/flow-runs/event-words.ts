@@ -56,6 +56,8 @@ export function wordsFor(event: Told): Words {
       };
     case "budget_freed":
       return { who: "The flow run", what: "went on, since its budget has room again" };
+    case "progress":
+      return { who, what: event.message };
     case "warning":
       return { who, what: "gave a warning", text: event.message };
     case "step_ended":

@@ -79,6 +79,8 @@ function describeEvent(event: HistoryItem): string | undefined {
       return event.next ? `The Orchestrator chose ${brief(event.next)}` : undefined;
     case "proposal":
       return `Proposal (run ${event.run_id}): ${event.action}. ${brief(event.proposal, 200)}`;
+    case "progress":
+      return `${event.step}: ${brief(event.message, 200)}`;
     case "warning":
       return `Warning: ${brief(event.message, 200)}`;
     default:

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isTrial } from "../../flow-runs/trials.ts";
-import { openPullRequest, type PullRequestResult } from "../../forges/open-pull-request.ts";
+import { openPullRequest, type PullRequestResult } from "../../pull-requests/open-pull-request.ts";
 import type { RunContext } from "../run-context.ts";
 import type { Operation } from "../steps/uses.ts";
 import { parseInputs } from "./inputs.ts";

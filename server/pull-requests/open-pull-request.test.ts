@@ -12,8 +12,8 @@ import {
 } from "../../test/git.ts";
 import { hasGitea, startGitea } from "../../test/gitea.ts";
 import { startGitHub } from "../../test/github.ts";
+import { findForge } from "../forges/find-forge.ts";
 import { describeWorkspace } from "../workspace/describe-workspace.ts";
-import { findForge } from "./forge.ts";
 import { openPullRequest } from "./open-pull-request.ts";
 
 async function flowRunsIn(folder, forges) {

@@ -1,4 +1,4 @@
-import type { Settings } from "../settings/settings.ts";
+type Forges = Record<string, { kind: "github" | "gitea"; token: string; api_url?: string }>;
 
 export type Forge = {
   kind: "github" | "gitea";
@@ -14,13 +14,13 @@ export type Forge = {
  * The forge that an origin belongs to. The origin only picks the entry and names the repository:
  * the addresses that the token goes to come from the settings alone.
  */
-export function findForge(origin: string, forges: Settings["forges"], env = process.env): Forge | null {
+export function findForge(origin: string, forges: Forges, env = process.env): Forge | null {
   const parsed = parseOrigin(origin);
   if (!parsed) return null;
   const { url, repository } = parsed;
 
   const githubToken = env.GITHUB_TOKEN || env.GH_TOKEN;
-  const known: Settings["forges"] = {
+  const known: Forges = {
     ...(githubToken && { "github.com": { kind: "github", token: githubToken } }),
     ...forges,
   };

@@ -1,4 +1,6 @@
 import { Refusal } from "../errors.ts";
+import { type Forge, findForge } from "../forges/find-forge.ts";
+import { createPull, defaultBranch, findOpenPull, type PullText, updatePull } from "../forges/forge-api.ts";
 import type { Store } from "../store/store.ts";
 import { shorten } from "../text/shorten.ts";
 import { changedFiles } from "../workspace/changes.ts";
@@ -8,8 +10,6 @@ import { inTurn } from "../workspace/in-turn.ts";
 import { findNestedWork } from "../workspace/nested-work.ts";
 import { saveWork } from "../workspace/save-work.ts";
 import { findWorkspace, isWorktree, updateWorkspace, type Worktree } from "../workspace/workspace.ts";
-import { type Forge, findForge } from "./forge.ts";
-import { createPull, defaultBranch, findOpenPull, type PullText, updatePull } from "./forge-api.ts";
 import { type Remote, withRemote } from "./remote.ts";
 import { checkUnpushed } from "./unpushed-commits.ts";
 

@@ -1,9 +1,9 @@
 import { realpathSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
+import type { Forge } from "../forges/find-forge.ts";
 import type { Store } from "../store/store.ts";
 import { git, gitScript } from "../workspace/git.ts";
-import type { Forge } from "./forge.ts";
 
 export type Remote = {
   /** The commit that a branch is at on the forge. */
