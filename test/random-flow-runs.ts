@@ -64,6 +64,12 @@ function moves({ run, wait }, stale) {
           { outcome: "decision", next: null, stop: "Done", why: null },
         ]
       : [...Array(4).fill({ outcome: "result", result: "x" }), { outcome: "question", question: "Why?" }];
+  const saving = [
+    { type: "ended", status: "done" },
+    { type: "run_lost" },
+    { type: "run_ended", outcome: "failed", error: "No" },
+    { type: "run_ended", outcome: "question", question: "Which?", options: ["x"] },
+  ];
   const ofRun = run && [
     { type: "run_started" },
     { type: "run_started" },
@@ -79,7 +85,7 @@ function moves({ run, wait }, stale) {
   ];
   const proposals = wait?.proposer ? actions : [];
   return [
-    ...(ofRun ?? []).map(byRun),
+    ...(run?.role === "save" ? saving : (ofRun ?? [])).map(byRun),
     ...proposals.map((action) => ({
       input: { type: "run_ended", run_id: wait.proposer, outcome: "proposal", text: "So", action },
     })),
@@ -119,6 +125,7 @@ export function play(flow, picks) {
     for (const event of next.events) {
       if (
         event.type === "run_ended" ||
+        event.type === "ended" ||
         event.type === "run_lost" ||
         event.type === "run_paused" ||
         event.type === "budget_spent"

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Search, UserRound } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { causeLabels } from "../cards/words";
+import { causeNames, causes } from "@/server/engine/waits.ts";
 import { setQuery } from "../client/address";
 import { api } from "../client/api";
 import { projectOptions, useProjects } from "../client/projects";
@@ -41,7 +41,12 @@ export function FilterBar({ filter }: { filter: Filter }) {
         />
       )}
       <Choice name="flow" label="Flow" value={filter.flow} choices={flows.map((name) => [name, name])} />
-      <Choice name="cause" label="Cause" value={filter.cause} choices={Object.entries(causeLabels)} />
+      <Choice
+        name="cause"
+        label="Cause"
+        value={filter.cause}
+        choices={causeNames.map((cause) => [cause, causes[cause].label])}
+      />
       <Button
         variant={filter.mine ? "primary" : "secondary"}
         className={clsx("min-h-8", !filter.mine && "font-normal text-muted shadow-none")}

@@ -1,5 +1,5 @@
 import { useSearchParams } from "next/navigation";
-import { type Cause, causes } from "@/server/engine/waits.ts";
+import { type Cause, causeNames } from "@/server/engine/waits.ts";
 import { setQuery } from "../client/address";
 
 export type Filter = { project?: number; flow?: string; cause?: Cause; mine?: true; search?: string };
@@ -17,7 +17,7 @@ export function useFilter(): Filter {
   return {
     project: /^\d{1,9}$/.test(text("project") ?? "") ? Number(text("project")) : undefined,
     flow: text("flow"),
-    cause: causes.find((cause) => cause === text("cause")),
+    cause: causeNames.find((cause) => cause === text("cause")),
     mine: ["1", "true"].includes(text("mine") ?? "") || undefined,
     search: text("q"),
   };

@@ -1,13 +1,14 @@
 import { Fragment, type ReactNode } from "react";
-import { actionWords } from "@/server/engine/describe-action.ts";
-import type { ActionName } from "@/server/engine/waits.ts";
+import type { ActionName } from "@/server/engine/actions.ts";
+import { actions } from "@/server/engine/actions.ts";
+import { effectOf } from "@/server/engine/waits.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import { useMe } from "../client/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { type FormAction, hasForm } from "./action-draft";
 import type { Acting } from "./use-act";
-import { actionKeys, effectOf, hintOf } from "./words";
+import { hintOf } from "./words";
 
 type Props = { wait: NeedsYou; acting: Acting; openForm: FormAction | null; onOpen(form: FormAction): void };
 
@@ -28,13 +29,13 @@ export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }:
             <Button
               variant={isAside(action) ? "ghost" : "secondary"}
               className={isAside(action) ? "-mr-1 ml-auto hover:text-danger!" : undefined}
-              title={`${effectOf(action, wait)} (${actionKeys[action].toUpperCase()})`}
-              data-key={actionKeys[action]}
+              title={`${effectOf(action, wait)} (${actions[action].key.toUpperCase()})`}
+              data-key={actions[action].key}
               aria-expanded={hasForm(action) ? action === openForm : undefined}
               busy={busy === action}
               onClick={() => (hasForm(action) ? onOpen(action) : act({ action: { action }, from: action }))}
             >
-              {actionWords[action].label}
+              {actions[action].label}
             </Button>
             {action === "allow" && wait.cause === "permission" && (
               <Button

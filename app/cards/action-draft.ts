@@ -1,5 +1,4 @@
-import type { Action } from "@/server/engine/actions.ts";
-import type { ActionName } from "@/server/engine/waits.ts";
+import type { Action, ActionName } from "@/server/engine/actions.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import type { Budget } from "@/server/flows/flow.ts";
 

@@ -1,7 +1,8 @@
 import clsx from "clsx";
 import { type ChangeEvent, type KeyboardEvent, useEffect, useRef, useState } from "react";
 import type { Action } from "@/server/engine/actions.ts";
-import { actionWords, describeAction } from "@/server/engine/describe-action.ts";
+import { actions, describeAction } from "@/server/engine/actions.ts";
+import { effectOf } from "@/server/engine/waits.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import type { Budget } from "@/server/flows/flow.ts";
 import { Button } from "../ui/button";
@@ -19,7 +20,6 @@ import {
   takesAnswer,
 } from "./action-draft";
 import type { Acting } from "./use-act";
-import { effectOf } from "./words";
 
 type Props = {
   wait: NeedsYou;
@@ -95,7 +95,7 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, onChange 
   return (
     <form
       ref={ref}
-      aria-label={actionWords[form].label}
+      aria-label={actions[form].label}
       className="flex scroll-my-3 flex-col gap-2.5 border-t pt-2.5"
       onKeyDown={onKeyDown}
       onSubmit={(event) => {

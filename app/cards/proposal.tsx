@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { LoaderCircle, Sparkles } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
 import type { Action } from "@/server/engine/actions.ts";
-import { describeAction } from "@/server/engine/describe-action.ts";
+import { describeAction } from "@/server/engine/actions.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import { oneLine } from "@/server/text/shorten.ts";
 import { Button } from "../ui/button";

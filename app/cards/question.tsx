@@ -1,4 +1,5 @@
 import clsx from "clsx";
+import { causes } from "@/server/engine/waits.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import { Folded } from "../ui/folded";
 import { Markdown } from "../ui/markdown";
@@ -15,7 +16,7 @@ export function Question({ wait: { cause, question, detail } }: { wait: NeedsYou
   return (
     <Folded>
       {/* A command or a path in a title is not Markdown. */}
-      {["question", "stop_proposed", "unknown_next"].includes(cause) ? (
+      {causes[cause].markdown ? (
         <Markdown className={clsx(headline && "*:first:text-base *:first:font-medium")}>{text}</Markdown>
       ) : (
         <p className={clsx("font-medium wrap-anywhere", headline && "text-base")}>{text}</p>

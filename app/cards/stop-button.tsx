@@ -1,13 +1,13 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
+import { actions } from "@/server/engine/actions.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { trpc } from "../client/api";
 import { refreshFlowRun } from "../client/flow-run";
 import { useMe } from "../client/me";
 import { Button, type ButtonProps } from "../ui/button";
 import { confirmStop } from "./use-act";
-import { actionKeys } from "./words";
 
 /** Stops a flow run wherever it is. A viewer sees nothing. */
 export function StopButton({ flowRun, ...look }: ButtonProps & { flowRun: FlowRunSummary }) {
@@ -18,7 +18,7 @@ export function StopButton({ flowRun, ...look }: ButtonProps & { flowRun: FlowRu
   return (
     <Button
       title="Ends the flow run"
-      data-key={actionKeys.stop}
+      data-key={actions.stop.key}
       busy={stop.isPending}
       onClick={async () => (await confirmStop(flowRun)) && stop.mutate({ id })}
       {...look}

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import type { Action } from "@/server/engine/actions.ts";
-import { actionWords } from "@/server/engine/describe-action.ts";
+import { actions } from "@/server/engine/actions.ts";
 import type { FlowRunSummary, NeedsYou } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
 import { oneLine } from "@/server/text/shorten.ts";
@@ -82,7 +82,7 @@ export function useAct(flowRun: Waiting, onDone: (press: Press) => void) {
       onDone(press);
       const more = others > 0 ? ` and ${counted(others, "other card")}` : "";
       const what = press.action.action === "answer" ? ` “${oneLine(press.action.answer, 40)}”` : "";
-      if (action !== "propose") toast(`You ${actionWords[action].done}${what} · ${nameOf(flowRun)}${more}`);
+      if (action !== "propose") toast(`You ${actions[action].done}${what} · ${nameOf(flowRun)}${more}`);
     },
     onError(error) {
       if (cameTooLate(error)) toast.error(`${nameOf(flowRun)}: ${error.message}`);

@@ -1,6 +1,7 @@
 "use client";
 
 import { useState } from "react";
+import { causes } from "@/server/engine/waits.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { dropDraft, useDraft } from "../client/draft";
 import { useMe } from "../client/me";
@@ -21,7 +22,6 @@ import { useRescue } from "./use-rescue";
 import { useSteady } from "./use-steady";
 import { WaitDetail } from "./wait-detail";
 import { withTypedText, withUnsentReview } from "./with-unsent";
-import { causeLabels } from "./words";
 
 type Props = {
   flowRun: FlowRunSummary;
@@ -76,9 +76,7 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
   return (
     <div ref={ref} data-acting={busy ?? undefined} className="flex flex-col gap-2.5">
       <div className="flex min-h-6 items-center gap-2">
-        <Badge tone={wait.cause === "failed" || wait.cause === "interrupted" ? "danger" : "accent"}>
-          {causeLabels[wait.cause]}
-        </Badge>
+        <Badge tone={causes[wait.cause].trouble ? "danger" : "accent"}>{causes[wait.cause].label}</Badge>
         <span className="mr-auto truncate text-xs text-muted">{wait.cause !== "approval" && wait.step}</span>
         <ClaimMenu flowRun={flowRun} />
       </div>

@@ -1,6 +1,4 @@
-import { actionWords } from "@/server/engine/describe-action.ts";
-import type { ActionName } from "@/server/engine/waits.ts";
-import { actionKeys } from "../cards/words";
+import { actions } from "@/server/engine/actions.ts";
 import { Dialog } from "../ui/dialog";
 import { Key } from "../ui/key";
 
@@ -25,10 +23,7 @@ const groups: Record<string, [what: string, ...keys: string[]][]> = {
     ["Take the proposal", "T"],
     ["Edit the proposal", "E"],
     ["Pick an option", "1–9"],
-    ...Object.entries(actionKeys).map(([action, key]): [string, string] => [
-      actionWords[action as ActionName].label,
-      key.toUpperCase(),
-    ]),
+    ...Object.values(actions).map(({ label, key }): [string, string] => [label, key.toUpperCase()]),
     ["Review the changes", "V"],
     ["Claim or release", "C"],
     ["Assign", "I"],

@@ -1,5 +1,5 @@
-import { actionWords } from "@/server/engine/describe-action.ts";
-import type { ActionName } from "@/server/engine/waits.ts";
+import type { ActionName } from "@/server/engine/actions.ts";
+import { actions } from "@/server/engine/actions.ts";
 import { counted } from "@/server/text/counted.ts";
 import { useChanges } from "../client/live";
 import { useMe } from "../client/me";
@@ -9,10 +9,10 @@ import { toast } from "../ui/toast";
 export function useTeamNews(): void {
   const { me } = useMe();
   useChanges(({ acted }) => {
-    const news = acted.filter(({ by_id, action }) => by_id !== me?.id && action in actionWords);
+    const news = acted.filter(({ by_id, action }) => by_id !== me?.id && action in actions);
     const [first] = news;
     if (!first) return;
     const more = news.length > 1 ? `, and ${counted(news.length - 1, "more action")} by the team` : "";
-    toast(`${first.by} ${actionWords[first.action as ActionName].done} · #${first.flow_run_id}${more}`);
+    toast(`${first.by} ${actions[first.action as ActionName].done} · #${first.flow_run_id}${more}`);
   });
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { causes } from "../engine/waits.ts";
+import { causeNames } from "../engine/waits.ts";
 
 /** The largest that both databases' integer columns hold. */
 const MAX_ID = 2 ** 31 - 1;
@@ -28,6 +28,6 @@ export const filterFields = {
     .max(200)
     .regex(/^[^\0]*$/, "must be a flow's name")
     .optional(),
-  cause: z.enum(causes).optional(),
+  cause: z.enum(causeNames).optional(),
   search: z.string().max(200).optional(),
 };

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { parseInput } from "../api/parse-input.ts";
 import { commandLine } from "../auth/audit.ts";
-import { describeBudget } from "../engine/describe-action.ts";
+import { describeBudget } from "../engine/usage.ts";
 import {
   changeProject,
   createProject,

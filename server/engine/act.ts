@@ -1,13 +1,10 @@
 import { Refusal } from "../errors.ts";
-import type { Step } from "../flows/flow.ts";
+import { actionRules } from "./action-rules.ts";
 import { checkAction, expectWait, whatHappened } from "./check-action.ts";
 import type { Draft } from "./draft.ts";
 import { type ActionInput, asAction, asInput, type BudgetFreed, type Claim } from "./events.ts";
-import { begin, choose, leave, retryStep, runStep } from "./routes.ts";
-import { type Exchange, hasEnded, type Wait } from "./state.ts";
-import { findStep, stepOf } from "./steps.ts";
-
-const EXCHANGES_KEPT = 10;
+import { hasEnded } from "./state.ts";
+import { stepOf } from "./steps.ts";
 
 /** Taking a proposal is the action that it names, with the Proposer's run on record. */
 export function take(draft: Draft, runId: number): void {
@@ -34,8 +31,9 @@ export function act(draft: Draft, input: ActionInput): void {
     budget,
     question,
   });
-  if (input.type !== "propose") draft.closeWait(input.type);
-  apply(draft, wait, input);
+  const rule = actionRules[input.type];
+  if (!rule.keepsWait) draft.closeWait(input.type);
+  rule.apply(draft, input as never, wait, stepOf(draft.flow, wait.step));
 }
 
 function stopAnywhere(draft: Draft, input: ActionInput): void {
@@ -45,88 +43,6 @@ function stopAnywhere(draft: Draft, input: ActionInput): void {
   draft.record(input, { step: draft.state.step });
   draft.closeWait("stop");
   draft.end("stopped");
-}
-
-function apply(draft: Draft, wait: Wait, input: ActionInput): void {
-  const step = stepOf(draft.flow, wait.step);
-  switch (input.type) {
-    case "answer":
-      answer(draft, wait, step, input);
-      break;
-    case "more_runs":
-      draft.count(step.id, { extra: draft.countOf(step.id).extra + input.runs });
-      choose(draft, step);
-      break;
-    case "retry":
-      runAgain(draft, wait, step, wait.exchanges);
-      break;
-    case "go_to": {
-      const to = findStep(draft.flow, input.step);
-      if (!to) draft.end("done");
-      else if (input.answer === undefined) runStep(draft, to);
-      else answer(draft, { ...wait, target: "step", exchanges: [] }, to, { answer: input.answer });
-      break;
-    }
-    case "allow":
-    case "deny":
-      decide(draft, wait, step, input);
-      break;
-    case "more_budget":
-      if (draft.state.run) draft.resumeRun(draft.state.run);
-      break;
-    case "propose":
-      draft.startProposer(wait);
-      break;
-    case "stop":
-      draft.end("stopped");
-      break;
-    default:
-      input satisfies never;
-  }
-}
-
-function answer(
-  draft: Draft,
-  wait: Wait,
-  step: Step,
-  { answer, note }: { answer: string; note?: string },
-): void {
-  if (wait.target === "step" && step.kind === "ask") {
-    // At its own question the step is already under way; from any other wait, this is a run of it.
-    if (wait.cause !== "question") begin(draft, step);
-    const ended = draft.emit({
-      type: "step_ended",
-      step: step.id,
-      result: answer,
-      error: null,
-      note: note ?? null,
-    });
-    draft.keepOutcome(step.id, ended);
-    leave(draft, step);
-    return;
-  }
-  const output = wait.detail?.type === "output" ? `\n\n${wait.detail.text}` : "";
-  const exchanges = [...(wait.exchanges ?? []), { question: wait.question + output, answer, note }];
-  runAgain(draft, wait, step, exchanges.slice(-EXCHANGES_KEPT));
-}
-
-function runAgain(draft: Draft, wait: Wait, step: Step, exchanges: Exchange[] | undefined): void {
-  if (wait.target === "orchestrator") draft.queueRun({ role: "orchestrator", step: step.id, exchanges });
-  else retryStep(draft, step, { exchanges });
-}
-
-function decide(draft: Draft, wait: Wait, step: Step, input: ActionInput): void {
-  const allowed = input.type === "allow";
-  const { run } = draft.state;
-  if (wait.detail?.type !== "permission" || !run) {
-    if (allowed) choose(draft, step);
-    else draft.end("stopped");
-    return;
-  }
-  const { request } = wait.detail;
-  if (allowed && input.for_flow_run) draft.state.allowed = [...(draft.state.allowed ?? []), request.scope];
-  if (run.phase === "parked") draft.resumeRun(run, { decided: { request, allowed } });
-  else draft.effects.push({ type: "decide", runId: run.id, allowed });
 }
 
 export function claim(draft: Draft, input: Claim): void {

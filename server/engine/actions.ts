@@ -1,37 +1,158 @@
-import { z } from "zod";
-import type { ActionName } from "./waits.ts";
+import { counted } from "../text/counted.ts";
+import type { ActionFields, ValuesOf } from "./action-fields.ts";
+import { describeBudget } from "./usage.ts";
 
-const answer = z.string().regex(/\S/, "must not be empty");
-const amount = z.number().positive();
+type Quote = (text: string) => string;
 
-/** What each action needs, and what it does, in the words that the Proposer and the API's readers see. */
-export const actionSchemas = {
-  answer: z
-    .object({ answer, note: z.string().optional() })
-    .describe("Give the step an answer. It is the step's input and nothing else."),
-  more_runs: z
-    .object({ runs: z.int().min(1).max(1000) })
-    .describe("Raise the step's limit by `runs`, from 1 to 1000, and run the step."),
-  retry: z.object({}).describe("Run the same thing again."),
-  go_to: z
-    .object({ step: z.string(), answer: answer.optional() })
-    .describe("Go on at `step`, or with `end` finish as done. A step that takes an answer may be given one."),
-  allow: z
-    .object({ for_flow_run: z.boolean().optional() })
-    .describe("Allow the request: once, or with `for_flow_run` for the rest of this flow run."),
-  deny: z.object({}).describe("Refuse the request."),
-  more_budget: z
-    .object({ usd: amount.optional(), tokens: z.int().positive().optional(), minutes: amount.optional() })
-    .describe("Raise the budget by at least one of `usd`, `tokens` and `minutes`, and go on."),
-  propose: z.object({}).describe("Ask the Proposer to suggest an action."),
-  stop: z.object({}).describe("End the flow run as stopped."),
-} satisfies Record<ActionName, z.ZodObject>;
+type Definition<Fields extends ActionFields> = {
+  /** The name on its button. */
+  label: string;
+  /** The key that presses that button. */
+  key: string;
+  /** Other names for it in the CLI and chat. Chat uses the first. */
+  aliases?: string[];
+  /** What it does, for the Proposer, the API's readers and the CLI's help. */
+  summary: string;
+  /** What its button will do, unless the wait's cause says it better. */
+  effect: string;
+  /** Follows a person's name in history. */
+  done: string;
+  /** The past tense of the first word of `describe`. */
+  past: string;
+  fields: Fields;
+  /** Follows "Take: " or "I'll ". */
+  describe(values: ValuesOf<Fields>, quote: Quote): string;
+};
 
-export type ActionOf<Name extends ActionName> = { action: Name } & Omit<
-  z.infer<(typeof actionSchemas)[Name]>,
-  Name extends "retry" | "deny" | "propose" | "stop" ? string : never
->;
+const define = <const Fields extends ActionFields>(definition: Definition<Fields>) => definition;
 
-export type Action = { [Name in ActionName]: ActionOf<Name> }[ActionName];
+/** Everything about each action, except what it does to a flow run: that is in action-rules.ts. */
+const definitions = {
+  answer: define({
+    label: "Answer",
+    key: "a",
+    summary: "Give the step an answer. It is the step's input and nothing else.",
+    effect: "Goes on with your answer",
+    done: "answered",
+    past: "Answered",
+    fields: {
+      answer: { type: "text", label: "Your answer", operand: true },
+      note: { type: "text", label: "Remark", optional: true, blank: true },
+    },
+    describe: ({ answer, note }, quote) =>
+      `answer ${quote(answer)}${note ? ` with the remark ${quote(note)}` : ""}`,
+  }),
+  more_runs: define({
+    label: "More runs",
+    key: "m",
+    aliases: ["more"],
+    summary: "Raise the step's limit by `runs`, from 1 to 1000, and run the step.",
+    effect: "Raises the step's limit, and runs it",
+    done: "allowed more runs",
+    past: "Allowed",
+    fields: { runs: { type: "whole", label: "Runs to add", operand: true, usual: 1, max: 1000 } },
+    describe: ({ runs }) => `allow ${counted(runs, "more run")}`,
+  }),
+  retry: define({
+    label: "Retry",
+    key: "r",
+    summary: "Run the same thing again.",
+    effect: "Runs it again as it was",
+    done: "retried",
+    past: "Ran",
+    fields: {},
+    describe: () => "run it again",
+  }),
+  go_to: define({
+    label: "Go to",
+    key: "g",
+    aliases: ["goto"],
+    summary: "Go on at `step`, or with `end` finish as done. A step that takes an answer may be given one.",
+    effect: "Goes on at a step that you choose",
+    done: "chose another step",
+    past: "Went",
+    fields: {
+      step: { type: "step", label: "Step", operand: true },
+      answer: { type: "text", label: "Your answer", operand: true, optional: true },
+    },
+    describe: ({ step, answer }, quote) =>
+      step === "end"
+        ? "go to the end, as done"
+        : `go to ${step}${answer ? ` with the answer ${quote(answer)}` : ""}`,
+  }),
+  allow: define({
+    label: "Allow",
+    key: "y",
+    summary: "Allow the request: once, or with `for_flow_run` for the rest of this flow run.",
+    effect: "Allows this request once",
+    done: "allowed it",
+    past: "Allowed",
+    fields: { for_flow_run: { type: "flag", label: "Allow for this flow run", optional: true } },
+    describe: ({ for_flow_run }) =>
+      for_flow_run ? "allow it for the rest of this flow run" : "allow it once",
+  }),
+  deny: define({
+    label: "Deny",
+    key: "d",
+    summary: "Refuse the request.",
+    effect: "Refuses this request, and the agent goes on",
+    done: "denied it",
+    past: "Denied",
+    fields: {},
+    describe: () => "deny it",
+  }),
+  more_budget: define({
+    label: "More budget",
+    key: "b",
+    aliases: ["budget"],
+    summary: "Raise the budget by at least one of `usd`, `tokens` and `minutes`, and go on.",
+    effect: "Raises the budget, and the flow run goes on",
+    done: "raised the budget",
+    past: "Raised",
+    fields: {
+      usd: { type: "amount", label: "Dollars", optional: true },
+      tokens: { type: "whole", label: "Tokens", optional: true },
+      minutes: { type: "amount", label: "Minutes", optional: true },
+    },
+    describe: (amounts) => `raise the budget by ${describeBudget(amounts)}`,
+  }),
+  propose: define({
+    label: "Propose",
+    key: "p",
+    summary: "Ask the Proposer to suggest an action.",
+    effect: "Asks an agent to suggest what to do. Nothing happens until you take it",
+    done: "asked for a proposal",
+    past: "Asked",
+    fields: {},
+    describe: () => "ask for a proposal",
+  }),
+  stop: define({
+    label: "Stop",
+    key: "s",
+    summary: "End the flow run as stopped.",
+    effect: "Ends the flow run",
+    done: "stopped the flow run",
+    past: "Stopped",
+    fields: {},
+    describe: () => "stop the flow run",
+  }),
+};
 
-export const actionNames = Object.keys(actionSchemas) as ActionName[];
+export type ActionName = keyof typeof definitions;
+export type ActionValues<Name extends ActionName> = ValuesOf<(typeof definitions)[Name]["fields"]>;
+export type Action = { [Name in ActionName]: { action: Name } & ActionValues<Name> }[ActionName];
+
+export const actions = definitions as unknown as Record<ActionName, Definition<ActionFields>>;
+export const actionNames = Object.keys(definitions) as ActionName[];
+
+export const isActionName = (name: string): name is ActionName => Object.hasOwn(definitions, name);
+
+/** Says what an action will do. `quote` may shorten an answer. */
+export function describeAction(action: Action, quote: Quote = (text) => `“${text}”`): string {
+  return actions[action.action].describe(action as never, quote);
+}
+
+/** The same in the past tense. */
+export function describeDone(action: Action, quote?: Quote): string {
+  return describeAction(action, quote).replace(/^\w+/, actions[action.action].past);
+}

@@ -3,6 +3,7 @@ import type { Flow } from "../flows/flow.ts";
 import { optionsOf } from "../flows/options.ts";
 import { renderText } from "../flows/templates.ts";
 import { firstLine, shorten } from "../text/shorten.ts";
+import type { ActionName } from "./actions.ts";
 import {
   type Consequence,
   type Effect,
@@ -14,7 +15,7 @@ import {
 } from "./events.ts";
 import { own, type Run, type State, type Status, type StepCount, type Wait } from "./state.ts";
 import { findStep, kindOf, scopeOf, stepOf, takesAnswer } from "./steps.ts";
-import { type ActionName, actionsFor } from "./waits.ts";
+import { actionsFor } from "./waits.ts";
 
 const SUMMARY_LENGTH = 300;
 
@@ -90,8 +91,9 @@ export class Draft {
 
   queueRun(run: NewRun): void {
     const { id, at } = this.stamp;
-    // A `set` step has no process to wait for, so its start needs no commit of its own.
-    const instant = run.role === "step" && kindOf(stepOf(this.flow, run.step)) === "set";
+    // These are safe to do twice, so their start needs no commit of its own.
+    const instant =
+      run.role === "save" || (run.role === "step" && kindOf(stepOf(this.flow, run.step)) === "set");
     this.state.run = { retries: 0, ...run, id, phase: instant ? "running" : "queued", since: at };
     this.effects.push({ type: "start", runId: id, role: run.role });
   }
@@ -110,6 +112,13 @@ export class Draft {
       this.count(step, { runs: this.countOf(step).runs + by });
   }
 
+  /** Gives a person's decision to the run that asked. One that has no process gets it when it asks again. */
+  decide(decided: NonNullable<Run["decided"]>): void {
+    const { run } = this.state;
+    if (run?.phase === "parked") this.resumeRun(run, { decided });
+    else if (run) this.effects.push({ type: "decide", runId: run.id, allowed: decided.allowed });
+  }
+
   parkRun(run: Run): void {
     this.#countIfNotBegun(run, -1);
     this.state.run = {
@@ -122,8 +131,9 @@ export class Draft {
   openWait({ options = null, target = "step", ...rest }: NewWait): void {
     const { id, at } = this.stamp;
     const step = stepOf(this.flow, this.state.step);
-    const actions = actionsFor(rest.cause, target === "orchestrator" || takesAnswer(step));
-    let fixed: string[] | undefined;
+    const answerable = { step: takesAnswer(step), orchestrator: true, save: options !== null }[target];
+    const actions = actionsFor(rest.cause, answerable);
+    let fixed = (target === "save" && options) || undefined;
     try {
       if (target === "step" && step.kind === "ask" && actions.includes("answer"))
         fixed = optionsOf(step, () => scopeOf(this.flow, this.state));

@@ -1,9 +1,9 @@
 import type { Json } from "../flows/flow.ts";
-import type { Action, ActionOf } from "./actions.ts";
+import type { Action, ActionName, ActionValues } from "./actions.ts";
 import type { PermissionRequest } from "./permission.ts";
-import type { ApprovalDetail, BudgetDetail, Member, Status, StepOutcome } from "./state.ts";
+import type { ApprovalDetail, BudgetDetail, Member, Run, Status, StepOutcome } from "./state.ts";
 import type { Usage } from "./usage.ts";
-import type { ActionName, Cause } from "./waits.ts";
+import type { Cause } from "./waits.ts";
 
 export type Actor =
   { kind: "person"; id: string; name: string; via: string } | { kind: "system"; name: string };
@@ -13,7 +13,7 @@ export const system: Actor = { kind: "system", name: "system" };
 /** What the engine may not find out for itself. `id` is unused, and names the run or wait that it opens. */
 export type Stamp = { id: number; at: number; actor: Actor };
 
-export type Role = "step" | "orchestrator" | "proposer";
+export type Role = Run["role"] | "proposer";
 
 export type RunOutcome =
   | { outcome: "result"; result: Json }
@@ -39,7 +39,7 @@ export type RunEnded = {
 
 /** `run_id` is the Proposer's run, where the action came from a proposal. */
 export type ActionInput = {
-  [Name in ActionName]: { type: Name; wait_id?: number; run_id?: number } & Omit<ActionOf<Name>, "action">;
+  [Name in ActionName]: { type: Name; wait_id?: number; run_id?: number } & ActionValues<Name>;
 }[ActionName];
 
 export type Started = {
@@ -68,6 +68,9 @@ export type RunInput =
   | { type: "warning"; run_id: number; message: string }
   /** Something that an operation is about to do outside the server, or has done there. */
   | { type: "progress"; run_id: number; message: string };
+  /** The work is saved, which is the end of the flow run. */
+  | { type: "ended"; run_id: number; status: "done" }
+  | { type: "warning"; run_id: number; message: string };
 
 export type Claim = { type: "claim"; wait_id: number; owner: Member | null; take_over?: boolean };
 

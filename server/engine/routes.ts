@@ -4,17 +4,23 @@ import { holds, renderText } from "../flows/templates.ts";
 import { counted } from "../text/counted.ts";
 import type { Draft } from "./draft.ts";
 import type { Exchange, Run } from "./state.ts";
-import { kindOf, scopeOf, stepOf } from "./steps.ts";
+import { kindOf, mayHaveWork, scopeOf, stepOf } from "./steps.ts";
 
 const HEADLINE_LENGTH = 300;
 const OUTPUT_LENGTH = 4000;
 
 /** Goes where a route points. This is the flow's own choice, so it counts toward the step's limit. */
 export function follow(draft: Draft, to: string): void {
-  if (to === "end") draft.end("done");
+  if (to === "end") finish(draft);
   else if (to === "fail") draft.end("failed");
   else if (to === "orchestrator") draft.queueRun({ role: "orchestrator", step: draft.state.step });
   else choose(draft, stepOf(draft.flow, to));
+}
+
+/** `done` means that the work is saved, so a flow run that may have any saves it first. */
+export function finish(draft: Draft): void {
+  if (mayHaveWork(draft.flow)) draft.queueRun({ role: "save", step: draft.state.step });
+  else draft.end("done");
 }
 
 export function choose(draft: Draft, step: Step): void {
@@ -71,11 +77,13 @@ export function waitAsFailed(
   error: string,
   run?: { role: Run["role"]; exchanges?: Exchange[] },
 ): void {
-  const who = run?.role === "orchestrator" ? "The Orchestrator" : draft.state.step;
+  const who = { step: draft.state.step, orchestrator: "The Orchestrator", save: "Saving the work" }[
+    run?.role ?? "step"
+  ];
   const headline = (error.split("\n", 1)[0] ?? "").slice(0, HEADLINE_LENGTH);
   const output = error.slice(headline.length).trim().slice(-OUTPUT_LENGTH);
   draft.openWait({
-    cause: "failed",
+    cause: run?.role === "save" ? "unsaved" : "failed",
     question: `${who} failed: ${headline}`,
     detail: output ? { type: "output", text: output } : undefined,
     target: run?.role,

@@ -1,7 +1,7 @@
 import type { Budget, Json } from "../flows/flow.ts";
-import type { Action } from "./actions.ts";
+import type { Action, ActionName } from "./actions.ts";
 import type { PermissionRequest } from "./permission.ts";
-import type { ActionName, Cause } from "./waits.ts";
+import type { Cause } from "./waits.ts";
 
 export const statuses = ["running", "waiting", "done", "failed", "stopped"] as const;
 export type Status = (typeof statuses)[number];
@@ -10,14 +10,15 @@ export type Exchange = { question: string; answer: string; note?: string };
 
 export type Run = {
   id: number;
-  role: "step" | "orchestrator";
-  /** For the Orchestrator, the step that it follows. */
+  /** A `save` run puts the flow run's work on its branch, before it may end as done. */
+  role: "step" | "orchestrator" | "save";
+  /** For the other roles, the step that it follows. */
   step: string;
   /** A parked run has no process, and goes on when its wait is settled. */
   phase: "queued" | "running" | "parked";
   /** When it entered its phase. */
   since: number;
-  /** Tries since the step was chosen or a person acted, less this one. */
+  /** Retries used so far. Reset when the step is chosen again or a person acts. */
   retries: number;
   /** It tries a failed step with children once more, so it keeps those that are done. */
   again?: true;
@@ -77,6 +78,9 @@ export type Wait = {
   /** Why the last Proposer run recorded no proposal. */
   proposalError?: string;
 };
+
+/** What decides whether a wait can take an action. */
+export type OpenWait = Pick<Wait, "cause" | "actions" | "options" | "strict" | "step" | "target">;
 
 export type StepCount = {
   runs: number;

@@ -8,6 +8,12 @@ import { findStep, kindOf, retriesOf, stepOf, takesAnswer } from "./steps.ts";
 /** Takes an input from the run that owns the flow run: a step's or the Orchestrator's. */
 export function hearRun(draft: Draft, run: Run, input: RunInput): void {
   if (!expects(draft, run, input)) return;
+  if (input.type === "ended") {
+    draft.record(input);
+    draft.state.run = null;
+    draft.state.status = input.status;
+    return;
+  }
   const startedAt = input.type === "run_ended" ? run.since : undefined;
   const event = draft.record(input, { step: run.step, role: run.role, started_at: startedAt });
   switch (input.type) {
@@ -51,8 +57,9 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
   }
 }
 
-function expects({ state }: Draft, { phase }: Run, input: RunInput): boolean {
+function expects({ state }: Draft, { phase, role }: Run, input: RunInput): boolean {
   if (phase === "parked") return false;
+  if (input.type === "ended") return role === "save" && !state.wait;
   if (input.type === "run_started") return phase === "queued";
   if (input.type === "permission_asked") return phase === "running" && !state.wait;
   return true;
@@ -74,7 +81,13 @@ function ended(draft: Draft, run: Run, input: RunEnded, event: HistoryEvent): vo
       else waitAsFailed(draft, input.error, run);
       break;
     case "question":
-      draft.openWait({ cause: "question", question: input.question, options: input.options, exchanges });
+      draft.openWait({
+        cause: run.role === "save" ? "unsaved" : "question",
+        target: run.role,
+        question: input.question,
+        options: input.options,
+        exchanges,
+      });
       break;
     case "decision":
       decided(draft, run, input);

@@ -27,6 +27,11 @@ export function takesAnswer(step: Step): boolean {
   return kind === "prompt" || kind === "ask";
 }
 
+/** Whether a flow run of this flow can have a worktree. */
+export function mayHaveWork({ workspace, steps }: Flow): boolean {
+  return workspace !== "project" && steps.some(({ kind }) => kind !== "set" && kind !== "ask");
+}
+
 export function scopeOf(flow: Flow, state: State): Scope {
   const steps: Scope["steps"] = {};
   for (const { id } of flow.steps) {

@@ -11,7 +11,7 @@ test("whatever happens, there is at most one wait and one run, no limit is passe
     }),
     { seed: 1, numRuns: 300 },
   );
-  expect(causes.size).toBe(8);
+  expect(causes.size).toBe(9);
 });
 
 test("replaying any stored history against its own flow gives that history and that state", async () => {

@@ -21,6 +21,7 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "run_lost":
     case "permission_asked":
     case "budget_spent":
+    case "ended":
     case "warning":
     case "progress":
       if (state.run?.id === input.run_id) hearRun(draft, state.run, input);

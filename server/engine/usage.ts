@@ -1,3 +1,6 @@
+import type { Budget } from "../flows/flow.ts";
+import { counted } from "../text/counted.ts";
+
 /** What a run, or a whole flow run, has spent. `usd` is null when some of it has no known price. */
 export type Usage = { usd: number | null; tokens: number; ms: number };
 
@@ -9,4 +12,15 @@ export function addUsage(a: Usage, b: Usage): Usage {
     tokens: a.tokens + b.tokens,
     ms: a.ms + b.ms,
   };
+}
+
+export function describeBudget({ usd, tokens, minutes }: Budget): string {
+  return [
+    usd !== undefined &&
+      `$${usd.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 4 })}`,
+    tokens !== undefined && counted(tokens, "token"),
+    minutes !== undefined && counted(minutes, "minute"),
+  ]
+    .filter(Boolean)
+    .join(" and ");
 }

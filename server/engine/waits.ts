@@ -1,22 +1,120 @@
-/** The actions that each cause of waiting takes, in the order that they are offered. */
-const actionsByCause = {
-  question: ["answer", "propose", "stop"],
-  run_limit: ["answer", "more_runs", "propose", "stop"],
-  stop_proposed: ["answer", "propose", "stop"],
-  unknown_next: ["answer", "propose", "stop"],
-  failed: ["answer", "retry", "go_to", "propose", "stop"],
-  interrupted: ["retry", "go_to", "propose", "stop"],
-  permission: ["allow", "deny", "propose", "stop"],
-  budget: ["more_budget", "propose", "stop"],
-  approval: ["allow", "deny", "stop"],
-} as const;
+import { type ActionName, actions } from "./actions.ts";
 
-export type Cause = keyof typeof actionsByCause;
-export type ActionName = (typeof actionsByCause)[Cause][number];
+type Definition = {
+  /** The card's badge. */
+  label: string;
+  /** In the order that they are offered. */
+  actions: ActionName[];
+  /** How history tells of the wait. It follows the step's id if `byStep`, and otherwise "The flow run". */
+  told: string;
+  byStep?: true;
+  /** Follows "It would wait at STEP". */
+  waitsFor: string;
+  /** Something went wrong. */
+  trouble?: true;
+  /** The question is prose in Markdown. Any other may hold a command or a path, and is shown as it is. */
+  markdown?: true;
+  /** It comes in the middle of a run, which goes on once it is settled. */
+  withinRun?: true;
+  /** A line for the card, where the buttons' names leave something open. */
+  hint?: string;
+  /** What a button will do here, where the action's own words would not say. */
+  effects?: Partial<Record<ActionName, string>>;
+};
 
-export const causes = Object.keys(actionsByCause) as [Cause, ...Cause[]];
+/** Everything about each cause of waiting. */
+const definitions = {
+  question: {
+    label: "Question",
+    actions: ["answer", "propose", "stop"],
+    told: "asked",
+    byStep: true,
+    waitsFor: "for an answer",
+    markdown: true,
+  },
+  run_limit: {
+    label: "Run limit",
+    actions: ["answer", "more_runs", "propose", "stop"],
+    told: "reached its run limit",
+    byStep: true,
+    waitsFor: "for more runs",
+    effects: { answer: "Runs the step once more, with your answer" },
+  },
+  stop_proposed: {
+    label: "Stop proposed",
+    actions: ["answer", "propose", "stop"],
+    told: "waited for a person to agree to stop",
+    waitsFor: "on a proposed stop",
+    markdown: true,
+    hint: "The Orchestrator would stop here. Stop agrees; an answer goes on.",
+  },
+  unknown_next: {
+    label: "Unknown step",
+    actions: ["answer", "propose", "stop"],
+    told: "waited for a person to say what comes next",
+    waitsFor: "on an unknown next step",
+    markdown: true,
+    hint: "Answer with what should happen next, and the flow run goes on.",
+  },
+  failed: {
+    label: "Failed",
+    actions: ["answer", "retry", "go_to", "propose", "stop"],
+    told: "waited after a failure",
+    waitsFor: "on a failure",
+    trouble: true,
+    effects: { answer: "Runs it again, with your answer" },
+  },
+  interrupted: {
+    label: "Interrupted",
+    actions: ["retry", "go_to", "propose", "stop"],
+    told: "waited after an interruption",
+    waitsFor: "on an interruption",
+    trouble: true,
+  },
+  permission: {
+    label: "Permission",
+    actions: ["allow", "deny", "propose", "stop"],
+    told: "asked permission",
+    byStep: true,
+    waitsFor: "for a permission",
+    withinRun: true,
+  },
+  budget: {
+    label: "Budget spent",
+    actions: ["more_budget", "propose", "stop"],
+    told: "waited for more budget",
+    waitsFor: "for more budget",
+    withinRun: true,
+  },
+  approval: {
+    label: "Approval",
+    actions: ["allow", "deny", "stop"],
+    told: "waited for approval",
+    waitsFor: "for approval",
+    hint: "Allow does what is shown here. Deny ends the request.",
+    effects: { allow: "Does what is shown here", deny: "Ends it as stopped" },
+  },
+  unsaved: {
+    label: "Not saved",
+    actions: ["answer", "retry", "go_to", "propose", "stop"],
+    told: "could not save its work",
+    waitsFor: "for its work to be saved",
+    trouble: true,
+    effects: { answer: "Saves the work as you chose", retry: "Tries again to save the work" },
+  },
+} satisfies Record<string, Definition>;
 
-/** `answerable` is false where neither the step nor the Orchestrator could be given an answer. */
+export type Cause = keyof typeof definitions;
+
+export const causes: Record<Cause, Definition> = definitions;
+export const causeNames = Object.keys(definitions) as [Cause, ...Cause[]];
+
+/** `answerable` is false where nothing could be given an answer. */
 export function actionsFor(cause: Cause, answerable: boolean): ActionName[] {
-  return actionsByCause[cause].filter((action) => answerable || action !== "answer");
+  return causes[cause].actions.filter((action) => answerable || action !== "answer");
+}
+
+/** What an action's button will do at a wait. */
+export function effectOf(action: ActionName, { cause }: { cause: Cause }): string {
+  return causes[cause].effects?.[action] ?? actions[action].effect;
 }

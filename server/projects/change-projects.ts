@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
-import { describeBudget } from "../engine/describe-action.ts";
+import { describeBudget } from "../engine/usage.ts";
 import { Refusal } from "../errors.ts";
 import { flowSchema } from "../flows/flow-schema.ts";
 import { isWithin } from "../processes/paths.ts";

@@ -5,6 +5,7 @@ import { orchestrate } from "./advisers/orchestrator.ts";
 import { propose } from "./advisers/proposer.ts";
 import type { Job } from "./job.ts";
 import type { Ending, RunContext } from "./run-context.ts";
+import { saveRun } from "./save-work.ts";
 import { collectChildren } from "./steps/flow.ts";
 import { promptStep } from "./steps/prompt.ts";
 import { commandStep } from "./steps/run.ts";
@@ -39,6 +40,7 @@ const stepKinds: {
   flow: { slot: false, budgeted: false, resumable: false, execute: collectChildren },
 };
 
+const SAVE_TIMEOUT_MS = 60 * 60_000;
 const ADVISER_TIMEOUT_MS = 10 * 60_000;
 
 export function executorFor({
@@ -48,6 +50,8 @@ export function executorFor({
   flowRun: FlowRunHead;
   role: Job["role"];
 }): Executor {
+  if (role === "save")
+    return { slot: false, budgeted: false, resumable: false, timeoutMs: SAVE_TIMEOUT_MS, execute: saveRun };
   if (role !== "step")
     return { ...agent, timeoutMs: ADVISER_TIMEOUT_MS, execute: role === "proposer" ? propose : orchestrate };
   const step = stepOf(flow, state.step);

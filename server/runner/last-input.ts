@@ -30,6 +30,7 @@ export function lastInput(
 }
 
 function ended({ flowRun, runId: run_id, role }: Job, { ending, usage, changes }: End): LastInput {
+  if (ending.outcome === "saved") return { input: { type: "ended", run_id, status: "done" } };
   if (ending.outcome !== "limited") {
     const { by, ...outcome } = ending;
     const input = { type: "run_ended", run_id, ...outcome, usage, changes } as const;

@@ -21,6 +21,7 @@ export type Unfinished = Call & { head: FlowRunHead };
 export function standingOf({ flow, state: { run, wait } }: FlowRunHead, runId: number) {
   if (wait?.proposer === runId) return "queued";
   if (run?.id !== runId || run.phase === "parked") return "over";
+  if (run.role === "save") return "queued";
   const step = run.role === "step" ? stepOf(flow, run.step) : undefined;
   const kind = step && kindOf(step);
   if (kind === "flow") return "children";

@@ -29,4 +29,5 @@ export type RunContext = Job & {
 /** How a run came out. Throwing fails it too, with the error's message. */
 export type Ending =
   | (RunOutcome & { repairs?: number; by?: string })
+  | { outcome: "saved" }
   | { outcome: "limited"; reason: string; until: number | null };

@@ -2,7 +2,7 @@ import PQueue from "p-queue";
 import type { Store } from "../store/store.ts";
 
 /** Someone is waiting for a proposal, or has just allowed a request; new steps can wait for those. */
-export const priorities = { step: 0, orchestrator: 1, proposer: 1, allowed: 2 };
+export const priorities = { step: 0, save: 0, orchestrator: 1, proposer: 1, allowed: 2 };
 
 /** Bounds how many agents and commands run at once. */
 export class Slots {

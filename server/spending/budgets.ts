@@ -1,5 +1,5 @@
-import { describeBudget } from "../engine/describe-action.ts";
 import type { BudgetDetail } from "../engine/state.ts";
+import { describeBudget } from "../engine/usage.ts";
 import type { Budget } from "../flows/flow.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";

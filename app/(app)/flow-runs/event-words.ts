@@ -1,24 +1,13 @@
 import { formatDateTime } from "@/app/ui/format";
-import { actionWords, describeAction, describeBudget } from "@/server/engine/describe-action.ts";
+import { actions, describeAction } from "@/server/engine/actions.ts";
 import { type ActionInput, asAction } from "@/server/engine/events.ts";
-import type { Cause } from "@/server/engine/waits.ts";
+import { describeBudget } from "@/server/engine/usage.ts";
+import { causes } from "@/server/engine/waits.ts";
 import { counted } from "@/server/text/counted.ts";
 import type { ItemOf, Told } from "./fold-history";
 
 /** `who` did `what`. `quote` is Markdown, `text` and `code` are shown as they are. */
 export type Words = { who: string; what: string; quote?: string; text?: string; code?: string };
-
-const waits: Record<Cause, string> = {
-  question: "asked",
-  run_limit: "reached its run limit",
-  stop_proposed: "waited for a person to agree to stop",
-  unknown_next: "waited for a person to say what comes next",
-  failed: "waited after a failure",
-  interrupted: "waited after an interruption",
-  permission: "asked permission",
-  budget: "waited for more budget",
-  approval: "waited for approval",
-};
 
 const endings = { done: "is done", failed: "failed", stopped: "was stopped", running: "", waiting: "" };
 
@@ -78,9 +67,9 @@ export function wordsFor(event: Told): Words {
 }
 
 function wordsForWait({ cause, step, question }: ItemOf<"wait">): Words {
-  if (cause === "question") return { who: step, what: waits[cause], quote: question };
-  const who = cause === "run_limit" || cause === "permission" ? step : "The flow run";
-  return { who, what: waits[cause], text: question };
+  const { told, byStep } = causes[cause];
+  const who = byStep ? step : "The flow run";
+  return cause === "question" ? { who, what: told, quote: question } : { who, what: told, text: question };
 }
 
 function wordsForAction(action: ActionInput): { what: string; text?: string } {
@@ -99,6 +88,6 @@ function wordsForAction(action: ActionInput): { what: string; text?: string } {
     case "allow":
       return { what: action.for_flow_run ? "allowed it for the rest of this flow run" : "allowed it" };
     default:
-      return { what: actionWords[action.type].done };
+      return { what: actions[action.type].done };
   }
 }

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { ChevronRight, FileDiff, Lightbulb, LoaderCircle, Signpost } from "lucide-react";
+import { ChevronRight, FileDiff, Lightbulb, LoaderCircle, Save, Signpost } from "lucide-react";
 import { useState } from "react";
 import { ChangeCounts } from "@/app/diff/change-counts";
 import { kindIcons } from "@/app/flow-graph/kind-icons";
@@ -29,6 +29,7 @@ type Props = {
 const advisers = {
   orchestrator: { name: "The Orchestrator", Icon: Signpost },
   proposer: { name: "The Proposer", Icon: Lightbulb },
+  save: { name: "Saving the work", Icon: Save },
 };
 
 function outcomeOf(end: ItemOf<"run_ended">, kind: Step["kind"]): [verb: string, gist?: string | null] {

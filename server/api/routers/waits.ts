@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { getMember } from "../../auth/members.ts";
 import { hasRole } from "../../auth/roles.ts";
-import { actionSchemas } from "../../engine/actions.ts";
+import { actionSchemas } from "../../engine/action-schemas.ts";
+import type { ActionName } from "../../engine/actions.ts";
+import { type ActionValues, actionNames, actions } from "../../engine/actions.ts";
 import type { ActionInput } from "../../engine/events.ts";
-import type { ActionName } from "../../engine/waits.ts";
 import { Refusal } from "../../errors.ts";
 import { act, type Deed } from "../../flow-runs/act.ts";
 import { pastAnswers } from "../../flow-runs/past-answers.ts";
@@ -19,35 +20,26 @@ async function perform({ app, actor }: Context, flowRunId: number, deed: Deed) {
 const route = (name: string, summary?: string) =>
   rest("POST", `/flow-runs/{id}/${name.replace("_", "-")}`, summary);
 
-/** One procedure for each action, from its schema. Only `stop` may leave out the wait. */
+type ActionRequest<Name extends ActionName> = ActionValues<Name> & { id: number; wait_id?: number };
+
+/** One procedure for each action, from its definition. One that needs no wait may leave `wait_id` out. */
 function actionProcedure<Name extends ActionName>(name: Name) {
-  const { shape, description } = actionSchemas[name];
-  const wait_id = (name === "stop" ? id.optional() : id) as Name extends "stop"
-    ? z.ZodOptional<typeof id>
-    : typeof id;
+  const shape = { id, wait_id: name === "stop" ? id.optional() : id, ...actionSchemas[name].shape };
   return memberProcedure
-    .meta(route(name, description))
-    .input(z.strictObject({ id, wait_id }).extend(shape as (typeof actionSchemas)[Name]["shape"]))
+    .meta(route(name, actions[name].summary))
+    .input(z.strictObject(shape) as unknown as z.ZodType<ActionRequest<Name>, ActionRequest<Name>>)
     .mutation(({ ctx, input }) => {
       const { id, ...fields } = input as { id: number };
       return perform(ctx, id, { type: name, ...fields } as ActionInput);
     });
 }
 
-const actions = {
-  answer: actionProcedure("answer"),
-  more_runs: actionProcedure("more_runs"),
-  retry: actionProcedure("retry"),
-  go_to: actionProcedure("go_to"),
-  allow: actionProcedure("allow"),
-  deny: actionProcedure("deny"),
-  more_budget: actionProcedure("more_budget"),
-  propose: actionProcedure("propose"),
-  stop: actionProcedure("stop"),
-} satisfies Record<ActionName, unknown>;
+const actionProcedures = Object.fromEntries(actionNames.map((name) => [name, actionProcedure(name)])) as {
+  [Name in ActionName]: ReturnType<typeof actionProcedure<Name>>;
+};
 
 export const waitsRouter = router({
-  ...actions,
+  ...actionProcedures,
 
   take: memberProcedure
     .meta(route("take", "Do what the waiting proposal names. `run_id` is the proposal's."))

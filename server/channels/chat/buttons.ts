@@ -1,6 +1,6 @@
 import type { Action } from "../../engine/actions.ts";
+import { describeAction } from "../../engine/actions.ts";
 import { expectWait } from "../../engine/check-action.ts";
-import { actionWords, describeAction } from "../../engine/describe-action.ts";
 import type { Wait } from "../../engine/state.ts";
 import { Refusal } from "../../errors.ts";
 import type { Core } from "../../store/core.ts";
@@ -24,7 +24,7 @@ const oneTap: Action[] = [
 ];
 
 /** A value is `FLOW_RUN:WAIT:WHAT[:NUMBER]`, well within Telegram's 64 bytes. */
-export function buttonsOf(flowRunId: number, { id, proposal, options, actions }: Wait): Button[] {
+export function buttonsOf(flowRunId: number, { id, proposal, options, actions: taken }: Wait): Button[] {
   const value = (...what: (string | number)[]) => [flowRunId, id, ...what].join(":");
   const buttons: Button[] = [];
   if (proposal) {
@@ -34,11 +34,11 @@ export function buttonsOf(flowRunId: number, { id, proposal, options, actions }:
   for (const [index, option] of (options ?? []).slice(0, OPTIONS).entries()) {
     buttons.push({ label: `Answer: ${inline(option, LABEL - 8)}`, value: value("option", index) });
   }
-  for (const { action } of oneTap.filter(({ action }) => actions.includes(action))) {
+  for (const { action } of oneTap.filter(({ action }) => taken.includes(action))) {
     if (action === "stop") buttons.push({ label: "Stop…", value: value(action), style: "danger" });
     else
       buttons.push({
-        label: action === "more_runs" ? "1 more run" : actionWords[action].label,
+        label: action === "more_runs" ? "1 more run" : actions[action].label,
         value: value(action),
       });
   }

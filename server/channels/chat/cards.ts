@@ -1,10 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { diffArrays } from "diff";
 import { flowRunUrl } from "../../auth/address.ts";
-import { describeAction } from "../../engine/describe-action.ts";
+import type { ActionName } from "../../engine/actions.ts";
+import { describeAction } from "../../engine/actions.ts";
 import type { PermissionRequest } from "../../engine/permission.ts";
 import type { Wait } from "../../engine/state.ts";
-import type { ActionName } from "../../engine/waits.ts";
 import { readLeadUp } from "../../flow-runs/lead-up.ts";
 import { listProjects } from "../../projects/projects.ts";
 import { readTotals } from "../../runner/workers/read-totals.ts";

@@ -1,4 +1,4 @@
-import type { ActionName } from "../../engine/waits.ts";
+import type { ActionName } from "../../engine/actions.ts";
 
 /** What a person asks for, typed as a command or read from plain words. Nothing in it has been checked. */
 export type Request =

@@ -1,11 +1,11 @@
 import type { ZodType } from "zod";
 import { parseInput } from "../../api/parse-input.ts";
-import { type Action, actionSchemas } from "../../engine/actions.ts";
+import { actionSchemas } from "../../engine/action-schemas.ts";
+import type { ActionName } from "../../engine/actions.ts";
+import { type Action, actions, describeAction } from "../../engine/actions.ts";
 import { checkAction, whatHappened } from "../../engine/check-action.ts";
-import { describeAction } from "../../engine/describe-action.ts";
 import { type Actor, asInput } from "../../engine/events.ts";
 import { hasEnded, type Progress, type Wait } from "../../engine/state.ts";
-import type { ActionName } from "../../engine/waits.ts";
 import { Refusal } from "../../errors.ts";
 import { act, type Deed } from "../../flow-runs/act.ts";
 import type { Core } from "../../store/core.ts";
@@ -19,22 +19,10 @@ type Named = { id: number; name: string };
 
 export const nameOf = ({ name, id }: Named) => `${name} #${id}`;
 
-const pastTense: Record<ActionName, string> = {
-  answer: "Answered",
-  more_runs: "Allowed",
-  retry: "Ran",
-  go_to: "Went",
-  allow: "Allowed",
-  deny: "Denied",
-  more_budget: "Raised",
-  propose: "Asked",
-  stop: "Stopped",
-};
-
 const inWords = (action: Action) => describeAction(action, (answer) => quoted(answer, 280));
 
 export function describeDone(action: Action): string {
-  return inWords(action).replace(/^\w+/, pastTense[action.action]);
+  return inWords(action).replace(/^\w+/, actions[action.action].past);
 }
 
 function plan(head: FlowRunHead, action: Action, deed: Deed): Plan {

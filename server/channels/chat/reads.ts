@@ -1,5 +1,5 @@
 import { flowRunUrl } from "../../auth/address.ts";
-import { describeBudget } from "../../engine/describe-action.ts";
+import { describeBudget } from "../../engine/usage.ts";
 import { countOpenLanes } from "../../flow-runs/list-flow-runs.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
 import type { Core } from "../../store/core.ts";

@@ -1,4 +1,4 @@
-import { actionWords, describeAction } from "../../engine/describe-action.ts";
+import { actions, describeAction } from "../../engine/actions.ts";
 import type { Proposal, Wait } from "../../engine/state.ts";
 import { counted } from "../../text/counted.ts";
 import { oneLine } from "../../text/shorten.ts";
@@ -67,7 +67,7 @@ export function waitNotification(notice: AboutWait, wait: Wait, mayAct: boolean)
 export function settledNotification(notice: Notice & { type: "settled" }): Notification {
   const { by, action } = notice;
   const body = action
-    ? `${oneLine(by, LINE)} ${actionWords[action.action].done}.`
+    ? `${oneLine(by, LINE)} ${actions[action.action].done}.`
     : "It no longer needs a person.";
   return { ...about(notice), body, kind: "settled" };
 }

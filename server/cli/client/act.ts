@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { Action } from "../../engine/actions.ts";
-import { describeAction } from "../../engine/describe-action.ts";
-import type { ActionName } from "../../engine/waits.ts";
+import type { Action, ActionName } from "../../engine/actions.ts";
+import { describeAction } from "../../engine/actions.ts";
 import { Refusal } from "../../errors.ts";
 import type { FlowRunView, NeedsYou } from "../../flow-runs/views.ts";
 import { brief, print, printJson } from "../terminal.ts";

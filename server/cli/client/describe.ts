@@ -1,4 +1,4 @@
-import { describeAction } from "../../engine/describe-action.ts";
+import { describeAction } from "../../engine/actions.ts";
 import type { WaitDetail } from "../../engine/state.ts";
 import type { FlowRunSummary, NeedsYou } from "../../flow-runs/views.ts";
 import { brief, indent } from "../terminal.ts";

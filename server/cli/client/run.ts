@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { actionWords } from "../../engine/describe-action.ts";
-import type { ActionName } from "../../engine/waits.ts";
+import type { ActionName } from "../../engine/actions.ts";
+import { actions } from "../../engine/actions.ts";
 import { Refusal } from "../../errors.ts";
 import type { HistoryItem } from "../../flow-runs/history.ts";
 import type { FlowRunView } from "../../flow-runs/views.ts";
@@ -84,8 +84,6 @@ function describeEvent(event: HistoryItem): string | undefined {
     case "warning":
       return `Warning: ${brief(event.message, 200)}`;
     default:
-      return event.type in actionWords
-        ? `${event.actor} ${actionWords[event.type as ActionName].done}`
-        : undefined;
+      return event.type in actions ? `${event.actor} ${actions[event.type as ActionName].done}` : undefined;
   }
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { describeBudget } from "../../engine/describe-action.ts";
+import { describeBudget } from "../../engine/usage.ts";
 import type { FlowRunView } from "../../flow-runs/views.ts";
 import { counted } from "../../text/counted.ts";
 import type { WorkspaceDescription } from "../../workspace/describe-workspace.ts";

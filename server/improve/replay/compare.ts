@@ -1,8 +1,8 @@
-import { describeBudget } from "../../engine/describe-action.ts";
 import type { EventOf, HistoryEvent } from "../../engine/events.ts";
 import type { Status } from "../../engine/state.ts";
-import { addUsage, noUsage } from "../../engine/usage.ts";
+import { addUsage, describeBudget, noUsage } from "../../engine/usage.ts";
 import type { Cause } from "../../engine/waits.ts";
+import { causes } from "../../engine/waits.ts";
 import type { Budget } from "../../flows/flow.ts";
 import { asText } from "../../text/as-text.ts";
 import { counted } from "../../text/counted.ts";
@@ -63,18 +63,6 @@ function endOf({ status }: Course): string[] {
   return [status === "done" ? "end" : status === "failed" ? "fail" : "a stop"];
 }
 
-const causeWords: Record<Cause, string> = {
-  question: "for an answer",
-  run_limit: "for more runs",
-  stop_proposed: "on a proposed stop",
-  unknown_next: "on an unknown next step",
-  failed: "on a failure",
-  interrupted: "on an interruption",
-  permission: "for a permission",
-  budget: "for more budget",
-  approval: "for approval",
-};
-
 /** A replay that the record did not carry to its end cannot show that a wait has gone. */
 export function compareWaits(findings: Findings, was: Course, now: Course, complete: boolean): void {
   const byPlace = (waits: WaitAt[]) =>
@@ -83,7 +71,7 @@ export function compareWaits(findings: Findings, was: Course, now: Course, compl
   for (const [key, [wait]] of new Map([...before, ...after])) {
     const [old, times] = [before.get(key)?.length ?? 0, after.get(key)?.length ?? 0];
     if (!wait || times === old || (times < old && !complete)) continue;
-    const where = `at ${wait.step} ${causeWords[wait.cause]}`;
+    const where = `at ${wait.step} ${causes[wait.cause].waitsFor}`;
     const message =
       times === 0
         ? `It would no longer wait ${where}.`

@@ -91,6 +91,7 @@ export class Playback {
   }
 
   #run(run: Run): boolean {
+    if (run.role === "save") return this.#feed({ type: "ended", run_id: run.id, status: "done" });
     const step = stepOf(this.#flow, run.step);
     const old = findStep(this.#recorded.flow, run.step);
     const isOwn = run.role === "orchestrator" || (old?.kind === step.kind && kindOf(old) === kindOf(step));

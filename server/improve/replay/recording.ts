@@ -1,6 +1,7 @@
-import { actionNames } from "../../engine/actions.ts";
+import { isActionName } from "../../engine/actions.ts";
 import type { ActionInput, EventOf, HistoryEvent, Role } from "../../engine/events.ts";
 import type { Cause } from "../../engine/waits.ts";
+import { causes } from "../../engine/waits.ts";
 
 export type RecordedRun = {
   /** Permissions and budgets that it waited for on its way. They belong to the run, wherever it is replayed. */
@@ -33,9 +34,9 @@ export class Recording {
         add(this.#runs, runKey(event.role, event.step), { waits, ending: event });
         waits = [];
       } else if (event.type === "wait") {
-        if (event.cause === "permission" || event.cause === "budget") waits.push(event);
+        if (causes[event.cause].withinRun) waits.push(event);
         else open = add(this.#waits, waitKey(event.cause, event.step), {});
-      } else if (event.type !== "propose" && actionNames.some((name) => name === event.type)) {
+      } else if (event.type !== "propose" && isActionName(event.type)) {
         if (open) open.action = event as ActionInput;
         else stopped = event.type === "stop";
         open = undefined;

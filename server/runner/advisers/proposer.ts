@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Checked } from "../../agents/agent-task.ts";
-import { type Action, actionSchemas } from "../../engine/actions.ts";
+import { actionSchemas } from "../../engine/action-schemas.ts";
+import type { Action, ActionName } from "../../engine/actions.ts";
 import { checkAction } from "../../engine/check-action.ts";
 import type { RunOutcome } from "../../engine/events.ts";
 import type { Wait } from "../../engine/state.ts";
-import type { ActionName } from "../../engine/waits.ts";
 import { messageOf } from "../../errors.ts";
 import { pastAnswers } from "../../flow-runs/past-answers.ts";
 import type { Flow } from "../../flows/flow.ts";

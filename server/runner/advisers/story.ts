@@ -1,4 +1,4 @@
-import { describeAction } from "../../engine/describe-action.ts";
+import { describeAction } from "../../engine/actions.ts";
 import { asAction, type HistoryEvent } from "../../engine/events.ts";
 import { own } from "../../engine/state.ts";
 import type { Step } from "../../flows/flow.ts";

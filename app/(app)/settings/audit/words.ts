@@ -1,4 +1,4 @@
-import { actionWords } from "@/server/engine/describe-action.ts";
+import { actions } from "@/server/engine/actions.ts";
 import { own } from "@/server/engine/state.ts";
 
 /** They tie records together, and tell a reader nothing. */
@@ -20,5 +20,5 @@ export function describeDetail(detail: string): string {
 
 /** What someone did, to follow their name. */
 export function describeDone(action: string): string {
-  return own(actionWords, action)?.done ?? action.replaceAll("_", " ");
+  return own(actions, action)?.done ?? action.replaceAll("_", " ");
 }

@@ -10,7 +10,7 @@ import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { PageHeader } from "@/app/ui/page-header";
-import { describeBudget } from "@/server/engine/describe-action.ts";
+import { describeBudget } from "@/server/engine/usage.ts";
 import { Row, RowButton } from "../../../ui/rows";
 import { SettingsList } from "../../../ui/settings-list";
 import { forgeLabels } from "./forge-dialog";

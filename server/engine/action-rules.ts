@@ -1,0 +1,61 @@
+import { Refusal } from "../errors.ts";
+import type { Flow, Step } from "../flows/flow.ts";
+import type { ActionName, ActionValues } from "./actions.ts";
+import { answer, checkAnswer, checkDestination, runAgain } from "./answers.ts";
+import type { Draft } from "./draft.ts";
+import { choose, finish, runStep } from "./routes.ts";
+import type { OpenWait, Wait } from "./state.ts";
+import { findStep } from "./steps.ts";
+
+type Rule<Values> = {
+  /** Throws a Refusal for values that this wait cannot take. */
+  check?(values: Values, flow: Flow, wait: OpenWait): void;
+  /** The wait stays open. */
+  keepsWait?: true;
+  apply(draft: Draft, values: Values, wait: Wait, step: Step): void;
+};
+
+/** What each action does to a flow run. */
+export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
+  answer: { check: checkAnswer, apply: answer },
+  more_runs: {
+    apply(draft, { runs }, _wait, step) {
+      draft.count(step.id, { extra: draft.countOf(step.id).extra + runs });
+      choose(draft, step);
+    },
+  },
+  retry: { apply: (draft, _values, wait, step) => runAgain(draft, wait, step, wait.exchanges) },
+  go_to: {
+    check: checkDestination,
+    apply(draft, values, wait) {
+      const to = findStep(draft.flow, values.step);
+      if (!to) finish(draft);
+      else if (values.answer === undefined) runStep(draft, to);
+      else answer(draft, { answer: values.answer }, { ...wait, target: "step", exchanges: [] }, to);
+    },
+  },
+  allow: {
+    apply(draft, { for_flow_run }, { detail }, step) {
+      if (detail?.type !== "permission") return choose(draft, step);
+      if (for_flow_run) draft.state.allowed = [...(draft.state.allowed ?? []), detail.request.scope];
+      draft.decide({ request: detail.request, allowed: true });
+    },
+  },
+  deny: {
+    apply(draft, _values, { detail }) {
+      if (detail?.type === "permission") draft.decide({ request: detail.request, allowed: false });
+      else draft.end("stopped");
+    },
+  },
+  more_budget: {
+    check({ usd, tokens, minutes }) {
+      if (!(usd || tokens || minutes))
+        throw new Refusal("invalid", "Give at least one of usd, tokens and minutes.");
+    },
+    apply(draft) {
+      if (draft.state.run) draft.resumeRun(draft.state.run);
+    },
+  },
+  propose: { keepsWait: true, apply: (draft, _values, wait) => draft.startProposer(wait) },
+  stop: { apply: (draft) => draft.end("stopped") },
+};
