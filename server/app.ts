@@ -1,4 +1,3 @@
-import type { Alarm } from "./channels/alarm.ts";
 import { channels } from "./channels/channels.ts";
 import { ChatInbox } from "./channels/chat/inbox.ts";
 import { Outbox } from "./channels/outbox/outbox.ts";
@@ -14,6 +13,7 @@ import { Runner } from "./runner/runner.ts";
 import type { WorkerOptions } from "./runner/workers/membership.ts";
 import { raiseBudgets } from "./spending/ledger.ts";
 import { watchDailyBudgets } from "./spending/resume-funded.ts";
+import type { Alarm } from "./store/alarm.ts";
 import type { Core } from "./store/core.ts";
 import { FlowRunStore } from "./store/flow-run-store.ts";
 import { openStore, type StorePlace } from "./store/open-store.ts";

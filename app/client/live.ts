@@ -1,6 +1,7 @@
 import { hashKey, type QueryKey, type UseQueryOptions, useQuery } from "@tanstack/react-query";
 import { useEffect, useEffectEvent } from "react";
 import type { Change } from "@/server/flow-runs/watch.ts";
+import { Passes } from "@/server/passes.ts";
 import { queryClient } from "./api";
 import { shareChanges } from "./share-changes";
 
@@ -25,28 +26,19 @@ export function useChanges(onChange: (change: Change) => void): void {
   }, []);
 }
 
-const refreshing = new Map<string, { again: boolean }>();
+const refreshing = new Passes<string>();
 
 /**
  * Reads queries again, one read at a time and `restMs` apart.
  * Changes that come meanwhile are served by a single further read.
  */
-export async function refresh(queryKey: QueryKey, restMs = 0): Promise<void> {
-  const name = hashKey(queryKey);
-  const underWay = refreshing.get(name);
-  if (underWay) {
-    underWay.again = true;
-    return;
-  }
-  const turn = { again: true };
-  refreshing.set(name, turn);
-  while (turn.again) {
+export function refresh(queryKey: QueryKey, restMs = 0): Promise<void> {
+  return refreshing.request(hashKey(queryKey), async () => {
     // A read that began before the change may have missed it.
-    turn.again = queryClient.isFetching({ queryKey }) > 0;
+    if (queryClient.isFetching({ queryKey }) > 0) void refresh(queryKey, restMs);
     await queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false });
     if (restMs) await new Promise((resolve) => setTimeout(resolve, restMs));
-  }
-  refreshing.delete(name);
+  });
 }
 
 /** A query that is read again, at most every `restMs`, on each change that concerns it. */

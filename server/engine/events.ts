@@ -67,10 +67,9 @@ export type RunInput =
   | { type: "budget_spent"; run_id: number; question: string; detail: BudgetDetail }
   | { type: "warning"; run_id: number; message: string }
   /** Something that an operation is about to do outside the server, or has done there. */
-  | { type: "progress"; run_id: number; message: string };
+  | { type: "progress"; run_id: number; message: string }
   /** The work is saved, which is the end of the flow run. */
-  | { type: "ended"; run_id: number; status: "done" }
-  | { type: "warning"; run_id: number; message: string };
+  | { type: "ended"; run_id: number; status: "done" };
 
 export type Claim = { type: "claim"; wait_id: number; owner: Member | null; take_over?: boolean };
 

@@ -48,7 +48,7 @@ export async function readTrail(core: Core, id: number) {
 }
 
 const placeOf = ({ role, step = "" }: { role?: string; step?: string }) =>
-  role === "orchestrator" ? role : step;
+  role === "orchestrator" ? role : role === "save" ? "end" : step;
 
 function arrive(walk: Walk, to: string): void {
   const from = walk.at;

@@ -176,7 +176,9 @@ export class Runner {
     const { flowRun, runId } = job;
     const standing = standingOf(flowRun, runId);
     // A later transition of the same commit may already have replaced it.
-    if (!this.#active || standing === "over" || this.#live.has(runId)) return;
+    if (standing === "over" || this.#live.has(runId)) return;
+    if (job.role === "save") this.#execute(job);
+    if (job.role === "save" || !this.#active) return;
     const step = standing === "instant" ? stepOf(flowRun.flow, flowRun.state.step) : undefined;
     const outcome = step?.kind === "set" ? setAtOnce(flowRun, step) : undefined;
     if (outcome || standing === "children") this.#started++;

@@ -1,5 +1,5 @@
 import type { Action } from "../../engine/actions.ts";
-import { describeAction } from "../../engine/actions.ts";
+import { actions, describeAction } from "../../engine/actions.ts";
 import { expectWait } from "../../engine/check-action.ts";
 import type { Wait } from "../../engine/state.ts";
 import { Refusal } from "../../errors.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { DAY_MS } from "../../flows/duration.ts";
+import { Alarm } from "../../store/alarm.ts";
 import type { Core } from "../../store/core.ts";
 import type { ChatMessage } from "../../store/generated/sqlite/client.ts";
-import { Alarm } from "../alarm.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import { deliveryRow } from "../outbox/rows.ts";
 import { repliesOf } from "./chat-channel.ts";

@@ -1,9 +1,10 @@
 import { setImmediate } from "node:timers/promises";
+import { Passes } from "../../passes.ts";
+import { Alarm } from "../../store/alarm.ts";
 import type { Core } from "../../store/core.ts";
 import type { SqlTransaction } from "../../store/database.ts";
 import type { Commit } from "../../store/flow-run.ts";
 import type { Store } from "../../store/store.ts";
-import { Alarm } from "../alarm.ts";
 import { attempt, TIMEOUT_MS } from "./attempt.ts";
 import { Audience, type Hearer } from "./audience.ts";
 import type { Channel, Destination } from "./channel.ts";
@@ -41,7 +42,7 @@ export class Outbox {
   readonly #delivers: boolean;
   readonly #alarm: Alarm;
   readonly #closing = new AbortController();
-  readonly #serving = new Map<string, { again: boolean; done: Promise<void> }>();
+  readonly #serving = new Passes<string>();
   readonly #written = new WeakSet<Commit[]>();
   #prunedAt = 0;
 
@@ -82,7 +83,7 @@ export class Outbox {
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#alarm.close();
-    await Promise.all([...this.#serving.values()].map(({ done }) => done));
+    await this.#serving.idle();
   }
 
   async #write(tx: SqlTransaction, commits: Commit[]): Promise<void> {
@@ -112,24 +113,18 @@ export class Outbox {
   }
 
   #serve(address: Address): void {
-    const key = JSON.stringify(address);
-    const serving = this.#serving.get(key);
-    if (serving) serving.again = true;
-    else this.#serving.set(key, { again: false, done: this.#drain(key, address) });
+    void this.#serving.request(JSON.stringify(address), () => this.#drain(address));
   }
 
-  async #drain(key: string, address: Address): Promise<void> {
+  async #drain(address: Address): Promise<void> {
     const { db, logger } = this.#core;
     const { signal } = this.#closing;
     let worked = false;
     try {
       // Yielding lets requests in between SQLite's calls, which never do.
       for (await setImmediate(); !signal.aborted; await setImmediate()) {
-        const serving = this.#serving.get(key);
-        if (serving) serving.again = false;
         const row = await claimNext(db, address, LEASE_MS);
-        if (!row && !serving?.again) break;
-        if (!row) continue;
+        if (!row) break;
         worked = true;
         await attempt(this.#core, this.#channels.get(row.channel), row, signal);
         await this.#pruneSometimes();
@@ -139,7 +134,6 @@ export class Outbox {
       setTimeout(() => this.wake(), AFTER_ERROR_MS).unref();
       worked = false;
     }
-    this.#serving.delete(key);
     // A failure has set a new time. Without work done, waking would spin on rows that wait their turn.
     if (worked) this.wake();
   }

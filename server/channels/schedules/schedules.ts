@@ -3,9 +3,9 @@ import type { Member } from "../../auth/roles.ts";
 import { Refusal } from "../../errors.ts";
 import { checkArguments } from "../../flows/arguments.ts";
 import type { Json } from "../../flows/flow.ts";
+import type { Alarm } from "../../store/alarm.ts";
 import type { Core } from "../../store/core.ts";
 import type { Schedule } from "../../store/generated/sqlite/client.ts";
-import type { Alarm } from "../alarm.ts";
 import { readFiring, targetOf } from "../trigger.ts";
 import { describeTiming, nextSlot } from "./slots.ts";
 

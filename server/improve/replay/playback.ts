@@ -91,16 +91,17 @@ export class Playback {
   }
 
   #run(run: Run): boolean {
-    if (run.role === "save") return this.#feed({ type: "ended", run_id: run.id, status: "done" });
     const step = stepOf(this.#flow, run.step);
     const old = findStep(this.#recorded.flow, run.step);
-    const isOwn = run.role === "orchestrator" || (old?.kind === step.kind && kindOf(old) === kindOf(step));
+    const isOwn = run.role !== "step" || (old?.kind === step.kind && kindOf(old) === kindOf(step));
     const recorded = isOwn ? this.#recording.nextRun(run.role, run.step) : undefined;
     const { unfinished } = this.#recording;
     if (!recorded && unfinished && run.step === this.#recorded.step) {
       this.events.push(...unfinished.waits);
       return unfinished.stopped && this.#feed({ type: "stop" });
     }
+    if (!recorded && run.role === "save")
+      return this.#feed({ type: "ended", run_id: run.id, status: "done" });
     if (!recorded && ++this.#unrecorded > MOST_UNRECORDED_RUNS)
       return this.#runOut(`the flow has gone ${counted(MOST_UNRECORDED_RUNS, "run")} past it`);
     if (
@@ -122,7 +123,7 @@ export class Playback {
       this.#feed({ type: "run_started", run_id: run.id });
       return this.#feed({ type: "run_lost", run_id: run.id, stranded: ending.stranded });
     }
-    if (run.role === "orchestrator") return this.#feed({ ...ending, run_id: run.id });
+    if (run.role !== "step") return this.#feed({ ...ending, run_id: run.id });
     noteUntested(this.#findings, old, step);
     const outcome = judgeRun(this.#findings, old, step, run, ending);
     return this.#feed({ ...outcome, type: "run_ended", run_id: run.id, usage: ending.usage });

@@ -61,7 +61,8 @@ function recorded() {
     const next = transition(flow, state, input, stamp(100 + history.length));
     [state, history] = [next.state, [...history, ...next.events]];
   }
-  return { flow, history, step: state.step };
+  const saved = transition(flow, state, { type: "ended", run_id: state.run.id, status: "done" }, stamp(200));
+  return { flow, history: [...history, ...saved.events], step: state.step };
 }
 
 const after = (fields) => ({

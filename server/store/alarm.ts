@@ -1,4 +1,5 @@
-import type { Store } from "../store/store.ts";
+import { Passes } from "../passes.ts";
+import type { Store } from "./store.ts";
 
 /** On PostgreSQL, other servers write rows that this one does not hear of, and may die with them. */
 const SWEEP_MS = 30_000;
@@ -11,8 +12,7 @@ export class Alarm {
   readonly #store: Store;
   readonly #work: () => Promise<Date | null | undefined>;
   #timer: NodeJS.Timeout | undefined;
-  #running: Promise<void> | undefined;
-  #rung = false;
+  readonly #passes = new Passes<null>();
   #closed = false;
 
   constructor(store: Store, work: () => Promise<Date | null | undefined>) {
@@ -21,29 +21,24 @@ export class Alarm {
   }
 
   ring(): void {
-    if (this.#closed) return;
-    this.#rung = true;
-    this.#running ??= this.#run();
+    void this.#passes.request(null, () => this.#run());
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#running;
+    await this.#passes.idle();
     clearTimeout(this.#timer);
   }
 
   async #run(): Promise<void> {
-    let at = Infinity;
-    while (this.#rung && !this.#closed) {
-      this.#rung = false;
-      try {
-        at = (await this.#work())?.getTime() ?? Infinity;
-      } catch (error) {
-        this.#store.logger.error({ err: error }, "Timed work failed, and will be tried again");
-        at = Date.now() + AFTER_ERROR_MS;
-      }
-    }
-    this.#running = undefined;
+    if (this.#closed) return;
+    const at = await this.#work().then(
+      (next) => next?.getTime() ?? Infinity,
+      (err) => {
+        this.#store.logger.error({ err }, "Timed work failed, and will be tried again");
+        return Date.now() + AFTER_ERROR_MS;
+      },
+    );
     this.#set(this.#store.db.dialect === "postgres" ? Math.min(at, Date.now() + SWEEP_MS) : at);
   }
 
