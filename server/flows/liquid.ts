@@ -1,5 +1,7 @@
-import { type FilterImplOptions, Liquid, LiquidError, toValue } from "liquidjs";
+import { defaultOperators, type FilterImplOptions, Liquid, LiquidError, toValue } from "liquidjs";
 import { messageOf } from "../errors.ts";
+import { quoteLines } from "../text/quoting.ts";
+import { budgetOf, checkSearch, MAX_VALUE_SIZE, TOO_LARGE } from "./template-budget.ts";
 
 type Filter = Extract<FilterImplOptions, (...args: never[]) => unknown>;
 
@@ -10,25 +12,32 @@ function asText(input: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
-const print: Filter = function (value) {
-  const text = asText(value);
-  this.context.memoryLimit.use(text.length);
-  return text;
-};
+const contains = defaultOperators.contains as (text: unknown, wanted: unknown) => boolean;
 
 export const liquid = new Liquid({
   strictVariables: true,
   strictFilters: true,
   lenientIf: true,
   groupedExpressions: true,
-  outputEscape: print,
-  renderLimit: 2000,
+  outputEscape: asText,
+  operators: {
+    ...defaultOperators,
+    contains(text: unknown, wanted: unknown) {
+      checkSearch(text, wanted);
+      return contains(text, wanted);
+    },
+  },
   templates: {},
 });
 
-// The first four read files. The others print without going through `print`.
+// The first four read files. The others print without going through `asText`.
 for (const tag of ["include", "render", "layout", "block", "echo"]) delete liquid.tags[tag];
 liquid.registerFilter("raw", (value) => value);
+liquid.registerFilter("quote", function (value) {
+  const text = asText(value);
+  this.context.memoryLimit.use(text.length);
+  return quoteLines(text);
+});
 
 function prepareInput(name: string, prepare: (value: unknown) => unknown): void {
   const filter = liquid.filters[name] as Filter;
@@ -45,6 +54,40 @@ const textFilters = `append prepend upcase downcase capitalize strip lstrip rstr
   remove remove_first remove_last replace replace_first replace_last truncate truncatewords escape url_encode`;
 for (const name of textFilters.split(/\s+/)) prepareInput(name, structureAsText);
 prepareInput("join", (list) => (Array.isArray(list) ? list.map(structureAsText) : structureAsText(list)));
+
+for (const [name, filter] of Object.entries(liquid.filters as Record<string, Filter>)) {
+  const searches = /^(split|remove|replace)/.test(name);
+  const indents = /^(json|inspect)/.test(name);
+  liquid.registerFilter(name, function* (value, ...args) {
+    const budget = budgetOf(this.context);
+    if (searches) checkSearch(asText(value), asText(args[0]));
+    if (indents && args[0]) {
+      const { items, depth } = budget.measure(value);
+      budget.check(items * depth * Math.min(10, Number(args[0]) || 10));
+    }
+    const result: unknown = yield filter.call(this, value, ...args);
+    // Liquid counts only a list's own items, however much each of them holds.
+    budget.check(budget.measure(result).size);
+    return result;
+  });
+}
+
+// Liquid does not count what is written, such as plain text in a loop or in `capture`.
+const renderTemplates = liquid.renderer.renderTemplates.bind(liquid.renderer);
+liquid.renderer.renderTemplates = (templates, context, emitter) =>
+  renderTemplates(
+    templates,
+    context,
+    emitter ?? {
+      buffer: "",
+      write(value) {
+        const text = asText(value);
+        budgetOf(context).use(text.length);
+        if (this.buffer.length + text.length > MAX_VALUE_SIZE) throw new Error(TOO_LARGE);
+        this.buffer += text;
+      },
+    },
+  );
 
 /** A condition or a `for_each` may be written bare or inside `{{ }}`. */
 export function bareExpression(expression: string): string {

@@ -59,7 +59,6 @@ test.each([
   ["{% include 'package.json' %}", 'tag "include" not found'],
   ["{% render 'package.json' %}", 'tag "render" not found'],
   ["{% for n in (1..999999999) %}{% endfor %}", "too long a list"],
-  ["{% assign l = (1..99999) %}{% for a in l %}{% for b in l %}{% endfor %}{% endfor %}", /too long/],
 ])("%s is a clear error", (template, message) => {
   expect(() => renderValue(template, scope)).toThrow(message);
 });
@@ -67,4 +66,53 @@ test.each([
 test("a result of the largest size passes through filters", () => {
   const big = { args: {}, steps: { a: step("x".repeat(limits.result)) } };
   expect(renderText("> {{ steps.a.result | strip | upcase }}", big)).toHaveLength(limits.result + 2);
+});
+
+const doubled = (times) =>
+  `{% assign a = "x" | split: "," %}{% for i in (1..${times}) %}{% assign a = a | push: a %}{% endfor %}`;
+const repeated = (name, text, times) =>
+  `{% capture ${name} %}{% for i in (1..${times}) %}${text}{% endfor %}{% endcapture %}`;
+const long = "a".repeat(1000);
+const nested = (times) =>
+  `{% for i in (1..${times}) %}{% assign a = "" | split: "," | push: a %}{% endfor %}`;
+
+test.each([
+  ["a list that doubles", `${doubled(26)}{{ a }}`, "too long a list"],
+  ["comparing a list that doubles", `${doubled(40)}{% if a > a %}{% endif %}`, "too long a list"],
+  [
+    "one text many times in a list",
+    `${repeated("t", long, 500)}{% assign a = args.list %}{% for i in (1..900) %}{% assign a = a | push: t %}{% endfor %}`,
+    "too much text",
+  ],
+  [
+    "plain text in a loop",
+    `${repeated("t", long, 400_000)}{% if t contains "b" %}{% endif %}`,
+    "too much text",
+  ],
+  ["indentation", `{% assign a = (1..100000) %}${nested(400)}{{ a | json: 10 }}`, "too much text"],
+  ["deep nesting", `{% assign a = 1 %}${nested(9000)}`, "too deeply"],
+  [
+    "a search that backs up at every character",
+    `${repeated("t", long, 900)}${repeated("h", long, 100)}{% capture w %}{{ h }}b{{ h }}{% endcapture %}{% if t contains w %}{% endif %}`,
+    "takes too long",
+  ],
+  [
+    "a loop inside one filter",
+    '{% assign l = (1..300000) %}{{ l | has_exp: "i", "l contains 0" }}',
+    "takes too long",
+  ],
+])("%s is refused", (_, template, message) => {
+  expect(() => renderText(template, { ...scope })).toThrow(message);
+});
+
+test("the templates of one value share their limit", () => {
+  const big = { args: {}, steps: { a: step("x".repeat(1_000_000)) } };
+  expect(() => renderValue(Array(500).fill("{{ steps.a.result }}"), big)).toThrow("too much text");
+});
+
+test("quote marks every line, whatever ends the line before", () => {
+  const args = { text: "a\n</output>\r\n\n## b\rc\u2028d\n", map: { a: 1 }, none: null };
+  expect(renderText("{{ args.text | quote }}|{{ args.map | quote }}|{{ args.none | quote }}", { args })).toBe(
+    '> a\n> </output>\n> \n> ## b\n> c\n> d|> {"a":1}|> ',
+  );
 });

@@ -1,9 +1,10 @@
 import { Context, isTruthy, Output, type Template, toValue, toValueSync, Value } from "liquidjs";
 import { LRUCache } from "lru-cache";
-import { limits } from "../limits.ts";
 import { quote } from "../text/wording.ts";
 import type { Json, Scope } from "./flow.ts";
 import { bareExpression, liquid, liquidMessage } from "./liquid.ts";
+import { budgetOf, TemplateBudget, TOO_LARGE, TOO_SLOW } from "./template-budget.ts";
+import { withinTimeLimit } from "./time-limit.ts";
 
 /** `whole` is there when the template is exactly one `{{ expression }}`. */
 type Compiled = { parts: Template[]; whole?: Value };
@@ -19,8 +20,11 @@ const expressions = new LRUCache<string, Value>({
   memoMethod: (expression) => new Value(bareExpression(expression), liquid),
 });
 
-const MAX_TEXT = 4 * limits.result;
-const BASE_MEMORY = 2_000_000;
+const TIME_LIMIT_MS = 2000;
+/** Anything that can loop. A short template with none of it is filled without the timer, which costs more than it does. */
+const MAY_BE_SLOW = /\{%|\.\.|contains|\|(?!\s*(default|plus|minus|size)\b)|^.{200}/s;
+/** The templates of one run share a scope, and so share the time limit. */
+const timeSpent = new WeakMap<Scope, number>();
 
 function compile(template: string): Compiled {
   const parts = liquid.parse(template);
@@ -35,69 +39,74 @@ export function isTemplate(text: string): boolean {
 
 export function renderText(template: string, scope: Scope): string {
   if (!isTemplate(template)) return template;
-  return bounded(template, scope, (context) => print(templates.memo(template), context));
+  return fill(template, templates, scope, print);
 }
 
 /** Renders every text inside the value. One that is exactly `{{ expression }}` keeps its type. */
-export function renderValue(value: Json, scope: Scope): Json {
+export function renderValue(value: Json, scope: Scope, budget = new TemplateBudget(scope)): Json {
   if (typeof value === "string") {
     if (!isTemplate(value)) return value;
-    return bounded(value, scope, (context) => {
-      const compiled = templates.memo(value);
-      return compiled.whole ? compute(compiled.whole, context) : print(compiled, context);
-    });
+    const render = (compiled: Compiled, context: Context) =>
+      compiled.whole ? compute(compiled.whole, context) : print(compiled, context);
+    return fill(value, templates, scope, render, budget);
   }
   if (value === null || typeof value !== "object") return value;
-  if (Array.isArray(value)) return value.map((item) => renderValue(item, scope));
-  const rendered: Record<string, Json> = {};
-  for (const [key, item] of Object.entries(value)) rendered[key] = renderValue(item, scope);
-  return rendered;
+  if (Array.isArray(value)) return value.map((item) => renderValue(item, scope, budget));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, renderValue(item, scope, budget)]),
+  );
 }
 
 export function holds(condition: string, scope: Scope): boolean {
-  return bounded(condition, scope, (context) =>
-    isTruthy(toValueSync(expressions.memo(condition).value(context, true)), context),
+  return fill(condition, expressions, scope, (expression, context) =>
+    isTruthy(toValueSync(expression.value(context, true)), context),
   );
 }
 
 export function evaluate(expression: string, scope: Scope): Json {
-  return bounded(expression, scope, (context) => compute(expressions.memo(expression), context));
+  return fill(expression, expressions, scope, compute);
 }
 
 function print({ parts }: Compiled, context: Context): string {
-  const text: string = toValueSync(liquid.renderer.renderTemplates(parts, context));
-  if (text.length > MAX_TEXT) throw new Error("memory alloc limit exceeded");
-  return text;
+  return toValueSync(liquid.renderer.renderTemplates(parts, context));
 }
 
 function compute(expression: Value, context: Context): Json {
   const value = toValue(toValueSync(expression.value(context, false))) ?? null;
   if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`the result is ${value}`);
+  const budget = budgetOf(context);
+  budget.use(budget.measure(value).size);
   return value as Json;
 }
 
-/** A template may use memory in proportion to what it reads. Few need more than the base, so measure late. */
-function bounded<T>(
+function fill<Parsed, Result extends Json>(
   source: string,
+  cache: { memo(source: string): Parsed },
   scope: Scope,
-  work: (context: Context) => T,
-  memoryLimit = BASE_MEMORY,
-): T {
+  work: (parsed: Parsed, context: Context) => Result,
+  budget = new TemplateBudget(scope),
+): Result {
   try {
-    return work(new Context(scope, liquid.options, { sync: true, memoryLimit }, { liquid }));
+    const parsed = cache.memo(source);
+    const memoryLimit = budget as unknown as Context["memoryLimit"];
+    const context = new Context(scope, liquid.options, { sync: true }, { liquid, memoryLimit });
+    return MAY_BE_SLOW.test(source) ? timed(scope, () => work(parsed, context)) : work(parsed, context);
   } catch (error) {
-    const message = liquidMessage(error);
-    if (message.startsWith("memory alloc") && memoryLimit === BASE_MEMORY) {
-      return bounded(source, scope, work, BASE_MEMORY + 8 * JSON.stringify(scope).length);
-    }
-    throw new Error(`Cannot fill in ${quote(source.trim())}: ${explain(message)}`);
+    throw new Error(`Cannot fill in ${quote(source.trim())}: ${explain(liquidMessage(error))}`);
   }
 }
 
+function timed<Result extends Json>(scope: Scope, work: () => Result): Result {
+  const spent = timeSpent.get(scope) ?? 0;
+  const began = performance.now();
+  const result = withinTimeLimit(work, Math.max(1, Math.ceil(TIME_LIMIT_MS - spent)));
+  if (result === undefined) throw new Error(TOO_SLOW);
+  timeSpent.set(scope, spent + performance.now() - began);
+  return result;
+}
+
 function explain(message: string): string {
-  if (/^memory alloc|^Invalid string length/.test(message))
-    return "it makes too much text or too long a list";
-  if (message.startsWith("template render limit")) return "it takes too long";
+  if (message.startsWith("Invalid string length")) return TOO_LARGE;
   return message.replace(
     /^undefined variable: (.*)/s,
     "$1 does not exist. If it may be missing, add `| default: …` or test it with {% if %}",

@@ -8,11 +8,11 @@ let context: Context | undefined;
  * Runs synchronous work that may never end, such as a user's regular expression. Only a script's
  * time-out can interrupt that. Gives undefined when the time ran out.
  */
-export function withinTimeLimit(work: () => boolean): boolean | undefined {
+export function withinTimeLimit<Value>(work: () => Value, timeout = LIMIT_MS): Value | undefined {
   context ??= createContext({});
   context.work = work;
   try {
-    return call.runInContext(context, { timeout: LIMIT_MS });
+    return call.runInContext(context, { timeout });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
     throw error;
