@@ -128,6 +128,7 @@ test("a sentence whose card was settled elsewhere is handed back, and its rest p
   await page.keyboard.press("Escape");
   await expect(page.getByRole("dialog")).toHaveCount(0);
   await page.keyboard.type("j2");
+  await page.keyboard.press("Control+Enter");
   await server.until(other, { steps: { review: { result: "rework" } } });
 });
 

@@ -45,6 +45,7 @@ test("the board is worked from the keyboard", async ({ page, serve }) => {
   await page.keyboard.press("Escape");
 
   await page.keyboard.type("jj2");
+  await page.keyboard.press("Control+Enter");
   await server.until(picked, { steps: { review: { result: "rework" } } });
   await expect(cardOf(page, opened)).toBeFocused();
   await page.keyboard.type("ka");

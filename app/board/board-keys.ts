@@ -1,6 +1,5 @@
 import { useRef } from "react";
-import { pressKey } from "../cards/press-key";
-import { SETTLE_MS } from "../cards/use-steady";
+import { pressKey, useCardKeys } from "../cards/card-keys";
 import { useKeys } from "../shell/use-keys";
 
 const steps: Record<string, [columns: number, cards: number]> = {
@@ -19,7 +18,6 @@ const cardsIn = (column: Element | null | undefined) => [
 export function useBoardKeys(onSearch: () => void): void {
   // A settled card takes the focus with it. The next move starts from its place.
   const last = useRef({ lane: "needs_you", index: 0 });
-  const movedOnAt = useRef(-Infinity);
   const leaving = useRef<MutationObserver>(null);
 
   /** Only after the reader's own action. A teammate's may come in mid-sentence. */
@@ -30,7 +28,6 @@ export function useBoardKeys(onSearch: () => void): void {
       leaving.current?.disconnect();
       const settledHere = card.querySelector("[data-acting]") && document.activeElement === document.body;
       if (!settledHere || cardsIn(column).length === 0) return;
-      movedOnAt.current = performance.now();
       move(null, [0, 0]);
     });
     leaving.current.observe(column, { childList: true, subtree: true });
@@ -56,17 +53,14 @@ export function useBoardKeys(onSearch: () => void): void {
     moveOnAfter(card, column);
   }
 
+  useCardKeys();
   useKeys((key, { repeat }) => {
     const card = document.activeElement?.closest<HTMLElement>("[data-card]") ?? null;
     const step = steps[(card && arrows[key]) || key];
-    if (step) {
-      movedOnAt.current = -Infinity;
-      move(card, step);
-    } else if (key === "/") onSearch();
+    if (step) move(card, step);
+    else if (key === "/") onSearch();
     else {
       if (!card || repeat || (key === "Enter" && document.activeElement !== card)) return false;
-      // A key that was pressed twice must not settle the next card too.
-      if (performance.now() - movedOnAt.current < SETTLE_MS) return true;
       return pressKey(card, key);
     }
     return true;

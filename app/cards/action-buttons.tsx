@@ -31,6 +31,7 @@ export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }:
               className={isAside(action) ? "-mr-1 ml-auto hover:text-danger!" : undefined}
               title={`${effectOf(action, wait)} (${actions[action].key.toUpperCase()})`}
               data-key={actions[action].key}
+              data-settles={hasForm(action) || action === "stop" ? undefined : ""}
               aria-expanded={hasForm(action) ? action === openForm : undefined}
               busy={busy === action}
               onClick={() => (hasForm(action) ? onOpen(action) : act({ action: { action }, from: action }))}
@@ -64,6 +65,7 @@ export function OptionButtons({ options, acting, children }: OptionsProps) {
             key={answer}
             title="Gives this as the answer"
             data-key={index + 1}
+            data-settles
             className="border-accent-line! bg-accent-soft! text-left text-accent wrap-anywhere hover:border-accent!"
             busy={acting.busy === `option ${index}`}
             onClick={() => acting.act({ action: { action: "answer", answer }, from: `option ${index}` })}

@@ -101,19 +101,22 @@ function ProposalBox({ proposal, before, acting, onRead, onEdit }: BoxProps) {
           )}
           <Folded>
             <Markdown>{proposal.text}</Markdown>
-            {cutShort.length > 0 && (
-              <blockquote className="mt-1.5 whitespace-pre-wrap border-l-2 border-accent-line pl-2.5 wrap-anywhere">
-                {cutShort.join("\n\n")}
-              </blockquote>
-            )}
           </Folded>
+          {/* Never folded, since Take sends all of it. */}
+          {cutShort.length > 0 && (
+            <blockquote className="whitespace-pre-wrap border-l-2 border-accent-line pl-2.5 wrap-anywhere">
+              {cutShort.join("\n\n")}
+            </blockquote>
+          )}
         </div>
       </div>
       {acting ? (
         <div className="flex items-center gap-1.5">
           <Button
+            key={proposal.run_id}
             variant="accent"
             data-key="t"
+            data-settles
             className="min-w-0 shrink! wrap-anywhere max-md:grow"
             disabled={before !== null}
             busy={acting.busy === "take"}

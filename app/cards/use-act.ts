@@ -16,7 +16,7 @@ export type Waiting = FlowRunSummary & { needs_you: NeedsYou };
 export const isWaiting = (flowRun: FlowRunSummary): flowRun is Waiting => flowRun.needs_you !== null;
 
 /** What one press of a button sends. */
-export type Press = {
+export type CardAction = {
   action: Action;
   /** Tells the pressed button from its siblings. */
   from: string;
@@ -56,7 +56,10 @@ export function withNote(action: Action, text: string | undefined): Action {
   return { ...action, note: [action.note, text].filter(Boolean).join("\n\n") };
 }
 
-async function perform(flowRun: Waiting, { action, proposal, alsoFor = [], review }: Press): Promise<number> {
+async function perform(
+  flowRun: Waiting,
+  { action, proposal, alsoFor = [], review }: CardAction,
+): Promise<number> {
   if (proposal === undefined) await send(flowRun, withNote(action, review));
   else await api.waits.take.mutate({ id: flowRun.id, run_id: proposal });
   let done = 0;
@@ -73,15 +76,15 @@ async function perform(flowRun: Waiting, { action, proposal, alsoFor = [], revie
 const cameTooLate = (error: unknown) => /_changed$/.test(refusalOf(error) ?? "");
 
 /** Acts on one wait. Each action names that wait, so a button from before can settle no later one. */
-export function useAct(flowRun: Waiting, onDone: (press: Press) => void) {
+export function useAct(flowRun: Waiting, onDone: (chosen: CardAction) => void) {
   const sending = useRef<Promise<unknown>>(null);
   const mutation = useMutation({
-    mutationFn: (press: Press) => perform(flowRun, press),
-    onSuccess(others, press) {
-      const { action } = press.action;
-      onDone(press);
+    mutationFn: (chosen: CardAction) => perform(flowRun, chosen),
+    onSuccess(others, chosen) {
+      const { action } = chosen.action;
+      onDone(chosen);
       const more = others > 0 ? ` and ${counted(others, "other card")}` : "";
-      const what = press.action.action === "answer" ? ` “${oneLine(press.action.answer, 40)}”` : "";
+      const what = chosen.action.action === "answer" ? ` “${oneLine(chosen.action.answer, 40)}”` : "";
       if (action !== "propose") toast(`You ${actions[action].done}${what} · ${nameOf(flowRun)}${more}`);
     },
     onError(error) {
@@ -95,10 +98,10 @@ export function useAct(flowRun: Waiting, onDone: (press: Press) => void) {
   const { variables, isPending, isSuccess, error } = mutation;
   const busy = isPending || (isSuccess && variables.action.action !== "propose") ? variables.from : null;
 
-  async function act(press: Press) {
+  async function act(chosen: CardAction) {
     if (busy || sending.current) return;
-    if (press.action.action === "stop" && !(await confirmStop(flowRun))) return;
-    sending.current = mutation.mutateAsync(press).catch(() => {});
+    if (chosen.action.action === "stop" && !(await confirmStop(flowRun))) return;
+    sending.current = mutation.mutateAsync(chosen).catch(() => {});
   }
   const isBack = !offline.useValue() && error?.message === UNREACHABLE;
   const problem = isBack ? "That did not reach the server, which is back now. Try again." : error?.message;

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef } from "react";
 
 /** About as long as a person needs to notice a change and hold back a tap. */
-export const SETTLE_MS = 500;
+const SETTLE_MS = 500;
 
 const cards = new Map<HTMLElement, { place?: string; timer?: number }>();
 let resizes: ResizeObserver | undefined;

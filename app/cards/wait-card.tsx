@@ -1,6 +1,7 @@
 "use client";
 
-import { useState } from "react";
+import { useRef, useState } from "react";
+import { agreesToCard } from "@/server/engine/agreement.ts";
 import { causes } from "@/server/engine/waits.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { dropDraft, useDraft } from "../client/draft";
@@ -9,15 +10,18 @@ import { reviewDraftName } from "../diff/comments";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { InlineError } from "../ui/field";
+import { unfold } from "../ui/folded";
+import { toast } from "../ui/toast";
 import { ActionButtons, OptionButtons } from "./action-buttons";
 import { type Draft, draftOf, type FieldName, type FormAction, hasForm } from "./action-draft";
 import { ActionForm } from "./action-form";
 import { AnswerTogether } from "./answer-together";
 import { ClaimMenu } from "./claim-menu";
 import { EarlierAnswers } from "./earlier-answers";
+import { LeadUp } from "./lead-up";
 import { Proposal } from "./proposal";
 import { Question } from "./question";
-import { isWaiting, type Press, useAct, type Waiting } from "./use-act";
+import { type CardAction, isWaiting, useAct, type Waiting } from "./use-act";
 import { useRescue } from "./use-rescue";
 import { useSteady } from "./use-steady";
 import { WaitDetail } from "./wait-detail";
@@ -39,6 +43,7 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
   const wait = flowRun.needs_you;
   const { canAct } = useMe();
   const ref = useSteady<HTMLDivElement>(wait.proposal?.run_id);
+  const asked = useRef<HTMLDivElement>(null);
   const draftName = `wait:${wait.wait_id}:${wait.since}`;
   const [draft, setDraft] = useDraft<Draft>(draftName);
   const [opened, setOpened] = useState<{ times: number; at?: FieldName }>({ times: 0 });
@@ -58,12 +63,15 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
 
   const acting = {
     busy,
-    async act(pressed: Press) {
-      const withText = !busy && (await withTypedText(pressed, draft, wait.strict));
-      const press = withText && (await withUnsentReview(flowRun, withText));
-      if (!press) return;
-      if (press.action.action === "propose") setAskedToPropose(true);
-      return actOnWait(press.action.action === "answer" ? { ...press, alsoFor } : press);
+    async act(chosen: CardAction) {
+      const agrees = agreesToCard(wait, chosen.action, chosen.from === "form");
+      if (agrees && asked.current && unfold(asked.current))
+        return toast("Part of this card was folded. Read it all, then press the button again.");
+      const withText = !busy && (await withTypedText(chosen, draft, wait.strict));
+      const toSend = withText && (await withUnsentReview(flowRun, withText));
+      if (!toSend) return;
+      if (toSend.action.action === "propose") setAskedToPropose(true);
+      return actOnWait(toSend.action.action === "answer" ? { ...toSend, alsoFor } : toSend);
     },
   };
   function open(form: FormAction, fields?: Draft["fields"], at?: FieldName) {
@@ -80,8 +88,11 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
         <span className="mr-auto truncate text-xs text-muted">{wait.cause !== "approval" && wait.step}</span>
         <ClaimMenu flowRun={flowRun} />
       </div>
-      <Question wait={wait} />
-      <WaitDetail flowRun={flowRun} />
+      <div ref={asked} className="contents">
+        <Question wait={wait} />
+        <WaitDetail flowRun={flowRun} />
+      </div>
+      {wait.cause === "question" && <LeadUp flowRun={flowRun} />}
       {wait.options && (
         <OptionButtons options={wait.options} acting={answerable ? acting : null}>
           {answerable && wait.strict && !draft?.form && (

@@ -1,6 +1,5 @@
 import { Folded } from "../ui/folded";
 import { loadLater } from "../ui/load-later";
-import { LeadUp } from "./lead-up";
 import { Approval, Request } from "./request";
 import type { Waiting } from "./use-act";
 
@@ -14,7 +13,6 @@ export function WaitDetail({ flowRun }: { flowRun: Waiting }) {
   const { cause } = flowRun.needs_you;
   return (
     <>
-      {cause === "question" && <LeadUp flowRun={flowRun} />}
       {cause === "run_limit" ? <Rounds flowRun={flowRun} /> : <Detail flowRun={flowRun} />}
       {cause === "failed" && <Remedies flowRun={flowRun} />}
     </>

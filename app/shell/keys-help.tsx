@@ -24,6 +24,7 @@ const groups: Record<string, [what: string, ...keys: string[]][]> = {
     ["Edit the proposal", "E"],
     ["Pick an option", "1–9"],
     ...Object.values(actions).map(({ label, key }): [string, string] => [label, key.toUpperCase()]),
+    ["Confirm what a key selected", "Ctrl/⌘", "Enter"],
     ["Review the changes", "V"],
     ["Claim or release", "C"],
     ["Assign", "I"],

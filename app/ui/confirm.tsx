@@ -27,7 +27,13 @@ export function Confirmations() {
   const { title, description, action, danger, settle } = question;
   // The focus starts at Cancel, so that Enter alone does no harm.
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey)) return;
+    const modified = event.metaKey || event.ctrlKey;
+    // A typed letter may have raised the question, and the keys that send the text must not answer it.
+    if (event.key.length === 1 && !modified && !event.repeat) {
+      event.preventDefault();
+      settle(false);
+    }
+    if (event.key !== "Enter" || !modified) return;
     event.preventDefault();
     if (!event.repeat) settle(true);
   }

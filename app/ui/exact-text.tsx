@@ -1,5 +1,4 @@
-/** Controls, and marks that reorder or hide text. Tabs and line feeds show as themselves. */
-const UNSEEN = /((?![\t\n])[\p{Cc}\p{Cf}])/u;
+import { spellOut, UNSEEN } from "@/server/text/spell-out.ts";
 
 /** Text that a person is asked to allow, with each character that would not show spelt out. */
 export function ExactText({ children }: { children: string }) {
@@ -9,7 +8,7 @@ export function ExactText({ children }: { children: string }) {
     ) : (
       // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no identity but their place
       <mark key={index} className="rounded-sm bg-warning-soft text-warning">
-        {`\\u{${part.codePointAt(0)?.toString(16)}}`}
+        {spellOut(part)}
       </mark>
     ),
   );

@@ -1,6 +1,13 @@
 import clsx from "clsx";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 
+/** Opens all that is cut inside the element. False where nothing was. */
+export function unfold(element: ParentNode): boolean {
+  const buttons = element.querySelectorAll<HTMLElement>("[data-fold][aria-expanded=false]");
+  for (const button of buttons) button.click();
+  return buttons.length > 0;
+}
+
 /** Cuts what is tall, and says so with a button that shows the rest. With `end`, the end is what stays. */
 export function Folded({ end, short, children }: { end?: boolean; short?: boolean; children: ReactNode }) {
   const content = useRef<HTMLDivElement>(null);
@@ -32,6 +39,7 @@ export function Folded({ end, short, children }: { end?: boolean; short?: boolea
       {cut && (
         <button
           type="button"
+          data-fold
           aria-expanded={open}
           onClick={() => setOpen(!open)}
           className="min-h-6 text-xs font-medium text-muted hover:text-ink touch:min-h-11 touch:min-w-11"

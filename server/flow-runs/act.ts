@@ -8,24 +8,24 @@ import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { isSave } from "./request-save.ts";
 
-export type Deed = ActionInput | Claim | { type: "take"; run_id: number };
+export type ActionRequest = ActionInput | Claim | { type: "take"; run_id: number };
 
 /** `role` is given where a token may do less than its member. */
 type Acting = Actor & { role?: Role };
 
 /** All that these can do to a save is to leave the file unwritten. */
-const harmless: Deed["type"][] = ["deny", "stop", "propose", "claim"];
+const harmless: ActionRequest["type"][] = ["deny", "stop", "propose", "claim"];
 
-async function guardSave(core: Core, id: number, deed: Deed, actor: Acting): Promise<void> {
-  if (harmless.includes(deed.type) || !(await isSave(core, id))) return;
+async function guardSave(core: Core, id: number, request: ActionRequest, actor: Acting): Promise<void> {
+  if (harmless.includes(request.type) || !(await isSave(core, id))) return;
   const role = actor.kind === "person" ? (actor.role ?? (await getMember(core, actor.id)).role) : undefined;
   if (role !== "admin") throw new Refusal("forbidden", "Only an admin can let a flow file be saved.");
 }
 
 /** Every channel acts on a wait through here. It resolves once the action is on disk. */
-export async function act(core: Core, id: number, deed: Deed, actor: Acting): Promise<FlowRun> {
-  await guardSave(core, id, deed, actor);
-  const { flowRun, events, effects } = await core.flowRuns.dispatch(id, deed, actor);
+export async function act(core: Core, id: number, request: ActionRequest, actor: Acting): Promise<FlowRun> {
+  await guardSave(core, id, request, actor);
+  const { flowRun, events, effects } = await core.flowRuns.dispatch(id, request, actor);
   if (hasEnded(flowRun.state)) {
     for (const effect of effects) if (effect.type === "cancel") await stopChildren(core, effect.runId, actor);
   }

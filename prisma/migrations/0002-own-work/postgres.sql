@@ -1,2 +1,4 @@
 -- AlterTable
 ALTER TABLE "FlowRun" ADD COLUMN     "origin" TEXT;
+
+UPDATE "ChatConfirmation" SET "plan" = replace("plan", '"deed":', '"input":');

@@ -6,28 +6,28 @@ import type { ActionName } from "../../engine/actions.ts";
 import { type ActionValues, actionNames, actions } from "../../engine/actions.ts";
 import type { ActionInput } from "../../engine/events.ts";
 import { Refusal } from "../../errors.ts";
-import { act, type Deed } from "../../flow-runs/act.ts";
+import { type ActionRequest, act } from "../../flow-runs/act.ts";
 import { pastAnswers } from "../../flow-runs/past-answers.ts";
 import { readRounds } from "../../flow-runs/rounds.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
 import { id } from "../fields.ts";
 import { type Context, memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
-async function perform({ app, actor }: Context, flowRunId: number, deed: Deed) {
-  return flowRunView(app, await act(app, flowRunId, deed, actor));
+async function perform({ app, actor }: Context, flowRunId: number, request: ActionRequest) {
+  return flowRunView(app, await act(app, flowRunId, request, actor));
 }
 
 const route = (name: string, summary?: string) =>
   rest("POST", `/flow-runs/{id}/${name.replace("_", "-")}`, summary);
 
-type ActionRequest<Name extends ActionName> = ActionValues<Name> & { id: number; wait_id?: number };
+type RequestBody<Name extends ActionName> = ActionValues<Name> & { id: number; wait_id?: number };
 
 /** One procedure for each action, from its definition. One that needs no wait may leave `wait_id` out. */
 function actionProcedure<Name extends ActionName>(name: Name) {
   const shape = { id, wait_id: name === "stop" ? id.optional() : id, ...actionSchemas[name].shape };
   return memberProcedure
     .meta(route(name, actions[name].summary))
-    .input(z.strictObject(shape) as unknown as z.ZodType<ActionRequest<Name>, ActionRequest<Name>>)
+    .input(z.strictObject(shape) as unknown as z.ZodType<RequestBody<Name>, RequestBody<Name>>)
     .mutation(({ ctx, input }) => {
       const { id, ...fields } = input as { id: number };
       return perform(ctx, id, { type: name, ...fields } as ActionInput);

@@ -5,7 +5,7 @@ import type { Wait } from "../../engine/state.ts";
 import { Refusal } from "../../errors.ts";
 import type { Core } from "../../store/core.ts";
 import { shorten } from "../../text/shorten.ts";
-import { type Plan, planAction, planTake } from "./plans.ts";
+import { type PreparedAction, prepareAction, prepareTake } from "./prepare-action.ts";
 import { inline, quoted } from "./quoting.ts";
 import type { Button } from "./service.ts";
 
@@ -24,38 +24,45 @@ const oneTap: Action[] = [
 ];
 
 /** A value is `FLOW_RUN:WAIT:WHAT[:NUMBER]`, well within Telegram's 64 bytes. */
-export function buttonsOf(flowRunId: number, { id, proposal, options, actions: taken }: Wait): Button[] {
+export function buttonsOf(flowRunId: number, { id, proposal, options, actions: taken }: Wait) {
   const value = (...what: (string | number)[]) => [flowRunId, id, ...what].join(":");
-  const buttons: Button[] = [];
+  const buttons: (Button & { action: Action })[] = [];
   if (proposal) {
     const label = `Take: ${describeAction(proposal.action, (answer) => quoted(answer, 50))}`;
-    buttons.push({ label: shorten(label, LABEL), value: value("take", proposal.run_id), style: "primary" });
+    buttons.push({
+      label: shorten(label, LABEL),
+      value: value("take", proposal.run_id),
+      style: "primary",
+      action: proposal.action,
+    });
   }
   for (const [index, option] of (options ?? []).slice(0, OPTIONS).entries()) {
-    buttons.push({ label: `Answer: ${inline(option, LABEL - 8)}`, value: value("option", index) });
+    buttons.push({
+      label: `Answer: ${inline(option, LABEL - 8)}`,
+      value: value("option", index),
+      action: { action: "answer", answer: option },
+    });
   }
-  for (const { action } of oneTap.filter(({ action }) => taken.includes(action))) {
-    if (action === "stop") buttons.push({ label: "Stop…", value: value(action), style: "danger" });
-    else
-      buttons.push({
-        label: action === "more_runs" ? "1 more run" : actions[action].label,
-        value: value(action),
-      });
+  for (const action of oneTap.filter(({ action }) => taken.includes(action))) {
+    const { action: name } = action;
+    const label = name === "more_runs" ? "1 more run" : actions[name].label;
+    const look = name === "stop" ? ({ label: `${label}…`, style: "danger" } as const) : { label };
+    buttons.push({ ...look, value: value(name), action });
   }
   return buttons;
 }
 
-export async function planTap(core: Core, value: string): Promise<Plan> {
+export async function prepareTap(core: Core, value: string): Promise<PreparedAction> {
   const [, flowRunId, waitId, what, number] =
     /^(\d{1,9}):(\d{1,10}):(\w+)(?::(\d{1,10}))?$/.exec(value) ?? [];
   const unknown = new Refusal("invalid", "That is not a button of Needs You.");
   if (!flowRunId) throw unknown;
   const head = await core.flowRuns.head(Number(flowRunId));
   const wait = expectWait(head.state, Number(waitId));
-  if (what === "take") return planTake(head, Number(number));
+  if (what === "take") return prepareTake(head, Number(number));
   const answer = what === "option" ? wait.options?.[Number(number)] : undefined;
   const action =
     answer === undefined ? oneTap.find(({ action }) => action === what) : { action: "answer", answer };
   if (!action) throw unknown;
-  return planAction(head, action);
+  return prepareAction(head, action);
 }

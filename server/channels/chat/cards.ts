@@ -1,9 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { diffArrays } from "diff";
 import { flowRunUrl } from "../../auth/address.ts";
 import type { ActionName } from "../../engine/actions.ts";
 import { describeAction } from "../../engine/actions.ts";
-import type { PermissionRequest } from "../../engine/permission.ts";
+import { showsWhole } from "../../engine/agreement.ts";
 import type { Wait } from "../../engine/state.ts";
 import { readLeadUp } from "../../flow-runs/lead-up.ts";
 import { listProjects } from "../../projects/projects.ts";
@@ -11,21 +10,14 @@ import { readTotals } from "../../runner/workers/read-totals.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { counted } from "../../text/counted.ts";
+import { shorten } from "../../text/shorten.ts";
 import { buttonsOf } from "./buttons.ts";
 import { commandFor } from "./commands.ts";
-import { nameOf } from "./plans.ts";
-import { argumentsText, inline, quoted, quotedLines, telltale } from "./quoting.ts";
+import { groupRequestText, nameOf } from "./prepare-action.ts";
+import { cardArgumentsText, inline, quoted, quotedLines, unquoted } from "./quoting.ts";
 import type { Post } from "./service.ts";
 
-/** The lines that it would add. Those that it removes are only counted, since the file may hold secrets. */
-function editText({ path, old_text, new_text }: NonNullable<PermissionRequest["diffs"]>[number]): string {
-  const parts = diffArrays(old_text?.split("\n") ?? [], new_text.split("\n"), { maxEditLength: 500 });
-  if (!parts) return `Rewrites ${path}`;
-  const added = parts.flatMap((part) => (part.added ? part.value : []));
-  const removed = parts.flatMap((part) => (part.removed ? part.value : []));
-  const title = `Changes ${path}${removed.length > 0 ? `, removing ${counted(removed.length, "line")}` : ""}`;
-  return [title, ...added.filter(Boolean).map((line) => `+ ${line}`)].join("\n");
-}
+const NOT_WHOLE = "Not all of this is shown here. Open the link to read it and decide.";
 
 async function leadUpText(core: Core, id: number): Promise<string | undefined> {
   const leadUp = await readLeadUp(core, id);
@@ -45,21 +37,9 @@ async function sizeText(core: Core, id: number): Promise<string | undefined> {
 }
 
 /** What a person must see besides the question, before they allow or answer. */
-function detailOf({ detail }: Wait): string | undefined {
-  switch (detail?.type) {
-    case "permission": {
-      const { command, diffs, input } = detail.request;
-      return command ?? diffs?.map(editText).join("\n") ?? input;
-    }
-    case "output":
-      return detail.text.trimEnd().slice(-2000).split("\n").slice(-3).join("\n");
-    case "start":
-      return argumentsText(detail.args, 1000);
-    case "save":
-      return detail.source;
-    default:
-      return undefined;
-  }
+function detailOf(wait: Wait): string {
+  if (wait.detail?.type !== "output") return groupRequestText(wait);
+  return wait.detail.text.trimEnd().slice(-2000).split("\n").slice(-3).join("\n");
 }
 
 function commandsLine(id: number, { actions, proposal, strict, options }: Wait): string {
@@ -81,27 +61,31 @@ export async function waitCard(
   flowRun: FlowRunHead,
   wait: Wait,
   maxLength: number,
+  { withSize = true } = {},
 ): Promise<Post> {
   const link = flowRunUrl(core, flowRun.id);
   const projects = await listProjects(core);
   const project = projects.length > 1 && projects.find(({ id }) => id === flowRun.projectId);
   const title = `${nameOf(flowRun)}${project ? ` in ${inline(project.name, 40)}` : ""} needs you at ${inline(wait.step, 40)}`;
   const commands = commandsLine(flowRun.id, wait);
-  const room = maxLength - link.length - title.length - commands.length - 10;
-  const detail = detailOf(wait) ?? (await leadUpText(core, flowRun.id));
-  const args = telltale(flowRun.state, room / 8);
+  const room = maxLength - link.length - title.length - commands.length - NOT_WHOLE.length - 10;
+  const detail = detailOf(wait) || (await leadUpText(core, flowRun.id));
+  const args = cardArgumentsText(flowRun.state, room / 8);
   const rest = [
     args && `With: ${args}`,
-    wait.cause === "question" && (await sizeText(core, flowRun.id)),
+    withSize && wait.cause === "question" && (await sizeText(core, flowRun.id)),
     detail && detail !== wait.question && quotedLines(detail, room / 4),
     wait.options && `Options: ${inline(wait.options.join(" | "), room / 6)}`,
     ...proposalLines(wait, room / 3),
     wait.proposalError && `No proposal: ${inline(wait.proposalError, room / 12)}`,
   ].filter(Boolean);
   const question = quotedLines(wait.question, room - rest.join("\n").length);
+  const body = shorten([question, ...rest].join("\n"), room + 1);
+  const all = buttonsOf(flowRun.id, wait);
+  const buttons = all.filter(({ action }) => showsWhole(unquoted(`\n${body}`), wait, action));
   return {
-    text: [title, question, ...rest, commands].join("\n"),
+    text: [title, body, buttons.length < all.length && NOT_WHOLE, commands].filter(Boolean).join("\n"),
     link,
-    buttons: buttonsOf(flowRun.id, wait),
+    buttons: buttons.map(({ action, ...button }) => button),
   };
 }

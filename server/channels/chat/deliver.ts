@@ -7,7 +7,7 @@ import type { Notice } from "../outbox/notices.ts";
 import { proposalLines, waitCard } from "./cards.ts";
 import type { Reply } from "./chat-channel.ts";
 import { commandFor } from "./commands.ts";
-import { describeDone, nameOf } from "./plans.ts";
+import { describeDone, nameOf } from "./prepare-action.ts";
 import { inline, quotedLines } from "./quoting.ts";
 import type { Post, ServiceName } from "./service.ts";
 import { chatSettings, services } from "./services.ts";

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { cardArguments } from "../../flow-runs/card-arguments.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { asText } from "../../text/as-text.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
@@ -39,12 +40,12 @@ export function argumentsText(args: Record<string, unknown>, max: number): strin
   return entries.map(([name, value]) => `${name}=${quoted(asText(value), each)}`).join(", ");
 }
 
-/** What tells a waiting flow run from others of its flow: the first arguments that its question does not show. */
-export function telltale({ args, wait }: FlowRunHead["state"], max: number): string {
-  const isShown = (value: unknown) =>
-    wait?.detail?.type === "start" ||
-    wait?.question.includes(asText(value)) ||
-    asText(value) === asText(wait?.options);
-  const telling = Object.entries(args).filter(([name, value]) => !name.startsWith("_") && !isShown(value));
-  return argumentsText(Object.fromEntries(telling.slice(0, 2)), max);
+/** The first arguments that the board's card shows. */
+export function cardArgumentsText({ args, wait }: FlowRunHead["state"], max: number): string {
+  return argumentsText(Object.fromEntries(cardArguments(args, wait).slice(0, 2)), max);
+}
+
+/** A message with the line breaks that `quoted` and `quotedLines` were given. */
+export function unquoted(message: string): string {
+  return message.replaceAll("\n> ", "\n").replaceAll(" ⏎ ", "\n");
 }

@@ -5,8 +5,8 @@ import { flowRunView } from "../../flow-runs/views.ts";
 import type { Core } from "../../store/core.ts";
 import { asText } from "../../text/as-text.ts";
 import { waitCard } from "./cards.ts";
-import { nameOf, standing } from "./plans.ts";
-import { argumentsText, inline, quoted, quotedLines, telltale } from "./quoting.ts";
+import { nameOf, standing } from "./prepare-action.ts";
+import { argumentsText, cardArgumentsText, inline, quoted, quotedLines } from "./quoting.ts";
 import type { Post } from "./service.ts";
 
 /** Those that wait come first, the oldest on top, as on the board. */
@@ -25,7 +25,7 @@ export async function list(core: Core, maxLength: number): Promise<Post> {
   for (const head of await openFlowRuns(core, 25)) {
     const { wait } = head.state;
     const about = wait ? `: ${quoted(wait.question, 70)}${wait.proposal ? " (has a proposal)" : ""}` : "";
-    const args = telltale(head.state, 60);
+    const args = cardArgumentsText(head.state, 60);
     const line = `${nameOf(head)}${args && ` (${args})`} ${standing(head.state)}${about}`;
     if ([...lines, line].join("\n").length > maxLength - 40) break;
     lines.push(line);

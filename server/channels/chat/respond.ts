@@ -1,19 +1,30 @@
 import { randomUUID } from "node:crypto";
+import { flowRunUrl } from "../../auth/address.ts";
 import { type Member, requireRole } from "../../auth/roles.ts";
+import { includesWhole, showsWhole } from "../../engine/agreement.ts";
+import { expectWait } from "../../engine/check-action.ts";
 import { Refusal } from "../../errors.ts";
 import type { Core } from "../../store/core.ts";
 import type { ChatConfirmation } from "../../store/generated/sqlite/client.ts";
+import { asText } from "../../text/as-text.ts";
 import { shorten } from "../../text/shorten.ts";
-import { planTap } from "./buttons.ts";
+import { prepareTap } from "./buttons.ts";
+import { waitCard } from "./cards.ts";
 import { helpText, parseCommand, type Request } from "./commands.ts";
 import { INTERPRET_MS, interpret, interpreterName } from "./interpret.ts";
 import { afterAddress, couldBeMeant } from "./meant-for-bot.ts";
-import { carryOut, type Plan, planAction, planTake } from "./plans.ts";
-import { CUT, inline } from "./quoting.ts";
+import {
+  actionOf,
+  type PreparedAction,
+  performAction,
+  prepareAction,
+  prepareTake,
+} from "./prepare-action.ts";
+import { type PreparedStart, performStart, prepareStart } from "./prepare-start.ts";
+import { CUT, inline, unquoted } from "./quoting.ts";
 import { list, openFlowRuns, show } from "./reads.ts";
 import type { Heard, Post, ServiceName } from "./service.ts";
 import { linkedMember, services } from "./services.ts";
-import { carryOutStart, planStart, type StartPlan } from "./start-plans.ts";
 
 const CONFIRM_WITHIN_MS = 5 * 60_000;
 const LONGEST_PLAIN_WORDS = 2000;
@@ -81,7 +92,7 @@ export async function respond(turn: Turn): Promise<Outcome> {
     const request = parseCommand(text) ?? (await readPlainWords(turn, text, addressed));
     if (request?.type === "take" || request?.type === "act" || request?.type === "start") {
       requireRole(member, "member");
-      return ask(turn, member, await planOf(core, request));
+      return ask(turn, member, await prepareRequest(turn, request, text));
     }
     return request && !cancels ? { replies: [await read(turn, request)] } : say();
   });
@@ -126,15 +137,42 @@ async function read(
   }
 }
 
-async function planOf(core: Core, request: Extract<Request, { type: "take" | "act" | "start" }>) {
-  if (request.type === "start") return planStart(core, request);
+/** Refuses what the bot's question could not show whole. The sender's own words, `typed`, need no showing. */
+async function prepareRequest(
+  turn: Turn,
+  request: Extract<Request, { type: "take" | "act" | "start" }>,
+  typed: string,
+) {
+  const { core, service } = turn;
+  const shown = (prepared: PreparedAction | PreparedStart) =>
+    `${unquoted(question(prepared, turn))}\n${typed}`;
+  if (request.type === "start") {
+    const prepared = await prepareStart(core, request, services[service].maxLength - 250);
+    const values = "line" in request ? [] : Object.values(request.args ?? {}).map(asText);
+    if (includesWhole(shown(prepared), values)) return prepared;
+    throw new Refusal(
+      "too_large",
+      "Its arguments are too long to confirm here. Start it with /flow, or on the board.",
+    );
+  }
   const head = await core.flowRuns.head(request.id);
-  return request.type === "take" ? planTake(head) : planAction(head, request.action);
+  const prepared = request.type === "take" ? prepareTake(head) : prepareAction(head, request.action);
+  const { wait } = head.state;
+  const action = wait && actionOf(prepared, wait);
+  if (action && !showsWhole(shown(prepared), wait, action, true)) throw notShownWhole(core, head.id);
+  return prepared;
 }
 
-const question = ({ will }: Plan | StartPlan) => `I'll ${shorten(will, 950, CUT)}. Reply 'yes' to confirm.`;
+const notShownWhole = (core: Core, id: number) =>
+  new Refusal(
+    "too_large",
+    `That cannot be shown whole in chat. Read it and decide at ${flowRunUrl(core, id)}`,
+  );
 
-async function ask(turn: Turn, member: Member, plan: Plan | StartPlan): Promise<Outcome> {
+const question = ({ will }: PreparedAction | PreparedStart, { service }: Turn) =>
+  `I'll ${shorten(will, services[service].maxLength - 50, CUT)}. Reply 'yes' to confirm.`;
+
+async function ask(turn: Turn, member: Member, prepared: PreparedAction | PreparedStart): Promise<Outcome> {
   const { core, service, heard } = turn;
   const before = await core.db.prisma.chatConfirmation.findUnique({ where: { service } });
   const replaces = before && before.userId !== heard.user.id && !isExpired(before, turn);
@@ -143,21 +181,21 @@ async function ask(turn: Turn, member: Member, plan: Plan | StartPlan): Promise<
     id: randomUUID(),
     userId: heard.user.id,
     memberId: member.id,
-    plan: JSON.stringify(plan),
+    plan: JSON.stringify(prepared),
     requestedAt: heard.sentAt ?? null,
     confirmedBy: null,
     replaced: replaces ? before.userId : null,
   };
-  return { ...say(question(plan)), asks };
+  return { ...say(question(prepared, turn)), asks };
 }
 
 async function confirm(turn: Turn, member: Member, pending: ChatConfirmation): Promise<Outcome> {
   const { core, messageId, heard } = turn;
   const { id, afterMessage, requestedAt, memberId } = pending;
-  const plan: Plan | StartPlan = JSON.parse(pending.plan);
+  const prepared: PreparedAction | PreparedStart = JSON.parse(pending.plan);
   // Sent before the bot had said what it would do, or meant for an older question and delivered late.
   if (messageId <= afterMessage || (heard.sentAt ?? Infinity) < (requestedAt ?? 0))
-    return say(question(plan));
+    return say(question(prepared, turn));
   if (isExpired(pending, turn))
     return { ...say("Nothing was done. That request expired after 5 minutes. Ask again."), ends: id };
 
@@ -171,9 +209,9 @@ async function confirm(turn: Turn, member: Member, pending: ChatConfirmation): P
     if (member.id !== memberId) throw new Refusal("forbidden", "You are now linked to another member.");
     requireRole(member, "member");
     const actor = actorOf(member, turn);
-    const changed = await (plan.type === "act"
-      ? carryOut(core, plan, actor)
-      : carryOutStart(core, plan, actor, `chat ${id}`));
+    const changed = await (prepared.type === "act"
+      ? performAction(core, prepared, actor)
+      : performStart(core, prepared, actor, `chat ${id}`));
     return say(`Done. ${changed}.`);
   }, "Nothing was done. ");
   return { ...outcome, ends: id };
@@ -187,9 +225,18 @@ async function tapped(turn: Turn, member: Member | null, value: string): Promise
       "Whoever tapped is not linked to a member. An admin can link them in Settings, under Chat.",
     );
   requireRole(member, "member");
-  const plan = await planTap(turn.core, value);
-  if (plan.action === "stop") return ask(turn, member, plan);
-  const changed = await carryOut(turn.core, plan, actorOf(member, turn));
+  const prepared = await prepareTap(turn.core, value);
+  if (prepared.action === "stop") return ask(turn, member, prepared);
+  await requireButton(turn, prepared.id, value);
+  const changed = await performAction(turn.core, prepared, actorOf(member, turn));
   // Any other action shows in the wait's own message.
-  return plan.action === "propose" ? say(`Done. ${changed}.`) : say();
+  return prepared.action === "propose" ? say(`Done. ${changed}.`) : say();
+}
+
+/** A message that an earlier version posted may have a button for text that it cut. */
+async function requireButton({ core, service }: Turn, id: number, value: string): Promise<void> {
+  const head = await core.flowRuns.head(id);
+  const wait = expectWait(head.state, Number(value.split(":")[1]));
+  const { buttons } = await waitCard(core, head, wait, services[service].maxLength, { withSize: false });
+  if (!buttons?.some((button) => button.value === value)) throw notShownWhole(core, id);
 }

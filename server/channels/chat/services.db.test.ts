@@ -82,9 +82,7 @@ describe.each(["groupme", "slack", "telegram"] as const)("%s", (service) => {
 
     expect(await chat.prisma.delivery.count({ where: { status: "failed" } })).toBe(0);
     const texts = chat.group.messages.map(({ text }) => text);
-    expect(texts.pop()).toMatch(
-      /^I'll answer “[^”\n]*… \[cut\]” for work #\d+ at work, as proposed\. Reply 'yes' to confirm\.$/,
-    );
+    expect(texts.pop()).toMatch(/^That cannot be shown whole/);
     expect(texts.at(-1)).toMatch(/Proposal: answer .*\nType: take \d+ .*stop \d+\nhttp.*$/s);
     for (const text of texts) {
       expect(text.isWellFormed()).toBe(true);

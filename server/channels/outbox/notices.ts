@@ -44,11 +44,11 @@ function newsOf({ state: { settled } }: FlowRun, event: HistoryEvent): News | un
   if (event.type === "ended") return { type: "ended", status: event.status };
   // A stop need not name the wait that it closes, and a withdrawn request names none.
   const closed = settled?.seq === event.seq ? settled.wait : undefined;
-  const deed = settles(event) ? event : undefined;
-  const wait_id = deed?.wait_id ?? closed;
+  const acted = settles(event) ? event : undefined;
+  const wait_id = acted?.wait_id ?? closed;
   if (wait_id === undefined) return undefined;
-  const action = deed ? actionIn(deed) : null;
-  return { type: "settled", wait_id, by: event.actor, action, run_id: deed?.run_id ?? null };
+  const action = acted ? actionIn(acted) : null;
+  return { type: "settled", wait_id, by: event.actor, action, run_id: acted?.run_id ?? null };
 }
 
 export function noticesIn(commits: Commit[]): Notice[] {

@@ -15,6 +15,12 @@ test.each([
     permission({ command: "npm test" }),
     "Take: allow it once",
   ],
+  [
+    "an answer to a question that is cut short",
+    { action: "answer", answer: "go" },
+    { cause: "question", question: "word ".repeat(100) },
+    undefined,
+  ],
   ["a stop", { action: "stop" }, {}, undefined],
   ["an answer that is cut short", { action: "answer", answer: "word ".repeat(100) }, {}, undefined],
   ["a command of two lines", { action: "allow" }, permission({ command: "ls\nnpm publish" }), undefined],
@@ -24,8 +30,18 @@ test.each([
     permission({ command: "ls \u202e mr" }),
     undefined,
   ],
-  ["a file edit", { action: "allow" }, permission({ diffs: [] }), undefined],
-  ["a lasting permission", { action: "allow", for_flow_run: true }, permission({ command: "ls" }), undefined],
+  [
+    "a file edit",
+    { action: "allow" },
+    permission({ diffs: [{ path: "a", old_text: null, new_text: "b" }] }),
+    undefined,
+  ],
+  [
+    "a lasting permission",
+    { action: "allow", for_flow_run: true },
+    permission({ command: "ls", scope_label: "this command" }),
+    undefined,
+  ],
 ])("Take is offered only for what the notification shows in full: %s", (_, action, wait, label) => {
   expect(shown(action, wait).take?.label).toBe(label);
 });

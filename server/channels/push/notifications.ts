@@ -1,5 +1,6 @@
 import { actions, describeAction } from "../../engine/actions.ts";
-import type { Proposal, Wait } from "../../engine/state.ts";
+import { showsWhole } from "../../engine/agreement.ts";
+import type { Wait } from "../../engine/state.ts";
 import { counted } from "../../text/counted.ts";
 import { oneLine } from "../../text/shorten.ts";
 import type { Notice } from "../outbox/notices.ts";
@@ -28,23 +29,11 @@ function about({ flow, flow_run_id, wait_id }: AboutWait) {
   };
 }
 
-/** A mark that turns the direction of writing could make a command read as another. */
-const fitsLine = (text: string) => oneLine(text, LINE) === text && !/\p{Bidi_Control}/u.test(text);
-const commandOf = ({ detail }: Wait) => (detail?.type === "permission" ? detail.request.command : undefined);
-
-/** Take is for what the notification can show in full. A stop is asked about first, so it needs the board. */
-function canTakeUnseen(wait: Wait, { action }: Proposal): boolean {
-  if (action.action === "stop" || !fitsLine(describeAction(action))) return false;
-  if (action.action !== "allow") return true;
-  const command = commandOf(wait);
-  return command !== undefined && fitsLine(command) && !action.for_flow_run;
-}
-
 /** The wait as it stands now. */
 export function waitNotification(notice: AboutWait, wait: Wait, mayAct: boolean): Notification {
   const { proposal } = wait;
   const { title, ...rest } = about(notice);
-  const command = commandOf(wait);
+  const command = wait.detail?.type === "permission" && wait.detail.request.command;
   const effect = proposal && describeAction(proposal.action);
   const lines = [
     oneLine(wait.question, LINE),
@@ -52,11 +41,14 @@ export function waitNotification(notice: AboutWait, wait: Wait, mayAct: boolean)
     effect && `Proposal: ${oneLine(effect, LINE)}`,
     proposal && oneLine(proposal.text, LINE),
   ];
-  const takeable = proposal && effect && mayAct && canTakeUnseen(wait, proposal);
+  const body = lines.filter(Boolean).join("\n");
+  // A stop is asked about first, so it needs the board.
+  const takeable =
+    effect && mayAct && proposal.action.action !== "stop" && showsWhole(body, wait, proposal.action);
   return {
     ...rest,
     title: `${title} ${notice.type === "reminder" ? "still needs you" : "needs you"}`,
-    body: lines.filter(Boolean).join("\n"),
+    body,
     kind: notice.type === "proposal" ? "update" : "news",
     take: takeable
       ? { label: `Take: ${oneLine(effect, 40)}`, flow_run_id: notice.flow_run_id, run_id: proposal.run_id }

@@ -1,10 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Action, ActionName } from "../../engine/actions.ts";
 import { describeAction } from "../../engine/actions.ts";
+import { agreesToCard } from "../../engine/agreement.ts";
 import { Refusal } from "../../errors.ts";
 import type { FlowRunView, NeedsYou } from "../../flow-runs/views.ts";
 import { brief, print, printJson } from "../terminal.ts";
 import { get, post } from "./api.ts";
+import { confirmAction, countWaits } from "./confirm.ts";
 import { describeProposal, describeStatus } from "./describe.ts";
 import { idArgument, jsonOption, parseWhole } from "./options.ts";
 
@@ -75,9 +77,14 @@ export function define(command: Command): void {
 
 async function act(id: number, name: ActionName, fields: object | undefined, { waitId }: Options) {
   const wait = waitId === undefined && name !== "stop" ? await openWait(id) : undefined;
+  const action = { ...fields, action: name } as Action;
+  const did = describeAction(action);
+  // A flow run's first wait cannot be mistaken for an earlier one.
+  if (wait && name !== "propose" && (agreesToCard(wait, action, true) || (await countWaits(id)).waits > 1))
+    await confirmAction(wait, did, `--wait-id ${wait.wait_id}`);
   const body = { ...fields, wait_id: waitId ?? wait?.wait_id };
   const reply = await post<FlowRunView>(`/flow-runs/${id}/${name.replace("_", "-")}`, body);
-  return { reply, wait, did: describeAction({ ...fields, action: name } as Action) };
+  return { reply, wait, did };
 }
 
 async function take(id: number, { waitId, runId }: Options) {
@@ -90,6 +97,8 @@ async function take(id: number, { waitId, runId }: Options) {
     const advice = wait.proposing ? "The Proposer is still at work." : `See \`needs-you show ${id}\`.`;
     throw new Refusal("proposal_changed", `Flow run ${id} has no proposal to take. ${advice}`);
   }
+  const isNamed = runId !== undefined || (waitId !== undefined && (await countWaits(id)).proposals === 1);
+  if (!isNamed) await confirmAction(wait, describeProposal(proposal), `--run-id ${proposal.run_id}`);
   const reply = await post<FlowRunView>(`/flow-runs/${id}/take`, { run_id: runId ?? proposal.run_id });
   return { reply, wait, did: describeProposal(proposal) };
 }

@@ -108,7 +108,7 @@ test("a command means the project of the current folder, and says which where th
   expect((await inside("list")).stdout).toMatch(/2 +shop +gate.*\n1 +blog +ask/);
 });
 
-test("each action is sent for the open wait, and an id that is given binds it", async () => {
+test("an action is for the wait that it names; without one, a terminal confirms and a script is refused", async () => {
   const server = await startServer({
     flows: {
       loop: {
@@ -142,6 +142,11 @@ test("each action is sent for the open wait, and an id that is given binds it", 
     const { exitCode, stdout, stderr } = await cli(args[0], id, ...args.slice(1));
     return exitCode === 0 ? stdout : `refused: ${stderr}`;
   }
+  /** A script is shown the card and refused, and told which option to add. */
+  async function named(fields, ...args) {
+    const [, option, number] = /^refused.*add (--\S+) (\d+)\.$/s.exec(await at(fields, ...args));
+    return at(fields, ...args, option, number);
+  }
   const { wait_id } = await server.waitAt(id);
   expect(await at({ cause: "failed" }, "take")).toMatch(/^refused.*no proposal/);
   await at({ cause: "failed" }, "retry");
@@ -150,17 +155,28 @@ test("each action is sent for the open wait, and an id that is given binds it", 
   );
   await at({ cause: "failed" }, "propose");
   expect(await at({ proposal: { action: "go_to" } }, "take", "--run-id", 1)).toMatch(/^refused.*replaced/);
-  expect(await at({ cause: "failed" }, "take")).toContain("Done: go to b.");
-  await at({ question: expect.stringContaining("ls") }, "allow");
-  await at({ question: expect.stringContaining("rm x") }, "deny");
-  await at({ cause: "run_limit" }, "more", 3);
-  await at({ cause: "budget" }, "more-budget", "--tokens", 100);
+  expect(await named({ cause: "failed" }, "take")).toContain("Done: go to b.");
+  await named({ question: expect.stringContaining("ls") }, "allow");
+  expect(await at({ question: expect.stringContaining("rm x") }, "allow")).toMatch(/^refused.* {2}rm x\n/s);
+  const atTerminal = (reply, action) =>
+    execa("script", ["-qec", `${process.execPath} ${program} ${action} ${id}`, "/dev/null"], {
+      env: { NEEDS_YOU_URL: server.url, NEEDS_YOU_TOKEN: server.token },
+      input: `${reply}\n`,
+      reject: false,
+    });
+  expect(await atTerminal("n", "allow")).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining("rm x"),
+  });
+  expect((await atTerminal("y", "deny")).stdout).toContain("Done: deny it.");
+  await named({ cause: "run_limit" }, "more", 3);
+  await named({ cause: "budget" }, "more-budget", "--tokens", 100);
   await at({ cause: "failed" }, "stop");
-  const deeds = (await server.history(id)).filter(({ actor_id }) => actor_id);
-  expect(deeds.map(({ type }) => type).join(" ")).toBe(
+  const actions = (await server.history(id)).filter(({ actor_id }) => actor_id);
+  expect(actions.map(({ type }) => type).join(" ")).toBe(
     "started retry propose go_to allow deny more_runs more_budget stop",
   );
-  expect(deeds.find(({ type }) => type === "more_runs").runs).toBe(3);
+  expect(actions.find(({ type }) => type === "more_runs").runs).toBe(3);
 });
 
 test("an agent's text cannot send control sequences to the terminal", async () => {

@@ -1,5 +1,5 @@
 import { describeAction } from "../../engine/actions.ts";
-import type { WaitDetail } from "../../engine/state.ts";
+import { requestText } from "../../engine/agreement.ts";
 import type { FlowRunSummary, NeedsYou } from "../../flow-runs/views.ts";
 import { brief, indent } from "../terminal.ts";
 
@@ -27,40 +27,33 @@ const operands: Record<string, string> = {
   more_budget: " --usd N | --tokens N | --minutes N",
 };
 
-/** A card as text, with the commands that act on it. */
-export function cardText(id: number, wait: NeedsYou): string {
-  const { question, detail, options, strict, proposal, proposal_error, actions } = wait;
-  const shown = detail && describeDetail(detail);
+/** All that a card shows, uncut. */
+export function describeWait(wait: NeedsYou): string {
+  const { question, detail, options, strict, proposal, proposal_error } = wait;
+  const shown = detail?.type === "output" ? detail.text : requestText(wait);
   return [
     question,
     shown && indent(shown),
     options && `${strict ? "Options" : "Suggestions"}: ${options.join(", ")}`,
     proposal && `Proposal (run ${proposal.run_id}): ${describeProposal(proposal)}\n${indent(proposal.text)}`,
     proposal_error && `No proposal: ${proposal_error}`,
-    `Wait ${wait.wait_id} takes:`,
-    proposal && `  needs-you take ${id} --run-id ${proposal.run_id}`,
-    ...actions.map((action) => `  needs-you ${action.replace("_", "-")} ${id}${operands[action] ?? ""}`),
   ]
     .filter(Boolean)
     .join("\n");
 }
 
-function describeDetail(detail: WaitDetail): string {
-  const change = (path: string, before: string | null | undefined, after: string) =>
-    `${before ? `${path} now has:\n${indent(before)}\n` : ""}${path} would have:\n${indent(after)}`;
-  switch (detail.type) {
-    case "output":
-      return detail.text;
-    case "permission": {
-      const { command, input, diffs = [] } = detail.request;
-      const changes = diffs.map(({ path, old_text, new_text }) => change(path, old_text, new_text));
-      return [command, input, ...changes].filter(Boolean).join("\n");
-    }
-    case "start":
-      return `${detail.flow} (${detail.scope}) with ${JSON.stringify(detail.args, null, 2)}`;
-    case "save":
-      return change(`${detail.name}.yaml (${detail.scope})`, detail.replaces, detail.source);
-    case "budget":
-      return "";
-  }
+/** A card as text, with the commands that act on it and on no later one. */
+export function cardText(id: number, wait: NeedsYou): string {
+  const { wait_id, proposal, actions } = wait;
+  return [
+    describeWait(wait),
+    `Wait ${wait_id} takes:`,
+    proposal && `  needs-you take ${id} --run-id ${proposal.run_id}`,
+    ...actions.map(
+      (action) =>
+        `  needs-you ${action.replace("_", "-")} ${id}${operands[action] ?? ""} --wait-id ${wait_id}`,
+    ),
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

@@ -9,11 +9,11 @@ import { flowsOf } from "../../projects/flow-files.ts";
 import { findProject, type Project } from "../../projects/projects.ts";
 import type { Core } from "../../store/core.ts";
 import type { Request } from "./commands.ts";
-import { nameOf } from "./plans.ts";
+import { nameOf } from "./prepare-action.ts";
 import { argumentsText, inline } from "./quoting.ts";
 
 /** A checked start, bound to the content that the flow's file had. */
-export type StartPlan = {
+export type PreparedStart = {
   type: "start";
   projectId: number;
   flow: string;
@@ -32,24 +32,33 @@ async function readLine(core: Core, project: Project, line: string) {
   return { flow, args };
 }
 
-export async function planStart(core: Core, request: Request & { type: "start" }): Promise<StartPlan> {
+export async function prepareStart(
+  core: Core,
+  request: Request & { type: "start" },
+  room: number,
+): Promise<PreparedStart> {
   const typed = "line" in request ? request.line : request.flow;
   const [, projectName, rest = ""] = /^(?:([^\s/=]+)\/)?(.*)$/s.exec(typed) ?? [];
   const project = await findProject(core, projectName);
   const asked = "line" in request ? await readLine(core, project, rest) : { flow: rest, args: request.args };
   const { name, flow, source } = runnableFlow(core, project, asked.flow);
   const args = checkArguments(flow, asked.args);
-  const values = Object.keys(args).length > 0 ? ` with ${argumentsText(args, 750)}` : "";
+  const values = Object.keys(args).length > 0 ? ` with ${argumentsText(args, room)}` : "";
   const will = `start ${name} in ${inline(project.name, 40)}${values}`;
   return { type: "start", projectId: project.id, flow: name, content: hash("sha256", source), args, will };
 }
 
 /** Gives what changed. A second start with the same key gives the first one's flow run. */
-export async function carryOutStart(core: Core, plan: StartPlan, actor: Actor, key: string): Promise<string> {
-  const project = await findProject(core, plan.projectId);
-  const runnable = runnableFlow(core, project, plan.flow);
-  if (hash("sha256", runnable.source) !== plan.content)
-    throw new Refusal("conflict", `The flow ${plan.flow} has changed since you asked. Ask again.`);
-  const beginning = { projectId: project.id, runnable, input: { args: plan.args }, key };
+export async function performStart(
+  core: Core,
+  prepared: PreparedStart,
+  actor: Actor,
+  key: string,
+): Promise<string> {
+  const project = await findProject(core, prepared.projectId);
+  const runnable = runnableFlow(core, project, prepared.flow);
+  if (hash("sha256", runnable.source) !== prepared.content)
+    throw new Refusal("conflict", `The flow ${prepared.flow} has changed since you asked. Ask again.`);
+  const beginning = { projectId: project.id, runnable, input: { args: prepared.args }, key };
   return `Started ${nameOf(await beginFlowRun(core, beginning, actor))}`;
 }

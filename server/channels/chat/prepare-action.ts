@@ -3,48 +3,66 @@ import { parseInput } from "../../api/parse-input.ts";
 import { actionSchemas } from "../../engine/action-schemas.ts";
 import type { ActionName } from "../../engine/actions.ts";
 import { type Action, actions, describeAction } from "../../engine/actions.ts";
+import { requestText } from "../../engine/agreement.ts";
 import { checkAction, whatHappened } from "../../engine/check-action.ts";
-import { type Actor, asInput } from "../../engine/events.ts";
+import { type Actor, asAction, asInput } from "../../engine/events.ts";
 import { hasEnded, type Progress, type Wait } from "../../engine/state.ts";
 import { Refusal } from "../../errors.ts";
-import { act, type Deed } from "../../flow-runs/act.ts";
+import { type ActionRequest, act } from "../../flow-runs/act.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
-import { inline, quoted, telltale } from "./quoting.ts";
+import { cardArgumentsText, inline, quoted } from "./quoting.ts";
 
 /** A checked action, bound to the wait or the proposal that it was described for. */
-export type Plan = { type: "act"; id: number; deed: Deed; action: ActionName; will: string; did: string };
+export type PreparedAction = {
+  type: "act";
+  id: number;
+  input: ActionRequest;
+  action: ActionName;
+  will: string;
+  did: string;
+};
 
 type Named = { id: number; name: string };
 
 export const nameOf = ({ name, id }: Named) => `${name} #${id}`;
 
-const inWords = (action: Action) => describeAction(action, (answer) => quoted(answer, 280));
+/** More than any service's message holds. */
+const LONGEST_QUOTE = 4000;
+
+const inWords = (action: Action, max = 280) => describeAction(action, (answer) => quoted(answer, max));
+
+/** The whole group reads it, and the lines that an edit removes may hold secrets. */
+export const groupRequestText = (wait: Wait) => requestText(wait, { hideRemoved: true });
 
 export function describeDone(action: Action): string {
   return inWords(action).replace(/^\w+/, actions[action.action].past);
 }
 
-function plan(head: FlowRunHead, action: Action, deed: Deed): Plan {
+function describe(head: FlowRunHead, action: Action, input: ActionRequest): PreparedAction {
   const { wait } = head.state;
   const request = wait?.detail?.type === "permission" ? wait.detail.request : undefined;
   const scope =
     request && action.action === "allow" && action.for_flow_run
       ? `, and ${inline(request.scope_label, 80)}`
       : "";
+  const asked = wait && [request?.command === undefined && wait.question, groupRequestText(wait)];
+  const room = action.action === "allow" ? LONGEST_QUOTE : 400;
   const about =
-    action.action === "allow" || action.action === "deny"
-      ? ` (${quoted(request?.command ?? wait?.question ?? "", 400)}${scope})`
+    asked && (action.action === "allow" || action.action === "deny")
+      ? ` (${quoted(asked.filter(Boolean).join("\n"), room)}${scope})`
       : "";
   const where =
     action.action === "stop" ? nameOf(head) : `for ${nameOf(head)} at ${inline(head.state.step, 40)}`;
-  const args = telltale(head.state, 160);
-  const source = deed.type === "take" ? ", as proposed" : "";
-  const [will, did] = [inWords(action), describeDone(action)].map((words) => `${words} ${where}`);
+  const args = cardArgumentsText(head.state, 160);
+  const source = input.type === "take" ? ", as proposed" : "";
+  const [will, did] = [inWords(action, LONGEST_QUOTE), describeDone(action)].map(
+    (words) => `${words} ${where}`,
+  );
   return {
     type: "act",
     id: head.id,
-    deed,
+    input,
     action: action.action,
     will: `${will}${args && `, with ${args}`}${about}${source}`,
     did: `${did}${source}`,
@@ -68,19 +86,22 @@ function withOption(action: Action, { strict, options }: Wait): Action {
   return action;
 }
 
-export function planAction(head: FlowRunHead, { action: name, ...fields }: { action: string }): Plan {
+export function prepareAction(
+  head: FlowRunHead,
+  { action: name, ...fields }: { action: string },
+): PreparedAction {
   const schema: ZodType<object> = actionSchemas[name as ActionName];
   const given = { ...parseInput(schema, fields), action: name } as Action;
   if (name === "stop" && !head.state.wait && !hasEnded(head.state))
-    return plan(head, given, { type: "stop" });
+    return describe(head, given, { type: "stop" });
   const wait = openWait(head);
   const action = withOption(given, wait);
   checkAction(head.flow, wait, action);
-  return plan(head, action, asInput(action, { wait_id: wait.id }));
+  return describe(head, action, asInput(action, { wait_id: wait.id }));
 }
 
 /** `seen` is the proposal that a button showed. */
-export function planTake(head: FlowRunHead, seen?: number): Plan {
+export function prepareTake(head: FlowRunHead, seen?: number): PreparedAction {
   const { proposal, proposer, actions } = openWait(head);
   if (!proposal) {
     const advice = proposer
@@ -92,7 +113,15 @@ export function planTake(head: FlowRunHead, seen?: number): Plan {
   }
   if (seen !== undefined && seen !== proposal.run_id)
     throw new Refusal("proposal_changed", `Another proposal has replaced that one. See it: show ${head.id}`);
-  return plan(head, proposal.action, { type: "take", run_id: proposal.run_id });
+  return describe(head, proposal.action, { type: "take", run_id: proposal.run_id });
+}
+
+/** The action that would run, with a proposal's resolved. */
+export function actionOf({ input }: PreparedAction, { proposal }: Wait): Action | undefined {
+  if (input.type === "take") return proposal?.action;
+  if (input.type === "claim") return undefined;
+  const { wait_id, run_id, ...fields } = input;
+  return asAction(fields);
 }
 
 export function standing({ status, wait, step }: Progress): string {
@@ -101,8 +130,12 @@ export function standing({ status, wait, step }: Progress): string {
 }
 
 /** Gives what changed. */
-export async function carryOut(core: Core, { id, deed, action, did }: Plan, actor: Actor): Promise<string> {
-  const { state } = await act(core, id, deed, actor);
+export async function performAction(
+  core: Core,
+  { id, input, action, did }: PreparedAction,
+  actor: Actor,
+): Promise<string> {
+  const { state } = await act(core, id, input, actor);
   return action === "stop" || action === "propose"
     ? did
     : `${did}; it ${state.wait ? "now " : ""}${standing(state)}`;

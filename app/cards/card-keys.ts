@@ -1,0 +1,93 @@
+import { useLayoutEffect } from "react";
+import { isField } from "../shell/use-keys";
+import { toast } from "../ui/toast";
+
+/** The button that Ctrl/⌘ Enter would press. */
+let selected: HTMLElement | null = null;
+/** The keys that arrive are text, and no longer shortcuts. */
+let typing = false;
+let openedByKey = false;
+
+function select(button: HTMLElement | null): void {
+  selected?.removeAttribute("data-selected");
+  selected = button;
+  button?.setAttribute("data-selected", "");
+  button?.scrollIntoView({ block: "nearest" });
+}
+
+function reset(): void {
+  select(null);
+  typing = false;
+}
+
+/**
+ * Gives a key to the card's button that has it as its `data-key`. Typing must never settle a card, however
+ * fast or slow, so a key only selects a button that `data-settles`, and Ctrl/⌘ Enter presses it.
+ */
+export function pressKey(card: Element, key: string): boolean {
+  const isCharacter = key.length === 1;
+  if (typing && isCharacter) {
+    toast("You seem to be typing, so the card's keys are off. Press Esc to use them again.");
+    return true;
+  }
+  const control = card.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
+  if (!control) typing ||= isCharacter && !(key === " " && document.activeElement?.matches("button"));
+  else if (control.matches("[data-settles]")) select(control);
+  else {
+    openedByKey = true;
+    control.click();
+  }
+  return control !== null;
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  const { key, target, repeat } = event;
+  const modified = event.ctrlKey || event.metaKey;
+  if (!selected?.isConnected) select(null);
+  if (key === "Escape" || key === "Tab") {
+    if (key === "Escape" && (selected || typing) && !isField(target) && !inDialog(target))
+      event.preventDefault();
+    reset();
+  } else if (key === "Enter" && modified && selected) {
+    event.preventDefault();
+    // A proposal may have arrived under the key a moment ago.
+    if (repeat || selected.matches("[data-moved] [data-key=t]")) return;
+    selected.click();
+    reset();
+  } else if (key === "Enter" && isField(target) && target.matches("[data-card] form :is(input, select)")) {
+    // A typed line would otherwise open a form with its first letter, and send it with its end.
+    if (modified || openedByKey) event.preventDefault();
+    if (modified) target.closest("form")?.requestSubmit();
+  } else if (key === "Enter" && typing && !modified && !isField(target) && !inDialog(target)) {
+    event.preventDefault();
+  } else if (key.length === 1 && !modified && !repeat) {
+    typing ||= selected !== null || (!isField(target) && inDialog(target));
+    select(null);
+  } else if (/^(Arrow|Enter)/.test(key)) select(null);
+}
+
+const inDialog = (target: unknown) => target instanceof Element && target.closest("dialog") !== null;
+
+/** Call it on each page that uses `pressKey`. */
+export function useCardKeys(): void {
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    const options = { capture: true, signal: listening.signal };
+    function onPointerDown() {
+      openedByKey = false;
+      reset();
+    }
+    // The card may go in mid-sentence, and the focus move on to the next one.
+    function onInput({ target }: Event) {
+      typing ||= isField(target) && target.closest("[data-card]") !== null;
+    }
+    addEventListener("keydown", onKeyDown, options);
+    addEventListener("pointerdown", onPointerDown, options);
+    addEventListener("input", onInput, options);
+    addEventListener("submit", reset, options);
+    return () => {
+      listening.abort();
+      reset();
+    };
+  }, []);
+}

@@ -1,0 +1,57 @@
+import { actByApi, buttonOf, cardOf, eventsOf, gates, proposes } from "./support/board.ts";
+import { expect, screenshot, test } from "./support/test.ts";
+
+test("typing never settles a card, and a key after an answer is not dropped", async ({ page, serve }) => {
+  const server = await serve({
+    flows: gates,
+    script: [proposes({ action: "answer", answer: "ship", proposal: "It is fine." })],
+  });
+  const [first, second, id] = [
+    await server.start("gate"),
+    await server.start("gate"),
+    await server.start("choice"),
+  ];
+  await actByApi(server, id, "propose");
+  await server.until(id, { needs_you: { proposing: false, proposal: { answer: "ship" } } });
+  const take = buttonOf(page, id, "Take: answer “ship”");
+  await expect(take).toBeVisible();
+
+  await page.keyboard.type("jayes");
+  await page.keyboard.press("Control+Enter");
+  await expect(cardOf(page, second)).toBeFocused();
+  await page.keyboard.type("aboth");
+  await page.keyboard.press("Control+Enter");
+  await server.until(first, { result: "yes" });
+  await server.until(second, { result: "both" });
+
+  await expect(cardOf(page, id)).toBeFocused();
+  await expect(page.locator("[data-moved]")).toHaveCount(0);
+  for (const text of ["both", "try it", "do it", "12", "1 ", "set", "stop", "sure 1", "p p"]) {
+    await page.keyboard.type(text);
+    await page.keyboard.press("Control+Enter");
+    await page.keyboard.press("Escape");
+    await cardOf(page, id).focus();
+  }
+  await page.keyboard.press("t");
+  await expect(take).toHaveAttribute("data-selected");
+  await screenshot(page, "key-selected");
+  expect(await eventsOf(server, id, "answer")).toEqual([]);
+  expect(await eventsOf(server, id, "stop")).toEqual([]);
+  await expect(page.locator("[data-moved]")).toHaveCount(0);
+  await page.keyboard.press("Control+Enter");
+  await server.until(id, { result: "ship" });
+});
+
+test("the first press of an option unfolds a long question, and sends nothing", async ({ page, serve }) => {
+  const ask = `${"A step.\n\n".repeat(30)}Then drop the table.`;
+  const server = await serve({
+    flows: { plan: { description: "Plan", steps: { review: { ask, options: ["go"] } } } },
+  });
+  const id = await server.start("plan");
+  await expect(buttonOf(page, id, "Show all")).toBeVisible();
+  await buttonOf(page, id, "go").click();
+  await expect(buttonOf(page, id, "Show less")).toBeVisible();
+  expect(await eventsOf(server, id, "answer")).toEqual([]);
+  await buttonOf(page, id, "go").click();
+  await server.until(id, { result: "go" });
+});

@@ -1,0 +1,1 @@
+UPDATE "ChatConfirmation" SET "plan" = replace("plan", '"deed":', '"input":');
