@@ -9,18 +9,14 @@ steps:
     prompt: |
       Plan this task, and change nothing yet:
 
-      <task>
-      {{ args.task }}
-      </task>
+      {{ args.task | quote }}
       {% if steps.approve.result %}
       Your last plan was sent back{% if steps.approve.note %} with this remark:
 
-      <remark>
-      {{ steps.approve.note }}
-      </remark>
+      {{ steps.approve.note | quote }}
       {% else %} with no remark. Offer another approach, or ask what was wrong.
       {% endif %}{% endif %}
-      Read the code that it touches, and the project's own conventions. In this turn you can only read and search.
+      Read the code that it touches, and the project's own conventions.
       Report a question only about what you cannot find out and would change the plan. Do not ask for approval: that
       comes next.
 
@@ -41,37 +37,34 @@ steps:
       The plan is approved, and you may now edit files. Carry it out for this task, with its tests, and keep what is
       done already:
 
-      <task>
-      {{ args.task }}
-      </task>
+      {{ args.task | quote }}
 
-      <plan>
-      {{ steps.plan.result }}
-      </plan>
+      The plan:
+
+      {{ steps.plan.result | quote }}
       {% if steps.approve.note %}
-      It was approved with this remark: {{ steps.approve.note }}
+      It was approved with this remark:
+
+      {{ steps.approve.note | quote }}
       {% endif %}{% if steps.review.result %}
       The reviewer sent your work back{% if steps.review.note %} with this remark:
 
-      <remark>
-      {{ steps.review.note }}
-      </remark>
+      {{ steps.review.note | quote }}
       {% else %} with no remark. If you cannot tell why, ask.
       {% endif %}{% endif %}{% if steps.test.error %}
       The tests fail now. Fix the cause, and do not weaken them. This may be a fresh checkout: if packages are missing,
       install them as the project does. If the tests fail for a reason that is no part of this task, report a question.
 
-      <output>
-      {{ steps.test.error }}
-      </output>
+      {{ steps.test.error | quote }}
       {% endif %}
       Follow the project's conventions, and change nothing that the task does not need. Do not commit or push: that is
-      done for you. So are the tests, after your turn, and you get their output if they fail. A command of your own may
-      have to wait for a person, so use your file tools where they will do.
+      done for you. Run the tests yourself before you report. They are run again after your turn, and you get their
+      output if they fail.{% if args.check %} The test command is:
+
+      {{ args.check | quote }}{% endif %}
 
       Your result is the pull request's description in Markdown, for the whole change so far: what it does and why,
       and where it departs from the plan.
-    permissions: edits
     max_runs: 5
   test:
     run: |

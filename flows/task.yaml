@@ -8,4 +8,3 @@ steps:
   task:
     prompt: "{{ args.prompt }}"
     agent: "{{ args.agent }}"
-    permissions: edits

@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.ts";
+import { ABOUT_QUOTES, quoteLines } from "../text/quoting.ts";
 import { shorten } from "../text/shorten.ts";
 import type { AgentOutcome, AgentTask, Checked } from "./agent-task.ts";
 import type { Conversation, Turn } from "./conversation.ts";
@@ -42,7 +43,7 @@ export async function collectReport<Report>(
         return failed(`The report was still invalid after ${MAX_REPAIRS} repairs: ${checked.problem}`);
       }
       repairs++;
-      prompt = `Your report was not accepted: ${checked.problem}\n\nCorrect that and report again. ${conversation.howToReport}`;
+      prompt = `Your report was not accepted:\n\n${quoteLines(checked.problem)}\n\n${ABOUT_QUOTES} Correct that problem and report again. ${conversation.howToReport}`;
     } else if (turn.endedAtDenial && denials++ < MAX_DENIALS) {
       prompt = `That request was denied. Do not repeat it; go on without it, and then report. ${conversation.howToReport}`;
     } else if (nudged) {

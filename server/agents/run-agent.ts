@@ -40,7 +40,10 @@ async function converse<Report>(store: Store, agent: Agent, task: AgentTask<Repo
 }
 
 /** `auto` relies on the sandbox and on a workspace of the flow run's own. Without either, it is `ask`. */
-async function permissionsHere(store: Store, task: AgentTask<unknown>): Promise<Permissions> {
+export async function permissionsHere(
+  store: Store,
+  task: Pick<AgentTask<unknown>, "permissions" | "inWorktree">,
+): Promise<Permissions> {
   if (task.permissions !== "auto") return task.permissions;
   const { setting, available } = await sandboxStatus(store);
   return task.inWorktree && setting !== "off" && available ? "auto" : "ask";

@@ -9,7 +9,8 @@ steps:
   fix:
     prompt: |
       ${FIX_TASK} Run them with \`node test.js\`, and leave them as they are.
-      {% if steps.test.error %}They still fail: {{ steps.test.error }}{% endif %}
+      {% if steps.test.error %}They still fail:
+      {{ steps.test.error | quote }}{% endif %}
     permissions: edits
     max_runs: 3
   test:

@@ -6,6 +6,7 @@ import type { Exchange } from "../engine/state.ts";
 import { trialEnvironment } from "../flow-runs/trials.ts";
 import type { Json } from "../flows/flow.ts";
 import { checkShape } from "../flows/yaml/shape.ts";
+import { quoteLines } from "../text/quoting.ts";
 import type { Ending, RunContext } from "./run-context.ts";
 
 export type Brief = Pick<AgentTask<RunOutcome>, "agent" | "prompt" | "checkReport"> &
@@ -75,19 +76,19 @@ export function parseReport<Report>(schema: z.ZodType<Report>, raw: unknown): Ch
 export const HOW_TO_REPORT =
   "End your turn with a report: call the `submit_result` tool with it or, if you have no such tool, put it in a fenced json block at the end of your last message.";
 
-/** The last answer comes last of all, word for word. */
+/** The last answer comes last of all and word for word: it is a person's instruction, and nothing follows it. */
 export function answersSection(exchanges: Exchange[] = []): string[] {
   const last = exchanges.at(-1);
   if (!last) return [];
-  const remark = ({ note }: Exchange) => (note ? `\n\nRemark: ${note}` : "");
+  const answerOf = ({ answer, note }: Exchange) => (note ? `${answer}\n\nRemark: ${note}` : answer);
   const earlier = exchanges
     .slice(0, -1)
-    .map((each) => `Q: ${each.question}\nA: ${each.answer}${remark(each)}`);
+    .map((each) => `Question:\n${quoteLines(each.question)}\n\nAnswer:\n${quoteLines(answerOf(each))}`);
   return [
     ...(earlier.length > 0 ? ["## Settled earlier", ...earlier] : []),
     "## Question",
-    last.question,
+    quoteLines(last.question),
     "## Answer",
-    last.answer + remark(last),
+    answerOf(last),
   ];
 }

@@ -3,7 +3,7 @@ import type { Checked } from "../../agents/agent-task.ts";
 import type { RunOutcome } from "../../engine/events.ts";
 import { adviserOf, answersSection, askAgent, HOW_TO_REPORT, parseReport } from "../ask-agent.ts";
 import type { Ending, RunContext } from "../run-context.ts";
-import { storyOf } from "./story.ts";
+import { ADVISER_RULES, storyOf } from "./story.ts";
 
 const reportSchema = z.object({
   next: z.string().trim().min(1).max(200).optional().describe("The id of the step to run next"),
@@ -14,7 +14,8 @@ const reportSchema = z.object({
 export async function orchestrate(context: RunContext): Promise<Ending> {
   const { state } = context.flowRun;
   const parts = [
-    `You are the Orchestrator of a flow run. The step ${state.step} has ended, and the flow leaves it to you to pick the next one. You may read the workspace, but can change nothing.`,
+    `You are the Orchestrator of a flow run. The step ${state.step} has ended, and the flow leaves it to you to pick the next one.`,
+    ADVISER_RULES,
     ...(await storyOf(context)),
     "## Your report",
     [

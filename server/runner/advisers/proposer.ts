@@ -8,9 +8,14 @@ import type { Wait } from "../../engine/state.ts";
 import { messageOf } from "../../errors.ts";
 import { pastAnswers } from "../../flow-runs/past-answers.ts";
 import type { Flow } from "../../flows/flow.ts";
+import { quoteInline, quoteLines } from "../../text/quoting.ts";
+import { withoutMiddle } from "../../text/shorten.ts";
 import { adviserOf, askAgent, HOW_TO_REPORT, parseReport } from "../ask-agent.ts";
 import type { Ending, RunContext } from "../run-context.ts";
-import { quoted, storyOf } from "./story.ts";
+import { describeChanges } from "./describe-changes.ts";
+import { ADVISER_RULES, storyOf } from "./story.ts";
+
+const WAIT_LENGTH = 16_000;
 
 export async function propose(context: RunContext): Promise<Ending> {
   const { core, flowRun } = context;
@@ -19,14 +24,16 @@ export async function propose(context: RunContext): Promise<Ending> {
   const actions = wait.actions.filter((action) => action !== "propose");
   const past = actions.includes("answer") ? await pastAnswers(core.db.prisma, flowRun, wait.question) : [];
   const parts = [
-    "You are the Proposer. A flow run waits for a person, who may be on a phone. Suggest the one action that they should take; they decide. You may read the workspace, but can change nothing.",
-    ...(await storyOf(context)),
+    "You are the Proposer. A flow run waits for a person, who may be on a phone. Suggest the one action that they should take; they decide.",
+    ADVISER_RULES,
+    ...(await storyOf(context, shownText(wait))),
+    ...(await describeChanges(context)),
     "## The wait",
     describeWait(wait),
     ...(past.length > 0
       ? [
           "## What people said to this question before",
-          past.map(({ by, answer }) => `- ${by}: ${quoted(answer)}`).join("\n"),
+          past.map(({ by, answer }) => `- ${by}: ${quoteInline(withoutMiddle(answer, 1500))}`).join("\n"),
         ]
       : []),
     "## The actions that you may name",
@@ -47,6 +54,12 @@ export async function propose(context: RunContext): Promise<Ending> {
   });
 }
 
+/** A failure's card holds the first line of the error, and then the rest of it. */
+function shownText({ question, detail }: Wait): string {
+  const output = detail?.type === "output" ? `\n${withoutMiddle(detail.text, WAIT_LENGTH)}` : "";
+  return withoutMiddle(question, WAIT_LENGTH) + output;
+}
+
 function describeWait({ cause, step, question, options, strict, detail, proposal }: Wait): string {
   const shown =
     detail?.type === "permission"
@@ -57,13 +70,15 @@ function describeWait({ cause, step, question, options, strict, detail, proposal
   return [
     `Cause: ${cause}`,
     `Step: ${step}`,
-    `Question: ${question}`,
-    options && `${strict ? "The only options" : "Suggested options"}: ${JSON.stringify(options)}`,
-    shown && `Detail: ${quoted(shown, 8000)}`,
-    proposal && `The person has seen this suggestion and asks for another look: ${quoted(proposal.text)}`,
+    `Question:\n${quoteLines(question, WAIT_LENGTH)}\n`,
+    options && `${strict ? "The only options" : "Suggested options"}: ${quoteInline(options)}`,
+    shown && `Detail:\n${quoteLines(shown, WAIT_LENGTH)}\n`,
+    proposal &&
+      `The person has seen this suggestion and asks for another look:\n${quoteLines(proposal.text)}`,
   ]
     .filter(Boolean)
-    .join("\n");
+    .join("\n")
+    .trimEnd();
 }
 
 function fieldsOf(action: ActionName): string {

@@ -1,12 +1,15 @@
 import { z } from "zod";
 import type { Checked } from "../../agents/agent-task.ts";
+import { permissionsHere } from "../../agents/run-agent.ts";
 import type { RunOutcome } from "../../engine/events.ts";
 import type { Json, StepOf } from "../../flows/flow.ts";
 import { renderText } from "../../flows/templates.ts";
+import { ABOUT_QUOTES } from "../../text/quoting.ts";
 import { withoutMiddle } from "../../text/shorten.ts";
 import { answersSection, askAgent, HOW_TO_REPORT, parseReport } from "../ask-agent.ts";
 import { checkResult } from "../check-result.ts";
 import type { Ending, RunContext } from "../run-context.ts";
+import { whatYouMayDo } from "./what-you-may-do.ts";
 
 const TEXT_LENGTH = 16_000;
 
@@ -28,11 +31,18 @@ export async function promptStep(context: RunContext, step: StepOf<"prompt">): P
     `- {"question": "…", "options": ["…"]} when you cannot go on without a person. Options are optional suggestions.`,
     `- {"failed": "why"} when the work cannot be done.`,
   ];
+  const task = renderText(step.prompt, scope).trimEnd();
+  const answers = answersSection(flowRun.state.run?.exchanges);
+  const inWorktree = (await context.workspace()).kind === "worktree";
+  const rules =
+    whatYouMayDo[await permissionsHere(context.core, { permissions: step.permissions, inWorktree })];
   const parts = [
-    renderText(step.prompt, scope).trimEnd(),
+    task,
+    "## What you may do",
+    /^> /m.test(task) || answers.length > 0 ? `${rules} ${ABOUT_QUOTES}` : rules,
     "## Your report",
     instructions.join("\n"),
-    ...answersSection(flowRun.state.run?.exchanges),
+    ...answers,
   ];
   return askAgent(context, {
     agent,

@@ -17,7 +17,8 @@ steps:
   implement:
     prompt: |
       {{ args.task }}
-      {% if steps.test.error %}The tests failed: {{ steps.test.error }}{% endif %}
+      {% if steps.test.error %}The tests failed:
+      {{ steps.test.error | quote }}{% endif %}
       {% if steps.review.note %}The reviewer says: {{ steps.review.note }}{% endif %}
     max_runs: 3
   test:

@@ -1,0 +1,43 @@
+import { own, type State } from "../../engine/state.ts";
+import type { Flow, Step } from "../../flows/flow.ts";
+import { bareExpression } from "../../flows/liquid.ts";
+import { counted } from "../../text/counted.ts";
+import { quoteInline } from "../../text/quoting.ts";
+import { oneLine } from "../../text/shorten.ts";
+
+const PURPOSE_LENGTH = 200;
+
+/** One line for each step: what it does, how often it has run, and where it leads. */
+export function describeSteps(flow: Flow, state: State): string {
+  return flow.steps
+    .map((step) => {
+      const { runs = 0, chosen = 0, extra = 0 } = own(state.steps, step.id) ?? {};
+      const left = step.max_runs + extra - chosen;
+      const limit = left < 1000 ? `, ${left} left before its limit` : "";
+      return `- ${step.id} (${counted(runs, "run")} so far${limit}): ${purposeOf(step)}. ${routesOf(step)}`;
+    })
+    .join("\n");
+}
+
+function purposeOf(step: Step): string {
+  if ("prompt" in step) return `an agent's task${openingOf(step.prompt)}`;
+  if ("ask" in step) return `a question for a person${openingOf(step.ask)}`;
+  if ("run" in step) return `runs ${quoteInline(oneLine(step.run, PURPOSE_LENGTH))}`;
+  if ("set" in step) return `sets ${quoteInline(Object.keys(step.set))}`;
+  if ("flow" in step) return `runs the flow ${step.flow}`;
+  return `uses ${step.uses}`;
+}
+
+/** A template's first paragraph, without the template syntax. */
+function openingOf(template: string): string {
+  const plain = template.replace(/\{%[^%]*%\}/g, "").replace(/\{\{[^{}]*\}\}/g, "…");
+  const opening = oneLine(plain.trim().split(/\n\s*\n|\{[{%]/, 1)[0] ?? "", PURPOSE_LENGTH);
+  return /\p{L}/u.test(opening) ? `, ${quoteInline(opening)}` : "";
+}
+
+function routesOf({ next, on_fail }: Step): string {
+  const routes = next.map(({ when, to }) =>
+    when === undefined ? to : `${to} if ${oneLine(bareExpression(when), PURPOSE_LENGTH)}`,
+  );
+  return `Next: ${routes.join(", otherwise ")}.${on_fail ? ` If it fails: ${on_fail}.` : ""}`;
+}
