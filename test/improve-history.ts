@@ -10,6 +10,7 @@ export async function shipAll(server, tasks: string[]) {
     ids.map(async (id) => {
       await expect.poll(async () => (await server.get(id)).status).not.toBe("running");
       if ((await server.get(id)).status === "waiting") await server.act(id, "answer", { answer: "yes" });
+      await expect.poll(async () => (await server.get(id)).status).not.toBe("running");
     }),
   );
   return ids;

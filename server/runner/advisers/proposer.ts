@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Checked } from "../../agents/agent-task.ts";
 import { actionSchemas } from "../../engine/action-schemas.ts";
 import type { Action, ActionName } from "../../engine/actions.ts";
+import { actions as definitions } from "../../engine/actions.ts";
 import { checkAction } from "../../engine/check-action.ts";
 import type { RunOutcome } from "../../engine/events.ts";
 import type { Wait } from "../../engine/state.ts";
@@ -37,9 +38,7 @@ export async function propose(context: RunContext): Promise<Ending> {
         ]
       : []),
     "## The actions that you may name",
-    actions
-      .map((action) => `- ${action}: ${actionSchemas[action].description} ${fieldsOf(action)}`)
-      .join("\n"),
+    actions.map((action) => `- ${action}: ${definitions[action].summary} ${fieldsOf(action)}`).join("\n"),
     "## Your report",
     `${HOW_TO_REPORT} It is {"action": "…", "proposal": "why, for the person, in a sentence or two"}, with that action's fields beside those two.`,
   ];
