@@ -72,8 +72,10 @@ export const standIns = {
     answer({ path, headers, body }, id) {
       const refuse = (error) => ({ status: 200, body: { ok: false, error } });
       if (headers.authorization !== "Bearer xoxb-token") return refuse("invalid_auth");
+      if (path === "/auth.test") return { status: 200, body: { ok: true, user: "needs_you" } };
       if (!["/chat.postMessage", "/chat.update"].includes(path)) return refuse("unknown_method");
       if (body.channel !== "C500") return refuse("channel_not_found");
+      if (path === "/chat.update" && body.text.length > 4000) return refuse("msg_too_long");
       const [words, actions] = body.blocks;
       const buttons = (actions?.elements ?? []).map(({ text, value }) => ({ label: text.text, value }));
       const ids = new Set(actions?.elements.map(({ action_id }) => action_id));
@@ -130,6 +132,8 @@ export const standIns = {
       });
       const [, bot, method] = path.split("/");
       if (bot !== "bot42:token") return refuse(401, "Unauthorized");
+      if (method === "getMe")
+        return { status: 200, body: { ok: true, result: { id: 42, username: "needs_you_bot" } } };
       if (method === "setWebhook" && !body.url.startsWith("https:"))
         return refuse(400, "Bad Request: bad webhook: An HTTPS URL must be provided for webhook");
       if (method === "setWebhook") return { status: 200, body: { ok: true, result: true } };

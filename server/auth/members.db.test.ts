@@ -115,9 +115,17 @@ test("the first admin can be neither removed nor demoted, so a team always has a
 test("resetting a sign-in ends the old ways in, and its link leads to choosing a new password", async () => {
   const { owner, join, client } = await startTeam();
   const ana = await join("Ana", "member");
+  const { token } = await ana.mutate("tokens.create", {
+    name: "Phone",
+    role: "member",
+    expires_in_days: null,
+  });
+  const script = client({ authorization: `Bearer ${token}` });
+  expect((await script.get("/api/me")).status).toBe(200);
 
   const link = await owner.mutate("team.resetSignIn", { id: ana.id });
 
+  expect((await script.get("/api/me")).status).toBe(401);
   expect((await ana.get("/api/me")).status).toBe(401);
   const browser = client();
   expect((await browser.get(followed(link))).headers.location).toBe("/settings/account");

@@ -99,7 +99,12 @@ export async function removeMember(store: Store, admin: Member, id: string): Pro
   refuseForOwner(id, "removed");
   const member = await getMember(store, id);
   const { prisma } = store.db;
-  await prisma.$transaction([withdrawLinksOf(store, member), prisma.user.deleteMany({ where: { id } })]);
+  const name = { username: usernameOf(member.name) };
+  await prisma.$transaction([
+    withdrawLinksOf(store, member),
+    prisma.user.deleteMany({ where: { id } }),
+    prisma.removedName.upsert({ where: name, create: name, update: name }),
+  ]);
   accessChanges.emit("changed", id);
   await recordAudit(store, admin, "member_removed", member.name);
 }

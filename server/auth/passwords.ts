@@ -43,7 +43,7 @@ export async function setPassword(store: Store, member: Member, password: string
   await recordAudit(store, member, "password_set");
 }
 
-/** For a forgotten password or a lost phone: ends every way to sign in as the member, and gives one new link. */
+/** For a forgotten password or a lost phone: ends every way to act as the member, and gives one new link. */
 export async function resetSignIn(store: Store, admin: Member, id: string, base: string) {
   refuseForOwner(id, "reset");
   const member = await getMember(store, id);
@@ -53,6 +53,7 @@ export async function resetSignIn(store: Store, admin: Member, id: string, base:
     prisma.account.deleteMany({ where }),
     prisma.session.deleteMany({ where }),
     prisma.link.deleteMany({ where }),
+    prisma.apiToken.deleteMany({ where }),
   ]);
   accessChanges.emit("changed", id);
   await recordAudit(store, admin, "sign_in_reset", member.name);

@@ -1,4 +1,15 @@
 -- AlterTable
+ALTER TABLE "OutgoingWebhook" ADD COLUMN     "oldSecret" TEXT,
+ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
+
+-- AlterTable
 ALTER TABLE "FlowRun" ADD COLUMN     "origin" TEXT;
+
+-- CreateTable
+CREATE TABLE "RemovedName" (
+    "username" TEXT NOT NULL,
+
+    CONSTRAINT "RemovedName_pkey" PRIMARY KEY ("username")
+);
 
 UPDATE "ChatConfirmation" SET "plan" = replace("plan", '"deed":', '"input":');

@@ -1,4 +1,13 @@
 -- AlterTable
+ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecret" TEXT;
+ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecretUntil" DATETIME;
+
+-- AlterTable
 ALTER TABLE "FlowRun" ADD COLUMN "origin" TEXT;
+
+-- CreateTable
+CREATE TABLE "RemovedName" (
+    "username" TEXT NOT NULL PRIMARY KEY
+);
 
 UPDATE "ChatConfirmation" SET "plan" = replace("plan", '"deed":', '"input":');

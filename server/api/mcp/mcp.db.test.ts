@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { restClient, startServer } from "../../../test/server.ts";
 import { readAudit } from "../../auth/audit.ts";
@@ -15,8 +14,8 @@ const flows = {
 const source = 'description: Greet\nsteps:\n  hi: { set: { text: "{{ 1 | plus: 1 }}" } }\n';
 const fileOf = (server, name) => join(server.projectDir, ".needs-you/flows", `${name}.yaml`);
 
-async function connect(server, role = "agent") {
-  const client = new Client({ name: "test", version: "1" });
+async function connect(server, role = "agent", options = {}) {
+  const client = new Client({ name: "test", version: "1" }, options);
   const headers = { authorization: `Bearer ${await createOwnerToken(server.app, role)}` };
   const url = new URL(`${server.url}/api/mcp`);
   await client.connect(new StreamableHTTPClientTransport(url, { requestInit: { headers } }));
@@ -121,4 +120,15 @@ test("a token has at most 20 open approvals, and holds up no other", async () =>
   expect(await start(other)).toMatchObject({ status: "waiting" });
   await server.act(replies.find(({ id }) => id).id, "deny");
   expect(await start(noisy)).toMatchObject({ status: "waiting" });
+});
+
+test("a client that speaks only revision 2026-07-28 is served", async () => {
+  const server = await startServer({ flows });
+  const { client, call } = await connect(server, "agent", {
+    versionNegotiation: { mode: { pin: "2026-07-28" } },
+  });
+  expect(client.getNegotiatedProtocolVersion()).toBe("2026-07-28");
+  expect((await client.listTools()).tools).toHaveLength(4);
+  const { needs_you } = await call("start_flow", { flow: "count", args: { n: 1 } });
+  expect(needs_you.cause).toBe("approval");
 });

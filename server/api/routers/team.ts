@@ -4,6 +4,7 @@ import { changeRole, getMember, listMembers, removeMember } from "../../auth/mem
 import { resetSignIn } from "../../auth/passwords.ts";
 import { roleSchema } from "../../auth/roles.ts";
 import { unlinkMember } from "../../channels/chat/setup.ts";
+import { releaseClaims } from "../../flow-runs/release-claims.ts";
 import { linkBase } from "../link-base.ts";
 import { adminProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
@@ -17,14 +18,19 @@ export const teamRouter = router({
   changeRole: adminProcedure
     .meta(rest("PATCH", "/members/{id}", "Change a member's role."))
     .input(member.extend({ role: roleSchema }))
-    .mutation(({ ctx, input }) => changeRole(ctx.app, ctx.user, input.id, input.role)),
+    .mutation(async ({ ctx: { app, user, actor }, input }) => {
+      const changed = await changeRole(app, user, input.id, input.role);
+      if (changed.role === "viewer") await releaseClaims(app, changed.id, actor);
+      return changed;
+    }),
 
   remove: adminProcedure
     .meta(rest("DELETE", "/members/{id}", "Remove a member."))
     .input(member)
-    .mutation(async ({ ctx: { app, user }, input }) => {
+    .mutation(async ({ ctx: { app, user, actor }, input }) => {
       const leaving = await getMember(app, input.id);
       await removeMember(app, user, input.id);
+      await releaseClaims(app, leaving.id, actor);
       await unlinkMember(app, user, leaving);
     }),
 

@@ -6,9 +6,10 @@ import type { ChatMessage } from "../../store/generated/sqlite/client.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import { deliveryRow } from "../outbox/rows.ts";
 import { repliesOf } from "./chat-channel.ts";
+import { linkedMember } from "./links.ts";
 import type { Outcome } from "./respond.ts";
 import { type Callback, type Heard, notTheService, type ServiceName } from "./service.ts";
-import { chatSettings, isService, linkedMember, services } from "./services.ts";
+import { chatSettings, isService, services } from "./services.ts";
 
 const LEASE_MS = 20_000;
 /** Slack repeats a callback that takes 3 s. */

@@ -12,6 +12,7 @@ import { prepareTap } from "./buttons.ts";
 import { waitCard } from "./cards.ts";
 import { helpText, parseCommand, type Request } from "./commands.ts";
 import { INTERPRET_MS, interpret, interpreterName } from "./interpret.ts";
+import { linkedMember } from "./links.ts";
 import { afterAddress, couldBeMeant } from "./meant-for-bot.ts";
 import {
   actionOf,
@@ -24,7 +25,7 @@ import { type PreparedStart, performStart, prepareStart } from "./prepare-start.
 import { CUT, inline, unquoted } from "./quoting.ts";
 import { list, openFlowRuns, show } from "./reads.ts";
 import type { Heard, Post, ServiceName } from "./service.ts";
-import { linkedMember, services } from "./services.ts";
+import { chatSettings, services } from "./services.ts";
 
 const CONFIRM_WITHIN_MS = 5 * 60_000;
 const LONGEST_PLAIN_WORDS = 2000;
@@ -74,7 +75,7 @@ export async function respond(turn: Turn): Promise<Outcome> {
   const { core, service, heard } = turn;
   const member = await linkedMember(core, service, heard.user.id);
   if ("tap" in heard) return orRefusal(() => tapped(turn, member, heard.tap), "Nothing was done. ");
-  if (!member) return say();
+  if (!member || (await isForOtherBot(turn, heard.bot))) return say();
 
   const pending = await core.db.prisma.chatConfirmation.findUnique({ where: { service } });
   const own = pending?.userId === heard.user.id ? pending : undefined;
@@ -98,6 +99,16 @@ export async function respond(turn: Turn): Promise<Outcome> {
   });
   if (cancels && !outcome.asks) outcome.replies.unshift({ text: "Canceled." });
   return { ...outcome, ends: own?.id };
+}
+
+/** Where the service does not say who the bot is, the command counts as its own: it still needs a yes. */
+async function isForOtherBot({ core, service, signal }: Turn, bot: string | undefined): Promise<boolean> {
+  if (bot === undefined) return false;
+  const group = services[service].open(chatSettings(core));
+  const ownName = await group
+    ?.identify?.(AbortSignal.any([signal, AbortSignal.timeout(5000)]))
+    .catch(() => undefined);
+  return ownName !== undefined && ownName.toLowerCase() !== bot.toLowerCase();
 }
 
 async function readPlainWords(turn: Turn, text: string, addressed: boolean): Promise<Request | undefined> {

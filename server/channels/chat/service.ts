@@ -19,7 +19,15 @@ export type Heard = {
   /** In seconds, by the service's clock. */
   sentAt?: number;
   thread?: string;
-} & ({ text: string; addressed?: boolean } | { tap: string });
+} & (
+  | {
+      text: string;
+      addressed?: boolean;
+      /** The bot that a command names, which may be another one in the group. */
+      bot?: string;
+    }
+  | { tap: string }
+);
 
 /** `secret` is the last part of the callback's path. */
 export type Callback = { body: string; headers: Headers; secret: string | undefined };
@@ -32,6 +40,8 @@ export type Group = {
   post(post: Post, signal: AbortSignal): Promise<string | undefined>;
   /** Where messages can be changed, and so have buttons. */
   edit?(id: string, post: Post, signal: AbortSignal): Promise<void>;
+  /** Where the service can check the bot's token without a post. Returns the bot's user name. */
+  identify?(signal: AbortSignal): Promise<string | undefined>;
   /** Where the service learns its callback from a call, and not from a form. */
   register?(callbackUrl: string, signal: AbortSignal): Promise<void>;
 };

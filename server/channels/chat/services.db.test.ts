@@ -174,9 +174,11 @@ test("Slack's unsigned test of the certificate is answered, and nothing in it is
 test("Slack's escapes, links, mention and slash command arrive as they were typed", async () => {
   const chat = await startChat("slack", { flows: { free: { steps: { say: { ask: "What?" } } } } });
   const id = await chat.open("free");
-  await chat.say(`<@UBOT> answer ${id} a &lt; b &amp;&amp; <http://x.test|x.test> &amp;lt;`);
+  await chat.say(
+    `<@UBOT> answer ${id} a &lt; b &amp;&amp; <http://x.test|x.test> &amp;lt; <https://x.test/a?b&amp;c|the spec>`,
+  );
   await chat.say("yes");
-  expect((await chat.get(id)).result).toBe("a < b && x.test &lt;");
+  expect((await chat.get(id)).result).toBe("a < b && x.test &lt; the spec (https://x.test/a?b&c)");
   const command = {
     command: "/flow",
     text: "free",
@@ -195,4 +197,15 @@ test("Telegram's tap is answered in the callback's reply, and a command may carr
   expect(JSON.parse(body)).toEqual({ method: "answerCallbackQuery", callback_query_id: "query-1" });
   await chat.quiet();
   expect(await chat.say("/list@needs_you_bot")).toEqual(["Nothing needs you, and nothing is running."]);
+  expect(await chat.say("/help@OtherBot")).toEqual([]);
+});
+
+test("a Slack card that escaping makes too long is still updated", async () => {
+  const chat = await startChat("slack", {
+    ...proposing,
+    flows: { gate: { steps: { review: { ask: "<&>".repeat(700) } } } },
+  });
+  const id = await chat.open();
+  await chat.act(id, "propose");
+  await expect.poll(() => chat.group.messages[0].text).toContain("Proposal: answer “ship”");
 });

@@ -1,5 +1,3 @@
-import { findMemberByName } from "../../auth/members.ts";
-import { own } from "../../engine/state.ts";
 import { Refusal } from "../../errors.ts";
 import { lastGoodSettings } from "../../store/last-good-settings.ts";
 import type { Store } from "../../store/store.ts";
@@ -19,9 +17,4 @@ export function chatSettings(store: Store): ChatSettings {
   // The file's own errors may quote it, and whoever calls has not shown a secret yet.
   if (!chat) throw new Refusal("unavailable", "The server's config.yaml has an error.");
   return chat;
-}
-
-export async function linkedMember(store: Store, service: ServiceName, userId: string) {
-  const name = own(chatSettings(store)[service]?.members ?? {}, userId);
-  return name === undefined ? null : findMemberByName(store, name);
 }

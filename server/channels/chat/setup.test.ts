@@ -75,3 +75,20 @@ test("Telegram is told the callback and its secret, and the usual slips are name
   await call("save", { values: { chat_id: "-1" } });
   await expect(call("test")).rejects.toThrow("Check the chat id");
 });
+
+test.each([
+  ["slack", "invalid_auth"],
+  ["telegram", "does not know this bot token"],
+])("a token that %s refuses is shown as failing", async (service, cause) => {
+  const { call, listed } = await start(service);
+  expect((await listed()).problem).toBeNull();
+  await call("save", { values: { bot_token: "42:wrong" } });
+  expect((await listed()).problem).toContain(cause);
+});
+
+test("a service whose last message was refused is shown as failing", async () => {
+  const { call, listed, url, group } = await start("groupme");
+  await call("save", { values: { bot_id: "wrong" } });
+  await callBack(url, group.message("help"));
+  await expect.poll(async () => (await listed()).problem).toContain("404");
+});

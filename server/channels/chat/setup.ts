@@ -1,5 +1,5 @@
 import { recordAudit } from "../../auth/audit.ts";
-import { getMember, listMembers, usernameOf } from "../../auth/members.ts";
+import { getMember } from "../../auth/members.ts";
 import type { Member } from "../../auth/roles.ts";
 import { newSecret } from "../../auth/secrets.ts";
 import { own } from "../../engine/state.ts";
@@ -9,8 +9,10 @@ import type { Store } from "../../store/store.ts";
 import { DeliveryFailure } from "../outbox/failure.ts";
 import type { Sender } from "../outbox/outbox.ts";
 import { repliesOf } from "./chat-channel.ts";
+import { problemOf } from "./health.ts";
+import { isLinkTo, linkTo, memberOfLink } from "./links.ts";
 import type { Group, ServiceName } from "./service.ts";
-import { chatSettings, serviceNames, services } from "./services.ts";
+import { serviceNames, services } from "./services.ts";
 
 const callbackUrl = (base: string, service: ServiceName) => `${base}/api/chat/${service}`;
 
@@ -26,9 +28,8 @@ function textsOf(store: Store, service: ServiceName): Record<string, string | un
 
 /** No secret is in it. */
 export async function describeServices(store: Store, base: string) {
-  const members = new Map((await listMembers(store)).map((member) => [usernameOf(member.name), member]));
   const seen = await store.db.prisma.chatUser.findMany({ orderBy: { seenAt: "desc" }, take: 2000 });
-  return serviceNames.map((name) => {
+  const described = serviceNames.map(async (name) => {
     const { label, secretKeys, secretIn } = services[name];
     const texts = textsOf(store, name);
     const links = store.settings().chat[name]?.members ?? {};
@@ -41,18 +42,21 @@ export async function describeServices(store: Store, base: string) {
       values: texts
         ? Object.fromEntries(Object.entries(texts).filter(([key]) => !secretKeys.includes(key)))
         : null,
-      linked: Object.entries(links).map(([user_id, member]) => ({
-        user_id,
-        name: users.find(({ userId }) => userId === user_id)?.name ?? null,
-        member,
-        role: members.get(usernameOf(member))?.role ?? null,
-      })),
+      problem: await problemOf(store, name),
+      linked: await Promise.all(
+        Object.entries(links).map(async ([user_id, link]) => {
+          const member = await memberOfLink(store, link);
+          const name = users.find(({ userId }) => userId === user_id)?.name ?? null;
+          return { user_id, name, member: member?.name ?? link, role: member?.role ?? null };
+        }),
+      ),
       unlinked: users
         .filter(({ userId }) => !Object.hasOwn(links, userId))
         .slice(0, 10)
         .map(({ userId, name, seenAt }) => ({ user_id: userId, name, seen_at: seenAt.toISOString() })),
     };
   });
+  return Promise.all(described);
 }
 
 async function forgetGroup({ db, outbox }: Sender, service: ServiceName): Promise<void> {
@@ -121,18 +125,26 @@ export async function linkUser(
 ) {
   if (!textsOf(store, service)) throw notSetUp(service);
   const member = memberId === null ? undefined : await getMember(store, memberId);
-  updateSettings(store.dataDir, ["chat", service, "members", userId], member?.name);
+  updateSettings(
+    store.dataDir,
+    ["chat", service, "members", userId],
+    member && (await linkTo(store, member)),
+  );
   const user = `${services[service].label} user ${userId}`;
   if (member) await recordAudit(store, admin, "chat_user_linked", `${user} to ${member.name}`);
   else await recordAudit(store, admin, "chat_user_unlinked", user);
 }
 
-/** Links go by name, so one that stayed would hand a later member of that name to the old chat user. */
-export async function unlinkMember(store: Store, admin: Member, { name }: Member): Promise<void> {
-  for (const service of serviceNames) {
-    for (const [userId, linked] of Object.entries(chatSettings(store)[service]?.members ?? {})) {
-      if (usernameOf(linked) === usernameOf(name)) await linkUser(store, admin, service, userId, null);
+/** Tidies the file after a removal. A link that stays, because the file has errors, acts as nobody. */
+export async function unlinkMember(store: Store, admin: Member, removed: Member): Promise<void> {
+  try {
+    for (const service of serviceNames) {
+      for (const [userId, link] of Object.entries(store.settings().chat[service]?.members ?? {})) {
+        if (isLinkTo(link, removed)) await linkUser(store, admin, service, userId, null);
+      }
     }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
   }
 }
 

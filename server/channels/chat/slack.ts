@@ -17,6 +17,7 @@ import {
 type Config = NonNullable<ChatSettings["slack"]>;
 type Received = ReturnType<Group["receive"]>;
 
+const FALLBACK_BYTES = 4000;
 const SIGNATURE_LIFE_SECONDS = 300;
 
 const eventSchema = z.discriminatedUnion("type", [
@@ -45,7 +46,12 @@ const tapSchema = z.object({
   actions: z.tuple([z.object({ value: z.string(), action_ts: z.string() })]),
 });
 
-const resultSchema = z.object({ ok: z.boolean(), ts: z.string().optional(), error: z.string().optional() });
+const resultSchema = z.object({
+  ok: z.boolean(),
+  ts: z.string().optional(),
+  user: z.string().optional(),
+  error: z.string().optional(),
+});
 
 const passingErrors = /^(rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout)$/;
 
@@ -56,10 +62,17 @@ function verify({ body, headers }: Callback, secret: string): void {
   requireSecret(headers.get("x-slack-signature"), `v0=${signature}`);
 }
 
+/** A label that Slack made itself, from a typed `example.com`, says all that the address does. */
+function linkText(url: string, label = url): string {
+  return [url, url.replace(/^(https?:\/\/|mailto:|tel:)/, "")].includes(label) ? label : `${label} (${url})`;
+}
+
 /** Slack wraps links in angle brackets and escapes three characters. */
 function asTyped(text: string): string {
   return text
-    .replace(/<([^<>|@#!][^<>|]*)(?:\|([^<>]*))?>/g, (_all, url: string, label?: string) => label ?? url)
+    .replace(/<([^<>|@#!][^<>|]*)(?:\|([^<>]*))?>/g, (_all, url: string, label?: string) =>
+      linkText(url, label),
+    )
     .replaceAll("&lt;", "<")
     .replaceAll("&gt;", ">")
     .replaceAll("&amp;", "&");
@@ -97,6 +110,13 @@ function receiveForm(form: URLSearchParams, config: Config): Received {
   };
 }
 
+/** `chat.update` refuses a longer `text`, and escaping can make it five times as long. */
+function fallbackText(text: string): string {
+  const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  const { read } = new TextEncoder().encodeInto(escaped, new Uint8Array(FALLBACK_BYTES));
+  return escaped.slice(0, read).replace(/&\w*$/, "");
+}
+
 /** Rich text is never parsed for markup, mentions or links. `text` is for notifications. */
 function content({ text, link, buttons = [] }: Post) {
   const words = [
@@ -111,7 +131,7 @@ function content({ text, link, buttons = [] }: Post) {
     style,
   }));
   return {
-    text: text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
+    text: fallbackText(text),
     parse: "none",
     blocks: [
       { type: "rich_text", elements: [{ type: "rich_text_section", elements: words }] },
@@ -129,7 +149,7 @@ async function call(config: Config, method: string, fields: object, signal: Abor
   );
   const result = resultSchema.safeParse(await reply.json().catch(() => null)).data;
   if (!reply.ok) throw failureOfReply(reply);
-  if (result?.ok) return result.ts;
+  if (result?.ok) return result;
   const code = /^[a-z_]{1,60}$/.exec(result?.error ?? "")?.[0];
   const final = code !== undefined && !passingErrors.test(code);
   throw new DeliveryFailure(`It answered with the error ${code ?? "unknown"}.`, { final });
@@ -151,10 +171,12 @@ export const slack: Service = {
           : receiveEvent(callback.body, config);
       },
 
-      post(message, signal) {
+      identify: async (signal) => (await call(config, "auth.test", {}, signal)).user,
+
+      async post(message, signal) {
         const plain = { mrkdwn: false, unfurl_links: false, unfurl_media: false };
         const fields = { ...content(message), ...plain, thread_ts: message.thread };
-        return call(config, "chat.postMessage", fields, signal);
+        return (await call(config, "chat.postMessage", fields, signal)).ts;
       },
 
       async edit(ts, message, signal) {

@@ -39,13 +39,19 @@ const updateSchema = z.object({
 
 const resultSchema = z.object({
   ok: z.boolean(),
-  result: z.union([z.object({ message_id: id }), z.boolean().transform(() => undefined)]).optional(),
+  result: z
+    .union([
+      z.object({ message_id: id.optional(), username: z.string().optional() }),
+      z.boolean().transform(() => undefined),
+    ])
+    .optional(),
   description: z.string().default(""),
   parameters: z.object({ retry_after: z.number().optional(), migrate_to_chat_id: id.optional() }).optional(),
 });
 
 /** The slips of setting up, by Telegram's words for them. A bare "400 Bad Request" would not say which. */
 const slips: [RegExp, string][] = [
+  [/^Unauthorized$/, "It does not know this bot token."],
   [/chat not found/i, "It knows no such group. Check the chat id, and add the bot to the group."],
   [/bot was kicked|bot is not a member|rights to send/i, "The bot may not write in the group."],
   [/bad webhook/i, "It needs a public HTTPS address on port 443, 80, 88 or 8443. Set public_url to one."],
@@ -66,6 +72,7 @@ function hear(message: z.infer<typeof updateSchema>["message"], config: Config):
     sentAt: message.date,
     // Forwarded words are someone else's. A command from the menu comes as `/list@the_bot`.
     text: message.forward_origin ? "" : message.text.replace(/^(\/\w+)@\w+/, "$1"),
+    bot: /^\/\w+@(\w+)/.exec(message.text)?.[1],
     addressed: message.reply_to_message?.from?.id === config.bot_token.split(":")[0],
   };
 }
@@ -95,7 +102,7 @@ async function call(config: Config, method: string, fields: object, signal: Abor
   const url = endpoint(config.api_url ?? "https://api.telegram.org", `bot${config.bot_token}/${method}`);
   const reply = await post(url, jsonRequest(fields, signal));
   const result = resultSchema.safeParse(await reply.json().catch(() => null)).data;
-  if (result?.ok || result?.description.includes("message is not modified")) return result.result?.message_id;
+  if (result?.ok || result?.description.includes("message is not modified")) return result.result;
   const { retry_after, migrate_to_chat_id } = result?.parameters ?? {};
   if (retry_after) throw new DeliveryFailure("It asked for a rest.", { retryAfterMs: retry_after * 1000 });
   if (migrate_to_chat_id)
@@ -125,10 +132,12 @@ export const telegram: Service = {
         return { heard: { ...origin(tap.from, tap.message), key: tap.id, tap: tap.data }, reply };
       },
 
-      post(message, signal) {
+      identify: async (signal) => (await call(config, "getMe", {}, signal))?.username,
+
+      async post(message, signal) {
         const message_thread_id = message.thread === undefined ? undefined : Number(message.thread);
         const fields = { chat_id: config.chat_id, message_thread_id, ...content(message) };
-        return call(config, "sendMessage", fields, signal);
+        return (await call(config, "sendMessage", fields, signal))?.message_id;
       },
 
       async edit(messageId, message, signal) {

@@ -56,13 +56,18 @@ async function releaseQueued({ db, outbox }: Sender, address: Address): Promise<
 const describe = (count: number, { channel, destination }: Address) =>
   `${count} to ${channel} ${destination}`;
 
-/** Makes a destination's failed messages due now. Those being sent are left alone. */
-export async function retryDeliveries(server: Sender, admin: Member, address: Address) {
+/** Makes a destination's failed messages due now: all, or those with one of `errors`. Those being sent are left alone. */
+export async function makeDue(server: Sender, address: Address, errors?: string[]): Promise<number> {
   const { count } = await server.db.prisma.delivery.updateMany({
-    where: { ...address, ...troubled, claimed: false },
+    where: { ...address, ...troubled, ...(errors && { error: { in: errors } }), claimed: false },
     data: { status: "pending", attempts: 0, dueAt: new Date(), heldUntil: null, endedAt: null },
   });
   await releaseQueued(server, address);
+  return count;
+}
+
+export async function retryDeliveries(server: Sender, admin: Member, address: Address) {
+  const count = await makeDue(server, address);
   await recordAudit(server, admin, "deliveries_retried", describe(count, address));
   return { count };
 }

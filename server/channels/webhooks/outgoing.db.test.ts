@@ -122,3 +122,40 @@ test("webhooks and deliveries are for admins, and an address must be a plain web
   ])
     expect((await server.send("/outgoing-webhooks", { name: "Bad", url })).status).toBe(400);
 });
+
+test.each([410, 503])(
+  "after a %d, an event outlasts the pause and a retry, and is sent on resuming",
+  async (status) => {
+    const server = await setUp();
+    const pause = (paused) => server.api(`/outgoing-webhooks/${server.hook.id}/pause`, { paused });
+    server.receiver.reply = () => ({ status, headers: { "retry-after": "3600" } });
+    await server.start("gate");
+    await expect.poll(server.failing).toHaveLength(1);
+    await pause(true);
+    await server.api("/deliveries/retry", { channel: "webhook", destination: String(server.hook.id) });
+    await expect
+      .poll(server.failing)
+      .toMatchObject([{ count: 1, error: expect.stringContaining("is paused") }]);
+
+    server.receiver.reply = () => ({ status: 200 });
+    await pause(false);
+    await expect.poll(server.failing).toEqual([]);
+    expect(server.events().map(({ type }) => type)).toEqual(["wait.opened", "wait.opened"]);
+  },
+);
+
+test("a replaced secret signs beside the new one until its time is up", async () => {
+  const server = await setUp();
+  const { secret } = await server.api(`/outgoing-webhooks/${server.hook.id}/secret`, {});
+  async function sendTest(count) {
+    await server.api(`/outgoing-webhooks/${server.hook.id}/test`, {});
+    await expect.poll(() => server.receiver.calls).toHaveLength(count);
+    const { body, headers } = server.receiver.calls.at(-1);
+    expect(new Webhook(secret).verify(body, headers).type).toBe("test");
+  }
+  await sendTest(1);
+  expect(server.events()).toHaveLength(1);
+  await server.app.db.prisma.outgoingWebhook.updateMany({ data: { oldSecretUntil: new Date(0) } });
+  await sendTest(2);
+  expect(server.events).toThrow("No matching signature");
+});

@@ -1,12 +1,14 @@
 import { recordAudit } from "../../auth/audit.ts";
 import type { Member } from "../../auth/roles.ts";
 import { Refusal } from "../../errors.ts";
+import { DAY_MS } from "../../flows/duration.ts";
 import type { OutgoingWebhook } from "../../store/generated/sqlite/client.ts";
+import { makeDue } from "../outbox/deliveries.ts";
 import type { Sender } from "../outbox/outbox.ts";
 import { listenersChanged } from "../outbox/stored-listeners.ts";
 import type { EventType } from "./event-types.ts";
 import { schemes } from "./schemes.ts";
-import { webhookDestination } from "./webhook-channel.ts";
+import { pauseErrors, webhookDestination } from "./webhook-channel.ts";
 
 type Fields = { name: string; url: string; events: EventType[] };
 
@@ -60,13 +62,16 @@ export function changeOutgoing(server: Sender, admin: Member, id: number, fields
   return update(server, admin, "changed", id, columnsOf(fields));
 }
 
-export function pauseOutgoing(server: Sender, admin: Member, id: number, paused: boolean) {
-  return update(server, admin, paused ? "paused" : "resumed", id, { paused });
+export async function pauseOutgoing(server: Sender, admin: Member, id: number, paused: boolean) {
+  const webhook = await update(server, admin, paused ? "paused" : "resumed", id, { paused });
+  if (!paused) await makeDue(server, { channel: "webhook", destination: String(id) }, pauseErrors);
+  return webhook;
 }
 
 export async function replaceOutgoingSecret(server: Sender, admin: Member, id: number) {
   const secret = schemes.standard.newSecret();
-  return { ...(await update(server, admin, "secret_replaced", id, { secret })), secret };
+  const old = { oldSecret: (await find(server, id)).secret, oldSecretUntil: new Date(Date.now() + DAY_MS) };
+  return { ...(await update(server, admin, "secret_replaced", id, { secret, ...old })), secret };
 }
 
 export async function testOutgoing(server: Sender, id: number): Promise<void> {

@@ -10,6 +10,12 @@ import { eventTypes } from "./event-types.ts";
 type Test = { type: "test"; at: number };
 type Row = { id: number; name: string; events: string };
 
+const PAUSED = "The webhook is paused. This is sent once it is resumed.";
+const GONE = "It answered 410 Gone, so the webhook has been paused.";
+
+/** The errors of the messages that a pause has kept back. */
+export const pauseErrors = [PAUSED, GONE];
+
 const noticeTypes = Object.keys(eventTypes) as (keyof typeof eventTypes)[];
 
 export function webhookDestination({ id, name }: Omit<Row, "events">): Destination {
@@ -45,16 +51,19 @@ export function webhookChannel(core: Core): Channel<Test> {
     async send({ id, destination, message, signal }) {
       const where = { id: Number(destination.id) };
       const webhook = await db.prisma.outgoingWebhook.findUnique({ where });
-      if (!webhook || (webhook.paused && message.type !== "test")) return "skipped";
+      if (!webhook) return "skipped";
+      if (webhook.paused && message.type !== "test") throw new DeliveryFailure(PAUSED, { final: true });
       const body = JSON.stringify(eventOf(core, message));
       const messageId = `msg_${message.at}_${id}`;
       const now = new Date();
+      const { secret, oldSecret, oldSecretUntil } = webhook;
+      const secrets = oldSecret && oldSecretUntil && oldSecretUntil > now ? [secret, oldSecret] : [secret];
       const headers = {
         "content-type": "application/json",
         "user-agent": "needs-you",
         "webhook-id": messageId,
         "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
-        "webhook-signature": new Webhook(webhook.secret).sign(messageId, now, body),
+        "webhook-signature": secrets.map((each) => new Webhook(each).sign(messageId, now, body)).join(" "),
       };
       const reply = await post(webhook.url, { signal, headers, body });
       await reply.body?.cancel();
@@ -62,7 +71,7 @@ export function webhookChannel(core: Core): Channel<Test> {
       if (reply.status !== 410) throw failureOfReply(reply, false);
       await db.prisma.outgoingWebhook.updateMany({ where, data: { paused: true } });
       listenersChanged(db);
-      throw new DeliveryFailure("It answered 410 Gone, so the webhook has been paused.", { final: true });
+      throw new DeliveryFailure(GONE, { final: true });
     },
   };
 }

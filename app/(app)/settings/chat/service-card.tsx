@@ -13,7 +13,7 @@ import { guides } from "./guides";
 import { SetupDialog } from "./setup-dialog";
 
 export function ServiceCard({ service }: { service: ChatService }) {
-  const { name, label, values } = service;
+  const { name, label, values, problem } = service;
   const { about, fields } = guides[name];
   const [editing, setEditing] = useState(false);
   const test = useMutation(
@@ -29,12 +29,12 @@ export function ServiceCard({ service }: { service: ChatService }) {
         <div className="min-w-0 flex-1 basis-40">
           <div className="flex items-center gap-2">
             <h2 className="font-semibold">{label}</h2>
-            {values && <Badge tone="success">On</Badge>}
+            {values && <Badge tone={problem ? "danger" : "success"}>{problem ? "Failing" : "On"}</Badge>}
           </div>
           <p className="text-xs text-muted wrap-anywhere">
             {values && group ? `${group.label} ${values[group.key]}` : about}
           </p>
-          <InlineError>{test.error?.message}</InlineError>
+          <InlineError>{test.error?.message ?? problem}</InlineError>
         </div>
         <div className="flex gap-2">
           {values && (

@@ -97,7 +97,7 @@ function ResetButton({ member: { id, name } }: Props) {
   const question = {
     title: `Reset the sign-in of ${name}?`,
     description:
-      "Their password stops working and their browsers are signed out. You get a link to pass on to them.",
+      "Their password and API tokens stop working, and their browsers are signed out. You get a link to pass on to them.",
     action: "Reset sign-in",
     danger: true,
   };

@@ -57,6 +57,7 @@ export function IncomingSection() {
               text={saved.url}
             />
             <ReplaceSecret
+              description="The old one stops working at once."
               name={saved.name}
               replace={() => api.incomingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
             />

@@ -66,6 +66,7 @@ export function OutgoingSection() {
               <Send />
             </RowButton>
             <ReplaceSecret
+              description="For 24 hours, events are signed with the old one too."
               name={saved.name}
               replace={() => api.outgoingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
             />

@@ -30,11 +30,17 @@ export function WebhookSection({ title, description, onAdd, children }: SectionP
   );
 }
 
-export function ReplaceSecret({ name, replace }: { name: string; replace(): Promise<unknown> }) {
+type ReplaceProps = {
+  name: string /** What becomes of the old secret. */;
+  description: string;
+  replace(): Promise<unknown>;
+};
+
+export function ReplaceSecret({ name, description, replace }: ReplaceProps) {
   const { mutate, isPending } = useMutation({ mutationFn: replace });
   const question = {
     title: `Replace the secret of ${name}?`,
-    description: "The old one stops working at once.",
+    description,
     action: "Replace",
     danger: true,
   };
