@@ -26,6 +26,17 @@ export class Refusal extends Error {
   }
 }
 
+/** An outside service asks for a wait. A step that meets this pauses until then, and runs again. */
+export class RetryLater extends Refusal {
+  /** Null where the service names no time. */
+  readonly until: number | null;
+
+  constructor(message: string, until: number | null) {
+    super("rate_limited", message);
+    this.until = until;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -30,7 +30,7 @@ export async function startGitea() {
     `RUN_USER = ${userInfo().username}`,
     "I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true",
     `[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = ${port}\nROOT_URL = http://${host}/`,
-    "DISABLE_SSH = true\nOFFLINE_MODE = true",
+    "DISABLE_SSH = true\nLFS_START_SERVER = true\nOFFLINE_MODE = true",
     `[database]\nDB_TYPE = sqlite3\nPATH = ${home}/gitea.db\nSQLITE_JOURNAL_MODE = WAL\nSQLITE_TIMEOUT = 20000`,
     "[security]\nINSTALL_LOCK = true",
     "[cron.update_checker]\nENABLED = false",
@@ -69,7 +69,7 @@ export async function startGitea() {
       signal: AbortSignal.timeout(15_000),
     });
     if (!response.ok) throw new Error(`Gitea answered ${response.status}: ${await response.text()}`);
-    return response.json();
+    return JSON.parse((await response.text()) || "null");
   }
   const isUp = () => api("/user").catch(() => false);
   try {

@@ -29,6 +29,7 @@ export const commands: Record<string, Entry> = {
     load: () => import("./doctor.ts"),
   },
   project: { summary: "add, list, change and remove projects", load: () => import("./project.ts") },
+  forge: { summary: "add, list and remove forges, for pull requests", load: () => import("./forge.ts") },
   backup: {
     summary: "write all the data to one file, while the server runs",
     load: () => import("./backup.ts"),

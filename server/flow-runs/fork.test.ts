@@ -66,6 +66,7 @@ test("a trial works in a throwaway worktree under its budget, and neither it nor
   const backup = tempFolder();
   git(backup, "init", "--bare");
   git(server.projectDir, "remote", "add", "backup", backup);
+  git(server.projectDir, "remote", "set-url", "--push", "backup", backup);
   const past = await server.start("ship", { task: "tea" });
   await server.until(past, { status: "done" });
 

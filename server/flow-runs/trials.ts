@@ -12,7 +12,14 @@ export function isTrial({ name }: { name: string }): boolean {
   return name.includes(MARK);
 }
 
-/** For a flow run's commands and agents. In a trial, git rewrites the address of a push to one that leads nowhere. */
+const REFUSAL = "a trial never pushes";
+
+/**
+ * For a flow run's commands and agents. In a trial, two settings that only a push reads get a value that git rejects.
+ * Rewriting addresses would not do, since git exempts a remote's `pushurl` from that.
+ */
 export function trialEnvironment(flowRun: { name: string }): Record<string, string> {
-  return isTrial(flowRun) ? configVariables({ "url.a-trial-never-pushes://.pushInsteadOf": "" }) : {};
+  return isTrial(flowRun)
+    ? configVariables({ "push.recurseSubmodules": REFUSAL, "push.gpgSign": REFUSAL })
+    : {};
 }

@@ -1,22 +1,30 @@
 import { existsSync } from "node:fs";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
 import { messageOf, Refusal } from "../errors.ts";
-import { findForge, parseOrigin } from "../forges/find-forge.ts";
+import { findForge } from "../forges/find-forge.ts";
+import type { ForgeEntry } from "../forges/kinds.ts";
+import { readOrigin } from "../forges/origin.ts";
 import { updateSettings } from "../settings/read-settings.ts";
-import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
 import { findRepository } from "../workspace/find-repository.ts";
 import { listProjects, type Project } from "./projects.ts";
 
-/** The forges in the settings, less their tokens, and the one that each project's pull requests go to. */
-export async function describeForges(store: Store) {
-  const items = Object.entries(store.settings().forges).map(([host, { kind, api_url }]) => ({
+/** The forges in the settings, without their tokens. */
+export function listForges(store: Store) {
+  return Object.entries(store.settings().forges).map(([host, { kind, api_url }]) => ({
     host,
     kind,
     api_url: api_url?.replace(/\/\/[^/]*@/, "//") ?? null,
   }));
+}
+
+/** The forges, and the one that each project's pull requests go to. */
+export async function describeForges(store: Store) {
   const projects = await listProjects(store);
-  return { items, projects: await Promise.all(projects.map((project) => describeOrigin(store, project))) };
+  return {
+    items: listForges(store),
+    projects: await Promise.all(projects.map((project) => describeOrigin(store, project))),
+  };
 }
 
 async function describeOrigin(store: Store, { id, path }: Project) {
@@ -25,24 +33,21 @@ async function describeOrigin(store: Store, { id, path }: Project) {
   const forges = store.settings().forges;
   try {
     const found = await findRepository(store, path);
-    const parsed = found?.origin && parseOrigin(found.origin);
-    if (!found?.origin || !parsed) return { ...plain, git: found !== null };
-    const { url, repository } = parsed;
-    const host = url.protocol.startsWith("http") ? url.host : url.hostname;
-    const forge = findForge(found.origin, forges)?.kind ?? null;
-    return { ...plain, git: true, origin: { host, repository, forge } };
+    const origin = found?.origin ? await readOrigin(found.origin) : null;
+    if (!origin) return { ...plain, git: found !== null };
+    const { host, repository } = origin;
+    return {
+      ...plain,
+      git: true,
+      origin: { host, repository, forge: findForge(origin, forges)?.kind ?? null },
+    };
   } catch (error) {
     return { ...plain, problem: messageOf(error) };
   }
 }
 
 /** `host` is in lower case, and the file may spell it otherwise. */
-export async function setForge(
-  store: Store,
-  by: AuditActor,
-  host: string,
-  entry: Settings["forges"][string],
-) {
+export async function setForge(store: Store, by: AuditActor, host: string, entry: ForgeEntry) {
   const key = Object.keys(store.settings().forges).find((known) => known.toLowerCase() === host) ?? host;
   updateSettings(store.dataDir, ["forges", key], entry);
   await recordAudit(store, by, "forge_set", host);

@@ -1,5 +1,7 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import which from "which";
 import {
   addProject,
   createRepository,
@@ -12,9 +14,11 @@ import {
 } from "../../test/git.ts";
 import { hasGitea, startGitea } from "../../test/gitea.ts";
 import { startGitHub } from "../../test/github.ts";
-import { findForge } from "../forges/find-forge.ts";
 import { describeWorkspace } from "../workspace/describe-workspace.ts";
 import { openPullRequest } from "./open-pull-request.ts";
+
+const running = { signal: new AbortController().signal, record: async () => {} };
+const hasLfs = Boolean(which.sync("git-lfs", { nothrow: true }));
 
 async function flowRunsIn(folder, forges) {
   const store = await createStore({ forges });
@@ -27,7 +31,8 @@ async function flowRunsIn(folder, forges) {
   return {
     store,
     work,
-    publish: (flowRunId, more?) => openPullRequest(store, { flowRunId, title: "Add it", ...more }),
+    publish: (flowRunId, more?) =>
+      openPullRequest(store, { flowRunId, title: "Add it", ...running, ...more }),
   };
 }
 
@@ -48,7 +53,7 @@ describe.runIf(hasGitea)("on Gitea", () => {
     expect(await hosted.pulls()).toMatchObject([{ draft: true }]);
 
     await work(1, { "a.txt": "two\n" });
-    const { url } = await publish(1, { title: "Add it again", body: "Why" });
+    const { url } = await publish(1, { title: "Add it again", body: "Why", draft: false });
     expect(await hosted.pulls()).toMatchObject([
       {
         html_url: url,
@@ -64,6 +69,45 @@ describe.runIf(hasGitea)("on Gitea", () => {
     await gitea.api(`${hosted.path}/pulls/1`, { state: "closed" }, "PATCH");
     expect(await publish(1)).toMatchObject({ status: "closed", url });
     expect(await hosted.pulls()).toHaveLength(1);
+  });
+
+  test("a second publish keeps what a person changed, also after the repository is renamed", async () => {
+    const folder = createRepository();
+    const hosted = await gitea.host(folder);
+    git(folder, "push", hosted.pushUrl, "main:release");
+    const { work, publish } = await flowRunsIn(folder, gitea.forges);
+    await work(1, { "a.txt": "one\n" });
+    await publish(1, { body: "Why", draft: true });
+    const theirs = { title: "Better", body: "Mine", base: "release" };
+    await gitea.api(`${hosted.path}/pulls/1`, theirs, "PATCH");
+    await gitea.api(hosted.path, { name: "renamed" }, "PATCH");
+    const pulls = () => gitea.api("/repos/team/renamed/pulls?state=all");
+
+    await work(1, { "a.txt": "two\n" });
+    expect(await publish(1, { body: "Why", draft: true })).toMatchObject({ status: "updated" });
+    expect(await pulls()).toMatchObject([{ ...theirs, base: { ref: "release" }, draft: false }]);
+    await gitea.api("/repos/team/renamed/pulls/1", { title: "WIP: Better" }, "PATCH");
+    await publish(1, { title: "New" });
+    expect(await pulls()).toMatchObject([{ title: "WIP: New", body: "Mine" }]);
+    await publish(1, { title: "New", draft: false });
+    expect(await pulls()).toMatchObject([{ title: "New", draft: false }]);
+  });
+
+  test.runIf(hasLfs)("Git LFS objects are pushed, and a branch that lacks one is not", async () => {
+    const folder = createRepository({ ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n" });
+    const hosted = await gitea.host(folder);
+    git(folder, "lfs", "install", "--local", "--skip-repo");
+    const { work, publish } = await flowRunsIn(folder, gitea.forges);
+    await work(1, { "model.bin": "123456" });
+    await publish(1);
+    expect(await gitea.api(`${hosted.path}/media/model.bin?ref=needs-you/1`)).toBe(123456);
+
+    const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 9\n`;
+    await work(2, { "lost.bin": pointer });
+    await expect(publish(2)).rejects.toThrow(/It adds 1 Git LFS file, and the upload failed.*lost\.bin/s);
+    await work(3, { "other.bin": "1", ".lfsconfig": "[lfs]\nurl = https://lfs.invalid/shop\n" });
+    await expect(publish(3)).rejects.toThrow(".lfsconfig names another server");
+    expect(git(folder, "ls-remote", hosted.pushUrl, "needs-you/2", "needs-you/3")).toBe("");
   });
 
   test("a later pass on a fixed branch replaces the earlier one", async () => {
@@ -102,12 +146,86 @@ describe("on a stand-in for GitHub", () => {
     expect(readdirSync(store.dataDir).filter((name) => name.includes("push"))).toEqual([]);
   });
 
-  test("the only remote serves under any name, and commits that were never pushed are mentioned", async () => {
-    const { folder, work, publish } = await onGitHub();
+  test("a private commit on the base is not published, even if another remote has it", async () => {
+    const { folder, github, work, publish } = await onGitHub();
+    writeFiles(folder, { "private.txt": "" });
+    git(folder, "add", "--all");
+    git(folder, "commit", "--message=Mine");
+    git(folder, "update-ref", "refs/remotes/backup/main", "main");
     git(folder, "remote", "rename", "origin", "github");
-    git(folder, "commit", "--allow-empty", "--message=Mine");
     await work(1, { "a.txt": "" });
-    expect((await publish(1)).message).toMatch(/^Opened \S+ It also holds 1 commit that/);
+    await expect(publish(1)).rejects.toThrow(
+      /1 commit that main on the forge does not have.* Mine\. Push main/,
+    );
+    expect(git(github.bare, "branch", "--list", "needs-you/*")).toBe("");
+
+    git(folder, "push", github.bare, "main");
+    const later = git(github.bare, "commit-tree", "-p", "main", "-m", "Later", "main^{tree}");
+    git(github.bare, "update-ref", "refs/heads/main", later);
+    await publish(1);
+    expect(git(github.bare, "diff", "--name-only", "main...needs-you/1")).toBe("a.txt");
+  });
+
+  test("a partial clone is pushed, also where the forge has moved on", async () => {
+    const { folder, github } = await onGitHub();
+    const commit = (text) => {
+      writeFiles(folder, { "README.md": text });
+      git(folder, "commit", "--all", "--message=More");
+      git(folder, "push", github.bare, "main");
+    };
+    commit("Second");
+    const clone = tempFolder();
+    git(clone, "clone", "--filter=blob:none", `file://${github.bare}`, ".");
+    git(clone, "remote", "set-url", "origin", "ssh://git@ssh.github.com:443/team/shop.git");
+    const { work, publish } = await flowRunsIn(clone, github.forges);
+    await work(1, { "a.txt": "" });
+    commit("Third");
+    expect(await publish(1)).toMatchObject({ status: "opened" });
+    expect(git(github.bare, "diff", "--name-only", "main...needs-you/1")).toBe("a.txt");
+  });
+
+  test("work in a submodule keeps the pull request back until that work is pushed", async () => {
+    const { folder, github, work, publish } = await onGitHub();
+    const library = createRepository();
+    const withFiles = ["-c", "protocol.file.allow=always", "submodule"];
+    git(folder, ...withFiles, "add", library, "lib");
+    git(folder, "commit", "--message=Add lib");
+    git(folder, "push", github.bare, "main");
+    const path = await work(1, {});
+    git(path, ...withFiles, "update", "--init");
+    writeFiles(path, { "lib/README.md": "Changed" });
+    await expect(publish(1)).rejects.toThrow(/\blib\b/);
+    git(join(path, "lib"), "commit", "--all", "--message=Change");
+    await expect(publish(1)).rejects.toThrow(/\blib\b/);
+    expect(git(github.bare, "branch", "--list", "needs-you/*")).toBe("");
+    git(join(path, "lib"), "push", "origin", "HEAD:refs/heads/change");
+    expect(await publish(1)).toMatchObject({ status: "opened" });
+  });
+
+  test("a repository that has moved gets the pull request, and only what the flow changes is sent again", async () => {
+    const { github, work, publish } = await onGitHub();
+    github.repository.full_name = "company/store";
+    await work(1, { "a.txt": "" });
+    expect(await publish(1, { draft: true })).toMatchObject({
+      url: "https://github.com/company/store/pull/1",
+    });
+    Object.assign(github.pulls[0], { title: "Better", body: "Mine" });
+    await publish(1, { draft: false });
+    expect(github.pulls).toMatchObject([{ title: "Better", body: "Mine", draft: false }]);
+  });
+
+  test("a push that needs the workflow scope names it", async () => {
+    const { github, work, publish } = await onGitHub();
+    const said =
+      "refusing to allow a Personal Access Token to create or update workflow `.github/workflows/ci.yml` without `workflow` scope";
+    const hook = join(github.bare, "hooks/pre-receive");
+    writeFileSync(hook, `#!/bin/sh\necho '${said}'\nexit 1`, { mode: 0o755 });
+    await work(1, { ".github/workflows/ci.yml": "" });
+    await expect(publish(1)).rejects.toThrow(
+      "may not change .github/workflows/ci.yml. Give it the `workflow` scope",
+    );
+    rmSync(hook);
+    expect(await publish(1)).toMatchObject({ status: "opened" });
   });
 
   test("commits of a branch that was never pushed are not published until it is", async () => {
@@ -115,9 +233,10 @@ describe("on a stand-in for GitHub", () => {
     git(folder, "switch", "--create", "private");
     git(folder, "commit", "--allow-empty", "--message=Mine");
     await work(1, { "a.txt": "" });
-    await expect(publish(1)).rejects.toThrow("had not pushed: Mine. Push private and retry");
+    await expect(publish(1)).rejects.toThrow("Mine. Push private and retry");
     expect(git(github.bare, "branch", "--list", "needs-you/*")).toBe("");
     git(folder, "push", github.bare, "private");
+    await expect(publish(1, { base: "main" })).rejects.toThrow("its diff does not show");
     await publish(1, { title: "Add it\n\nWith care" });
     expect(github.pulls).toMatchObject([{ base: "private", title: "Add it", body: "With care" }]);
   });
@@ -125,8 +244,9 @@ describe("on a stand-in for GitHub", () => {
   test("losing a race with another server updates the winner's pull request", async () => {
     const { github, work, publish } = await onGitHub();
     await work(1, { "a.txt": "" });
-    github.hooks.afterList = () =>
-      github.pulls.length === 0 && github.open({ head: "needs-you/1", title: "Rival" });
+    github.hooks.before = (route) => {
+      if (route === "POST /pulls") github.open({ head: "needs-you/1", title: "Rival" });
+    };
     await publish(1);
     expect(github.pulls).toMatchObject([{ title: "Add it" }]);
   });
@@ -142,8 +262,9 @@ describe("on a stand-in for GitHub", () => {
 
     const review = git(github.bare, "commit-tree", "-p", branch, "-m", "Review", `${branch}^{tree}`);
     git(github.bare, "branch", "--force", branch, review);
+    expect(await publish(1)).toMatchObject({ status: "updated" });
     await work(1, { "b.txt": "" });
-    await expect(publish(1)).rejects.toThrow("rejected");
+    await expect(publish(1)).rejects.toThrow("Someone else has pushed");
     await expect(publish(1, { branch: "main" })).rejects.toThrow("cannot be main");
     expect(git(github.bare, "log", "--format=%s", branch)).toBe("Review\nAmended\nStart");
     expect(github.pulls).toHaveLength(1);
@@ -161,7 +282,7 @@ describe("on a stand-in for GitHub", () => {
 test("with no forge the work stays on its branch, and with no work nothing is opened", async () => {
   const { store, project } = await projectWith();
   const { path } = await open(store, project, 1);
-  const input = { flowRunId: 1, title: "Add it" };
+  const input = { flowRunId: 1, title: "Add it", ...running };
   expect(await openPullRequest(store, input)).toMatchObject({ status: "no_changes" });
   writeFiles(path, { "a.txt": "text" });
   expect(await openPullRequest(store, input)).toMatchObject({
@@ -170,24 +291,4 @@ test("with no forge the work stays on its branch, and with no work nothing is op
     message: expect.stringContaining("git merge needs-you/1"),
   });
   expect(git(project.path, "show", "needs-you/1:a.txt")).toBe("text");
-});
-
-test.each([
-  ["git@github.com:a/b.git", "https://api.github.com/repos/a/b", "https://github.com/a/b.git"],
-  ["http://GitHub.com/a/b.js/", "https://api.github.com/repos/a/b.js", "https://github.com/a/b.js.git"],
-  ["ssh://git@git.example:2222/a/b", "https://git.example/api/v1/repos/a/b", "https://git.example/a/b.git"],
-  ["http://git.example:8080/a/b", "https://git.example/api/v1/repos/a/b", "https://git.example/a/b.git"],
-  ["https://corp.example/a/b", "https://corp.example/api/v3/repos/a/b", "https://corp.example/a/b.git"],
-  ["git@lan:a/b.git", "https://lan:3000/api/v1/repos/a/b", "https://lan:3000/a/b.git"],
-  ["https://lan/a/b", undefined, undefined],
-  ["https://github.com.example/a/b", undefined, undefined],
-  ["/srv/git/a/b", undefined, undefined],
-])("the token for %s goes only to the address in the settings", (origin, apiUrl, pushUrl) => {
-  const forges = {
-    "git.example": { kind: "gitea", token: "t" },
-    "lan:3000": { kind: "gitea", token: "t" },
-    "corp.example": { kind: "github", token: "t" },
-  };
-  const forge = findForge(origin, forges, { GH_TOKEN: "t" });
-  expect([forge?.apiUrl, forge?.pushUrl]).toEqual([apiUrl, pushUrl]);
 });

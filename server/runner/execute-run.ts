@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { scopeOf } from "../engine/steps.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf, RetryLater } from "../errors.ts";
 import { sandboxStatus } from "../processes/sandbox.ts";
 import { type Project, projectOf } from "../projects/projects.ts";
 import { budgetsOver, findSpent } from "../spending/budgets.ts";
@@ -107,7 +107,10 @@ async function work(
 
   live.clock.run();
   const ending = await execute(context).catch(
-    (error): Ending => ({ outcome: "failed", error: messageOf(error) }),
+    (error): Ending =>
+      error instanceof RetryLater
+        ? { outcome: "limited", reason: error.message, until: error.until }
+        : { outcome: "failed", error: messageOf(error) },
   );
   const { interruption } = live;
   live.clock.pause();

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { forgeEntry } from "../forges/kinds.ts";
 
 const webAddress = z.url({
   protocol: /^https?$/,
@@ -49,16 +50,7 @@ export const settingsSchema = z.strictObject({
   /** Push services that browsers may name, beside those of the browsers' makers. */
   push_services: z.array(webAddress).default([]),
   /** Keyed by host name. */
-  forges: z
-    .record(
-      z.string(),
-      z.strictObject({
-        kind: z.enum(["github", "gitea"]),
-        api_url: webAddress.optional(),
-        token: z.string(),
-      }),
-    )
-    .default({}),
+  forges: z.record(z.string(), forgeEntry).default({}),
   chat: chatSchema.default({}),
 });
 

@@ -72,7 +72,11 @@ test("a worktree goes with its submodules, unless a repository inside it holds w
   for (const id of ids) await addFlowRun(store, id, { lane: "ended", since: new Date("2030-01-01") });
   await finishEndedWorktrees(store);
 
-  const { message } = await openPullRequest(store, { flowRunId: edited, title: "Change lib" });
+  const { message } = await openPullRequest(store, {
+    flowRunId: edited,
+    title: "Change lib",
+    signal: new AbortController().signal,
+  });
   expect(message).toContain("The work in lib belongs to another repository");
   expect(await cleanWorktrees(store, new Date("2030-01-09"))).toEqual([clean]);
   expect(paths.filter((each) => !existsSync(each))).toEqual([paths[clean]]);

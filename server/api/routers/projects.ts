@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../../errors.ts";
+import { forgeInput } from "../../forges/kinds.ts";
 import {
   changeProject,
   createProject,
@@ -9,11 +10,8 @@ import {
 } from "../../projects/change-projects.ts";
 import { describeForges, removeForge, setForge } from "../../projects/forges.ts";
 import { findProject, listProjects, type Project } from "../../projects/projects.ts";
-import { settingsSchema } from "../../settings/settings.ts";
 import { id } from "../fields.ts";
 import { adminProcedure, type Context, rest, router, viewerProcedure } from "../trpc.ts";
-
-const forge = settingsSchema.shape.forges.unwrap().valueType;
 
 const view = ({ app }: Context, found: Project) => ({
   ...projectView(found),
@@ -63,19 +61,7 @@ export const projectsRouter = router({
   /** It always takes the token, so that a stored one cannot be sent to a new address. */
   setForge: adminProcedure
     .meta(rest("PUT", "/forges/{host}", "Set a forge and its token."))
-    .input(
-      forge.extend({
-        host: z
-          .string()
-          .trim()
-          .toLowerCase()
-          .regex(/^[a-z0-9][a-z0-9.-]{0,252}(:\d{1,5})?$/, "must be a host name alone, such as github.com"),
-        token: z
-          .string()
-          .trim()
-          .regex(/^[!-~]{1,4000}$/, "must be the token alone, with no spaces"),
-      }),
-    )
+    .input(forgeInput)
     .mutation(({ ctx, input: { host, ...entry } }) => setForge(ctx.app, ctx.user, host, entry)),
 
   removeForge: adminProcedure

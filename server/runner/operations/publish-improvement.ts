@@ -12,5 +12,8 @@ export const publishImprovement: Operation = async (context, inputs) => {
   requireAgreement(context, "publishing");
   return isTrial(context.flowRun)
     ? notPushed(context)
-    : publish(improvementOf(context, given), trialOf(given));
+    : publish(improvementOf(context, given), trialOf(given), {
+        signal: context.live.signal,
+        record: context.record,
+      });
 };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isTrial } from "../../flow-runs/trials.ts";
-import { openPullRequest, type PullRequestResult } from "../../pull-requests/open-pull-request.ts";
+import { openPullRequest } from "../../pull-requests/open-pull-request.ts";
+import type { PullRequestResult } from "../../pull-requests/publish.ts";
 import type { RunContext } from "../run-context.ts";
 import type { Operation } from "../steps/uses.ts";
 import { parseInputs } from "./inputs.ts";
@@ -23,5 +24,10 @@ export const pullRequest: Operation = async (context, inputs) => {
   const text = parseInputs(schema, inputs);
   if (isTrial(context.flowRun)) return notPushed(context);
   const { flowRunId } = await context.workspace();
-  return openPullRequest(context.core, { flowRunId, ...text });
+  return openPullRequest(context.core, {
+    flowRunId,
+    ...text,
+    signal: context.live.signal,
+    record: context.record,
+  });
 };

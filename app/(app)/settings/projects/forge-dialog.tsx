@@ -1,19 +1,21 @@
 import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
 import { api, type Outputs } from "@/app/client/api";
 import { Field, Input, Select, verbatim } from "@/app/ui/field";
 import { type FieldText, FormDialog } from "@/app/ui/form-dialog";
+import { forgeKindNames, forgeKinds, usualApiUrl } from "@/server/forges/kinds.ts";
 import { refreshProjects } from "./project-dialog";
 
 export type Forge = Outputs["projects"]["forges"]["items"][number];
 
-export const forgeLabels: Record<Forge["kind"], string> = { github: "GitHub", gitea: "Gitea or Forgejo" };
-
 /** `forge` is one that is stored, or else a suggestion. */
 export function ForgeDialog({ forge, stored, onClose }: { forge: Forge; stored: boolean; onClose(): void }) {
+  const [kind, setKind] = useState(forge.kind);
+  const [host, setHost] = useState(forge.host);
   async function save(field: FieldText) {
     await api.projects.setForge.mutate({
-      host: field("host"),
-      kind: field("kind") as Forge["kind"],
+      host,
+      kind,
       token: field("token"),
       api_url: field("api_url") || undefined,
     });
@@ -31,16 +33,28 @@ export function ForgeDialog({ forge, stored, onClose }: { forge: Forge; stored: 
     >
       <div className="grid gap-4 md:grid-cols-2">
         <Field label="Host">
-          <Input name="host" required readOnly={stored} {...verbatim} defaultValue={forge.host} />
+          <Input
+            name="host"
+            required
+            readOnly={stored}
+            {...verbatim}
+            value={host}
+            onChange={({ target }) => setHost(target.value)}
+          />
         </Field>
         <Field label="Kind">
-          <Select options={Object.entries(forgeLabels)} name="kind" defaultValue={forge.kind} />
+          <Select
+            options={forgeKindNames.map((name) => [name, forgeKinds[name].label])}
+            name="kind"
+            value={kind}
+            onChange={({ target }) => setKind(target.value as Forge["kind"])}
+          />
         </Field>
       </div>
       <Field
         label="Token"
         required
-        hint="It must be able to push branches and open pull requests. It is never shown again, and agents never get it."
+        hint={`${forgeKinds[kind].tokenHint} It is never shown again, and agents never get it.`}
       >
         <Input name="token" type="password" required autoComplete="new-password" data-autofocus />
       </Field>
@@ -48,7 +62,7 @@ export function ForgeDialog({ forge, stored, onClose }: { forge: Forge; stored: 
         <Input
           name="api_url"
           type="url"
-          placeholder="https://git.example.com/api/v1"
+          placeholder={usualApiUrl(kind, host.trim() || "git.example.com")}
           defaultValue={forge.api_url ?? ""}
         />
       </Field>

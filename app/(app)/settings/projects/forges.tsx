@@ -5,9 +5,10 @@ import { type Outputs, trpc } from "@/app/client/api";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { Section } from "@/app/ui/section";
+import { forgeKinds, likelyKind } from "@/server/forges/kinds.ts";
 import { Row, RowButton } from "../../../ui/rows";
 import { SettingsList } from "../../../ui/settings-list";
-import { type Forge, ForgeDialog, forgeLabels } from "./forge-dialog";
+import { type Forge, ForgeDialog } from "./forge-dialog";
 import { refreshProjects } from "./project-dialog";
 
 export function Forges({
@@ -22,7 +23,7 @@ export function Forges({
     const host =
       query.data?.projects.find(({ origin }) => origin && !origin.forge)?.origin?.host ?? "github.com";
     setEditing({
-      forge: { host, kind: host.includes("github") ? "github" : "gitea", api_url: null },
+      forge: { host, kind: likelyKind(host), api_url: null },
       stored: false,
     });
   }
@@ -51,14 +52,18 @@ export function Forges({
           empty={{
             icon: <GitPullRequest />,
             title: "No forges yet",
-            children: "Add a token for GitHub, Gitea or Forgejo, and flows can open pull requests.",
+            children: `Add a token for ${Object.values(forgeKinds)
+              .map(({ label }) => label)
+              .join(", ")}, and flows can open pull requests.`,
           }}
         >
           {(forge) => (
             <Row
               key={forge.host}
               title={forge.host}
-              detail={[forgeLabels[forge.kind], forge.api_url, "token stored"].filter(Boolean).join(" · ")}
+              detail={[forgeKinds[forge.kind].label, forge.api_url, "token stored"]
+                .filter(Boolean)
+                .join(" · ")}
             >
               <RowButton verb="Remove" name={forge.host} onClick={() => askToRemove(forge.host)}>
                 <Trash2 />

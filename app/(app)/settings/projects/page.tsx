@@ -11,9 +11,9 @@ import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { PageHeader } from "@/app/ui/page-header";
 import { describeBudget } from "@/server/engine/usage.ts";
+import { forgeKinds } from "@/server/forges/kinds.ts";
 import { Row, RowButton } from "../../../ui/rows";
 import { SettingsList } from "../../../ui/settings-list";
-import { forgeLabels } from "./forge-dialog";
 import { Forges } from "./forges";
 import { ProjectDialog, refreshProjects } from "./project-dialog";
 
@@ -59,7 +59,7 @@ function describeSource({ git, origin }: Source): string {
   if (!origin) return "No origin on a forge, so branches stay on the server";
   const { host, repository, forge } = origin;
   return forge
-    ? `Pull requests go to ${repository} on ${host} (${forgeLabels[forge]})`
+    ? `Pull requests go to ${repository} on ${host} (${forgeKinds[forge].label})`
     : `${repository} is on ${host}, which needs a token for pull requests`;
 }
 
