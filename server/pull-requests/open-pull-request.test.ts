@@ -104,7 +104,7 @@ describe.runIf(hasGitea)("on Gitea", () => {
 
     const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${"a".repeat(64)}\nsize 9\n`;
     await work(2, { "lost.bin": pointer });
-    await expect(publish(2)).rejects.toThrow(/It adds 1 Git LFS file, and the upload failed.*lost\.bin/s);
+    await expect(publish(2)).rejects.toThrow(/It adds 1 Git LFS file, and the upload failed.*aaaaaaaa/s);
     await work(3, { "other.bin": "1", ".lfsconfig": "[lfs]\nurl = https://lfs.invalid/shop\n" });
     await expect(publish(3)).rejects.toThrow(".lfsconfig names another server");
     expect(git(folder, "ls-remote", hosted.pushUrl, "needs-you/2", "needs-you/3")).toBe("");

@@ -5,6 +5,9 @@ ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
 -- AlterTable
 ALTER TABLE "FlowRun" ADD COLUMN     "origin" TEXT;
 
+-- AlterTable
+ALTER TABLE "Workspace" ADD COLUMN     "pullFields" TEXT;
+
 -- CreateTable
 CREATE TABLE "RemovedName" (
     "username" TEXT NOT NULL,
