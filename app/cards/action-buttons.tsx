@@ -1,16 +1,16 @@
 import { Fragment, type ReactNode } from "react";
-import type { ActionName } from "@/server/engine/actions.ts";
+import type { Action, ActionName } from "@/server/engine/actions.ts";
 import { actions } from "@/server/engine/actions.ts";
 import { effectOf } from "@/server/engine/waits.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import { useMe } from "../client/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { type FormAction, hasForm } from "./action-draft";
+import { formFieldsOf, opensForm } from "./action-draft";
 import type { Acting } from "./use-act";
 import { hintOf } from "./words";
 
-type Props = { wait: NeedsYou; acting: Acting; openForm: FormAction | null; onOpen(form: FormAction): void };
+type Props = { wait: NeedsYou; acting: Acting; openForm: ActionName | null; onOpen(form: ActionName): void };
 
 export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }: Props) {
   const { isAdmin } = useMe();
@@ -31,13 +31,28 @@ export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }:
               className={isAside(action) ? "-mr-1 ml-auto hover:text-danger!" : undefined}
               title={`${effectOf(action, wait)} (${actions[action].key.toUpperCase()})`}
               data-key={actions[action].key}
-              data-settles={hasForm(action) || action === "stop" ? undefined : ""}
-              aria-expanded={hasForm(action) ? action === openForm : undefined}
+              data-settles={opensForm(action) || action === "stop" ? undefined : ""}
+              aria-expanded={opensForm(action) ? action === openForm : undefined}
               busy={busy === action}
-              onClick={() => (hasForm(action) ? onOpen(action) : act({ action: { action }, from: action }))}
+              onClick={() =>
+                opensForm(action) ? onOpen(action) : act({ action: { action } as Action, from: action })
+              }
             >
               {actions[action].label}
             </Button>
+            {!opensForm(action) &&
+              formFieldsOf(action)
+                .slice(0, 1)
+                .map(([name, { label }]) => (
+                  <Button
+                    key={name}
+                    variant="ghost"
+                    aria-expanded={action === openForm}
+                    onClick={() => onOpen(action)}
+                  >
+                    {actions[action].label} with a {label.toLowerCase()}
+                  </Button>
+                ))}
             {action === "allow" && wait.cause === "permission" && (
               <Button
                 busy={busy === "for_flow_run"}

@@ -1,49 +1,60 @@
-import type { Action, ActionName } from "@/server/engine/actions.ts";
+import { type ActionField, isNumber } from "@/server/engine/action-fields.ts";
+import {
+  type Action,
+  type ActionName,
+  actionNames,
+  fieldsOf,
+  mainFieldsOf,
+} from "@/server/engine/actions.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import type { Budget } from "@/server/flows/flow.ts";
 
-export const formFields = {
-  answer: ["answer", "note"],
-  more_runs: ["runs"],
-  go_to: ["step", "answer"],
-  more_budget: ["usd", "tokens", "minutes"],
-} as const;
-
-export type FormAction = keyof typeof formFields;
-export type FieldName = (typeof formFields)[FormAction][number];
-export type Fields = Partial<Record<FieldName, string>>;
+/** What has been typed, by field name. */
+export type Fields = Partial<Record<string, string>>;
 
 /** The open form, and what has been typed. Closing a form keeps its text. */
-export type Draft = { form: FormAction | null; fields: Fields };
+export type Draft = { form: ActionName | null; fields: Fields };
 
-export const hasForm = (action: ActionName): action is FormAction => action in formFields;
+/** Whether its button opens a form, and does not act at once. */
+export const opensForm = (action: ActionName) => mainFieldsOf(action).length > 0;
 
-/** The reader's own words in the open form. Where the answer must be an option, it is none of them. */
+/** Flags are not in a form: they have buttons of their own. */
+export const formFieldsOf = (action: ActionName) =>
+  fieldsOf(action).filter(([, { type }]) => type !== "flag");
+
+const allFields = actionNames.flatMap(formFieldsOf);
+
+/** The reader's own words while a form is open. Where the answer must be an option, it is none of them. */
 export function typedIn(draft: Draft | null, strict: boolean): string[] {
-  const { answer = "", note = "" } = draft?.form ? draft.fields : {};
-  return (strict ? [note] : [answer, note]).filter((text) => text.trim());
+  const isOwnText = (name: string) =>
+    !(strict && name === "answer") && allFields.some(([key, { type }]) => key === name && type === "text");
+  const typed = Object.entries(draft?.form ? draft.fields : {});
+  return typed.flatMap(([name, text]) => (text?.trim() && isOwnText(name) ? text : []));
 }
 
 /** The form's fields, filled in from a proposal. */
 export function draftOf(action: Action): Fields {
-  const values: Partial<Record<FieldName | "action", unknown>> = action;
-  const names = hasForm(action.action) ? formFields[action.action] : [];
-  return Object.fromEntries(names.map((name) => [name, String(values[name] ?? "")]));
+  const values: Record<string, unknown> = action;
+  return Object.fromEntries(formFieldsOf(action.action).map(([name]) => [name, String(values[name] ?? "")]));
 }
 
 /** How far a part of the budget is past its limit. A raise must be larger, or the flow run waits again. */
-export function overspent({ detail }: NeedsYou, part: keyof Budget): number {
+export function overspent({ detail }: NeedsYou, name: string): number {
+  const part = name as keyof Budget;
   return detail?.type === "budget" ? (detail.spent[part] ?? 0) - (detail.limit[part] ?? Infinity) : 0;
 }
 
-/** What a form starts with: one more run, or as much budget again as has run out, and enough to go on. */
+/** What a form starts with: the usual values, and as much budget again as has run out, enough to go on. */
 export function defaultFields(wait: NeedsYou): Fields {
   const { over = [], limit = {} } = wait.detail?.type === "budget" ? wait.detail : {};
   const again = over.map((part) => {
     const [usual, past] = [limit[part] ?? 0, overspent(wait, part)];
     return [part, String(Number((past < usual ? usual : past + usual).toFixed(4)))];
   });
-  return { runs: "1", ...Object.fromEntries(again) };
+  const usual = allFields.flatMap(([name, { usual }]) =>
+    usual === undefined ? [] : [[name, String(usual)]],
+  );
+  return Object.fromEntries([...usual, ...again]);
 }
 
 export function takesAnswer(wait: NeedsYou, step: string | undefined): boolean {
@@ -60,46 +71,51 @@ function readNumber(text: string, whole: boolean): number | null {
 /** A phone's keyboard adds spaces. Only the indentation of several lines can mean something. */
 const trimmed = (text?: string) => (text?.trim().includes("\n") ? text.trimEnd() : text?.trim());
 
+/** An answer beside a step is only for a step that takes one. */
+export function fieldsInUse(form: ActionName, fields: Fields, wait: NeedsYou) {
+  const [step] = formFieldsOf(form).find(([, { type }]) => type === "step") ?? [];
+  return formFieldsOf(form).filter(([name]) => name !== "answer" || !step || takesAnswer(wait, fields[step]));
+}
+
+/** The options that a field's value must be one of. */
+export const optionsOf = (form: ActionName, name: string, wait: NeedsYou) =>
+  form === "answer" && name === "answer" && wait.strict ? (wait.options ?? []) : undefined;
+
+type Read = { value?: string | number; error?: string };
+
+function readField(name: string, field: ActionField, text: string, options?: string[]): Read {
+  if (options) return options.includes(text) ? { value: text } : { error: "Choose an answer." };
+  if (field.optional && !text.trim()) return {};
+  if (field.type === "step") return text ? { value: text } : { error: "Choose a step." };
+  if (!isNumber(field)) {
+    if (text.trim()) return { value: field.blank ? text : trimmed(text) };
+    return { error: name === "answer" ? "Type an answer." : "Fill this in." };
+  }
+  const value = readNumber(text, field.type === "whole");
+  if (value && value <= (field.max ?? Infinity)) return { value };
+  if (field.type === "amount") return { error: "Give a number above 0, such as 2.50." };
+  return {
+    error: `Give a whole number ${field.max ? `from 1 to ${field.max.toLocaleString("en-US")}` : "above 0"}.`,
+  };
+}
+
 /** The action that a form's fields spell, or else what is wrong with them. */
 export function readForm(
-  form: FormAction,
+  form: ActionName,
   fields: Fields,
   wait: NeedsYou,
 ): { action?: Action; errors: Fields } {
-  const given = (name: FieldName) => (fields[name]?.trim() ? fields[name] : undefined);
-  const answer = form === "answer" && wait.strict ? given("answer") : trimmed(given("answer"));
-  switch (form) {
-    case "answer":
-      if (wait.strict && !wait.options?.includes(answer ?? ""))
-        return { errors: { answer: "Choose an answer." } };
-      if (!answer) return { errors: { answer: "Type an answer." } };
-      return { action: { action: form, answer, note: given("note") }, errors: {} };
-    case "more_runs": {
-      const runs = readNumber(fields.runs ?? "", true);
-      if (!runs || runs > 1000) return { errors: { runs: "Give a whole number from 1 to 1,000." } };
-      return { action: { action: form, runs }, errors: {} };
-    }
-    case "go_to": {
-      const step = given("step");
-      if (!step) return { errors: { step: "Choose a step." } };
-      return {
-        action: { action: form, step, answer: takesAnswer(wait, step) ? answer : undefined },
-        errors: {},
-      };
-    }
-    case "more_budget": {
-      const action: Action = { action: form };
-      const errors: Fields = {};
-      const typed = formFields[form].filter(given);
-      for (const part of typed) {
-        const amount = readNumber(fields[part] ?? "", part === "tokens");
-        if (amount) action[part] = amount;
-        else
-          errors[part] =
-            part === "tokens" ? "Give a whole number above 0." : "Give a number above 0, such as 2.50.";
-      }
-      if (typed.length === 0) for (const part of formFields[form]) errors[part] = "Give an amount.";
-      return Object.keys(errors).length > 0 ? { errors } : { action, errors };
-    }
+  const values: Record<string, unknown> = {};
+  const errors: Fields = {};
+  for (const [name, field] of fieldsInUse(form, fields, wait)) {
+    const { value, error } = readField(name, field, fields[name] ?? "", optionsOf(form, name, wait));
+    if (error) errors[name] = error;
+    else if (value !== undefined) values[name] = value;
   }
+  // Amounts that are each optional still need one of them.
+  if (Object.keys({ ...values, ...errors }).length === 0)
+    for (const [name] of mainFieldsOf(form)) errors[name] = "Give an amount.";
+  return Object.keys(errors).length > 0
+    ? { errors }
+    : { action: { ...values, action: form } as Action, errors };
 }

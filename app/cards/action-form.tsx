@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { type ChangeEvent, type KeyboardEvent, useEffect, useRef, useState } from "react";
-import type { Action } from "@/server/engine/actions.ts";
+import { type ActionField, isNumber } from "@/server/engine/action-fields.ts";
+import type { Action, ActionName } from "@/server/engine/actions.ts";
 import { actions, describeAction } from "@/server/engine/actions.ts";
 import { effectOf } from "@/server/engine/waits.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
@@ -11,30 +12,33 @@ import { capitalize } from "../ui/format";
 import {
   type Draft,
   defaultFields,
-  type FieldName,
   type Fields,
-  type FormAction,
-  formFields,
+  fieldsInUse,
+  formFieldsOf,
+  optionsOf,
   overspent,
   readForm,
-  takesAnswer,
 } from "./action-draft";
 import type { Acting } from "./use-act";
 
 type Props = {
   wait: NeedsYou;
-  form: FormAction;
+  form: ActionName;
   fields: Fields;
   /** A field, or true for the first. False for a draft that comes back after a reload. */
-  focus: FieldName | boolean;
+  focus: string | boolean;
   acting: Acting;
   onChange(draft: Draft): void;
 };
 
-function submitLabel(form: FormAction, action: Action | undefined): string {
+function submitLabel(form: ActionName, action: Action | undefined): string {
   if (form === "answer") return "Send answer";
   if (!action) return "Send";
-  return capitalize(describeAction(action.action === "go_to" ? { ...action, answer: undefined } : action));
+  // Text is in plain view above the button.
+  const texts = formFieldsOf(form)
+    .filter(([, { type }]) => type === "text")
+    .map(([name]) => [name, ""]);
+  return capitalize(describeAction({ ...action, ...Object.fromEntries(texts) }));
 }
 
 export function ActionForm({ wait, form, fields: typed, focus, acting, onChange }: Props) {
@@ -69,28 +73,47 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, onChange 
     if (event.key === "Escape" && !isComposing(event)) close();
   }
 
+  const amounts: Record<string, unknown> = action ?? {};
+  const { detail } = wait;
+  const inUse = fieldsInUse(form, fields, wait);
+  const raisesBudget = form === "more_budget" && detail?.type === "budget";
   const fallsShort =
-    action?.action === "more_budget" &&
-    formFields.more_budget.some((part) => (action[part] ?? 0) < overspent(wait, part));
-  const about = (name: FieldName) => ({ error: tried ? errors[name] : undefined });
-  const bind = (name: FieldName) => ({
-    name,
-    value: fields[name] ?? "",
-    onChange: ({ target }: ChangeEvent<{ value: string }>) =>
-      onChange({ form, fields: { ...typed, [name]: target.value } }),
+    raisesBudget && action && inUse.some(([name]) => Number(amounts[name] ?? 0) < overspent(wait, name));
+  const shown = inUse.filter(([name]) => {
+    if (raisesBudget) return detail.limit[name as keyof Budget] !== undefined || Boolean(typed[name]);
+    // A typed answer can say it all, so only an option needs a remark.
+    return form !== "answer" || name !== "note" || wait.strict || hadNote;
   });
-  const choices = (name: FieldName, values: Option[]) => (
-    <Select options={values} {...bind(name)}>
-      <option value="">Choose…</option>
-    </Select>
-  );
-  const binds = (part: keyof Budget) =>
-    wait.detail?.type === "budget" && (wait.detail.limit[part] !== undefined || Boolean(typed[part]));
-  const amount = (name: FieldName, label: string, inputMode: "numeric" | "decimal") => (
-    <Field label={label} className="max-w-40 flex-1" {...about(name)}>
-      <Input inputMode={inputMode} autoComplete="off" {...bind(name)} />
-    </Field>
-  );
+
+  function control([name, field]: [string, ActionField]) {
+    const bound = {
+      name,
+      value: fields[name] ?? "",
+      onChange: ({ target }: ChangeEvent<{ value: string }>) =>
+        onChange({ form, fields: { ...typed, [name]: target.value } }),
+    };
+    const steps = wait.steps?.map(({ id }): Option => [id, id === "end" ? "End as done" : id]) ?? [];
+    const options = field.type === "step" ? steps : optionsOf(form, name, wait);
+    return (
+      <Field
+        key={name}
+        label={field.optional && !isNumber(field) ? `${field.label} (optional)` : field.label}
+        className={isNumber(field) ? "max-w-40 flex-1" : "min-w-0 basis-full"}
+        hint={name === "note" && wait.strict && "It also goes along when you press an option above."}
+        error={tried ? errors[name] : undefined}
+      >
+        {options ? (
+          <Select options={options} {...bound}>
+            <option value="">Choose…</option>
+          </Select>
+        ) : isNumber(field) ? (
+          <Input inputMode={field.type === "whole" ? "numeric" : "decimal"} autoComplete="off" {...bound} />
+        ) : (
+          <Textarea {...bound} />
+        )}
+      </Field>
+    );
+  }
 
   return (
     <form
@@ -104,40 +127,7 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, onChange 
         if (action) void acting.act({ action, from: "form" });
       }}
     >
-      {form === "answer" && (
-        <Field label="Your answer" {...about("answer")}>
-          {wait.strict ? choices("answer", wait.options ?? []) : <Textarea {...bind("answer")} />}
-        </Field>
-      )}
-      {form === "answer" && (wait.strict || hadNote) && (
-        <Field
-          label="Remark (optional)"
-          hint={wait.strict && "It also goes along when you press an option above."}
-        >
-          <Textarea {...bind("note")} />
-        </Field>
-      )}
-      {form === "more_runs" && amount("runs", "Runs to add", "numeric")}
-      {form === "go_to" && (
-        <Field label="Step" {...about("step")}>
-          {choices(
-            "step",
-            wait.steps?.map(({ id }): Option => [id, id === "end" ? "End as done" : id]) ?? [],
-          )}
-        </Field>
-      )}
-      {form === "go_to" && takesAnswer(wait, fields.step) && (
-        <Field label="Your answer (optional)">
-          <Textarea {...bind("answer")} />
-        </Field>
-      )}
-      {form === "more_budget" && (
-        <div className="flex gap-2">
-          {binds("usd") && amount("usd", "Dollars", "decimal")}
-          {binds("tokens") && amount("tokens", "Tokens", "numeric")}
-          {binds("minutes") && amount("minutes", "Minutes", "decimal")}
-        </div>
-      )}
+      <div className="flex flex-wrap gap-x-2 gap-y-2.5">{shown.map(control)}</div>
 
       <div className="flex flex-wrap items-center gap-1.5">
         <Button type="submit" variant="primary" className="wrap-anywhere" busy={acting.busy === "form"}>

@@ -8,7 +8,7 @@ import { oneLine } from "@/server/text/shorten.ts";
 import { Button } from "../ui/button";
 import { Folded } from "../ui/folded";
 import { Markdown } from "../ui/markdown";
-import { hasForm } from "./action-draft";
+import { draftOf, formFieldsOf, typedIn } from "./action-draft";
 import type { Acting } from "./use-act";
 
 const QUOTED_LENGTH = 48;
@@ -77,8 +77,8 @@ type BoxProps = Pick<Props, "acting" | "onRead" | "onEdit"> & { proposal: Propos
 
 function ProposalBox({ proposal, before, acting, onRead, onEdit }: BoxProps) {
   const action = actionOf(proposal);
-  const texts = [proposal.answer, action.action === "answer" ? action.note : null];
-  const cutShort = texts.filter((text) => text && oneLine(text, QUOTED_LENGTH) !== text.trim());
+  const texts = typedIn({ form: action.action, fields: draftOf(action) }, false);
+  const cutShort = texts.filter((text) => oneLine(text, QUOTED_LENGTH) !== text.trim());
   return (
     <div
       className={clsx(
@@ -125,7 +125,7 @@ function ProposalBox({ proposal, before, acting, onRead, onEdit }: BoxProps) {
             Take: {inBrief(action)}
           </Button>
           {before && <Button onClick={onRead}>I have read it</Button>}
-          {!before && hasForm(action.action) && (
+          {!before && formFieldsOf(action.action).length > 0 && (
             <Button variant="ghost" data-key="e" onClick={() => onEdit(action)}>
               Edit
             </Button>

@@ -1,6 +1,7 @@
 "use client";
 
 import { useRef, useState } from "react";
+import type { ActionName } from "@/server/engine/actions.ts";
 import { agreesToCard } from "@/server/engine/agreement.ts";
 import { causes } from "@/server/engine/waits.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
@@ -13,7 +14,7 @@ import { InlineError } from "../ui/field";
 import { unfold } from "../ui/folded";
 import { toast } from "../ui/toast";
 import { ActionButtons, OptionButtons } from "./action-buttons";
-import { type Draft, draftOf, type FieldName, type FormAction, hasForm } from "./action-draft";
+import { type Draft, draftOf } from "./action-draft";
 import { ActionForm } from "./action-form";
 import { AnswerTogether } from "./answer-together";
 import { ClaimMenu } from "./claim-menu";
@@ -46,7 +47,7 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
   const asked = useRef<HTMLDivElement>(null);
   const draftName = `wait:${wait.wait_id}:${wait.since}`;
   const [draft, setDraft] = useDraft<Draft>(draftName);
-  const [opened, setOpened] = useState<{ times: number; at?: FieldName }>({ times: 0 });
+  const [opened, setOpened] = useState<{ times: number; at?: string }>({ times: 0 });
   const [alsoFor, setAlsoFor] = useState<Waiting[]>([]);
   const [askedToPropose, setAskedToPropose] = useState(false);
   const {
@@ -74,7 +75,7 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
       return actOnWait(toSend.action.action === "answer" ? { ...toSend, alsoFor } : toSend);
     },
   };
-  function open(form: FormAction, fields?: Draft["fields"], at?: FieldName) {
+  function open(form: ActionName, fields?: Draft["fields"], at?: string) {
     setDraft({ form, fields: { ...draft?.fields, ...fields } });
     setOpened({ times: opened.times + 1, at });
   }
@@ -114,7 +115,7 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
         acting={canAct ? acting : null}
         expected={askedToPropose}
         onRead={() => setAskedToPropose(false)}
-        onEdit={(action) => hasForm(action.action) && open(action.action, draftOf(action))}
+        onEdit={(action) => open(action.action, draftOf(action))}
       />
       {answerable && <AnswerTogether alike={alike} chosen={alsoFor} onChange={setAlsoFor} />}
       {canAct && <ActionButtons wait={wait} acting={acting} openForm={draft?.form ?? null} onOpen={open} />}

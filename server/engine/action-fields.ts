@@ -13,9 +13,17 @@ export type ActionField = {
   /** What a form starts with, and what a command that leaves it out sends. */
   usual?: number;
   max?: number;
+  /** What sets a flag in chat, beside its name. */
+  word?: string;
 };
 
 export type ActionFields = Record<string, ActionField>;
+
+export const isNumber = ({ type }: ActionField) => type === "whole" || type === "amount";
+
+/** What stands for its value in a command's usage. */
+export const placeholderOf = (name: string, { type }: ActionField) =>
+  type === "text" ? "TEXT" : name.toUpperCase();
 
 type OptionalIn<Fields> = {
   [Name in keyof Fields]: Fields[Name] extends { optional: true } ? Name : never;

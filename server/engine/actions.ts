@@ -1,5 +1,5 @@
 import { counted } from "../text/counted.ts";
-import type { ActionFields, ValuesOf } from "./action-fields.ts";
+import { type ActionFields, isNumber, type ValuesOf } from "./action-fields.ts";
 import { describeBudget } from "./usage.ts";
 
 type Quote = (text: string) => string;
@@ -87,7 +87,9 @@ const definitions = {
     effect: "Allows this request once",
     done: "allowed it",
     past: "Allowed",
-    fields: { for_flow_run: { type: "flag", label: "Allow for this flow run", optional: true } },
+    fields: {
+      for_flow_run: { type: "flag", label: "Allow for this flow run", optional: true, word: "always" },
+    },
     describe: ({ for_flow_run }) =>
       for_flow_run ? "allow it for the rest of this flow run" : "allow it once",
   }),
@@ -146,6 +148,12 @@ export const actions = definitions as unknown as Record<ActionName, Definition<A
 export const actionNames = Object.keys(definitions) as ActionName[];
 
 export const isActionName = (name: string): name is ActionName => Object.hasOwn(definitions, name);
+
+export const fieldsOf = (name: ActionName) => Object.entries(actions[name].fields);
+
+/** The fields that a person fills in for the usual case. An optional remark or flag is not one of them. */
+export const mainFieldsOf = (name: ActionName) =>
+  fieldsOf(name).filter(([, field]) => !field.optional || isNumber(field));
 
 /** Says what an action will do. `quote` may shorten an answer. */
 export function describeAction(action: Action, quote: Quote = (text) => `“${text}”`): string {

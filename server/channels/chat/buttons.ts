@@ -1,5 +1,4 @@
-import type { Action } from "../../engine/actions.ts";
-import { actions, describeAction } from "../../engine/actions.ts";
+import { type Action, actionNames, actions, describeAction, mainFieldsOf } from "../../engine/actions.ts";
 import { expectWait } from "../../engine/check-action.ts";
 import type { Wait } from "../../engine/state.ts";
 import { Refusal } from "../../errors.ts";
@@ -13,15 +12,12 @@ import type { Button } from "./service.ts";
 const LABEL = 75;
 const OPTIONS = 8;
 
-/** The actions that need nothing typed. */
-const oneTap: Action[] = [
-  { action: "more_runs", runs: 1 },
-  { action: "retry" },
-  { action: "allow" },
-  { action: "deny" },
-  { action: "propose" },
-  { action: "stop" },
-];
+/** The actions that need nothing typed, with their fields' usual values. */
+const oneTap = actionNames.flatMap((action) => {
+  const values = mainFieldsOf(action).map(([name, { usual }]) => [name, usual]);
+  if (values.some(([, usual]) => usual === undefined)) return [];
+  return { action, ...Object.fromEntries(values) } as Action;
+});
 
 /** A value is `FLOW_RUN:WAIT:WHAT[:NUMBER]`, well within Telegram's 64 bytes. */
 export function buttonsOf(flowRunId: number, { id, proposal, options, actions: taken }: Wait) {
@@ -45,7 +41,9 @@ export function buttonsOf(flowRunId: number, { id, proposal, options, actions: t
   }
   for (const action of oneTap.filter(({ action }) => taken.includes(action))) {
     const { action: name } = action;
-    const label = name === "more_runs" ? "1 more run" : actions[name].label;
+    // Values are worth naming, as in "1 more run".
+    const label =
+      mainFieldsOf(name).length > 0 ? describeAction(action).replace(/^\w+ /, "") : actions[name].label;
     const look = name === "stop" ? ({ label: `${label}…`, style: "danger" } as const) : { label };
     buttons.push({ ...look, value: value(name), action });
   }

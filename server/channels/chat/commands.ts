@@ -1,4 +1,6 @@
-import type { ActionName } from "../../engine/actions.ts";
+import { placeholderOf } from "../../engine/action-fields.ts";
+import { type ActionName, actionNames, actions, fieldsOf, mainFieldsOf } from "../../engine/actions.ts";
+import { readFields } from "./read-fields.ts";
 
 /** What a person asks for, typed as a command or read from plain words. Nothing in it has been checked. */
 export type Request =
@@ -12,73 +14,40 @@ export type Request =
   | { type: "start"; line: string }
   | { type: "usage"; text: string };
 
-type Command = {
-  /** The first is the one that the bot names. */
-  words: string[];
-  /** What follows the flow run's number. */
-  usage?: string;
-  /** The action's fields, or undefined where the rest of the message is not this command's. */
-  read(rest: string): object | undefined;
-};
+type Name = ActionName | "take" | "show";
 
-const nothing = (rest: string) => (/^[.!]?$/.test(rest) ? {} : undefined);
+const names: Name[] = ["show", "take", ...actionNames];
 
-function readBudget(rest: string): object | undefined {
-  const pairs = rest
-    .replace(/\$(?=\d)/, "usd=")
-    .split(/\s+/)
-    .map((pair) => /^(usd|tokens|minutes)=(-?[\d.]+)$/i.exec(pair));
-  if (pairs.includes(null)) return undefined;
-  return Object.fromEntries(pairs.map((pair) => [pair?.[1]?.toLowerCase(), Number(pair?.[2])]));
-}
+const isAction = (name: Name): name is ActionName => name !== "show" && name !== "take";
 
-const commands: Record<ActionName | "take" | "show", Command> = {
-  show: { words: ["show"], read: nothing },
-  take: { words: ["take"], read: nothing },
-  answer: { words: ["answer"], usage: "TEXT", read: (answer) => (answer ? { answer } : undefined) },
-  more_runs: {
-    words: ["more", "more_runs", "more-runs"],
-    usage: "RUNS",
-    read(rest) {
-      const found = /^(?:(-?\d+(?:\.\d+)?)(?: runs?)?)?[.!]?$/i.exec(rest);
-      return found ? { runs: Number(found[1] ?? 1) } : undefined;
-    },
-  },
-  retry: { words: ["retry"], read: nothing },
-  go_to: {
-    words: ["goto", "go_to", "go-to"],
-    usage: "STEP",
-    read: (rest) => /^(?<step>\S+)(?:\s+(?<answer>.+))?$/s.exec(rest)?.groups,
-  },
-  allow: {
-    words: ["allow"],
-    read: (rest) => (/^always$/i.test(rest) ? { for_flow_run: true } : nothing(rest)),
-  },
-  deny: { words: ["deny"], read: nothing },
-  more_budget: { words: ["budget", "more_budget", "more-budget"], usage: "usd=5", read: readBudget },
-  propose: { words: ["propose"], read: nothing },
-  stop: { words: ["stop"], read: nothing },
-};
-
-type Name = keyof typeof commands;
-
-const names = Object.keys(commands) as Name[];
+/** The first is the one that the bot names. */
+const wordsOf = (name: Name) =>
+  isAction(name) ? [...(actions[name].aliases ?? []), name, name.replaceAll("_", "-")] : [name];
 
 export function commandFor(name: Name, id: number): string {
-  const { words, usage } = commands[name];
-  return [words[0], id, usage].join(" ").trim();
+  const [first] = isAction(name) ? mainFieldsOf(name) : [];
+  const usage = first && (first[1].operand ? placeholderOf(...first) : `${first[0]}=5`);
+  return [wordsOf(name)[0], id, usage].join(" ").trim();
+}
+
+function helpFor(name: ActionName): string {
+  const hasText = fieldsOf(name).some(([, { operand, type }]) => operand && type === "text");
+  const usage = fieldsOf(name).flatMap(([key, field]) => {
+    // A text operand takes the rest of the message.
+    if (hasText && !field.operand) return [];
+    const named = field.type === "flag" ? (field.word ?? key) : `${key}=…`;
+    const typed = field.operand ? placeholderOf(key, field) : named;
+    return field.optional || field.usual ? `[${typed}]` : typed;
+  });
+  return [wordsOf(name)[0], 27, ...new Set(usage)].join(" ");
 }
 
 export const helpText = [
   "list: what needs a person",
   "show 27: one flow run",
   "take 27: do what its proposal says",
-  "answer 27 TEXT; after an option, a remark: answer 27 rework: add tests",
-  "more 27 3: allow 3 more runs",
-  "retry 27 · goto 27 STEP [ANSWER]",
-  "allow 27 [always] · deny 27",
-  "budget 27 usd=5 tokens=100000 minutes=30",
-  "propose 27 · stop 27",
+  ...actionNames.map(helpFor),
+  "After an option, a remark: answer 27 rework: add tests",
   "/flow NAME key=value: start a flow",
   "I ask before I change anything.",
 ].join("\n");
@@ -92,10 +61,10 @@ export function parseCommand(message: string): Request | undefined {
 
   const [, slash, word = "", hash, number, rest = ""] =
     /^(\/?)([a-z_-]+)(?:\s+(#?)(\d{1,9})(?:[:,]?\s+|(?=[.!]?$)))?(.*)$/is.exec(text) ?? [];
-  const name = names.find((each) => commands[each].words.includes(word.toLowerCase()));
+  const name = names.find((each) => wordsOf(each).includes(word.toLowerCase()));
   if (!name) return undefined;
   const id = Number(number ?? 27);
-  const fields = number === undefined ? undefined : commands[name].read(rest);
+  const fields = number === undefined ? undefined : readFields(isAction(name) ? fieldsOf(name) : [], rest);
   if (fields) {
     return name === "show" || name === "take"
       ? { type: name, id }

@@ -2,7 +2,7 @@ import type { ZodType } from "zod";
 import { parseInput } from "../../api/parse-input.ts";
 import { actionSchemas } from "../../engine/action-schemas.ts";
 import type { ActionName } from "../../engine/actions.ts";
-import { type Action, actions, describeAction } from "../../engine/actions.ts";
+import { type Action, describeAction, describeDone as inPastTense } from "../../engine/actions.ts";
 import { requestText } from "../../engine/agreement.ts";
 import { checkAction, whatHappened } from "../../engine/check-action.ts";
 import { type Actor, asAction, asInput } from "../../engine/events.ts";
@@ -30,14 +30,10 @@ export const nameOf = ({ name, id }: Named) => `${name} #${id}`;
 /** More than any service's message holds. */
 const LONGEST_QUOTE = 4000;
 
-const inWords = (action: Action, max = 280) => describeAction(action, (answer) => quoted(answer, max));
-
 /** The whole group reads it, and the lines that an edit removes may hold secrets. */
 export const groupRequestText = (wait: Wait) => requestText(wait, { hideRemoved: true });
 
-export function describeDone(action: Action): string {
-  return inWords(action).replace(/^\w+/, actions[action.action].past);
-}
+export const describeDone = (action: Action) => inPastTense(action, (answer) => quoted(answer, 280));
 
 function describe(head: FlowRunHead, action: Action, input: ActionRequest): PreparedAction {
   const { wait } = head.state;
@@ -56,9 +52,10 @@ function describe(head: FlowRunHead, action: Action, input: ActionRequest): Prep
     action.action === "stop" ? nameOf(head) : `for ${nameOf(head)} at ${inline(head.state.step, 40)}`;
   const args = cardArgumentsText(head.state, 160);
   const source = input.type === "take" ? ", as proposed" : "";
-  const [will, did] = [inWords(action, LONGEST_QUOTE), describeDone(action)].map(
-    (words) => `${words} ${where}`,
-  );
+  const [will, did] = [
+    describeAction(action, (answer) => quoted(answer, LONGEST_QUOTE)),
+    describeDone(action),
+  ].map((words) => `${words} ${where}`);
   return {
     type: "act",
     id: head.id,

@@ -39,6 +39,8 @@ test.each([
   ["goto 27 review ship", { action: { action: "go_to", step: "review", answer: "ship" } }],
   ["allow 27 always", { action: { action: "allow", for_flow_run: true } }],
   ["budget 27 $2.5 tokens=100", { action: { action: "more_budget", usd: 2.5, tokens: 100 } }],
+  ["more 27 3 runs!", { action: { runs: 3 } }],
+  ["budget #27 usd=1 usd=2", { type: "usage" }],
   ["deny 27", { action: { action: "deny" } }],
   ["more 31", { id: 31, action: { runs: 1 } }],
   ["goto 31", { type: "usage", text: "Write it as: goto 31 STEP" }],

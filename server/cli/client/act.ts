@@ -1,81 +1,38 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { Action, ActionName } from "../../engine/actions.ts";
 import { describeAction } from "../../engine/actions.ts";
 import { agreesToCard } from "../../engine/agreement.ts";
 import { Refusal } from "../../errors.ts";
 import type { FlowRunView, NeedsYou } from "../../flow-runs/views.ts";
 import { brief, print, printJson } from "../terminal.ts";
+import { declareFields, readFields } from "./action-syntax.ts";
 import { get, post } from "./api.ts";
 import { confirmAction, countWaits } from "./confirm.ts";
 import { describeProposal, describeStatus } from "./describe.ts";
 import { idArgument, jsonOption, parseWhole } from "./options.ts";
 
-type Options = { waitId?: number; runId?: number; json?: true; [field: string]: unknown };
-
-/** How an action is typed: what follows the id, and the fields that it comes to. */
-type Form = { declare(command: Command): void; fields(operands: unknown[], options: Options): object };
-
-function parseAmount(text: string): number {
-  if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError("It must be a number.");
-  return Number(text.replace("$", ""));
-}
-
-const joined = (words: unknown) => (words as string[]).join(" ") || undefined;
-
-const forms: Partial<Record<ActionName, Form>> = {
-  answer: {
-    declare: (command) =>
-      command.argument("<answer...>", "the answer").option("--note <text>", "a remark beside the answer"),
-    fields: ([words], { note }) => ({ answer: joined(words), note }),
-  },
-  more_runs: {
-    declare: (command) =>
-      command
-        .argument("[runs]", "how many (default: 1)", parseWhole)
-        .option("--runs <n>", "the same", parseWhole),
-    fields: ([runs], options) => ({ runs: runs ?? options.runs ?? 1 }),
-  },
-  go_to: {
-    declare: (command) => command.argument("<step>", "the step").argument("[answer...]", "an answer for it"),
-    fields: ([step, words]) => ({ step, answer: joined(words) }),
-  },
-  allow: {
-    declare: (command) =>
-      command.option("--for-flow-run", "allow others like it for the rest of the flow run"),
-    fields: (_, { forFlowRun }) => ({ for_flow_run: forFlowRun }),
-  },
-  more_budget: {
-    declare: (command) =>
-      command
-        .option("--usd <n>", "more dollars", parseAmount)
-        .option("--tokens <n>", "more tokens", parseWhole)
-        .option("--minutes <n>", "more minutes", parseAmount),
-    fields: (_, { usd, tokens, minutes }) => ({ usd, tokens, minutes }),
-  },
-};
+type Options = { waitId?: number; runId?: number; json?: true };
 
 /** Defines `take`, or the action that the command is named after. */
 export function define(command: Command): void {
-  const name = command.name().replace("-", "_") as ActionName | "take";
+  const name = command.name().replaceAll("-", "_") as ActionName | "take";
   command.addArgument(idArgument());
   if (name === "take") command.option("--run-id <id>", "only if this run's proposal still waits", parseWhole);
-  else forms[name]?.declare(command);
+  else declareFields(command, name);
   command
     .option("--wait-id <id>", "only if this wait is still open", parseWhole)
     .addOption(jsonOption())
     .action(async (id: number) => {
       const options = command.opts<Options>();
       const { reply, did, wait } =
-        name === "take"
-          ? await take(id, options)
-          : await act(id, name, forms[name]?.fields(command.processedArgs.slice(1), options), options);
+        name === "take" ? await take(id, options) : await act(id, name, readFields(command, name), options);
       if (options.json) return printJson(reply);
       if (wait) print(brief(wait.question, 200));
       print(`Done: ${did}.\n${describeStatus(reply)}`);
     });
 }
 
-async function act(id: number, name: ActionName, fields: object | undefined, { waitId }: Options) {
+async function act(id: number, name: ActionName, fields: object, { waitId }: Options) {
   const wait = waitId === undefined && name !== "stop" ? await openWait(id) : undefined;
   const action = { ...fields, action: name } as Action;
   const did = describeAction(action);
