@@ -12,7 +12,7 @@ import { workAlone } from "./runner/queue.ts";
 import { Runner } from "./runner/runner.ts";
 import type { WorkerOptions } from "./runner/workers/membership.ts";
 import { raiseBudgets } from "./spending/ledger.ts";
-import { watchDailyBudgets } from "./spending/resume-funded.ts";
+import { watchBudgets } from "./spending/review-budgets.ts";
 import type { Alarm } from "./store/alarm.ts";
 import type { Core } from "./store/core.ts";
 import { FlowRunStore } from "./store/flow-run-store.ts";
@@ -29,6 +29,7 @@ export type App = Core & {
   chat: ChatInbox;
   scheduler: Alarm;
   activity: Activity;
+  budgets: ReturnType<typeof watchBudgets>;
   close(): Promise<void>;
 };
 
@@ -70,7 +71,7 @@ export async function openApp(options: AppOptions): Promise<App> {
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
     const activity = watchActivity(core);
     opened(startUpkeep(core));
-    opened(watchDailyBudgets(core));
+    const budgets = opened(watchBudgets(core));
 
     const outbox = opened(new Outbox(core, channels, { delivers: !worker }));
     const runner = opened(new Runner(core, makeQueue));
@@ -83,6 +84,7 @@ export async function openApp(options: AppOptions): Promise<App> {
       chat: opened(new ChatInbox(core, outbox, { answers: !worker })),
       scheduler: opened(startScheduler(core, { fires: !worker })),
       activity,
+      budgets,
       close,
     };
   } catch (error) {

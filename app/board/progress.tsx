@@ -1,6 +1,7 @@
 import { ListChecks, LoaderCircle, Pause } from "lucide-react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { StopButton } from "../cards/stop-button";
+import { TryNowButton } from "../cards/try-now-button";
 import { useSteady } from "../cards/use-steady";
 import { trpc } from "../client/api";
 import { useTodo } from "../client/flow-run";
@@ -16,11 +17,11 @@ export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: s
   const { id, status, lane, step, run } = flowRun;
   const ref = useSteady<HTMLDivElement>();
   const ended = status !== "running" && status !== "waiting";
-  const doing = run?.role === "orchestrator" ? "Orchestrator" : step;
+  const doing = run?.setting_up ? "Setting up" : run?.role === "orchestrator" ? "Orchestrator" : step;
 
   return (
     <div ref={ref} className="mt-1.5 flex flex-col gap-1 text-xs text-muted">
-      {lane === "running" && run?.kind === "prompt" && <Todo id={id} runId={run.id} />}
+      {lane === "running" && run?.kind === "prompt" && !run.setting_up && <Todo id={id} runId={run.id} />}
       {run?.children && <ChildCounts id={id} />}
       {run?.paused && (
         <p className="line-clamp-4 rounded bg-warning-soft px-1.5 py-1 text-warning wrap-anywhere">
@@ -28,6 +29,8 @@ export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: s
           Paused until {formatTime(run.paused.until)}: {run.paused.reason}
         </p>
       )}
+      {run?.paused && <TryNowButton flowRunId={id} className="relative self-start text-xs!" />}
+      {run?.held && <p>Waits for a shared budget. Its card is on another flow run.</p>}
       <div className="flex items-center gap-1.5">
         {ended ? (
           <StatusIcon status={status} />

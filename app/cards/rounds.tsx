@@ -5,7 +5,7 @@ import { ChangeCounts } from "../diff/change-counts";
 import { Ansi } from "../ui/ansi";
 import { InlineError } from "../ui/field";
 import { Folded } from "../ui/folded";
-import { formatDuration, formatUsd } from "../ui/format";
+import { formatDuration, formatSpent } from "../ui/format";
 import type { Waiting } from "./use-act";
 
 /** The step's last rounds, for the person who decides whether it deserves more. */
@@ -51,7 +51,7 @@ export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting 
                 )}
               </span>
               <span className="text-right text-muted">{formatDuration(cost.ms)}</span>
-              <span className="text-right text-muted">{formatUsd(cost.usd)}</span>
+              <span className="text-right text-muted">{formatSpent(cost)}</span>
             </li>
           );
         })}

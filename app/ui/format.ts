@@ -36,11 +36,12 @@ export function formatTokens(tokens: number): string {
 }
 
 /** `known_usd` is the part that has a price, where `usd` is null. */
-type Cost = { usd: number | null; known_usd?: number };
+type Cost = { usd: number | null; known_usd?: number; estimated?: boolean };
 
-/** A cost with no price is never shown as zero. */
-export function formatSpent({ usd, known_usd = 0 }: Cost): string {
-  return usd === null && known_usd >= 0.005 ? `at least ${formatUsd(known_usd)}` : formatUsd(usd);
+/** A cost with no price is never shown as zero, and an estimate says that it is one. */
+export function formatSpent({ usd, known_usd = 0, estimated }: Cost): string {
+  if (usd === null && known_usd < 0.005) return "unknown";
+  return `${usd === null ? "at least " : ""}${formatUsd(usd ?? known_usd)}${estimated ? " est." : ""}`;
 }
 
 /** The same with no label beside it: "$0.82", or where there is no price at all "91K tokens, cost unknown". */

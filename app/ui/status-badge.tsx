@@ -10,11 +10,18 @@ export const statusLooks = {
   stopped: { label: "Stopped", tone: "neutral", icon: "stopped" },
 } as const;
 const queued = { label: "Queued", tone: "neutral", icon: "queued" } as const;
+const settingUp = { ...statusLooks.running, label: "Setting up" } as const;
 const paused = { label: "Paused", tone: "warning", icon: "queued" } as const;
 
 export function StatusBadge({ flowRun }: { flowRun: Pick<FlowRunSummary, "status" | "lane" | "run"> }) {
   const { status, lane, run } = flowRun;
-  const { label, tone, icon } = lane !== "queued" ? statusLooks[status] : run?.paused ? paused : queued;
+  const { label, tone, icon } = run?.setting_up
+    ? settingUp
+    : lane !== "queued"
+      ? statusLooks[status]
+      : run?.paused
+        ? paused
+        : queued;
   return (
     <Badge tone={tone}>
       <StatusIcon status={icon} />

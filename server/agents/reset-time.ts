@@ -16,7 +16,11 @@ const errorData = z
 const span =
   /(\d+(?:\.\d+)?) ?(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)(?![a-z])/gi;
 const spans = new RegExp(`\\b(?:in|after):? ((?:${span.source}(?:,? and |,? )?)+)`, "i");
-const clock = /\b(?:resets?(?: at)?|again at) (\d{1,2})(?::(\d\d))? ?([ap]m)(?: \(([\w/+-]+)\))?/i;
+// Claude: "resets 7pm (Europe/Paris)", "resets Jun 9 at 7:30pm". Codex: "Try again at Jun 9th, 2030 7:05 PM".
+const date = /(?<month>[a-z]{3})[a-z]* (?<day>\d{1,2})(?:st|nd|rd|th)?(?:, (?<year>\d{4}))?(?:,| at)? /;
+const timeOfDay = /(?<hour>\d{1,2})(?::(?<minute>\d\d))?\s?(?<half>[ap]m)(?: \((?<zone>[\w/+-]+)\))?/;
+const clock = new RegExp(`\\b(?:resets?(?: at| on)?|again at) (?:${date.source})?${timeOfDay.source}`, "i");
+const JUST_PASSED_MS = 5 * 60_000;
 
 /** When a limit resets, from an error's data or else its words. Null if it names no time to come. */
 export function resetTime(text: string, data: unknown, now: number): number | null {
@@ -47,13 +51,18 @@ function delayIn(text: string): number {
 }
 
 function nextClockTime(text: string, now: number): number {
-  const [, hour, minute = "0", half, timezone] = text.match(clock) ?? [];
+  const { month = "*", day = "*", year, hour, minute = "0", half, zone } = text.match(clock)?.groups ?? {};
   if (!half) return Number.NaN;
-  const daily = `${Number(minute)} ${(Number(hour) % 12) + (half.toLowerCase() === "pm" ? 12 : 0)} * * *`;
+  const hours = (Number(hour) % 12) + (half.toLowerCase() === "pm" ? 12 : 0);
   try {
-    return new Cron(daily, { timezone }).nextRun(new Date(now))?.getTime() ?? Number.NaN;
+    const times = new Cron(`0 ${Number(minute)} ${hours} ${day} ${month} * ${year ?? "*"}`, {
+      timezone: zone,
+    });
+    // These times are cut to the minute, so one that has only just passed is today's.
+    const time = times.nextRun(new Date(now - JUST_PASSED_MS))?.getTime() ?? Number.NaN;
+    return time <= now ? now + 60_000 : time;
   } catch {
-    // The words in brackets were no time zone.
+    // The words were no date, or those in brackets no time zone.
     return Number.NaN;
   }
 }

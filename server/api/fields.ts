@@ -31,3 +31,8 @@ export const filterFields = {
   cause: z.enum(causeNames).optional(),
   search: z.string().max(200).optional(),
 };
+
+export const usagePeriod = z.object({
+  project: project.describe("A project's id or name. Default: all.").optional(),
+  days: z.int().min(1).max(366).default(30),
+});

@@ -45,6 +45,11 @@ export const commands: Record<string, Entry> = {
     "replay recorded flow runs against a version of their flow",
     () => import("./client/replay.ts"),
   ),
+  usage: client("print what was spent, as CSV", () => import("./client/usage.ts")),
+  "try-now": client(
+    "end the pause of a run that waits for a limit to reset",
+    () => import("./client/try-now.ts"),
+  ),
   take: action("do what the proposal names"),
   answer: action("answer a question"),
   "more-runs": action("allow a step more runs", "more", "more_runs"),

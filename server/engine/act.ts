@@ -2,7 +2,7 @@ import { Refusal } from "../errors.ts";
 import { actionRules } from "./action-rules.ts";
 import { checkAction, expectWait, whatHappened } from "./check-action.ts";
 import type { Draft } from "./draft.ts";
-import { type ActionInput, asAction, asInput, type BudgetFreed, type Claim } from "./events.ts";
+import { type ActionInput, asAction, asInput, type Claim } from "./events.ts";
 import { hasEnded } from "./state.ts";
 import { stepOf } from "./steps.ts";
 
@@ -55,13 +55,4 @@ export function claim(draft: Draft, input: Claim): void {
   }
   draft.record(input, { step: wait.step });
   draft.state.wait = { ...wait, owner: input.owner ?? undefined };
-}
-
-/** Dropped if a person has settled the wait meanwhile. */
-export function freeBudget(draft: Draft, input: BudgetFreed): void {
-  const { wait, run } = draft.state;
-  if (wait?.id !== input.wait_id || !run) return;
-  draft.record(input, { step: wait.step, cause: wait.cause });
-  draft.closeWait(null);
-  draft.resumeRun(run);
 }

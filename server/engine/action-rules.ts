@@ -4,6 +4,7 @@ import type { ActionName, ActionValues } from "./actions.ts";
 import { answer, checkAnswer, checkDestination, runAgain } from "./answers.ts";
 import type { Draft } from "./draft.ts";
 import { choose, finish, runStep } from "./routes.ts";
+import { goOnUnlessHeld } from "./standstill.ts";
 import type { OpenWait, Wait } from "./state.ts";
 import { findStep } from "./steps.ts";
 
@@ -24,7 +25,13 @@ export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
       choose(draft, step);
     },
   },
-  retry: { apply: (draft, _values, wait, step) => runAgain(draft, wait, step, wait.exchanges) },
+  retry: {
+    apply(draft, _values, wait, step) {
+      const { run } = draft.state;
+      if (run?.phase === "parked") draft.resumeRun(run);
+      else runAgain(draft, wait, step, wait.exchanges);
+    },
+  },
   go_to: {
     check: checkDestination,
     apply(draft, values, wait) {
@@ -36,6 +43,7 @@ export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
   },
   allow: {
     apply(draft, { for_flow_run }, { detail }, step) {
+      if (detail?.type === "budget") return goOnUnlessHeld(draft);
       if (detail?.type !== "permission") return choose(draft, step);
       if (for_flow_run) draft.state.allowed = [...(draft.state.allowed ?? []), detail.request.scope];
       draft.decide({ request: detail.request, allowed: true });
@@ -52,9 +60,7 @@ export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
       if (!(usd || tokens || minutes))
         throw new Refusal("invalid", "Give at least one of usd, tokens and minutes.");
     },
-    apply(draft) {
-      if (draft.state.run) draft.resumeRun(draft.state.run);
-    },
+    apply: goOnUnlessHeld,
   },
   propose: { keepsWait: true, apply: (draft, _values, wait) => draft.startProposer(wait) },
   stop: { apply: (draft) => draft.end("stopped") },

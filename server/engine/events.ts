@@ -59,12 +59,18 @@ export type Started = {
 /** What a run says about itself. The engine drops it if the run no longer owns its flow run. */
 export type RunInput =
   | { type: "run_started"; run_id: number; worker?: string }
+  /** The project's set-up command, which prepares the workspace for this run. Its time is not the step's. */
+  | { type: "set_up_started"; run_id: number }
+  | { type: "set_up_ended"; run_id: number; ms: number; failed: boolean }
   | RunEnded
   | { type: "run_paused"; run_id: number; until: number; reason: string }
   /** Its process is gone. `stranded` says why it cannot go on without a person, whatever its kind. */
   | { type: "run_lost"; run_id: number; stranded?: string }
   | { type: "permission_asked"; run_id: number; request: PermissionRequest }
-  | { type: "budget_spent"; run_id: number; question: string; detail: BudgetDetail }
+  /** A `shared` budget opens no wait here: `budget_changed` gives its card to one of those that wait for it. */
+  | { type: "budget_spent"; run_id: number; question: string; detail: BudgetDetail; shared?: boolean }
+  /** A limit that a pause will not cure. `reason` is in the agent's words. */
+  | { type: "limit_reached"; run_id: number; question: string; reason: string }
   | { type: "warning"; run_id: number; message: string }
   /** Something that an operation is about to do outside the server, or has done there. */
   | { type: "progress"; run_id: number; message: string }
@@ -73,10 +79,22 @@ export type RunInput =
 
 export type Claim = { type: "claim"; wait_id: number; owner: Member | null; take_over?: boolean };
 
-/** The budget that a wait is about has room again, through no action on that wait. */
-export type BudgetFreed = { type: "budget_freed"; wait_id: number };
+/** The budget that a parked run waits for has room again. */
+export type BudgetFreed = { type: "budget_freed"; run_id?: number; wait_id?: number };
 
-export type Input = RunInput | ActionInput | Claim | BudgetFreed | { type: "take"; run_id: number };
+/** Whether this flow run has the budget's card now, and what the card says. */
+export type BudgetChanged = {
+  type: "budget_changed";
+  run_id: number;
+  card: boolean;
+  question: string;
+  detail: BudgetDetail;
+};
+
+/** What ends or changes the standstill of a run, other than an action on a wait. */
+type Wake = BudgetFreed | BudgetChanged | { type: "try_now" };
+
+export type Input = RunInput | ActionInput | Claim | Wake | { type: "take"; run_id: number };
 
 /** What the engine adds to an input as it records it. */
 export type InputContext = {
@@ -99,7 +117,7 @@ export type Consequence =
 
 type ProposalFields = { action: ActionName; proposal: string; answer: string | null; runs: number | null };
 
-export type RecordedInput = (Started | RunInput | ActionInput | Claim | BudgetFreed) &
+export type RecordedInput = (Started | RunInput | ActionInput | Claim | Wake) &
   InputContext & { transition: number };
 
 /** History is every input that the engine took, each followed by its consequences; so it can be replayed. */

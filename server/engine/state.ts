@@ -31,6 +31,10 @@ export type Run = {
   paused?: { until: number; reason: string };
   /** How often a rate or usage limit has paused it. */
   pauses?: number;
+  /** It is parked until this shared budget has room. Only one of the flow runs that wait for it has the card. */
+  held?: Pick<BudgetDetail, "key" | "unpriced">;
+  /** The project's set-up command is preparing its workspace. */
+  settingUp?: true;
   worker?: string;
 };
 
@@ -49,6 +53,8 @@ export type BudgetDetail = {
   limit: Budget;
   spent: Budget;
   over: (keyof Budget)[];
+  /** It is not spent, but has met a cost with no known price. */
+  unpriced?: true;
 };
 
 export type WaitDetail =

@@ -2,6 +2,7 @@ import type { Draft } from "./draft.ts";
 import type { HistoryEvent, RunEnded, RunInput } from "./events.ts";
 import type { PermissionRequest } from "./permission.ts";
 import { choose, follow, leave, retryStep, waitAsFailed } from "./routes.ts";
+import { waitForBudget } from "./standstill.ts";
 import type { Run } from "./state.ts";
 import { findStep, kindOf, retriesOf, stepOf, takesAnswer } from "./steps.ts";
 
@@ -17,12 +18,19 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
   const startedAt = input.type === "run_ended" ? run.since : undefined;
   const event = draft.record(input, { step: run.step, role: run.role, started_at: startedAt });
   switch (input.type) {
+    case "set_up_started":
+      draft.state.run = { ...run, settingUp: true, paused: undefined };
+      break;
+    case "set_up_ended":
+      draft.state.run = { ...run, settingUp: undefined };
+      break;
     case "run_started":
       draft.state.run = {
         ...run,
         phase: "running",
         since: draft.stamp.at,
         paused: undefined,
+        settingUp: undefined,
         worker: input.worker,
       };
       break;
@@ -45,9 +53,16 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
       permissionAsked(draft, run, input.request);
       break;
     case "budget_spent":
+      waitForBudget(draft, run, input);
+      break;
+    case "limit_reached":
       draft.closeWait(null);
-      draft.parkRun(run);
-      draft.openWait({ cause: "budget", question: input.question, detail: input.detail });
+      draft.parkRun({ ...run, pauses: undefined });
+      draft.openWait({
+        cause: "limit",
+        question: input.question,
+        detail: { type: "output", text: input.reason },
+      });
       break;
     case "warning":
     case "progress":

@@ -1,9 +1,10 @@
 import type { Flow } from "../flows/flow.ts";
-import { act, claim, freeBudget, take } from "./act.ts";
+import { act, claim, take } from "./act.ts";
 import { Draft } from "./draft.ts";
 import type { Effect, HistoryEvent, Input, Stamp, Started } from "./events.ts";
 import { hearProposer } from "./proposer-run.ts";
 import { choose } from "./routes.ts";
+import { changeBudgetCard, freeBudget, tryNow } from "./standstill.ts";
 import type { State } from "./state.ts";
 import { hearRun } from "./step-run.ts";
 import { stepOf } from "./steps.ts";
@@ -15,12 +16,15 @@ export type Transition = { state: State; events: HistoryEvent[]; effects: Effect
 export function transition(flow: Flow, state: State, input: Input, stamp: Stamp): Transition {
   const draft = new Draft(flow, state, stamp);
   switch (input.type) {
+    case "set_up_started":
+    case "set_up_ended":
     case "run_started":
     case "run_ended":
     case "run_paused":
     case "run_lost":
     case "permission_asked":
     case "budget_spent":
+    case "limit_reached":
     case "ended":
     case "warning":
     case "progress":
@@ -32,6 +36,12 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
       break;
     case "budget_freed":
       freeBudget(draft, input);
+      break;
+    case "budget_changed":
+      changeBudgetCard(draft, input);
+      break;
+    case "try_now":
+      tryNow(draft, input);
       break;
     case "claim":
       claim(draft, input);

@@ -1,8 +1,11 @@
 import type { Budget } from "../flows/flow.ts";
 import { counted } from "../text/counted.ts";
 
-/** What a run, or a whole flow run, has spent. `usd` is null when some of it has no known price. */
-export type Usage = { usd: number | null; tokens: number; ms: number };
+/**
+ * What a run, or a whole flow run, has spent. `usd` is null when some of it has no known price, and `estimated`
+ * when some of it was priced from tokens.
+ */
+export type Usage = { usd: number | null; tokens: number; ms: number; estimated?: boolean };
 
 export const noUsage: Usage = { usd: 0, tokens: 0, ms: 0 };
 
@@ -11,6 +14,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
     usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
     tokens: a.tokens + b.tokens,
     ms: a.ms + b.ms,
+    ...((a.estimated || b.estimated) && { estimated: true }),
   };
 }
 

@@ -3,7 +3,6 @@ import type { Role } from "../auth/roles.ts";
 import type { ActionInput, Actor, Claim } from "../engine/events.ts";
 import { hasEnded } from "../engine/state.ts";
 import { Refusal } from "../errors.ts";
-import { resumeFunded } from "../spending/resume-funded.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { isSave } from "./request-save.ts";
@@ -25,11 +24,10 @@ async function guardSave(core: Core, id: number, request: ActionRequest, actor: 
 /** Every channel acts on a wait through here. It resolves once the action is on disk. */
 export async function act(core: Core, id: number, request: ActionRequest, actor: Acting): Promise<FlowRun> {
   await guardSave(core, id, request, actor);
-  const { flowRun, events, effects } = await core.flowRuns.dispatch(id, request, actor);
+  const { flowRun, effects } = await core.flowRuns.dispatch(id, request, actor);
   if (hasEnded(flowRun.state)) {
     for (const effect of effects) if (effect.type === "cancel") await stopChildren(core, effect.runId, actor);
   }
-  if (events[0]?.type === "more_budget") await resumeFunded(core, flowRun.projectId);
   return flowRun;
 }
 
@@ -47,4 +45,9 @@ export async function stopIfOpen(core: Core, id: number, actor: Actor): Promise<
     const endedMeanwhile = error instanceof Refusal && error.code === "action_not_available";
     if (!endedMeanwhile) throw error;
   });
+}
+
+/** Ends the pause of a run that waits for a limit to reset. */
+export async function tryNow(core: Core, id: number, actor: Actor): Promise<FlowRun> {
+  return (await core.flowRuns.dispatch(id, { type: "try_now" }, actor)).flowRun;
 }

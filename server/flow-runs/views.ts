@@ -62,6 +62,9 @@ function summaryView(head: FlowRunHead, cost: Cost) {
       kind: findStep(flow, run.step)?.kind ?? null,
       /** It only follows its child flow runs. */
       children: run.role === "step" && kindOf(stepOf(flow, run.step)) === "flow",
+      setting_up: run.settingUp === true,
+      /** It waits for a budget whose card another flow run has. */
+      held: run.held !== undefined && !wait,
       paused: run.paused ? { until: iso(run.paused.until), reason: run.paused.reason } : null,
     },
     cost,

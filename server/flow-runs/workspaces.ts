@@ -5,7 +5,7 @@ import { type OpenWorkspace, openWorkspace, type WorkspaceRequest } from "../wor
 /** `flowRunId` is the flow run that the workspace belongs to: this one, or one above it. */
 export type Workspace = OpenWorkspace & { flowRunId: number };
 
-type Request = Pick<WorkspaceRequest, "project" | "signal" | "log" | "skipSetUp">;
+type Request = Pick<WorkspaceRequest, "project" | "signal" | "log" | "skipSetUp" | "aroundSetUp">;
 
 /**
  * A child works in its parent's workspace, unless it may write beside its siblings and can have a worktree, or its
@@ -21,6 +21,13 @@ export async function workspaceFor(core: Core, flowRun: FlowRunHead, request: Re
       ? (["worktree", { flowRunId: above.flowRunId }] as const)
       : [flow.workspace, state.forkedFrom];
   return { ...(await openWorkspace(core, { ...request, flowRunId: id, mode, from })), flowRunId: id };
+}
+
+/** Whether a flow run's workspace has been made and set up, without opening one. */
+export async function isWorkspaceReady(core: Core, flowRun: FlowRunHead): Promise<boolean> {
+  const mayHaveOwn = flowRun.isolated || flowRun.flow.workspace === "worktree";
+  const flowRunId = mayHaveOwn ? flowRun.id : await workspaceIdOf(core, flowRun);
+  return (await core.db.prisma.workspace.count({ where: { flowRunId, stage: "ready" } })) > 0;
 }
 
 /** The id that a flow run's workspace is stored under, without opening one. */

@@ -1,7 +1,9 @@
 import { ReadableStream, TextEncoderStream } from "node:stream/web";
-import { id } from "../api/fields.ts";
+import { id, usagePeriod } from "../api/fields.ts";
+import { parseInput } from "../api/parse-input.ts";
 import { Refusal } from "../errors.ts";
 import { readLog } from "../flow-runs/read-log.ts";
+import { findProject } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { entryText, partOf } from "../store/run-log/log-entry.ts";
@@ -65,9 +67,18 @@ async function auditDownload(core: Core): Promise<Response> {
   return download("needs-you-audit.csv", auditCsv(core), "text/csv");
 }
 
+async function usageDownload(c: Exchange, core: Core): Promise<Response> {
+  const { usageCsv } = await import("../spending/usage-csv.ts");
+  const query = c.req.query();
+  const { project, days } = parseInput(usagePeriod, { ...query, days: query.days && Number(query.days) });
+  const projectId = project === undefined ? undefined : (await findProject(core, project)).id;
+  return download("needs-you-usage.csv", usageCsv(core, { days, projectId }), "text/csv");
+}
+
 /** The whole of what a page shows only in part. */
 export const downloads: Route[] = [
   { method: "GET", path: "/api/audit.csv", access: "admin", handle: (_c, { app }) => auditDownload(app) },
+  { method: "GET", path: "/api/usage.csv", access: "viewer", handle: (c, { app }) => usageDownload(c, app) },
   {
     method: "GET",
     path: "/api/flow-runs/:id/runs/:run_id/log.txt",

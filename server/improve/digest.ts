@@ -2,10 +2,11 @@ import { LRUCache } from "lru-cache";
 import type { HistoryEvent } from "../engine/events.ts";
 import { findStep, kindOf, retriesOf } from "../engine/steps.ts";
 import { addUsage, noUsage, type Usage } from "../engine/usage.ts";
-import { type Amounts, costIn, ledgerKeys, readLedgers } from "../spending/ledger.ts";
+import { type Amounts, costIn, ledgerKeys, readLedgers, spendOf } from "../spending/ledger.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { readBriefHistories } from "../store/read-flow-runs.ts";
+import { SET_UP } from "./signals.ts";
 import { type Tally, tallyHistory } from "./tally.ts";
 
 /** What Insights needs of one ended flow run. */
@@ -48,6 +49,10 @@ async function readDigest({ db: { prisma } }: Core, head: FlowRunHead): Promise<
     const usage = costIn(row.tokens > 0 ? row : { ...row, unpriced: 0 });
     digest.usage.set(step, addUsage(digest.usage.get(step) ?? noUsage, usage));
   };
+  const setUpMs = (events: HistoryEvent[]) =>
+    events.reduce((ms, event) => ms + (event.type === "set_up_ended" ? event.ms : 0), 0);
+  const bookTime = (step: string, ms: number) => ms && book(step, spendOf({ ...noUsage, ms }));
+  bookTime(SET_UP, setUpMs(history));
   const stepByRun = stepsByRun(history);
   for (const spend of await prisma.spend.findMany({ where: { flowRunId: head.id } })) {
     const step = stepByRun.get(spend.runId);
@@ -60,10 +65,13 @@ async function readDigest({ db: { prisma } }: Core, head: FlowRunHead): Promise<
     const children = await prisma.flowRun.findMany({ where: { parentRunId }, select: { id: true } });
     const keys = children.map((child) => ledgerKeys.flowRun(child.id));
     for (const ledger of (await readLedgers(prisma, keys)).values()) book(id, ledger);
-    // Another flow has Insights of its own, while the items of `for_each` are this very step.
-    if (step.kind === "flow") continue;
-    for (const item of await readBriefHistories(prisma, { parentRunId })) {
-      tallyHistory(digest, item, () => ({ retries: step.retries, asks: step.kind === "ask" }));
+    for (const child of await readBriefHistories(prisma, { parentRunId })) {
+      // A child's ledger has its set-up in it.
+      bookTime(id, -setUpMs(child));
+      bookTime(SET_UP, setUpMs(child));
+      // Another flow has Insights of its own, while the items of `for_each` are this very step.
+      if (step.kind !== "flow")
+        tallyHistory(digest, child, () => ({ retries: step.retries, asks: step.kind === "ask" }));
     }
   }
   return digest;

@@ -4,8 +4,11 @@ import type { Core } from "../store/core.ts";
 import { type Digest, digestsOf, lastEnded } from "./digest.ts";
 import { followUps } from "./follow-up.ts";
 import { rankSteps, tooLittle } from "./leverage.ts";
+import { SET_UP } from "./signals.ts";
 
 export type FlowQuery = { name: string; project?: number | string; limit: number };
+
+const hadSetUp = ({ usage }: Digest) => usage.has(SET_UP);
 
 /** A flow's file, its last ended flow runs, the newest first, and its steps by leverage. */
 export async function observeFlow(core: Core, { name, limit, ...query }: FlowQuery) {
@@ -18,7 +21,7 @@ export async function observeFlow(core: Core, { name, limit, ...query }: FlowQue
     project,
     entry,
     digests,
-    ranking: rankSteps(steps, digests),
+    ranking: rankSteps(digests.some(hadSetUp) ? [...steps, SET_UP] : steps, digests),
     message: tooLittle(name, digests.length),
   };
 }

@@ -11,6 +11,7 @@ import { flowChanges } from "./flow-changes.ts";
 import { fileIn, worktreeOf } from "./flow-in-git.ts";
 import { claimFlow, sealOf } from "./improvement.ts";
 import { type FlowQuery, observeFlow } from "./insights.ts";
+import { SET_UP } from "./signals.ts";
 
 type Observed = { evidence: Evidence | null; seal: string | null; message: string };
 
@@ -24,7 +25,9 @@ export async function observe(
   openWorkspace: () => Promise<unknown>,
 ): Promise<Observed> {
   const { name } = query;
-  const { project, entry, digests, ranking, message } = await observeFlow(core, query);
+  const { project, entry, digests, message, ...observed } = await observeFlow(core, query);
+  // No edit to a flow can change the project's set-up.
+  const ranking = observed.ranking.filter(({ step }) => step !== SET_UP);
   const flow = validFlow(entry);
   const [first] = ranking;
   if (!first) return nothingToDo(String(message));

@@ -13,6 +13,9 @@ export const signals: Record<Signal, { weight: number; measure: string }> = {
 /** How many of a flow's last ended flow runs are read. */
 export const sample = { least: 3, usual: 10, most: 50 };
 
+/** The row for the project's set-up command. No step can have this id. */
+export const SET_UP = "(set-up)";
+
 export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }

@@ -1,5 +1,6 @@
 import type { HistoryEvent } from "../engine/events.ts";
 import type { Cause } from "../engine/waits.ts";
+import { SET_UP } from "./signals.ts";
 
 /** What one step did in one flow run. */
 export type StepTally = { failed: boolean; waited: boolean; retried: boolean };
@@ -23,18 +24,26 @@ export function tallyHistory({ steps, waits }: Tally, history: HistoryEvent[], r
   const mark = (step: string, what: keyof StepTally) =>
     steps.set(step, { failed: false, waited: false, retried: false, ...steps.get(step), [what]: true });
   let failedTries = 0;
+  // A set-up that fails takes the run with it, but says nothing about the step.
+  let setUpFailed = false;
+  const blamed = (step: string) => (setUpFailed ? SET_UP : step);
   let open: { wait: WaitTally; at: number; proposed: boolean } | undefined;
 
   for (const [index, event] of history.entries()) {
-    if (event.type === "run_ended" && event.role === "step" && event.step) {
+    if (event.type === "set_up_ended") {
+      setUpFailed = event.failed;
+    } else if (event.type === "run_ended" && event.role === "step" && event.step) {
       if (event.repairs) mark(event.step, "retried");
       const triesAgain = event.outcome === "failed" && failedTries < rulesOf(event.step).retries;
-      if (event.outcome === "failed") mark(event.step, triesAgain ? "retried" : "failed");
+      if (event.outcome === "failed") mark(blamed(event.step), triesAgain ? "retried" : "failed");
       failedTries = triesAgain ? failedTries + 1 : 0;
     } else if (event.type === "wait") {
-      const { step, cause, at } = event;
+      const { cause, at } = event;
+      const step = blamed(event.step);
+      setUpFailed = false;
       const planned = cause === "question" && rulesOf(step).asks;
-      if (cause === "run_limit" || (cause === "question" && !planned)) mark(step, "waited");
+      // An approval comes before any step.
+      if (!planned && cause !== "approval") mark(step, "waited");
       if (cause === "failed" && !isOrchestratorFailure(history[index - 1])) mark(step, "failed");
       if (cause === "interrupted") failedTries = 0;
       open = { wait: { step, cause, planned, ms: null, proposal: null }, at, proposed: false };
@@ -42,7 +51,7 @@ export function tallyHistory({ steps, waits }: Tally, history: HistoryEvent[], r
     } else if (event.type === "proposal" && open) {
       open.proposed = true;
     } else if (open && "wait_id" in event && event.type !== "propose" && event.type !== "claim") {
-      open.wait.ms = event.at - open.at;
+      if (event.type !== "budget_freed") open.wait.ms = event.at - open.at;
       if (open.proposed) open.wait.proposal = "run_id" in event && event.run_id ? "taken" : "passed_over";
       open = undefined;
     }

@@ -8,6 +8,7 @@ import { Refusal } from "../errors.ts";
 import { flowSchema } from "../flows/flow-schema.ts";
 import { isWithin } from "../processes/paths.ts";
 import { dailyBudget } from "../spending/budgets.ts";
+import { clearRaise } from "../spending/ledger.ts";
 import { openLanes } from "../store/flow-run.ts";
 import type { Store } from "../store/store.ts";
 import { counted } from "../text/counted.ts";
@@ -63,14 +64,16 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
   const { name = project.name, setup = project.setup, budget = dailyBudget(project) } = fields;
   const limits = budget ? describeBudget(budget) : "";
   const data = { name, setup: setup || null, budget: limits ? JSON.stringify(budget) : null };
+  await claimName(store, name, project.path);
+  // What is saved is what holds, so it replaces what people have added on cards today.
+  const wasRaised = fields.budget !== undefined && (await clearRaise(store, project.id));
   const changes = [
     data.name !== project.name && `renamed to ${name}`,
     // A command may hold a secret, and the audit log is kept for good.
     data.setup !== project.setup && `set-up command ${setup ? "changed" : "removed"}`,
-    data.budget !== project.budget && `daily budget ${limits ? `of ${limits}` : "removed"}`,
+    (data.budget !== project.budget || wasRaised) && `daily budget ${limits ? `of ${limits}` : "removed"}`,
   ].filter(Boolean);
   if (changes.length === 0) return project;
-  await claimName(store, name, project.path);
   const changed = await store.db.prisma.project.update({ where: { id: project.id }, data });
   await recordAudit(store, actor, "project_changed", `${project.name}: ${changes.join(", ")}`);
   return changed;

@@ -1,17 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { scopeOf } from "../engine/steps.ts";
 import { messageOf, RetryLater } from "../errors.ts";
+import { isWorkspaceReady, type Workspace } from "../flow-runs/workspaces.ts";
 import { sandboxStatus } from "../processes/sandbox.ts";
 import { type Project, projectOf } from "../projects/projects.ts";
-import { budgetsOver, findSpent } from "../spending/budgets.ts";
 import type { Core } from "../store/core.ts";
 import { LogWriter } from "../store/run-log/log-writer.ts";
+import { checkBudgets } from "./check-budgets.ts";
 import { failOverdueParents, limitsOver } from "./children/overdue-parents.ts";
 import { executorFor } from "./executors.ts";
 import { type LastInput, lastInput } from "./last-input.ts";
 import type { LiveRun } from "./live-run.ts";
 import { Meter } from "./meter.ts";
 import { persistently } from "./outages.ts";
+import { prepareWorkspace } from "./prepare-workspace.ts";
 import type { Report } from "./report.ts";
 import type { Ending, RunContext } from "./run-context.ts";
 import { RunWorkspace } from "./run-workspace.ts";
@@ -36,28 +38,41 @@ export async function executeRun(execution: Execution): Promise<void> {
   const { flowRun, runId, role } = live.job;
   const run = role === "proposer" ? null : flowRun.state.run;
   const executor = executorFor(live.job);
+  const read = <Value>(query: () => Promise<Value>) => persistently(core, closing, query);
+  const ids = { flowRunId: flowRun.id, runId };
+  const log = new LogWriter(core.db.prisma, ids, {
+    written: () => core.signals.publish({ type: "log", ...ids }),
+    failed: (error) => complain(execution, error),
+  });
 
   if (run?.paused) {
     const ms = Math.min(run.paused.until - Date.now(), LONGEST_TIMER_MS);
     if (ms > 0) await live.idly(sleep(ms, undefined, { signal: live.signal }));
   }
+
+  let prepared: Promise<Workspace> | undefined;
+  const toSetUp = run && executor.slot ? await read(() => projectToSetUp(execution)) : undefined;
+  if (toSetUp) {
+    prepared = live.setUp(() => prepareWorkspace(execution, toSetUp, log));
+    // A failure is the run's own, once that has started and opens its workspace.
+    await prepared.catch(() => {});
+    await log.end();
+    live.signal.throwIfAborted();
+  }
   if (executor.slot) await live.takeSlot(priorities[role]);
   if (!execution.admit()) return;
 
-  const { project, budgets, spent, limits } = await persistently(core, closing, async () => {
+  const { project, budgets, refusal, limits } = await read(async () => {
     const project = await projectOf(core, flowRun);
-    // The Proposer must be able to speak at a budget's own card.
-    const budgets = run && executor.budgeted ? await budgetsOver(core, flowRun, project) : [];
     return {
       project,
-      budgets,
-      spent: await findSpent(core, budgets),
+      ...(await checkBudgets(core, live.job, project)),
       limits: run ? await limitsOver(core, flowRun) : [],
     };
   });
   live.signal.throwIfAborted();
-  if (spent) {
-    await report(flowRun.id, { type: "budget_spent", run_id: runId, ...spent });
+  if (refusal) {
+    await report(flowRun.id, refusal);
     return;
   }
   if (run?.phase !== "running") {
@@ -66,28 +81,34 @@ export async function executeRun(execution: Execution): Promise<void> {
     if (events.length === 0) return;
     live.signal.throwIfAborted();
   }
-  const last = await work(execution, project, { budgets, limits }, executor.execute);
+  const prepare = () => prepared ?? prepareWorkspace(execution, project, log);
+  const workspace = new RunWorkspace(core, live, prepare, log);
+  const last = await work(execution, { project, log, workspace }, { budgets, limits });
   if (last) await report(flowRun.id, last.input, last.actor);
+}
+
+/** The run's project, if its set-up command is still to run and no budget holds the run back. */
+async function projectToSetUp({ core, live: { job } }: Execution): Promise<Project | undefined> {
+  const project = await projectOf(core, job.flowRun);
+  const isInPlace = job.flowRun.flow.workspace === "project" && job.flowRun.parentId === null;
+  if (!project.setup || isInPlace || (await isWorkspaceReady(core, job.flowRun))) return undefined;
+  return (await checkBudgets(core, job, project)).refusal ? undefined : project;
+}
+
+function complain({ core, live: { job } }: Execution, err: unknown): void {
+  core.logger.error({ err, flowRunId: job.flowRun.id, runId: job.runId }, "Could not store part of a run");
 }
 
 async function work(
   execution: Execution,
-  project: Project,
+  { project, log, workspace }: { project: Project; log: LogWriter; workspace: RunWorkspace },
   bounds: Bounds,
-  execute: (context: RunContext) => Promise<Ending>,
 ): Promise<LastInput | undefined> {
   const { core, report, closing, live } = execution;
   const { flowRun, runId } = live.job;
-  const complain = (err: unknown) =>
-    core.logger.error({ err, flowRunId: flowRun.id, runId }, "Could not store part of a run");
-  const ids = { flowRunId: flowRun.id, runId };
-  const log = new LogWriter(core.db.prisma, ids, {
-    written: () => core.signals.publish({ type: "log", ...ids }),
-    failed: complain,
-  });
-  const workspace = new RunWorkspace(core, live, project, log);
+  const failed = (error: unknown) => complain(execution, error);
   const meter = new Meter(core, live.job, () => live.clock.ms);
-  const stopWatching = watchBounds(execution, meter, bounds, complain);
+  const stopWatching = watchBounds(execution, meter, bounds, failed);
   const context: RunContext = {
     ...live.job,
     core,
@@ -96,7 +117,7 @@ async function work(
     log,
     scope: scopeOf(flowRun.flow, flowRun.state),
     workspace: () => workspace.open(),
-    warn: (message) => void report(flowRun.id, { type: "warning", run_id: runId, message }).catch(complain),
+    warn: (message) => void report(flowRun.id, { type: "warning", run_id: runId, message }).catch(failed),
     async record(message) {
       const { events } = await report(flowRun.id, { type: "progress", run_id: runId, message });
       if (events.length === 0) live.interrupt({ type: "cancelled" });
@@ -106,18 +127,20 @@ async function work(
   };
 
   live.clock.run();
-  const ending = await execute(context).catch(
-    (error): Ending =>
-      error instanceof RetryLater
-        ? { outcome: "limited", reason: error.message, until: error.until }
-        : { outcome: "failed", error: messageOf(error) },
-  );
+  const ending = await executorFor(live.job)
+    .execute(context)
+    .catch(
+      (error): Ending =>
+        error instanceof RetryLater
+          ? { outcome: "limited", reason: error.message, until: error.until }
+          : { outcome: "failed", error: messageOf(error) },
+    );
   const { interruption } = live;
   live.clock.pause();
   stopWatching();
   const changes = closing.aborted ? undefined : await workspace.changes();
-  await Promise.all([log.end(), persistently(core, closing, () => meter.book())]);
-  if (!closing.aborted) await failOverdueParents(core, report, bounds.limits).catch(complain);
+  await Promise.all([log.end(), persistently(core, closing, () => meter.close(ending))]);
+  if (!closing.aborted) await failOverdueParents(core, report, bounds.limits).catch(failed);
 
   if (ending.outcome === "failed" && (workspace.failedToOpen || (await cannotStartProcesses(context))))
     ending.blocked = true;

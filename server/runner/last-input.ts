@@ -1,3 +1,4 @@
+import { needsPayment } from "../agents/setback.ts";
 import type { Actor, Changes, RunInput } from "../engine/events.ts";
 import type { Usage } from "../engine/usage.ts";
 import type { Job } from "./job.ts";
@@ -6,7 +7,11 @@ import type { Ending } from "./run-context.ts";
 import { timedOut } from "./work-clock.ts";
 
 const FIRST_PAUSE_MS = 30_000;
-const LONGEST_PAUSE_MS = 30 * 60_000;
+// With no reset time, these come to about half an hour.
+const MOST_BLIND_PAUSES = 6;
+const MOST_PAUSES = 30;
+// A weekly limit is the longest that is waited out.
+const FARTHEST_RESET_MS = 8 * 24 * 3600_000;
 
 type End = { ending: Ending; interruption?: Interruption; usage: Usage; changes?: Changes };
 
@@ -39,7 +44,21 @@ function ended({ flowRun, runId: run_id, role }: Job, { ending, usage, changes }
   const { reason } = ending;
   if (role === "proposer")
     return { input: { type: "run_ended", run_id, outcome: "failed", error: reason, usage } };
-  const backoff = Math.min(FIRST_PAUSE_MS * 2 ** (flowRun.state.run?.pauses ?? 0), LONGEST_PAUSE_MS);
-  const until = ending.until !== null && ending.until > Date.now() ? ending.until : Date.now() + backoff;
+  const pauses = flowRun.state.run?.pauses ?? 0;
+  const resets = ending.until !== null && ending.until > Date.now() ? ending.until : undefined;
+  const question = whyNotToWait(reason, resets, pauses);
+  if (question) return { input: { type: "limit_reached", run_id, question, reason } };
+  const until = resets ?? Date.now() + FIRST_PAUSE_MS * 2 ** pauses;
   return { input: { type: "run_paused", run_id, until, reason } };
+}
+
+/** The card's question, where a pause would not end soon or at all. */
+function whyNotToWait(reason: string, resets: number | undefined, pauses: number): string | undefined {
+  if (resets === undefined && needsPayment(reason))
+    return "The agent's account has no quota or credit left. Add some or raise its cap, then retry.";
+  if (resets !== undefined && resets > Date.now() + FARTHEST_RESET_MS)
+    return `A usage limit does not reset until ${new Date(resets).toDateString()}.`;
+  if (pauses >= (resets === undefined ? MOST_BLIND_PAUSES : MOST_PAUSES))
+    return `A rate or usage limit still holds after ${pauses + 1} tries.`;
+  return undefined;
 }

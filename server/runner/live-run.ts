@@ -10,7 +10,10 @@ import { WorkClock } from "./work-clock.ts";
 
 /** Why a run was ended from outside. A cancelled one has nothing to report. */
 export type Interruption =
-  { type: "cancelled" } | { type: "timeout" } | { type: "budget"; spent: SpentBudget } | { type: "released" };
+  | { type: "cancelled" }
+  | { type: "timeout" }
+  | { type: "budget"; spent: SpentBudget & { shared: boolean } }
+  | { type: "released" };
 
 export type RunHost = { slots: Slots; report: Report; onChange(): void };
 
@@ -23,6 +26,8 @@ export class LiveRun {
   readonly clock: WorkClock;
   /** False while it waits for a person, or for a rate limit to reset. */
   working = true;
+  /** True while it prepares its workspace, which takes no slot. */
+  settingUp = false;
   readonly #host: RunHost;
   readonly #abort = new AbortController();
   readonly #asking = new Mutex();
@@ -69,6 +74,16 @@ export class LiveRun {
 
   async takeSlot(priority: number): Promise<void> {
     this.#freeSlot = await this.#host.slots.take(priority, this.signal);
+  }
+
+  setUp<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.#host.slots.setUp(() => {
+      this.settingUp = true;
+      this.#host.onChange();
+      return work().finally(() => {
+        this.settingUp = false;
+      });
+    }, this.signal);
   }
 
   async idly<Result>(waiting: Promise<Result>): Promise<Result> {

@@ -1,8 +1,9 @@
 import type { AgentUsage } from "../agents/agent-task.ts";
-import type { Usage } from "../engine/usage.ts";
-import { type Amounts, bookSpend } from "../spending/ledger.ts";
+import { noUsage, type Usage } from "../engine/usage.ts";
+import { bookSpend, spendOf } from "../spending/ledger.ts";
 import type { Core } from "../store/core.ts";
 import type { Job } from "./job.ts";
+import type { Ending } from "./run-context.ts";
 
 /** Books what a run spends as it goes, so that a crash or a stop hides none of it. */
 export class Meter {
@@ -10,7 +11,8 @@ export class Meter {
   readonly #job: Job;
   readonly #workedMs: () => number;
   #agent: AgentUsage = { usd: 0, tokens: 0 };
-  #booked: Amounts = { usd: 0, unpriced: 0, tokens: 0, ms: 0 };
+  #uncounted = 0;
+  #booked = { ...spendOf(noUsage), uncounted: 0 };
   #booking = Promise.resolve();
 
   constructor(core: Core, job: Job, workedMs: () => number) {
@@ -27,18 +29,23 @@ export class Meter {
     this.#agent = usage;
   }
 
+  /** The last booking. Only now is it known that no price is still to come. */
+  close({ outcome }: Ending): Promise<void> {
+    const { usd, tokens } = this.#agent;
+    // An agent that failed before it used a token has cost nothing.
+    const worked = tokens > 0 || (outcome !== "failed" && outcome !== "limited");
+    this.#uncounted = usd === null && worked ? 1 : 0;
+    return this.book();
+  }
+
   /** What a failed call could not book, the next one does. */
   book(): Promise<void> {
     const book = async () => {
-      const { usd, tokens, ms } = this.usage;
+      const { usage } = this;
       const last = this.#booked;
-      const now = { usd: usd ?? last.usd, unpriced: usd === null ? 1 : 0, tokens, ms };
-      const more = {
-        usd: now.usd - last.usd,
-        unpriced: now.unpriced - last.unpriced,
-        tokens: tokens - last.tokens,
-        ms: ms - last.ms,
-      };
+      const now = { ...spendOf(usage), usd: usage.usd ?? last.usd, uncounted: this.#uncounted };
+      const more = { ...now };
+      for (const part of Object.keys(more) as (keyof typeof more)[]) more[part] -= last[part];
       if (Object.values(more).some(Boolean))
         await bookSpend(this.#core, this.#job.flowRun, this.#job.runId, more);
       this.#booked = now;

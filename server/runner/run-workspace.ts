@@ -1,17 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { Changes } from "../engine/events.ts";
 import { messageOf } from "../errors.ts";
-import { type Workspace, workspaceFor } from "../flow-runs/workspaces.ts";
-import type { Project } from "../projects/projects.ts";
+import type { Workspace } from "../flow-runs/workspaces.ts";
 import type { Core } from "../store/core.ts";
-import type { LogEntry } from "../store/run-log/log-entry.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
 import { changesBetween } from "../workspace/changes.ts";
 import { snapshot } from "../workspace/snapshot.ts";
 import type { LiveRun } from "./live-run.ts";
-
-// Checking out and setting up are not the step's work, so its timeout does not count them.
-const OPENING_LIMIT_MS = 60 * 60_000;
 
 /** For a moment, the snapshot that ended a step can begin the next, which halves what git adds to a command. */
 const justTaken = new LRUCache<string, { commit: string; stretch: string }>({ max: 100, ttl: 1000 });
@@ -21,21 +16,22 @@ export class RunWorkspace {
   failedToOpen = false;
   readonly #core: Core;
   readonly #live: LiveRun;
-  readonly #project: Project;
+  readonly #prepare: () => Promise<Workspace>;
   readonly #log: LogWriter;
   #opening: Promise<Workspace> | undefined;
   #before: (Workspace & { commit: string }) | undefined;
 
-  constructor(core: Core, live: LiveRun, project: Project, log: LogWriter) {
+  constructor(core: Core, live: LiveRun, prepare: () => Promise<Workspace>, log: LogWriter) {
     this.#core = core;
     this.#live = live;
-    this.#project = project;
+    this.#prepare = prepare;
     this.#log = log;
   }
 
   open(): Promise<Workspace> {
+    // Checking out and setting up are not the step's work, so its time and its timeout leave them out.
     this.#opening ??= this.#live.clock
-      .aside(OPENING_LIMIT_MS, () => this.#open())
+      .without(() => this.#open())
       .catch((error) => {
         this.failedToOpen = true;
         throw error;
@@ -44,12 +40,8 @@ export class RunWorkspace {
   }
 
   async #open(): Promise<Workspace> {
-    const { job, signal } = this.#live;
-    const log = (entry: LogEntry) => this.#log.write(entry);
-    // The Proposer may be asked about that very set-up's failure.
-    const request = { project: this.#project, signal, log, skipSetUp: job.role === "proposer" };
-    const workspace = await workspaceFor(this.#core, job.flowRun, request);
-    if (job.role === "step") {
+    const workspace = await this.#prepare();
+    if (this.#live.job.role === "step") {
       const last = justTaken.get(workspace.path);
       justTaken.delete(workspace.path);
       const commit =

@@ -116,7 +116,9 @@ export class Runner {
   }
 
   #wantingSlots(): number {
-    return [...this.#live.values()].filter((live) => live.working && executorFor(live.job).slot).length;
+    return [...this.#live.values()].filter(
+      (live) => live.working && !live.settingUp && executorFor(live.job).slot,
+    ).length;
   }
 
   #changed(): void {

@@ -1,4 +1,4 @@
-import { type BoundBudget, findSpent } from "../spending/budgets.ts";
+import { type BoundBudget, findSpent, isShared } from "../spending/budgets.ts";
 import type { Core } from "../store/core.ts";
 import { failOverdueParents, type ParentLimit } from "./children/overdue-parents.ts";
 import { executorFor } from "./executors.ts";
@@ -29,7 +29,10 @@ export function watchBounds(
       const spent = executorFor(live.job).resumable ? await findSpent(core, budgets) : undefined;
       overSince = spent && (overSince ?? Date.now());
       if (spent && overSince && Date.now() - overSince >= BUDGET_GRACE_MS)
-        live.interrupt({ type: "budget", spent });
+        live.interrupt({
+          type: "budget",
+          spent: { ...spent, shared: isShared(spent.detail, live.job.flowRun) },
+        });
     } catch (error) {
       complain(error);
     }

@@ -29,6 +29,17 @@ export class WorkClock {
     clearTimeout(this.#timer);
   }
 
+  /** Leaves the time that `work` takes out of the run's. */
+  async without<Result>(work: () => Promise<Result>): Promise<Result> {
+    const wasRunning = this.#since !== undefined;
+    this.pause();
+    try {
+      return await work();
+    } finally {
+      if (wasRunning) this.run();
+    }
+  }
+
   /** Runs `work` under a limit of its own, so that it uses up none of the run's. */
   async aside<Result>(limitMs: number, work: () => Promise<Result>): Promise<Result> {
     const left = this.#dueMs - this.ms;

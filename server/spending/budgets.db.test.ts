@@ -1,11 +1,11 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { startServer } from "../../test/server.ts";
-import { watchDailyBudgets } from "./resume-funded.ts";
+import { bookSpend, dayOf, spendOf } from "./ledger.ts";
 
 const spends = (usage) => ({ do: [{ usage }, { report: { result: "ok" } }] });
 const loop = (budget, more = {}) => ({ budget, ...more, steps: { work: { prompt: "Work", next: "work" } } });
 
-test("a spent budget waits before the next run, and a proposed raise goes on from there", async () => {
+test("at a spent budget the Proposer runs only when asked, and its raise goes on from there", async () => {
   const proposer = {
     when: "You are the Proposer",
     do: [
@@ -18,12 +18,18 @@ test("a spent budget waits before the next run, and a proposed raise goes on fro
     script: [proposer, spends({ usd: 0.6, tokens: 100 })],
   });
   const id = await server.start("loop");
-  const wait = await server.waitAt(id, {
+  await server.waitAt(id, {
     cause: "budget",
+    question: "This flow run's budget of $1.00 is spent: $1.20 so far.",
     actions: ["more_budget", "propose", "stop"],
-    proposal: { usd: 0.5 },
+    proposal_error: expect.stringContaining("does not start by itself"),
   });
-  expect(wait.question).toBe("This flow run's budget of $1.00 is spent: $1.20 so far.");
+  expect(server.agent.prompts()).toHaveLength(2);
+  await server.act(id, "propose");
+  const wait = await server.waitAt(id, {
+    proposal: { usd: 0.5 },
+    question: expect.stringContaining("$1.30"),
+  });
   expect((await server.get(id)).cost).toMatchObject({ usd: 1.3, tokens: 201 });
   expect((await server.send(`/flow-runs/${id}/more-budget`, { wait_id: wait.wait_id })).status).toBe(400);
   await server.api(`/flow-runs/${id}/take`, { run_id: wait.proposal.run_id });
@@ -115,32 +121,82 @@ test("a run that a budget holds back, or that is stopped in the queue, is not co
   expect(server.agent.prompts()).toHaveLength(2);
 });
 
-test("every card on a daily budget goes on once it is raised on one of them, or removed", async () => {
+test("one card speaks for all that wait on a daily budget, and what is saved replaces a raise", async () => {
   const server = await startServer({
-    flows: { once: { steps: { work: { prompt: "Work" } } } },
+    flows: { once: { propose: "auto", steps: { work: { prompt: "Work" } } } },
     script: [spends({ usd: 2 })],
   });
-  const setBudget = (budget) => server.app.db.prisma.project.updateMany({ data: { budget } });
-  async function twoCards() {
-    const ids = [await server.start("once"), await server.start("once")];
-    for (const id of ids) await server.waitAt(id, { cause: "budget" });
-    return ids;
+  const setBudget = (budget) =>
+    fetch(`${server.url}/api/projects/1`, {
+      method: "PATCH",
+      headers: { authorization: `Bearer ${server.token}`, "content-type": "application/json" },
+      body: JSON.stringify({ budget }),
+    }).then((reply) => reply.json());
+  async function theCard(question) {
+    const cards = async () => (await server.api("/flow-runs?status=waiting")).items;
+    await expect.poll(cards).toMatchObject([{ needs_you: { question: expect.stringContaining(question) } }]);
+    return (await cards())[0].id;
   }
   await server.until(await server.start("once"), { status: "done" });
-  await setBudget('{"usd":1}');
-  const [first, second] = await twoCards();
-  await server.act(first, "more-budget", { usd: 0.5 });
-  expect(await server.history(second, "budget_freed")).toEqual([]);
-  await server.act(first, "more-budget", { usd: 4 });
-  for (const id of [first, second]) await server.until(id, { status: "done" });
+  await setBudget({ usd: 1 });
+  const ids = await Promise.all([1, 2, 3, 4].map(() => server.start("once")));
+  const stopped = await theCard("of $1.00 is spent: $2.00 so far. 3 more flow runs will go on");
+  const waits = await Promise.all(ids.map((id) => server.history(id, "wait")));
+  expect(waits.flat()).toHaveLength(1);
 
-  const { look, close } = watchDailyBudgets(server.app);
-  onTestFinished(close);
+  await server.act(stopped, "stop");
+  const next = await theCard("2 more flow runs");
+  await server.act(next, "more-budget", { usd: 0.5 });
+  expect(await theCard("of $1.50 is spent")).toBe(next);
+  expect((await server.api("/projects")).items).toMatchObject([
+    { budget: { usd: 1 }, budget_today: { usd: 1.5 } },
+  ]);
+  expect((await setBudget({ usd: 1 })).budget_today).toEqual({ usd: 1 });
+  await theCard("of $1.00 is spent");
+  expect(server.agent.prompts()).toHaveLength(1);
+
+  await server.act(next, "more-budget", { usd: 50 });
+  for (const id of ids.filter((id) => id !== stopped))
+    await server.until(id, { status: "done", steps: { work: { runs: 1 } } });
+  await setBudget({ usd: 2 });
+  const last = await server.start("once");
+  await theCard("of $2.00 is spent");
   await setBudget(null);
-  await look();
-  await setBudget('{"usd":1}');
-  const later = await twoCards();
-  await setBudget(null);
-  await look();
-  for (const id of later) await server.until(id, { status: "done" });
+  await server.until(last, { status: "done" });
+});
+
+test("a dollar budget asks once about a cost with no price, and holds no command for it", async () => {
+  const work = { prompt: "Work" };
+  const server = await startServer({
+    flows: { blind: { budget: { usd: 5 }, steps: { a: work, b: { run: "true" }, c: work, d: work } } },
+    script: [spends({ tokens: 100 })],
+  });
+  const id = await server.start("blind");
+  await server.waitAt(id, { cause: "unpriced", step: "c", actions: ["allow", "stop"] });
+  await server.act(id, "allow");
+  await server.until(id, { status: "done", cost: { usd: null, tokens: 300 } });
+});
+
+test("an estimate binds, and says what it is on the card, in the cost and in the CSV", async () => {
+  const server = await startServer({
+    flows: { held: { budget: { usd: 1 }, steps: { go: { ask: "Go?" }, work: { prompt: "Work" } } } },
+  });
+  const id = await server.start("held");
+  const spent = spendOf({ usd: 1.5, tokens: 900, ms: 2000, estimated: true });
+  await bookSpend(server.app, await server.app.flowRuns.head(id), -1, spent);
+  await server.act(id, "answer", { answer: "yes" });
+  await server.until(id, {
+    needs_you: { question: expect.stringContaining("$1.50 so far, as estimated from tokens.") },
+    cost: { usd: 1.5, estimated: true },
+  });
+  expect((await server.api("/usage")).total).toMatchObject({ usd: 1.5, estimated: true });
+
+  await server.app.db.prisma.project.updateMany({ data: { name: "=1+1;@a" } });
+  const csv = (query) =>
+    fetch(`${server.url}/api/usage.csv?${query}`, { headers: { authorization: `Bearer ${server.token}` } });
+  expect((await (await csv("days=2&project=1")).text()).split("\r\n").slice(1)).toEqual([
+    `"${dayOf(new Date())}","'=1+1;@a","held",${id},1.5,"estimated",900,2`,
+    "",
+  ]);
+  expect((await csv("days=soon")).status).toBe(400);
 });

@@ -13,6 +13,8 @@ export function dayOf(date: Date): string {
 export const ledgerKeys = {
   flowRun: (id: number) => `flow-run:${id}`,
   projectDay: (id: number, date: Date) => `project:${id}:${dayOf(date)}`,
+  /** Where a person's agreement to unknown costs is kept. For a daily budget, it outlasts the day. */
+  lasting: (key: string) => key.replace(/:\d{4}-\d\d-\d\d$/, ""),
 };
 
 export async function readLedgers(prisma: Prisma, keys: string[]): Promise<Map<string, Ledger>> {
@@ -24,28 +26,41 @@ export async function readLedgers(prisma: Prisma, keys: string[]): Promise<Map<s
 export type Cost = Usage & { known_usd: number };
 
 export function costIn(row: Amounts | undefined): Cost {
-  const { usd = 0, unpriced = 0, tokens = 0, ms = 0 } = row ?? {};
+  const { usd = 0, unpriced = 0, estimated, tokens = 0, ms = 0 } = row ?? {};
   // Sums of binary fractions would otherwise show as 0.30000000000000004.
   const known_usd = Number(usd.toFixed(8));
-  return { usd: unpriced > 0 ? null : known_usd, known_usd, tokens, ms };
+  return {
+    usd: unpriced > 0 ? null : known_usd,
+    known_usd,
+    tokens,
+    ms,
+    ...(estimated ? { estimated: true } : {}),
+  };
 }
 
 function adding(table: string, key: string, columns: readonly string[]): string {
-  const sums = columns.map((column) => `"${column}" = "${table}"."${column}" + excluded."${column}"`);
+  const sums = columns.map(
+    (column) => `"${column}" = COALESCE("${table}"."${column}", 0) + excluded."${column}"`,
+  );
   return `ON CONFLICT ("${key}") DO UPDATE SET ${sums.join(", ")}`;
 }
 
-const amounts = ["usd", "unpriced", "tokens", "ms"] as const;
-const raises = ["raisedUsd", "raisedTokens", "raisedMinutes"] as const;
+const amounts = ["usd", "unpriced", "estimated", "tokens", "ms"] as const;
+const totals = [...amounts, "uncounted"] as const;
+const raises = ["raisedUsd", "raisedTokens", "raisedMinutes", "accepted"] as const;
 const addToRun = rowInserter(
   "Spend",
   ["runId", "flowRunId", "projectId", "flow", "day", ...amounts],
   adding("Spend", "runId", amounts),
 );
-const addToLedgers = rowInserter("Ledger", ["key", ...amounts], adding("Ledger", "key", amounts));
+const addToLedgers = rowInserter("Ledger", ["key", ...totals], adding("Ledger", "key", totals));
 const raiseLedgers = rowInserter("Ledger", ["key", ...raises], adding("Ledger", "key", raises));
 
-export type Amounts = Record<(typeof amounts)[number], number>;
+export type Amounts = Record<"usd" | "unpriced" | "tokens" | "ms", number> & { estimated?: number | null };
+
+export function spendOf({ usd, estimated, tokens, ms }: Usage) {
+  return { usd: usd ?? 0, unpriced: usd === null ? 1 : 0, estimated: estimated ? 1 : 0, tokens, ms };
+}
 
 /** In place of a flow run's id, for what is spent outside any. */
 export const NO_FLOW_RUN = 0;
@@ -53,7 +68,13 @@ export const NO_FLOW_RUN = 0;
 type Spender = Pick<FlowRunHead, "id" | "projectId" | "name" | "ancestors">;
 
 /** Books more spending to a run, its flow run, those above it, and the project's day. */
-export function bookSpend({ db }: Store, flowRun: Spender, runId: number, more: Amounts): Promise<void> {
+export function bookSpend(
+  { db }: Store,
+  flowRun: Spender,
+  runId: number,
+  spent: Amounts & { uncounted?: number },
+): Promise<void> {
+  const more = { uncounted: 0, ...spent, estimated: spent.estimated ?? 0 };
   const { id: flowRunId, projectId, name: flow } = flowRun;
   const now = new Date();
   const keys = [
@@ -69,14 +90,28 @@ export function bookSpend({ db }: Store, flowRun: Spender, runId: number, more: 
   });
 }
 
+const noRaise = { raisedUsd: 0, raisedTokens: 0, raisedMinutes: 0 };
+
 export const raiseBudgets: CommitHook = async (tx, commits) => {
   for (const { events } of commits) {
     for (const event of events) {
-      if (event.type !== "more_budget" || !event.budget) continue;
-      const { usd = 0, tokens = 0, minutes = 0 } = event;
-      await raiseLedgers(tx, [
-        { key: event.budget, raisedUsd: usd, raisedTokens: tokens, raisedMinutes: minutes },
-      ]);
+      if (event.type === "more_budget" && event.budget) {
+        const {
+          budget: key,
+          usd: raisedUsd = 0,
+          tokens: raisedTokens = 0,
+          minutes: raisedMinutes = 0,
+        } = event;
+        await raiseLedgers(tx, [{ key, raisedUsd, raisedTokens, raisedMinutes, accepted: 0 }]);
+      } else if (event.type === "allow" && event.budget) {
+        await raiseLedgers(tx, [{ key: ledgerKeys.lasting(event.budget), ...noRaise, accepted: 1 }]);
+      }
     }
   }
 };
+
+/** Takes back what people have added to a project's budget today. Tells whether there was anything. */
+export async function clearRaise({ db }: Store, projectId: number): Promise<boolean> {
+  const where = { key: ledgerKeys.projectDay(projectId, new Date()), NOT: { AND: [noRaise] } };
+  return (await db.prisma.ledger.updateMany({ where, data: noRaise })).count > 0;
+}

@@ -9,22 +9,37 @@ export type UsageQuery = { days: number; projectId?: number; sort: (typeof measu
 
 type Row = Amounts & { projectId: number; flow: string };
 
-const sums = `SUM("usd") AS "usd", CAST(MAX("unpriced") AS FLOAT) AS "unpriced", SUM("tokens") AS "tokens", SUM("ms") AS "ms"`;
+export const sums = `SUM("usd") AS "usd", CAST(MAX("unpriced") AS FLOAT) AS "unpriced",
+  CAST(MAX("estimated") AS FLOAT) AS "estimated", SUM("tokens") AS "tokens", SUM("ms") AS "ms"`;
 
 function total(rows: Amounts[]) {
-  const sum = (part: keyof Amounts) => rows.reduce((soFar, row) => soFar + row[part], 0);
-  return costIn({ usd: sum("usd"), unpriced: sum("unpriced"), tokens: sum("tokens"), ms: sum("ms") });
+  const sum = (part: keyof Amounts) => rows.reduce((soFar, row) => soFar + (row[part] ?? 0), 0);
+  return costIn({
+    usd: sum("usd"),
+    unpriced: sum("unpriced"),
+    estimated: sum("estimated"),
+    tokens: sum("tokens"),
+    ms: sum("ms"),
+  });
+}
+
+export type Period = Pick<UsageQuery, "days" | "projectId">;
+
+/** The days, and the SQL that keeps to the project. Only dates and integers of our own go into a query's text. */
+export function periodOf({ days, projectId }: Period, now: Date) {
+  return {
+    days: Array.from({ length: days }, (_, index) =>
+      dayOf(new Date(now.getFullYear(), now.getMonth(), now.getDate() - days + index + 1, 12)),
+    ),
+    ofProject: projectId === undefined ? "" : `AND "projectId" = ${projectId}`,
+  };
 }
 
 /** What was spent in the last `days`, today included. A run counts toward the day on which it began. */
 export async function readUsage(store: Store, query: UsageQuery) {
   const { sort, limit } = query;
   const now = new Date();
-  const days = Array.from({ length: query.days }, (_, index) =>
-    dayOf(new Date(now.getFullYear(), now.getMonth(), now.getDate() - query.days + index + 1, 12)),
-  );
-  // Only dates and integers of our own go into the text.
-  const ofProject = query.projectId === undefined ? "" : `AND "projectId" = ${query.projectId}`;
+  const { days, ofProject } = periodOf(query, now);
   const read = <More>(sql: string) => store.db.prisma.$queryRawUnsafe<(Row & More)[]>(sql);
 
   // A day at a time, since a query on SQLite holds up the whole server.

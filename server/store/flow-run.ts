@@ -48,7 +48,8 @@ export function topIdOf({ id, ancestors }: FlowRunHead): number {
 export function laneOf(state: Progress): Lane {
   if (hasEnded(state)) return "ended";
   if (state.wait) return "needs_you";
-  return state.run?.phase === "queued" ? "queued" : "running";
+  const { run } = state;
+  return run?.held || (run?.phase === "queued" && !run.settingUp) ? "queued" : "running";
 }
 
 export function isBusy({ run, wait }: Progress): boolean {

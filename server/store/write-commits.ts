@@ -64,7 +64,13 @@ const updateAll = guardedUpdate({ ...stateTypes, ...boardTypes }, allColumns);
 /** Most steps change nothing that the board sorts or filters by, and then no index is written. */
 function staysInPlace({ read, flowRun }: Applied): boolean {
   const [before, after] = [read.state, flowRun.state];
-  return !before.wait && !after.wait && read.since === flowRun.since && laneOf(before) === laneOf(after);
+  return (
+    !before.wait &&
+    !after.wait &&
+    read.since === flowRun.since &&
+    laneOf(before) === laneOf(after) &&
+    isBusy(before) === isBusy(after)
+  );
 }
 
 /** Gives those that were written. The others have changed since they were read. */

@@ -19,6 +19,8 @@ export type WorkspaceRequest = {
   from?: { flowRunId: number; commit?: string };
   /** For the Proposer, who may be asked about a set-up command that fails. */
   skipSetUp?: boolean;
+  /** Wraps the set-up command, if one runs, so that the caller can record it. */
+  aroundSetUp?(setUp: () => Promise<void>): Promise<void>;
   signal: AbortSignal;
   log(entry: LogEntry): void;
 };
@@ -36,7 +38,8 @@ export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<
     }
     checkPresent(workspace);
     if (workspace.stage === "checked_out" && isInGit(workspace) && !request.skipSetUp) {
-      await setUp(store, request, workspace);
+      const run = setUp.bind(null, store, request, workspace);
+      await (request.project.setup && request.aroundSetUp ? request.aroundSetUp(run) : run());
       await updateWorkspace(store, flowRunId, { stage: "ready" });
     }
     const { path, kind, branch } = workspace;

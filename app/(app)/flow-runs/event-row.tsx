@@ -1,4 +1,4 @@
-import { CircleDot, Hand, Lightbulb, Pause, Play, TriangleAlert } from "lucide-react";
+import { CircleDot, Hand, Lightbulb, Pause, Play, TriangleAlert, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { Avatar } from "@/app/ui/avatar";
 import { ExactText } from "@/app/ui/exact-text";
@@ -16,6 +16,7 @@ const marks: Partial<Record<Told["type"], ReactNode>> = {
   started: <Play className="text-muted" />,
   permission_asked: <Hand className="text-muted" />,
   proposal: <Lightbulb className="text-muted" />,
+  set_up_ended: <Wrench className="text-muted" />,
   run_paused: <Pause className="text-warning" />,
   run_lost: <TriangleAlert className="text-warning" />,
   warning: <TriangleAlert className="text-warning" />,

@@ -1,4 +1,4 @@
-import { formatDateTime } from "@/app/ui/format";
+import { formatDateTime, formatDuration } from "@/app/ui/format";
 import { actions, describeAction } from "@/server/engine/actions.ts";
 import { type ActionInput, asAction } from "@/server/engine/events.ts";
 import { describeBudget } from "@/server/engine/usage.ts";
@@ -45,6 +45,10 @@ export function wordsFor(event: Told): Words {
       };
     case "budget_freed":
       return { who: "The flow run", what: "went on, since its budget has room again" };
+    case "try_now":
+      return { who, what: "ended the pause, to try now" };
+    case "set_up_ended":
+      return { who: "Set-up", what: `${event.failed ? "failed after" : "took"} ${formatDuration(event.ms)}` };
     case "progress":
       return { who, what: event.message };
     case "warning":

@@ -1,6 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Pause } from "lucide-react";
+import Link from "next/link";
 import { useSearchParams } from "next/navigation";
+import { TryNowButton } from "@/app/cards/try-now-button";
 import { WaitCard } from "@/app/cards/wait-card";
 import { setQuery } from "@/app/client/address";
 import { alone, trpc } from "@/app/client/api";
@@ -61,7 +63,16 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
       <Header flowRun={flowRun} />
       <div className="mt-4 grid grid-cols-1 items-start gap-6 md:mt-5 lg:grid-cols-[minmax(0,1fr)_21rem]">
         <div className="flex flex-col gap-3">
-          {run?.paused && <Paused {...run.paused} />}
+          {run?.paused && <Paused id={id} {...run.paused} />}
+          {run?.held && (
+            <p role="status" className="notice">
+              It waits for a budget that it shares with other flow runs. One{" "}
+              <Link href="/" className="underline">
+                card on the board
+              </Link>{" "}
+              settles that for all of them.
+            </p>
+          )}
           {needs_you && (
             <section data-card aria-label="Needs you" className="card border-accent-line p-3 md:p-4">
               <WaitCard flowRun={flowRun} />
@@ -131,14 +142,15 @@ function ChildrenLabel({ count, waiting }: { count: number; waiting: number | un
   );
 }
 
-function Paused({ until, reason }: { until: string; reason: string }) {
+function Paused({ id, until, reason }: { id: number; until: string; reason: string }) {
   return (
     <div role="status" className="flex gap-2 notice">
       <Pause className="mt-0.75 size-3.5 shrink-0" />
-      <div className="min-w-0 wrap-anywhere">
+      <div className="min-w-0 flex-1 wrap-anywhere">
         <p className="font-medium">Paused by a limit until {formatTime(until)}.</p>
         <p>{reason}</p>
       </div>
+      <TryNowButton flowRunId={id} className="self-start" />
     </div>
   );
 }

@@ -16,7 +16,14 @@ export type Run = {
 };
 
 /** Events that a run's row, or the row beside them, already tells of. */
-type Folded = "run_started" | "run_ended" | "decision" | "budget_spent";
+type Folded =
+  | "run_started"
+  | "run_ended"
+  | "decision"
+  | "budget_spent"
+  | "budget_changed"
+  | "limit_reached"
+  | "set_up_started";
 export type Told = Exclude<HistoryItem, { type: Folded }>;
 
 /** A page of history, the newest first, with each run's events as one row at the place where it began. */
@@ -42,6 +49,11 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
         runOf(event).end = event;
         break;
       case "decision":
+      case "budget_changed":
+      case "set_up_started":
+        break;
+      case "limit_reached":
+        mark(event.run_id, { cutOff: "reached a limit" });
         break;
       case "budget_spent":
         mark(event.run_id, { cutOff: "ran out of budget" });

@@ -1,11 +1,12 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ChartColumn } from "lucide-react";
+import { ChartColumn, Download } from "lucide-react";
 import Link from "next/link";
 import { useState } from "react";
 import { alone, trpc } from "@/app/client/api";
 import { projectOptions, useProjects } from "@/app/client/projects";
+import { buttonClass } from "@/app/ui/button";
 import { Select } from "@/app/ui/field";
 import { PageHeader } from "@/app/ui/page-header";
 import { Empty, QueryState } from "@/app/ui/query-state";
@@ -29,7 +30,10 @@ export default function UsagePage() {
   );
   return (
     <>
-      <PageHeader title="Usage" description="What agents and commands have spent, as the agents report it.">
+      <PageHeader
+        title="Usage"
+        description="What agents and commands have spent. “est.” marks a cost that was worked out from tokens."
+      >
         {projects.length > 1 && (
           <Select
             options={projectOptions(projects)}
@@ -48,6 +52,13 @@ export default function UsagePage() {
           value={days}
           onChange={({ target }) => setDays(Number(target.value))}
         />
+        <a
+          href={`/api/usage.csv?days=${days}${project && `&project=${project}`}`}
+          download
+          className={buttonClass()}
+        >
+          <Download /> Export CSV
+        </a>
       </PageHeader>
       <QueryState query={usage}>
         {(data) => (

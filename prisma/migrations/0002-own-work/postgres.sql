@@ -6,6 +6,14 @@ ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
 ALTER TABLE "FlowRun" ADD COLUMN     "origin" TEXT;
 
 -- AlterTable
+ALTER TABLE "Spend" ADD COLUMN     "estimated" INTEGER;
+
+-- AlterTable
+ALTER TABLE "Ledger" ADD COLUMN     "accepted" INTEGER,
+ADD COLUMN     "estimated" INTEGER,
+ADD COLUMN     "uncounted" INTEGER;
+
+-- AlterTable
 ALTER TABLE "Workspace" ADD COLUMN     "pullFields" TEXT;
 
 -- CreateTable

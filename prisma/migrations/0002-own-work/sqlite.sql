@@ -6,6 +6,14 @@ ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecretUntil" DATETIME;
 ALTER TABLE "FlowRun" ADD COLUMN "origin" TEXT;
 
 -- AlterTable
+ALTER TABLE "Spend" ADD COLUMN "estimated" INTEGER;
+
+-- AlterTable
+ALTER TABLE "Ledger" ADD COLUMN "accepted" INTEGER;
+ALTER TABLE "Ledger" ADD COLUMN "estimated" INTEGER;
+ALTER TABLE "Ledger" ADD COLUMN "uncounted" INTEGER;
+
+-- AlterTable
 ALTER TABLE "Workspace" ADD COLUMN "pullFields" TEXT;
 
 -- CreateTable

@@ -10,11 +10,13 @@ import {
 } from "../../projects/change-projects.ts";
 import { describeForges, removeForge, setForge } from "../../projects/forges.ts";
 import { findProject, listProjects, type Project } from "../../projects/projects.ts";
+import { budgetToday } from "../../spending/budgets.ts";
 import { id } from "../fields.ts";
 import { adminProcedure, type Context, rest, router, viewerProcedure } from "../trpc.ts";
 
-const view = ({ app }: Context, found: Project) => ({
+const view = async ({ app }: Context, found: Project) => ({
   ...projectView(found),
+  budget_today: await budgetToday(app, found),
   default: found.id === app.defaultProjectId,
 });
 
@@ -22,7 +24,9 @@ export const projectsRouter = router({
   list: viewerProcedure
     .meta(rest("GET", "/projects", "List the projects."))
     .input(z.object({}))
-    .query(async ({ ctx }) => ({ items: (await listProjects(ctx.app)).map((each) => view(ctx, each)) })),
+    .query(async ({ ctx }) => ({
+      items: await Promise.all((await listProjects(ctx.app)).map((each) => view(ctx, each))),
+    })),
 
   add: adminProcedure
     .meta(rest("POST", "/projects", "Add a folder as a project."))
@@ -34,9 +38,11 @@ export const projectsRouter = router({
   change: adminProcedure
     .meta(rest("PATCH", "/projects/{id}", "Change a project."))
     .input(projectFields.extend({ id }))
-    .mutation(async ({ ctx, input: { id, ...fields } }) =>
-      view(ctx, await changeProject(ctx.app, ctx.user, await findProject(ctx.app, id), fields)),
-    ),
+    .mutation(async ({ ctx, input: { id, ...fields } }) => {
+      const changed = await changeProject(ctx.app, ctx.user, await findProject(ctx.app, id), fields);
+      ctx.app.budgets.review();
+      return view(ctx, changed);
+    }),
 
   remove: adminProcedure
     .meta(rest("DELETE", "/projects/{id}", "Remove a project; its history stays."))

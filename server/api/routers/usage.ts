@@ -1,16 +1,14 @@
 import { z } from "zod";
 import { findProject } from "../../projects/projects.ts";
 import { measures, readUsage } from "../../spending/read-usage.ts";
-import { limit, project } from "../fields.ts";
+import { limit, usagePeriod } from "../fields.ts";
 import { rest, router, viewerProcedure } from "../trpc.ts";
 
 export const usageRouter = router({
   get: viewerProcedure
     .meta(rest("GET", "/usage", "Read tokens, cost and time by day, project, flow and flow run."))
     .input(
-      z.object({
-        project: project.describe("A project's id or name. Default: all.").optional(),
-        days: z.int().min(1).max(366).default(30),
+      usagePeriod.extend({
         sort: z.enum(measures).default("usd"),
         limit: limit(20).describe("How many flow runs to list."),
       }),

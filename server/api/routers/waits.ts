@@ -6,7 +6,7 @@ import type { ActionName } from "../../engine/actions.ts";
 import { type ActionValues, actionNames, actions } from "../../engine/actions.ts";
 import type { ActionInput } from "../../engine/events.ts";
 import { Refusal } from "../../errors.ts";
-import { type ActionRequest, act } from "../../flow-runs/act.ts";
+import { type ActionRequest, act, tryNow } from "../../flow-runs/act.ts";
 import { pastAnswers } from "../../flow-runs/past-answers.ts";
 import { readRounds } from "../../flow-runs/rounds.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
@@ -45,6 +45,11 @@ export const waitsRouter = router({
     .meta(route("take", "Do what the waiting proposal names. `run_id` is the proposal's."))
     .input(z.strictObject({ id, run_id: id }))
     .mutation(({ ctx, input }) => perform(ctx, input.id, { type: "take", run_id: input.run_id })),
+
+  tryNow: memberProcedure
+    .meta(route("try_now", "End the pause of a run that waits for a rate or usage limit to reset."))
+    .input(z.strictObject({ id }))
+    .mutation(async ({ ctx: { app, actor }, input }) => flowRunView(app, await tryNow(app, input.id, actor))),
 
   claim: memberProcedure
     .meta(

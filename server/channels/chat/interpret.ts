@@ -14,7 +14,7 @@ import { findProject, type Project } from "../../projects/projects.ts";
 import { HOW_TO_REPORT, parseReport } from "../../runner/ask-agent.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { findSpent, projectBudgets } from "../../spending/budgets.ts";
-import { bookSpend, NO_FLOW_RUN } from "../../spending/ledger.ts";
+import { bookSpend, NO_FLOW_RUN, spendOf } from "../../spending/ledger.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import type { Request } from "./commands.ts";
@@ -137,8 +137,7 @@ export async function interpret(core: Core, { agent, text, open, messageId, sign
     },
     askPermission: async () => false,
   }).finally(() => rm(cwd, { recursive: true, force: true }));
-  const { usd, tokens } = usage;
-  const amounts = { usd: usd ?? 0, unpriced: usd === null ? 1 : 0, tokens, ms: Date.now() - began };
+  const amounts = spendOf({ ...usage, ms: Date.now() - began });
   // Runs' ids are positive, so this one is no run's.
   await bookSpend(
     core,

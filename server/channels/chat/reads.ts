@@ -45,7 +45,8 @@ export async function show(core: Core, id: number, maxLength: number): Promise<P
     `${nameOf(head)} ${standing(head.state)}.`,
     Object.keys(args).length > 0 && `Arguments: ${inline(argumentsText(args, 240), 240)}`,
     run?.paused && `Paused: ${quoted(run.paused.reason, 100)}`,
-    spent && `Spent: ${spent}`,
+    run?.held && "It waits for a shared budget, whose card another flow run has.",
+    spent && `Spent: ${spent}${cost.estimated ? " (the price is an estimate)" : ""}`,
     result !== null && `Last result:\n${quotedLines(asText(result), maxLength / 4)}`,
   ];
   return { text: lines.filter(Boolean).join("\n"), link: flowRunUrl(core, id) };

@@ -69,6 +69,7 @@ async function request<Reply>(
       `No server answers at ${url} (${why}). Start one with \`needs-you serve\`, or set NEEDS_YOU_URL.`,
     );
   }
+  if (reply.statusCode === 200 && reply.headers["content-type"]?.includes("text/csv")) return text as Reply;
   const value = reply.headers["content-type"]?.includes("json") ? JSON.parse(text) : undefined;
   if (reply.statusCode === 200 && value !== undefined) return value;
   throw refusalIn(reply, value);

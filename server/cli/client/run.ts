@@ -73,6 +73,10 @@ function describeEvent(event: HistoryItem): string | undefined {
     case "run_ended":
       if (event.role !== "step" || event.outcome === "question") return undefined;
       return `${event.step}: ${event.outcome === "failed" ? `failed: ${brief(event.error, 200)}` : "done"}`;
+    case "set_up_started":
+      return "Setting up the workspace";
+    case "budget_spent":
+      return event.shared ? `${event.step}: waits. ${event.question}` : undefined;
     case "run_paused":
       return `${event.step}: paused: ${brief(event.reason, 200)}`;
     case "decision":

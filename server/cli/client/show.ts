@@ -43,7 +43,7 @@ function describe(flowRun: FlowRunView, place: string[][]): string {
     counted(runs, "run"),
     error === null ? brief(result ?? "") : `failed: ${brief(error)}`,
   ]);
-  const price = priceOf(cost);
+  const price = priceOf(cost) + (cost.estimated ? " (estimated)" : "");
   const section = (title: string, text: string) => text && `${title}\n${indent(text)}`;
   return [
     `${describeStatus(flowRun)}\n${pageOf(id)}`,

@@ -54,6 +54,7 @@ export class LogWriter {
   /** Stores the rest. Never rejects: a log that cannot be stored does not fail its run. */
   end(): Promise<void> {
     clearTimeout(this.#timer);
+    this.#timer = undefined;
     this.#save(this.#chunks.splice(0));
     return this.#writing;
   }

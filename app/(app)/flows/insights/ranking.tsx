@@ -1,6 +1,6 @@
 import { type Figure, FigureTable } from "@/app/ui/figure-table";
 import { Section } from "@/app/ui/section";
-import { percent, type Signal, signalNames, signals } from "@/server/improve/signals.ts";
+import { percent, SET_UP, type Signal, signalNames, signals } from "@/server/improve/signals.ts";
 import { counted } from "@/server/text/counted.ts";
 import type { InsightsData } from "./insights-data";
 
@@ -50,7 +50,7 @@ export function Ranking({ steps, count }: { steps: Step[]; count: number }) {
       <FigureTable noun="Step" rows={steps} keyOf={({ step }) => step} figures={[leverage, ...shares]}>
         {({ step, signal, leverage, shares }) => (
           <>
-            <span className="font-medium">{step}</span>
+            <span className="font-medium">{step === SET_UP ? "The project’s set-up" : step}</span>
             <span className="block text-xs text-muted">
               {leverage > 0 ? reason(signal, shares[signal], count) : "No failure, retry or unplanned wait"}
             </span>

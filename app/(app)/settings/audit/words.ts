@@ -20,5 +20,6 @@ export function describeDetail(detail: string): string {
 
 /** What someone did, to follow their name. */
 export function describeDone(action: string): string {
+  if (action === "try_now") return "ended a pause";
   return own(actions, action)?.done ?? action.replaceAll("_", " ");
 }

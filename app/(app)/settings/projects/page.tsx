@@ -15,7 +15,7 @@ import { forgeKinds } from "@/server/forges/kinds.ts";
 import { Row, RowButton } from "../../../ui/rows";
 import { SettingsList } from "../../../ui/settings-list";
 import { Forges } from "./forges";
-import { ProjectDialog, refreshProjects } from "./project-dialog";
+import { ProjectDialog, raisedBudget, refreshProjects } from "./project-dialog";
 
 type Source = Outputs["projects"]["forges"]["projects"][number];
 
@@ -65,6 +65,7 @@ function describeSource({ git, origin }: Source): string {
 
 function ProjectRow({ project, source, onEdit }: { project: Project; source?: Source; onEdit?(): void }) {
   const { id, name, path, setup, budget } = project;
+  const raised = raisedBudget(project);
   const remove = useMutation(trpc.projects.remove.mutationOptions({ onSettled: refreshProjects }));
   const question = {
     title: `Remove ${name}?`,
@@ -90,7 +91,11 @@ function ProjectRow({ project, source, onEdit }: { project: Project; source?: So
           {source && (
             <p className={source.problem ? "text-danger" : ""}>{source.problem ?? describeSource(source)}</p>
           )}
-          {budget && <p>Budget: {describeBudget(budget)} a day</p>}
+          {budget && (
+            <p>
+              Budget: {describeBudget(budget)} a day{raised && `, raised to ${raised} for today`}
+            </p>
+          )}
           {setup && (
             <p className="line-clamp-2">
               Set-up: <code>{setup}</code>

@@ -3,8 +3,15 @@ import { api, queryClient, trpc } from "@/app/client/api";
 import { type Project, rememberProject } from "@/app/client/projects";
 import { Field, Input, Textarea, verbatim } from "@/app/ui/field";
 import { type FieldText, FormDialog } from "@/app/ui/form-dialog";
+import { describeBudget } from "@/server/engine/usage.ts";
 
 export const refreshProjects = () => queryClient.invalidateQueries(trpc.projects.pathFilter());
+
+/** The budget that holds today, if someone has raised it on a card. */
+export function raisedBudget({ budget, budget_today }: Project): string | undefined {
+  const today = describeBudget(budget_today ?? {});
+  return today === describeBudget(budget ?? {}) ? undefined : today;
+}
 
 const budgetParts = [
   { part: "usd", label: "Dollars", min: 0.0001, step: "any" },
@@ -13,6 +20,7 @@ const budgetParts = [
 ] as const;
 
 export function ProjectDialog({ project, onClose }: { project?: Project; onClose(): void }) {
+  const raised = project && raisedBudget(project);
   async function save(field: FieldText) {
     const limits = budgetParts
       .filter(({ part }) => field(part))
@@ -73,7 +81,7 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
         <legend className="font-medium">Daily budget</legend>
         <p className="mb-2 text-xs text-muted">
           For all its flow runs together, until the server’s midnight. When any part is spent, they wait for a
-          person.
+          person.{raised && ` Today it was raised to ${raised} on a card. Saving replaces that raise.`}
         </p>
         <div className="grid grid-cols-3 gap-2">
           {budgetParts.map(({ part, label, ...range }) => (

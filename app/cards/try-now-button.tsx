@@ -1,0 +1,24 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { trpc } from "../client/api";
+import { refreshFlowRun } from "../client/flow-run";
+import { useMe } from "../client/me";
+import { Button, type ButtonProps } from "../ui/button";
+
+/** Ends the pause of a run that waits for a limit to reset. A viewer sees nothing. */
+export function TryNowButton({ flowRunId: id, ...look }: ButtonProps & { flowRunId: number }) {
+  const { canAct } = useMe();
+  const tryNow = useMutation(trpc.waits.tryNow.mutationOptions({ onSettled: () => refreshFlowRun(id) }));
+  if (!canAct) return null;
+  return (
+    <Button
+      title="Tries again without waiting"
+      busy={tryNow.isPending}
+      onClick={() => tryNow.mutate({ id })}
+      {...look}
+    >
+      Try now
+    </Button>
+  );
+}

@@ -1,0 +1,50 @@
+import { type Workspace, workspaceFor } from "../flow-runs/workspaces.ts";
+import type { Project } from "../projects/projects.ts";
+import { bookSpend, spendOf } from "../spending/ledger.ts";
+import type { Core } from "../store/core.ts";
+import type { LogWriter } from "../store/run-log/log-writer.ts";
+import type { LiveRun } from "./live-run.ts";
+import type { Report } from "./report.ts";
+
+const LIMIT_MS = 60 * 60_000;
+
+type Preparing = { core: Core; report: Report; live: LiveRun };
+
+/** Makes a run's workspace if need be. A set-up command gets its own events in history, and its own booking. */
+export async function prepareWorkspace(
+  preparing: Preparing,
+  project: Project,
+  log: LogWriter,
+): Promise<Workspace> {
+  const { core, live } = preparing;
+  const limit = AbortSignal.timeout(LIMIT_MS);
+  try {
+    return await workspaceFor(core, live.job.flowRun, {
+      project,
+      signal: AbortSignal.any([live.signal, limit]),
+      log: (entry) => log.write(entry),
+      // The Proposer may be asked about that very set-up's failure.
+      skipSetUp: live.job.role === "proposer",
+      aroundSetUp: (setUp) => record(preparing, setUp),
+    });
+  } catch (error) {
+    throw limit.aborted ? new Error("Setting up the workspace timed out after an hour.") : error;
+  }
+}
+
+async function record({ core, report, live }: Preparing, setUp: () => Promise<void>): Promise<void> {
+  const { flowRun, runId: run_id } = live.job;
+  const [started] = (await report(flowRun.id, { type: "set_up_started", run_id })).events;
+  const began = performance.now();
+  let failed = true;
+  try {
+    await setUp();
+    failed = false;
+  } finally {
+    const ms = Math.round(performance.now() - began);
+    // The id of this transition names no run, so the time is booked to no step.
+    if (started && "transition" in started)
+      await bookSpend(core, flowRun, started.transition, spendOf({ usd: 0, tokens: 0, ms }));
+    if (!live.signal.aborted) await report(flowRun.id, { type: "set_up_ended", run_id, ms, failed });
+  }
+}
