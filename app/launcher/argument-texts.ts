@@ -1,3 +1,4 @@
+import { messageOf } from "@/server/errors.ts";
 import { inspectArguments } from "@/server/flows/arguments.ts";
 import type { Flow, Json } from "@/server/flows/flow.ts";
 import { valueFromText } from "@/server/flows/flow-command.ts";
@@ -41,9 +42,13 @@ export function readArguments(
     // Emptying a text that has a default means no text, and not that default again.
     const emptied = type === "string" && !required && usual !== undefined;
     if (!text.trim() && !emptied) continue;
-    const value = valueFromText(type, text);
-    if (value === undefined) errors.set(name, `${name} must be JSON, such as ["a", "b"] or "text"`);
-    else given.set(name, value);
+    try {
+      const value = valueFromText(type, text);
+      if (value === undefined) errors.set(name, `${name} must be JSON, such as ["a", "b"] or "text"`);
+      else given.set(name, value);
+    } catch (error) {
+      errors.set(name, `${name}: ${messageOf(error)}`);
+    }
   }
   const { args, problems } = inspectArguments({ args: declared }, Object.fromEntries(given));
   for (const { name, message } of problems) if (!errors.has(name ?? "")) errors.set(name ?? "", message);

@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.ts";
+import { parseExactJson } from "../text/exact-json.ts";
 import { ABOUT_QUOTES, quoteLines } from "../text/quoting.ts";
 import { shorten } from "../text/shorten.ts";
 import type { AgentOutcome, AgentTask, Checked } from "./agent-task.ts";
@@ -57,12 +58,13 @@ export async function collectReport<Report>(
 }
 
 async function checkTurn<Report>(turn: Turn, task: AgentTask<Report>): Promise<Checked<Report> | undefined> {
+  if (turn.submitted instanceof Error) return { problem: turn.submitted.message };
   if (turn.submitted !== undefined) return task.checkReport(turn.submitted);
   const block = lastJsonBlock(turn.message);
   if (block === undefined) return undefined;
   let raw: unknown;
   try {
-    raw = JSON.parse(block);
+    raw = parseExactJson(block);
   } catch (error) {
     return { problem: `The json block is not valid JSON: ${messageOf(error)}` };
   }

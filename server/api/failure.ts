@@ -1,6 +1,8 @@
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
 import { type ErrorCode, errorStatus, Refusal } from "../errors.ts";
+import { storageProblem } from "../store/storage-problem.ts";
+import type { Store } from "../store/store.ts";
 import { invalidInput } from "./parse-input.ts";
 
 /** An error as a client may see it. */
@@ -21,4 +23,12 @@ export function failureOf(error: unknown): Failure {
   return refusal
     ? { code: refusal.code, status: errorStatus[refusal.code], message: refusal.message }
     : { code: "internal", status: 500, message: "Something went wrong in the server. Its log says what." };
+}
+
+/** Gives a 503 that names the cause, if an unexpected error came from a full disk or a database outage. */
+export async function withOutageExplained(store: Store, error: unknown): Promise<unknown> {
+  const problem = !refusalOf(error) && (await storageProblem(store, { afterFailure: true }));
+  if (!problem) return error;
+  store.logger.error({ err: error }, problem);
+  return new Refusal("unavailable", problem);
 }

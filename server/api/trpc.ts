@@ -6,7 +6,7 @@ import type { App } from "../app.ts";
 import { type Member, type Role, requireRole } from "../auth/roles.ts";
 import type { Token } from "../auth/tokens.ts";
 import { Refusal } from "../errors.ts";
-import { failureOf } from "./failure.ts";
+import { failureOf, withOutageExplained } from "./failure.ts";
 
 export type Context = {
   app: App;
@@ -42,8 +42,14 @@ const t = initTRPC
     },
   });
 
+const procedure = t.procedure.use(async ({ ctx, next }) => {
+  const result = await next();
+  if (!result.ok) throw await withOutageExplained(ctx.app, result.error);
+  return result;
+});
+
 function procedureFor(role: Role) {
-  return t.procedure.use(({ ctx, next }) => {
+  return procedure.use(({ ctx, next }) => {
     requireRole(ctx.user, role);
     return next();
   });
@@ -57,12 +63,12 @@ export function rest(method: Method, path: `/${string}`, summary: string | undef
 }
 
 export const router = t.router;
-export const viewerProcedure = t.procedure;
+export const viewerProcedure = procedure;
 export const memberProcedure = procedureFor("member");
 export const adminProcedure = procedureFor("admin");
 
 /** For what makes a member's own credentials: a token must not be traded for a stronger or longer-lived one. */
-export const browserProcedure = t.procedure.use(({ ctx, next }) => {
+export const browserProcedure = procedure.use(({ ctx, next }) => {
   if (!ctx.sessionId) throw new Refusal("forbidden", "A token cannot do this. Sign in with a browser.");
   return next({ ctx: { sessionId: ctx.sessionId } });
 });

@@ -1,4 +1,6 @@
 import { quote as shellQuote, split } from "shlex";
+import { messageOf, Refusal } from "../errors.ts";
+import { inexactNumber, parseExactJson } from "../text/exact-json.ts";
 import { booleanOf, quote, suggest } from "../text/wording.ts";
 import { inspectArguments } from "./arguments.ts";
 import type { Argument, Flow, Json } from "./flow.ts";
@@ -46,10 +48,14 @@ export function parseFlowWords(words: readonly string[], flows: readonly NamedFl
     const type = Object.hasOwn(flow.args, name) ? flow.args[name]?.type : undefined;
     if (type && named.has(name)) problems.push(`${name} is given twice`);
     else if (text !== undefined) {
-      const value = valueFromText(type ?? "string", text);
-      if (value === undefined)
-        problems.push(`${name} must be JSON, in single quotes, as in ${name}='{"a": 1}'`);
-      else given.set(name, value);
+      try {
+        const value = valueFromText(type ?? "string", text);
+        if (value === undefined)
+          problems.push(`${name} must be JSON, in single quotes, as in ${name}='{"a": 1}'`);
+        else given.set(name, value);
+      } catch (error) {
+        problems.push(`${name}: ${messageOf(error)}`);
+      }
     } else if (type === "bool") given.set(name, true);
     else if (type) problems.push(`${name} needs a value, as in ${name}=…`);
     else problems.push(`${quote(pair)} is not key=value; put a value that has spaces in quotes`);
@@ -67,7 +73,8 @@ export function parseFlowWords(words: readonly string[], flows: readonly NamedFl
 
 /**
  * The value that typed text stands for. Text that does not fit the type stays text, for
- * `inspectArguments` to refuse. Undefined when JSON is wanted and the text is none.
+ * `inspectArguments` to refuse. Undefined when JSON is wanted and the text is none. Throws a `Refusal` for
+ * a number that would be rounded, or a duplicate key.
  */
 export function valueFromText(type: Argument["type"], text: string): Json | undefined {
   switch (type) {
@@ -78,11 +85,15 @@ export function valueFromText(type: Argument["type"], text: string): Json | unde
     case "int":
       return /^[-+]?\d+$/.test(text.trim()) && Number.isSafeInteger(Number(text)) ? Number(text) : text;
     case "number":
-      return /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(text.trim()) ? Number(text) : text;
+      if (!/^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(text.trim())) return text;
+      if (inexactNumber(text.trim()))
+        throw new Refusal("invalid", `${quote(text)} cannot be kept exactly as a number`);
+      return Number(text);
     case "json":
       try {
-        return JSON.parse(text);
-      } catch {
+        return parseExactJson(text);
+      } catch (error) {
+        if (error instanceof Refusal) throw error;
         return undefined;
       }
   }

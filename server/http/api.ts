@@ -1,6 +1,7 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { compress } from "hono/compress";
+import { withOutageExplained } from "../api/failure.ts";
 import { appRouter } from "../api/router.ts";
 import type { App } from "../app.ts";
 import { requireRole } from "../auth/roles.ts";
@@ -37,6 +38,6 @@ export function createApi(app: App, closing: AbortSignal) {
       `There is no ${c.req.method} ${c.req.path}. /api/openapi.json lists the routes.`,
     );
   });
-  api.onError((error) => failureReply(app.logger, error));
+  api.onError(async (error) => failureReply(app.logger, await withOutageExplained(app, error)));
   return api;
 }

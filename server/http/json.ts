@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { failureOf } from "../api/failure.ts";
 import { messageOf, Refusal } from "../errors.ts";
+import { parseExactJson } from "../text/exact-json.ts";
 import type { Exchange } from "./route.ts";
 
 /** States its length, by which small replies are spared compression. */
@@ -24,8 +25,9 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 export async function readJson(c: Exchange): Promise<object> {
   let body: unknown;
   try {
-    body = JSON.parse(utf8.decode(await c.req.arrayBuffer()).trim() || "{}");
+    body = parseExactJson(utf8.decode(await c.req.arrayBuffer()).trim() || "{}");
   } catch (error) {
+    if (error instanceof Refusal) throw new Refusal("invalid", `In the body, ${error.message}.`);
     throw new Refusal("invalid", `The body is not valid JSON: ${messageOf(error)}`);
   }
   if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;

@@ -111,5 +111,5 @@ test("while the database is away a page is still sent, and the API gives nothing
   const browser = httpClient(url, { cookie: owner.cookie() });
 
   expect(await browser.get("/")).toMatchObject({ status: 200, body: "page" });
-  expect((await browser.get("/api/me")).status).toBe(500);
+  expect((await browser.get("/api/me")).status).toBe(503);
 });

@@ -1,4 +1,6 @@
 import { appRouter } from "../api/router.ts";
+import { storageProblem } from "../store/storage-problem.ts";
+import { inexactJson } from "../text/exact-json.ts";
 import { authRoutes } from "./auth-routes.ts";
 import { chatRoute } from "./chat-route.ts";
 import { downloads } from "./downloads.ts";
@@ -11,7 +13,15 @@ import type { Route } from "./route.ts";
 /** Everything under `/api` but tRPC. Load a heavy handler with `import()`. */
 export function routes(): Route[] {
   return [
-    { method: "GET", path: "/api/health", access: "open", handle: () => json({ ok: true }) },
+    {
+      method: "GET",
+      path: "/api/health",
+      access: "open",
+      async handle(_, app) {
+        const message = await storageProblem(app);
+        return message ? json({ ok: false, error: "unavailable", message }, 503) : json({ ok: true });
+      },
+    },
     {
       method: "GET",
       path: "/api/openapi.json",
@@ -22,7 +32,11 @@ export function routes(): Route[] {
       method: "ALL",
       path: "/api/mcp",
       access: "agent",
-      handle: async (c, ctx) => (await import("../api/mcp/answer-mcp.ts")).answerMcp(c.req.raw, ctx),
+      async handle(c, ctx) {
+        const inexact = inexactJson(await c.req.raw.clone().text());
+        if (inexact) throw inexact;
+        return (await import("../api/mcp/answer-mcp.ts")).answerMcp(c.req.raw, ctx);
+      },
     },
     ...downloads,
     incomingWebhookRoute,

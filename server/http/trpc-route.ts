@@ -1,6 +1,6 @@
 import type { AnyTRPCRouter } from "@trpc/server";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
-import { failureOf } from "../api/failure.ts";
+import { failureOf, withOutageExplained } from "../api/failure.ts";
 import type { App } from "../app.ts";
 import { accessChanges } from "../auth/access-changes.ts";
 import type { Member } from "../auth/roles.ts";
@@ -50,10 +50,15 @@ export async function answerTrpc(router: AnyTRPCRouter, app: App, c: Exchange, c
   const signal = AbortSignal.any([end.signal, closing]);
 
   // A refusal is handed to tRPC, so that its clients get it in the shape that they can read.
-  const admission = contextOf(app, c).then(async (ctx) => {
-    await limitBody(c.env.incoming);
-    return { ...ctx, signal };
-  });
+  const admission = contextOf(app, c).then(
+    async (ctx) => {
+      await limitBody(c.env.incoming);
+      return { ...ctx, signal };
+    },
+    async (error) => {
+      throw await withOutageExplained(app, error);
+    },
+  );
   const ctx = await admission.catch(() => null);
   const { url, method, headers } = c.req.raw;
   const body = method !== "POST" ? null : ctx ? await c.req.arrayBuffer() : "{}";

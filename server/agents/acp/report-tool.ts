@@ -1,9 +1,12 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
+import { StringDecoder } from "node:string_decoder";
 import type { McpServer, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
 import type { Json } from "../../flows/flow.ts";
+import { limits } from "../../limits.ts";
+import { inexactJson } from "../../text/exact-json.ts";
 
 /** Stdio is the one MCP transport that every ACP agent has. This joins it to the run's own port. */
 const relay = [
@@ -15,7 +18,7 @@ const relay = [
 
 export type ReportTool = {
   mcpServer: McpServer;
-  /** The input of the last call since this was last asked. */
+  /** The input of the last call since this was last asked, or an error if reading it would have changed it. */
   takeSubmitted(): unknown;
   close(): void;
 };
@@ -81,14 +84,33 @@ async function serveTool(socket: Socket, reportSchema: Json, submit: (input: unk
       },
     ],
   }));
+  // The SDK parses each message itself, and would round a number or drop a duplicate key in silence.
+  let inexact: Error | undefined;
+  forEachLine(socket, (line) => {
+    if (line.includes('"submit_result"')) inexact = inexactJson(line);
+  });
   // The report is checked after the turn: a gate may take minutes, and must see the finished work.
   server.setRequestHandler(mcp.CallToolRequestSchema, ({ params }) => {
     if (params.name !== "submit_result") throw new Error(`There is no tool ${params.name}.`);
-    submit(params.arguments ?? {});
+    submit(inexact ?? params.arguments ?? {});
     return { content: [{ type: "text", text: "Received. End your turn now." }] };
   });
   await server.connect(new StdioServerTransport(socket, socket));
   socket.resume();
+}
+
+function forEachLine(socket: Socket, take: (line: string) => void): void {
+  const decoder = new StringDecoder();
+  let line = "";
+  socket.on("data", (chunk: Buffer) => {
+    const [rest = "", ...later] = decoder.write(chunk).split("\n");
+    line += rest;
+    for (const start of later) {
+      take(line);
+      line = start;
+    }
+    if (line.length > 2 * limits.result) socket.destroy();
+  });
 }
 
 const withProperties = z.looseObject({ properties: z.record(z.string(), z.looseObject({})).optional() });

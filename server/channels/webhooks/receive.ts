@@ -6,6 +6,7 @@ import { beginFlowRun } from "../../flow-runs/start-flow-run.ts";
 import type { Json } from "../../flows/flow.ts";
 import type { Core } from "../../store/core.ts";
 import type { IncomingWebhook } from "../../store/generated/sqlite/client.ts";
+import { parseExactJson } from "../../text/exact-json.ts";
 import { type Firing, firing, targetOf } from "../trigger.ts";
 import { mappingOf, schemeOf } from "./incoming.ts";
 import { mapArguments, meetsCondition } from "./mapping.ts";
@@ -34,14 +35,20 @@ function payloadText(body: Buffer): string {
   const text = new TextDecoder().decode(body).trim();
   if (!/^[\w.%[\]-]+=/.test(text)) return text || "{}";
   const form = new URLSearchParams(text);
+  const fields = [...Map.groupBy(form, ([name]) => name)].map(([name, pairs]) => {
+    const values = pairs.map(([, value]) => value);
+    return [name, values.length > 1 ? values : values[0]];
+  });
   // GitHub's form puts the whole JSON in this one field.
-  return (form.size === 1 && form.get("payload")) || JSON.stringify(Object.fromEntries(form));
+  return (form.size === 1 && form.get("payload")) || JSON.stringify(Object.fromEntries(fields));
 }
 
 function parsePayload(text: string): Json {
   try {
-    return JSON.parse(text);
+    // The sender cannot be asked to quote its long ids.
+    return parseExactJson(text, { numbersAsText: true });
   } catch (error) {
+    if (error instanceof Refusal) throw new Refusal("invalid", `In the body, ${error.message}.`);
     throw new Refusal("invalid", `The body is neither JSON nor a form: ${messageOf(error)}`);
   }
 }

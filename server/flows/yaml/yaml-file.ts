@@ -11,6 +11,7 @@ import {
   visit,
   type YAMLMap,
 } from "yaml";
+import { inexactNumber } from "../../text/exact-json.ts";
 import { booleanOf, quote } from "../../text/wording.ts";
 import type { Json } from "../flow.ts";
 import type { Path, Problem, Spot } from "./problem.ts";
@@ -112,7 +113,7 @@ export class YamlFile {
     const wanted = typeof value === "number" ? takesNumber(shape) : takes(shape, typeof value);
     if (takes(shape, "string") && !wanted) return source;
     if (typeof value !== "number") return value as Json;
-    if (!Number.isFinite(value) || (/^[-+]?\d+$/.test(source) && !Number.isSafeInteger(value))) {
+    if (!Number.isFinite(value) || inexactNumber(source)) {
       this.#add(start(node), `${quote(source)} cannot be kept exactly as a number; put it in quotes`);
       return 1;
     }

@@ -4,6 +4,7 @@ import { kindOf, retriesOf } from "../../engine/steps.ts";
 import type { Json, Step } from "../../flows/flow.ts";
 import { resultProblem } from "../../runner/check-result.ts";
 import { asText } from "../../text/as-text.ts";
+import { parseExactJson } from "../../text/exact-json.ts";
 import { gateCommands, stepChanges } from "../flow-changes.ts";
 import type { Findings } from "./findings.ts";
 
@@ -91,7 +92,7 @@ function recheck(findings: Findings, old: Step, step: Step, recorded: Json): Run
 function asPrinted(old: Step, step: Step, result: Json): Json {
   if (step.kind !== "run" || (old.output === undefined) === (step.output === undefined)) return result;
   try {
-    return step.output === undefined ? asText(result) : JSON.parse(asText(result));
+    return step.output === undefined ? asText(result) : parseExactJson(asText(result));
   } catch {
     return result;
   }

@@ -1,7 +1,8 @@
-import { messageOf } from "../../errors.ts";
+import { messageOf, Refusal } from "../../errors.ts";
 import type { Json, StepOf } from "../../flows/flow.ts";
 import { stepsWithResultRead } from "../../flows/reads-result.ts";
 import { renderText } from "../../flows/templates.ts";
+import { parseExactJson } from "../../text/exact-json.ts";
 import { endWith, RESULT_TOO_LARGE } from "../check-result.ts";
 import type { Ending, RunContext } from "../run-context.ts";
 import { runShell } from "../shell.ts";
@@ -27,8 +28,9 @@ export async function commandStep(context: RunContext, step: StepOf<"run">): Pro
 
 function parse(stdout: string): Json {
   try {
-    return JSON.parse(stdout);
+    return parseExactJson(stdout);
   } catch (error) {
+    if (error instanceof Refusal) throw new Error(`in the JSON that the step printed, ${error.message}`);
     throw new Error(`the step has an output schema, but printed no JSON: ${messageOf(error)}`);
   }
 }

@@ -23,7 +23,8 @@ export async function openPostgres(url: string, dataDir: string): Promise<Databa
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     // A process that is frozen or cut off in mid-commit must not keep its rows locked.
-    idle_in_transaction_session_timeout: 10_000,
+    // PgBouncer refuses this as a startup parameter, so it is set afterwards.
+    onConnect: (client) => client.query("SET idle_in_transaction_session_timeout = '10s'"),
   });
   // A lost connection fails its query and leaves the pool; unheard, its event would end the process.
   pool.on("error", () => {});

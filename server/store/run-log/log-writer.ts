@@ -1,9 +1,11 @@
+import { counted } from "../../text/counted.ts";
 import type { Prisma } from "../database.ts";
 import type { LogEntry } from "./log-entry.ts";
 
 const CHUNK_LENGTH = 32 * 1024;
 const ENTRY_LENGTH = 200;
 const FLUSH_MS = 100;
+const RETRY_MS = 500;
 const BACKLOG_CHUNKS = 32;
 // A command that prints without end must not fill the disk that every flow run depends on.
 const MOST_STORED = 128 * 1024 * 1024;
@@ -15,6 +17,11 @@ const CUT: LogEntry = {
 type Chunk = { entries: LogEntry[]; length: number };
 type Listeners = { written(): void; failed(error: unknown): void };
 
+function lossNote(length: number): Chunk {
+  const text = `\nAbout ${counted(length, "character")} of output were lost here: the disk was full, or the database was unavailable.\n`;
+  return { entries: [{ type: "note", text }], length: 0 };
+}
+
 /** Stores a run's log in chunks of bounded size, a few times a second, so that a reader can take any part. */
 export class LogWriter {
   readonly #prisma: Prisma;
@@ -24,6 +31,9 @@ export class LogWriter {
   #stored = 0;
   /** The length of the chunks that are on their way to the database. */
   #unsaved = 0;
+  /** The length of what could not be stored, until a note in the log says so. */
+  #lost = 0;
+  #retry: NodeJS.Timeout | undefined;
   #seq: number | undefined;
   #timer: NodeJS.Timeout | undefined;
   #writing = Promise.resolve();
@@ -72,11 +82,20 @@ export class LogWriter {
   }
 
   #save(chunks: Chunk[]): void {
-    if (chunks.length === 0) return;
+    if (chunks.length === 0 && this.#lost === 0) return;
     const length = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
     this.#unsaved += length;
     this.#writing = this.#writing.then(async () => {
-      await this.#store(chunks).catch(this.#listeners.failed);
+      clearTimeout(this.#retry);
+      try {
+        await this.#store(this.#lost > 0 ? [lossNote(this.#lost), ...chunks] : chunks);
+        this.#lost = 0;
+      } catch (error) {
+        if (this.#lost === 0) this.#listeners.failed(error);
+        this.#lost += length;
+        // The note is stored once it can be, even if the run has ended by then.
+        this.#retry = setTimeout(() => this.#save([]), RETRY_MS).unref();
+      }
       this.#unsaved -= length;
     });
   }

@@ -1,0 +1,4 @@
+#!/bin/sh
+# Installs PgBouncer, which a test puts in front of PostgreSQL.
+set -eu
+[ -x /usr/sbin/pgbouncer ] || scripts/install-debian.sh pgbouncer
