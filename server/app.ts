@@ -8,6 +8,7 @@ import { signalOf } from "./flow-runs/signal-of.ts";
 import { Watchers } from "./flow-runs/watch.ts";
 import { assumeProject } from "./projects/assume-project.ts";
 import { addProject } from "./projects/projects.ts";
+import { watchDeadlines } from "./runner/deadlines.ts";
 import { workAlone } from "./runner/queue.ts";
 import { Runner } from "./runner/runner.ts";
 import type { WorkerOptions } from "./runner/workers/membership.ts";
@@ -71,6 +72,7 @@ export async function openApp(options: AppOptions): Promise<App> {
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
     const activity = watchActivity(core);
     opened(startUpkeep(core));
+    opened(watchDeadlines(core));
     const budgets = opened(watchBudgets(core));
 
     const outbox = opened(new Outbox(core, channels, { delivers: !worker }));

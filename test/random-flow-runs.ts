@@ -153,7 +153,7 @@ export function play(flow, picks) {
       const byPeople = history.filter(
         (event) => ["answer", "retry", "go_to"].includes(event.type) && event.step === id,
       ).length;
-      const runs = Object.hasOwn(state.steps, id) ? state.steps[id].runs : 0;
+      const runs = state.steps.get(id)?.runs ?? 0;
       expect(runs).toBeLessThanOrEqual((max_runs + (granted.get(id) ?? 0) + byPeople) * (1 + retries));
     }
     if (index === picks.length) break;

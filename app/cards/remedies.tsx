@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { findStep } from "@/server/engine/steps.ts";
+import { findStep } from "@/server/flows/find-step.ts";
 import { FLOW_NAME } from "@/server/flows/flow-name.ts";
 import { trpc } from "../client/api";
 import { NoAgent } from "../first-run/no-agent";

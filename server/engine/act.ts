@@ -1,10 +1,11 @@
 import { Refusal } from "../errors.ts";
+import { stepOf } from "../flows/find-step.ts";
 import { actionRules } from "./action-rules.ts";
 import { checkAction, expectWait, whatHappened } from "./check-action.ts";
 import type { Draft } from "./draft.ts";
-import { type ActionInput, asAction, asInput, type Claim } from "./events.ts";
+import { type ActionInput, asAction, asInput, type Claim, type WaitTimedOut } from "./events.ts";
+import { fail } from "./routes.ts";
 import { hasEnded } from "./state.ts";
-import { stepOf } from "./steps.ts";
 
 /** Taking a proposal is the action that it names, with the Proposer's run on record. */
 export function take(draft: Draft, runId: number): void {
@@ -55,4 +56,18 @@ export function claim(draft: Draft, input: Claim): void {
   }
   draft.record(input, { step: wait.step });
   draft.state.wait = { ...wait, owner: input.owner ?? undefined };
+}
+
+/** Dropped if a person has settled the wait meanwhile. */
+export function timeOut(draft: Draft, input: WaitTimedOut): void {
+  const { wait } = draft.state;
+  if (wait?.id !== input.wait_id || wait.deadline === undefined) return;
+  draft.record(input, { step: wait.step, cause: wait.cause });
+  draft.closeWait(null);
+  const error = `timed out (nobody answered within ${(wait.deadline - wait.since) / 1000}s)`;
+  draft.keepOutcome(
+    wait.step,
+    draft.emit({ type: "step_ended", step: wait.step, result: null, error, note: null }),
+  );
+  fail(draft, stepOf(draft.flow, wait.step), error);
 }

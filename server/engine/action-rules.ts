@@ -1,4 +1,5 @@
 import { Refusal } from "../errors.ts";
+import { findStep } from "../flows/find-step.ts";
 import type { Flow, Step } from "../flows/flow.ts";
 import type { ActionName, ActionValues } from "./actions.ts";
 import { answer, checkAnswer, checkDestination, runAgain } from "./answers.ts";
@@ -6,7 +7,6 @@ import type { Draft } from "./draft.ts";
 import { choose, finish, runStep } from "./routes.ts";
 import { goOnUnlessHeld } from "./standstill.ts";
 import type { OpenWait, Wait } from "./state.ts";
-import { findStep } from "./steps.ts";
 
 type Rule<Values> = {
   /** Throws a Refusal for values that this wait cannot take. */

@@ -1,4 +1,5 @@
 import { Refusal } from "../errors.ts";
+import { findStep, stepOf } from "../flows/find-step.ts";
 import type { Flow, Step } from "../flows/flow.ts";
 import { failedGates } from "../flows/gates.ts";
 import { checkOutput } from "../flows/output-schema.ts";
@@ -6,7 +7,7 @@ import type { ActionValues } from "./actions.ts";
 import type { Draft } from "./draft.ts";
 import { begin, leave, retryStep } from "./routes.ts";
 import type { Exchange, OpenWait, Wait } from "./state.ts";
-import { findStep, stepOf, takesAnswer } from "./steps.ts";
+import { takesAnswer } from "./steps.ts";
 
 const EXCHANGES_KEPT = 10;
 

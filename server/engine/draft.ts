@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.ts";
+import { findStep, stepOf } from "../flows/find-step.ts";
 import type { Flow } from "../flows/flow.ts";
 import { optionsOf } from "../flows/options.ts";
 import { renderText } from "../flows/templates.ts";
@@ -13,15 +14,16 @@ import {
   type RecordedInput,
   type Stamp,
 } from "./events.ts";
-import { own, type Run, type State, type Status, type StepCount, type Wait } from "./state.ts";
-import { findStep, kindOf, scopeOf, stepOf, takesAnswer } from "./steps.ts";
+import { scopeOf } from "./scope.ts";
+import type { Run, State, Status, StepCount, Wait } from "./state.ts";
+import { isInstant, takesAnswer } from "./steps.ts";
 import { actionsFor } from "./waits.ts";
 
 const SUMMARY_LENGTH = 300;
 
 type NewRun = Pick<Run, "role" | "step"> & Partial<Omit<Run, "id" | "phase" | "since">>;
 type NewWait = Pick<Wait, "cause" | "question"> &
-  Partial<Pick<Wait, "options" | "target" | "exchanges" | "detail">>;
+  Partial<Pick<Wait, "options" | "target" | "exchanges" | "detail" | "deadline">>;
 type Unstamped<Event> = Event extends unknown ? Omit<Event, "transition"> : never;
 
 /** One transition in the making. It replaces parts of its own copy of the state, and changes none in place. */
@@ -60,18 +62,18 @@ export class Draft {
   }
 
   countOf(step: string): StepCount {
-    return own(this.state.steps, step) ?? { runs: 0, chosen: 0, extra: 0 };
+    return this.state.steps.get(step) ?? { runs: 0, chosen: 0, extra: 0 };
   }
 
   count(step: string, change: Partial<StepCount>): void {
-    this.state.steps = { ...this.state.steps, [step]: { ...this.countOf(step), ...change } };
+    this.state.steps = this.state.steps.with(step, { ...this.countOf(step), ...change });
   }
 
   /** Makes the result or error in `event` the step's outcome. */
   keepOutcome(step: string, event: HistoryEvent): void {
     const outcome = outcomeIn(event);
     this.count(step, { seq: event.seq });
-    this.state.outcomes = { ...this.state.outcomes, [step]: outcome };
+    this.state.outcomes = this.state.outcomes.with(step, outcome);
     if (outcome.error !== null) return;
     this.state.lastResult = step;
     const summary = findStep(this.flow, step)?.summary;
@@ -92,8 +94,7 @@ export class Draft {
   queueRun(run: NewRun): void {
     const { id, at } = this.stamp;
     // These are safe to do twice, so their start needs no commit of its own.
-    const instant =
-      run.role === "save" || (run.role === "step" && kindOf(stepOf(this.flow, run.step)) === "set");
+    const instant = run.role === "save" || (run.role === "step" && isInstant(stepOf(this.flow, run.step)));
     this.state.run = { retries: 0, ...run, id, phase: instant ? "running" : "queued", since: at };
     this.effects.push({ type: "start", runId: id, role: run.role });
   }

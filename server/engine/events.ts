@@ -44,6 +44,8 @@ export type ActionInput = {
 
 export type Started = {
   type: "started";
+  /** The store fills it in. */
+  flow_run_id?: number;
   args: Record<string, Json>;
   /** Nothing runs until a person allows it. */
   approval?: { question: string; detail: ApprovalDetail };
@@ -91,8 +93,11 @@ export type BudgetChanged = {
   detail: BudgetDetail;
 };
 
+/** The deadline of a wait has passed. */
+export type WaitTimedOut = { type: "wait_timed_out"; wait_id: number };
+
 /** What ends or changes the standstill of a run, other than an action on a wait. */
-type Wake = BudgetFreed | BudgetChanged | { type: "try_now" };
+type Wake = BudgetFreed | BudgetChanged | WaitTimedOut | { type: "try_now" };
 
 export type Input = RunInput | ActionInput | Claim | Wake | { type: "take"; run_id: number };
 

@@ -1,10 +1,12 @@
 import { messageOf } from "../errors.ts";
+import { stepOf } from "../flows/find-step.ts";
 import type { Step } from "../flows/flow.ts";
 import { holds, renderText } from "../flows/templates.ts";
 import { counted } from "../text/counted.ts";
 import type { Draft } from "./draft.ts";
+import { scopeOf } from "./scope.ts";
 import type { Exchange, Run } from "./state.ts";
-import { kindOf, mayHaveWork, scopeOf, stepOf } from "./steps.ts";
+import { kindOf, mayHaveWork } from "./steps.ts";
 
 const HEADLINE_LENGTH = 300;
 const OUTPUT_LENGTH = 4000;
@@ -69,6 +71,12 @@ export function leave(draft: Draft, step: Step): void {
     step.next.find(({ when }) => when === undefined || holds(when, scopeOf(draft.flow, draft.state))),
   );
   if (route) follow(draft, route.to);
+}
+
+/** For a step whose own work has failed, and that has no retry left. */
+export function fail(draft: Draft, step: Step, error: string, run?: Run): void {
+  if (step.on_fail) follow(draft, step.on_fail);
+  else waitAsFailed(draft, error, run);
 }
 
 /** An error's first line says what happened, and the rest is output. */

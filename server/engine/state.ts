@@ -1,6 +1,7 @@
 import type { Budget, Json } from "../flows/flow.ts";
 import type { Action, ActionName } from "./actions.ts";
 import type { PermissionRequest } from "./permission.ts";
+import type { StepMap } from "./step-map.ts";
 import type { Cause } from "./waits.ts";
 
 export const statuses = ["running", "waiting", "done", "failed", "stopped"] as const;
@@ -76,6 +77,8 @@ export type Wait = {
   /** Who gets an answer or a retry. */
   target: Run["role"];
   exchanges?: Exchange[];
+  /** When it closes by itself, and its step fails. */
+  deadline?: number;
   detail?: WaitDetail;
   owner?: Member;
   /** The Proposer's run, while it is queued or under way. */
@@ -107,7 +110,7 @@ export type Progress = {
   seq: number;
   /** The step that runs, waits, or ended last. */
   step: string;
-  steps: Record<string, StepCount>;
+  steps: StepMap<StepCount>;
   run: Run | null;
   wait: Wait | null;
   /** The step whose result is the flow run's last. */
@@ -122,7 +125,7 @@ export type Progress = {
   allowed?: string[];
 };
 
-export type State = Progress & { args: Record<string, Json>; outcomes: Record<string, StepOutcome> };
+export type State = Progress & { id: number; args: Record<string, Json>; outcomes: StepMap<StepOutcome> };
 
 export function hasEnded({ status }: Pick<Progress, "status">): boolean {
   return status !== "running" && status !== "waiting";

@@ -1,10 +1,11 @@
+import { findStep, stepOf } from "../flows/find-step.ts";
 import type { Draft } from "./draft.ts";
 import type { HistoryEvent, RunEnded, RunInput } from "./events.ts";
 import type { PermissionRequest } from "./permission.ts";
-import { choose, follow, leave, retryStep, waitAsFailed } from "./routes.ts";
+import { choose, fail, leave, retryStep, waitAsFailed } from "./routes.ts";
 import { waitForBudget } from "./standstill.ts";
 import type { Run } from "./state.ts";
-import { findStep, kindOf, retriesOf, stepOf, takesAnswer } from "./steps.ts";
+import { kindOf, retriesOf, takesAnswer } from "./steps.ts";
 
 /** Takes an input from the run that owns the flow run: a step's or the Orchestrator's. */
 export function hearRun(draft: Draft, run: Run, input: RunInput): void {
@@ -92,7 +93,7 @@ function ended(draft: Draft, run: Run, input: RunEnded, event: HistoryEvent): vo
       if (run.role === "step") draft.keepOutcome(step.id, event);
       if (run.role === "step" && run.retries < retriesOf(step))
         retryStep(draft, step, { exchanges, retries: run.retries + 1 });
-      else if (run.role === "step" && step.on_fail && !input.blocked) follow(draft, step.on_fail);
+      else if (run.role === "step" && !input.blocked) fail(draft, step, input.error, run);
       else waitAsFailed(draft, input.error, run);
       break;
     case "question":

@@ -1,13 +1,14 @@
+import { stepOf } from "../flows/find-step.ts";
 import type { Flow } from "../flows/flow.ts";
-import { act, claim, take } from "./act.ts";
+import { act, claim, take, timeOut } from "./act.ts";
 import { Draft } from "./draft.ts";
 import type { Effect, HistoryEvent, Input, Stamp, Started } from "./events.ts";
 import { hearProposer } from "./proposer-run.ts";
 import { choose } from "./routes.ts";
 import { changeBudgetCard, freeBudget, tryNow } from "./standstill.ts";
 import type { State } from "./state.ts";
+import { StepMap } from "./step-map.ts";
 import { hearRun } from "./step-run.ts";
-import { stepOf } from "./steps.ts";
 
 /** With no events, the input was dropped and the state is as it was. */
 export type Transition = { state: State; events: HistoryEvent[]; effects: Effect[] };
@@ -43,6 +44,9 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "try_now":
       tryNow(draft, input);
       break;
+    case "wait_timed_out":
+      timeOut(draft, input);
+      break;
     case "claim":
       claim(draft, input);
       break;
@@ -60,11 +64,12 @@ export function start(flow: Flow, input: Started, stamp: Stamp): Transition {
     status: "running",
     seq: 0,
     step: first.id,
-    steps: {},
+    steps: new StepMap(flow),
     run: null,
     wait: null,
     args,
-    outcomes: {},
+    id: input.flow_run_id ?? 0,
+    outcomes: new StepMap(flow),
   };
   const draft = new Draft(flow, empty, stamp);
   draft.record(input);

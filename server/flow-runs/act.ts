@@ -5,7 +5,7 @@ import { hasEnded } from "../engine/state.ts";
 import { Refusal } from "../errors.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
-import { isSave } from "./request-save.ts";
+import { originIn } from "../store/flow-run.ts";
 
 export type ActionRequest = ActionInput | Claim | { type: "take"; run_id: number };
 
@@ -16,7 +16,9 @@ type Acting = Actor & { role?: Role };
 const harmless: ActionRequest["type"][] = ["deny", "stop", "propose", "claim"];
 
 async function guardSave(core: Core, id: number, request: ActionRequest, actor: Acting): Promise<void> {
-  if (harmless.includes(request.type) || !(await isSave(core, id))) return;
+  if (harmless.includes(request.type)) return;
+  const row = await core.db.prisma.flowRun.findUnique({ where: { id }, select: { origin: true } });
+  if (!row || originIn(row).type !== "save") return;
   const role = actor.kind === "person" ? (actor.role ?? (await getMember(core, actor.id)).role) : undefined;
   if (role !== "admin") throw new Refusal("forbidden", "Only an admin can let a flow file be saved.");
 }

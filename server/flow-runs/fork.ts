@@ -1,14 +1,15 @@
 import { type Actor, type HistoryEvent, outcomeIn, type Started } from "../engine/events.ts";
-import { findStep, kindOf } from "../engine/steps.ts";
+import { kindOf } from "../engine/steps.ts";
 import { Refusal } from "../errors.ts";
+import { findStep } from "../flows/find-step.ts";
 import { projectOf } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunHead } from "../store/flow-run.ts";
-import { readBriefHistories, readHistory } from "../store/read-flow-runs.ts";
+import { isTrial } from "../store/flow-run.ts";
+import { readBriefHistories, readEvents } from "../store/read-flow-runs.ts";
 import { findWorkspace, isInGit } from "../workspace/workspace.ts";
 import { argumentsFor } from "./past-arguments.ts";
 import { beginFlowRun, runnableFlow } from "./start-flow-run.ts";
-import { isTrial } from "./trials.ts";
 
 export type ForkRequest = {
   id: number;
@@ -50,7 +51,11 @@ export async function forkFlowRun(core: Core, request: ForkRequest, actor: Actor
     flow: commit ? { ...flow, workspace: "worktree" as const } : flow,
   };
   const fork = { flow_run_id: id, commit, step, steps };
-  return beginFlowRun(core, { projectId: head.projectId, runnable, input: { args, fork } }, actor);
+  return beginFlowRun(
+    core,
+    { projectId: head.projectId, runnable, input: { args, fork }, origin: head.origin },
+    actor,
+  );
 }
 
 /** The index of the first event of that run. */
@@ -85,7 +90,7 @@ async function outcomesIn({ db }: Core, id: number, earlier: HistoryEvent[]): Pr
     runs.set(event.step, (runs.get(event.step) ?? 0) + 1);
     if (!("question" in event)) last.set(event.step, event.seq);
   }
-  const events = await readHistory(db.prisma, id, { where: { seq: { in: [...last.values()] } } });
+  const events = await readEvents(db.prisma, id, [...last.values()]);
   return Object.fromEntries(
     events.flatMap((event) =>
       "step" in event && event.step

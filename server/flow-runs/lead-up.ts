@@ -1,6 +1,5 @@
 import { outcomeIn } from "../engine/events.ts";
-import { own } from "../engine/state.ts";
-import { findStep } from "../engine/steps.ts";
+import { findStep } from "../flows/find-step.ts";
 import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { withoutMiddle } from "../text/shorten.ts";
@@ -18,7 +17,7 @@ export async function readLeadUp(core: Core, id: number) {
     return { step: state.step, text: await lastWords(core, id), commands: [] };
 
   const ended = flow.steps
-    .map((step) => ({ step: step.id, kind: step.kind, seq: own(state.steps, step.id)?.seq ?? 0 }))
+    .map((step) => ({ step: step.id, kind: step.kind, seq: state.steps.get(step.id)?.seq ?? 0 }))
     .filter(({ seq }) => seq > 0)
     .sort((a, b) => a.seq - b.seq);
   const agent = ended.findLast(({ kind }) => kind === "prompt");

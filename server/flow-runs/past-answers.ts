@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import type { Prisma } from "../store/database.ts";
-import type { CommitHook, FlowRunOrigin } from "../store/flow-run.ts";
+import type { CommitHook, FlowRunIdentity } from "../store/flow-run.ts";
 import { rowInserter } from "../store/insert-rows.ts";
 
 const ANSWERS_READ = 50;
 const ANSWERS_OFFERED = 3;
 
-function questionKey({ projectId, name }: FlowRunOrigin, question: string): string {
+function questionKey({ projectId, name }: FlowRunIdentity, question: string): string {
   return hash(
     "sha256",
     JSON.stringify([projectId, name, question.trim().replace(/\s+/g, " ").toLowerCase()]),
@@ -39,7 +39,7 @@ export type PastAnswer = { answer: string; by: string; at: string; times: number
 /** What people last answered to this question in this flow, the newest first. */
 export async function pastAnswers(
   prisma: Prisma,
-  flowRun: FlowRunOrigin,
+  flowRun: FlowRunIdentity,
   question: string,
 ): Promise<PastAnswer[]> {
   const rows = await prisma.pastAnswer.findMany({

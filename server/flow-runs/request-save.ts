@@ -36,7 +36,6 @@ const flow: Flow = {
   ],
 };
 
-// No file can have this name.
 const runnable = {
   name: "save flow",
   flow,
@@ -74,10 +73,9 @@ export async function requestSave(core: Core, request: SaveRequest, actor: Actor
     detail: { type: "save", name, scope, source, replaces: old?.source ?? null } as const,
   };
   const args = { name, scope, _source: source, _replaces: replaces };
-  return beginFlowRun(core, { projectId: project.id, runnable, input: { args, approval }, key }, actor);
-}
-
-export async function isSave({ db }: Core, id: number): Promise<boolean> {
-  const row = await db.prisma.flowRun.findUnique({ where: { id }, select: { flow: true } });
-  return row?.flow === runnable.name;
+  return beginFlowRun(
+    core,
+    { projectId: project.id, runnable, input: { args, approval }, key, origin: { type: "save" } },
+    actor,
+  );
 }

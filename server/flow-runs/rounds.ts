@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { EventOf } from "../engine/events.ts";
-import { findStep } from "../engine/steps.ts";
 import { addUsage, noUsage, type Usage } from "../engine/usage.ts";
+import { findStep } from "../flows/find-step.ts";
 import type { Flow } from "../flows/flow.ts";
 import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
@@ -43,7 +43,7 @@ export async function readRounds(core: Core, id: number, step: string): Promise<
       group.verdict = `${event.actor} answered: ${headline(event.answer)}`;
     }
   }
-  const first = Math.max(1, (state.steps[step]?.runs ?? 0) - groups.length + 1);
+  const first = Math.max(1, (state.steps.get(step)?.runs ?? 0) - groups.length + 1);
   const rounds: Round[] = [];
   for (const { ends, verdict } of groups) {
     const [own] = ends;

@@ -8,7 +8,7 @@ import { findFlow, validFlow } from "../flows/catalog.ts";
 import type { Flow } from "../flows/flow.ts";
 import { catalogOf, findProject, type Project } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
-import type { FlowRun, FlowRunOrigin } from "../store/flow-run.ts";
+import type { FlowRun, FlowRunIdentity, Origin } from "../store/flow-run.ts";
 
 export type RunnableFlow = { name: string; scope: string; source: string; flow: Flow };
 
@@ -92,14 +92,16 @@ export type Beginning = {
   runnable: Omit<RunnableFlow, "scope">;
   input: Omit<Started, "type">;
   key?: string;
+  /** Default: an ordinary start. */
+  origin?: Origin;
   /** Where a child stands below its parent. */
-  below?: Pick<FlowRunOrigin, "parentId" | "parentRunId" | "ancestors" | "isolated" | "startedBy">;
+  below?: Pick<FlowRunIdentity, "parentId" | "parentRunId" | "ancestors" | "isolated" | "startedBy">;
 };
 
 /** Starts a flow run on its own copy of the flow, with arguments that the caller has checked. */
 export async function beginFlowRun(
   core: Core,
-  { projectId, runnable, input, key, below }: Beginning,
+  { projectId, runnable, input, key, below, origin = { type: "start" } }: Beginning,
   actor: Actor,
 ): Promise<FlowRun> {
   const { hash: flowHash, flow } = await core.flowRuns.copies.save(
@@ -108,9 +110,9 @@ export async function beginFlowRun(
   );
   const startedBy = actor.kind === "person" ? actor.id : null;
   const top = { parentId: null, parentRunId: null, ancestors: [], isolated: false, startedBy };
-  const origin = { projectId, name: runnable.name, flow, flowHash, ...(below ?? top) };
+  const identity = { projectId, name: runnable.name, origin, flow, flowHash, ...(below ?? top) };
   const commit = await core.flowRuns.start({
-    origin,
+    identity,
     input: { type: "started", ...input },
     actor,
     key: key ?? null,

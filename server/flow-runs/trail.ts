@@ -1,6 +1,5 @@
 import { LRUCache } from "lru-cache";
 import type { Changes } from "../engine/events.ts";
-import { own } from "../engine/state.ts";
 import type { Core } from "../store/core.ts";
 import { type HistoryItem, readHistoryPage } from "./history.ts";
 
@@ -42,8 +41,7 @@ export async function readTrail(core: Core, id: number) {
     failed: [...walk.failed],
     rounds: walk.rounds,
     /** The event that holds the flow run's last result. */
-    result_seq:
-      (state.lastResult === undefined ? undefined : own(state.steps, state.lastResult)?.seq) ?? null,
+    result_seq: (state.lastResult === undefined ? undefined : state.steps.get(state.lastResult)?.seq) ?? null,
   };
 }
 

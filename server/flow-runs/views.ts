@@ -1,5 +1,6 @@
-import { own, type Proposal, type Wait } from "../engine/state.ts";
-import { findStep, kindOf, stepOf, takesAnswer } from "../engine/steps.ts";
+import type { Proposal, Wait } from "../engine/state.ts";
+import { kindOf, takesAnswer } from "../engine/steps.ts";
+import { findStep, stepOf } from "../flows/find-step.ts";
 import { asRaised } from "../spending/budgets.ts";
 import { type Cost, costIn, ledgerKeys, readLedgers } from "../spending/ledger.ts";
 import type { Core } from "../store/core.ts";
@@ -26,6 +27,8 @@ function waitView({ flow }: FlowRunHead, wait: Wait) {
     proposing: wait.proposer !== undefined,
     proposal_error: wait.proposalError ?? null,
     since: iso(wait.since),
+    /** When it closes by itself, and its step fails. */
+    deadline: wait.deadline === undefined ? null : iso(wait.deadline),
     owner: wait.owner ?? null,
     detail: wait.detail ?? null,
     /** Where `go_to` can go. */
@@ -89,10 +92,12 @@ export async function flowRunView(core: Core, flowRun: FlowRun) {
   const { state } = flowRun;
   const cost = costIn(await ledgerOf(core, flowRun.id));
   const steps = Object.fromEntries(
-    Object.entries(state.steps).map(([id, { runs }]) => [
-      id,
-      { runs, ...(own(state.outcomes, id) ?? { result: null, error: null, note: null }) },
-    ]),
+    state.steps
+      .entries()
+      .map(([id, { runs }]) => [
+        id,
+        { runs, ...(state.outcomes.get(id) ?? { result: null, error: null, note: null }) },
+      ]),
   );
   return { ...summaryView(flowRun, cost), steps, result: lastResult(flowRun) };
 }
@@ -106,7 +111,7 @@ export async function overview(core: Core, id: number) {
     ...summaryView(head, costIn(ledger)),
     definition: flow,
     budget: flow.budget ? asRaised(flow.budget, ledger) : null,
-    runs: Object.fromEntries(Object.entries(state.steps).map(([step, { runs }]) => [step, runs])),
+    runs: Object.fromEntries(state.steps.entries().map(([step, { runs }]) => [step, runs])),
     events: state.seq,
   };
 }
@@ -117,5 +122,5 @@ async function ledgerOf({ db }: Core, id: number) {
 }
 
 export function lastResult({ state }: FlowRun) {
-  return state.lastResult === undefined ? null : (own(state.outcomes, state.lastResult)?.result ?? null);
+  return state.lastResult === undefined ? null : (state.outcomes.get(state.lastResult)?.result ?? null);
 }

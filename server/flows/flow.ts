@@ -81,6 +81,7 @@ export type StepOf<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;
 
 /** What templates and conditions can read. Every step of the flow has an entry, run or not. */
 export type Scope = {
+  flow_run: { id: number };
   args: Record<string, Json>;
   steps: Record<string, { runs: number; result: Json; error: string | null; note: string | null }>;
   item?: Json;

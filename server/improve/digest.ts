@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { HistoryEvent } from "../engine/events.ts";
-import { findStep, kindOf, retriesOf } from "../engine/steps.ts";
+import { kindOf, retriesOf } from "../engine/steps.ts";
 import { addUsage, noUsage, type Usage } from "../engine/usage.ts";
+import { findStep } from "../flows/find-step.ts";
 import { type Amounts, costIn, ledgerKeys, readLedgers, spendOf } from "../spending/ledger.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { findStep } from "../engine/steps.ts";
+import { findStep } from "../flows/find-step.ts";
 import type { Flow, Json, Step } from "../flows/flow.ts";
 
 /** `step` is null for a key of the flow itself. A value is undefined where that side lacks the field. */

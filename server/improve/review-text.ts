@@ -1,6 +1,6 @@
 import { createTwoFilesPatch } from "diff";
-import { findStep } from "../engine/steps.ts";
 import { describeBudget } from "../engine/usage.ts";
+import { findStep } from "../flows/find-step.ts";
 import { asText } from "../text/as-text.ts";
 import { counted } from "../text/counted.ts";
 import { flowChanges, gateCommands } from "./flow-changes.ts";

@@ -47,7 +47,7 @@ export async function startTrials(core: Core, request: TrialRequest, actor: Acto
   for (const [of, input] of inputs) {
     const { id } = await beginFlowRun(
       core,
-      { projectId, runnable, input, key: key && `${key}:${of}` },
+      { projectId, runnable, input, origin: { type: "trial" }, key: key && `${key}:${of}` },
       actor,
     );
     trials.push({ of, id });

@@ -4,12 +4,12 @@ import { type BoundBudget, budgetsOver, findSpent, findUnpriced, isShared } from
 import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { executorFor } from "./executors.ts";
-import type { Job } from "./job.ts";
+import type { RunJob } from "./jobs.ts";
 
 /** `budgets` bind the run while it works. `refusal` is what it reports in place of starting. */
 type Checked = { budgets: BoundBudget[]; refusal?: RunInput };
 
-export async function checkBudgets(core: Core, job: Job, project: Project): Promise<Checked> {
+export async function checkBudgets(core: Core, job: RunJob, project: Project): Promise<Checked> {
   const { flowRun, runId: run_id, role } = job;
   const { budgeted, resumable: isAgent } = executorFor(job);
   const budgets = budgeted ? await budgetsOver(core, flowRun, project) : [];
@@ -25,7 +25,7 @@ export async function checkBudgets(core: Core, job: Job, project: Project): Prom
 }
 
 /** As opposed to `propose: auto`, which starts the Proposer as a wait opens. */
-async function wasAskedFor({ db }: Core, { flowRun }: Job): Promise<boolean> {
+async function wasAskedFor({ db }: Core, { flowRun }: RunJob): Promise<boolean> {
   const where = { type: { in: ["wait", "propose"] } };
   const [last] = await readHistory(db.prisma, flowRun.id, { where, take: 1, newestFirst: true });
   return last?.type === "propose";

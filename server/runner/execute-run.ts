@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { scopeOf } from "../engine/steps.ts";
+import { scopeOf } from "../engine/scope.ts";
 import { messageOf, RetryLater } from "../errors.ts";
 import { isWorkspaceReady, type Workspace } from "../flow-runs/workspaces.ts";
 import { sandboxStatus } from "../processes/sandbox.ts";

@@ -1,9 +1,10 @@
-import { kindOf, stepOf } from "../engine/steps.ts";
+import { kindOf } from "../engine/steps.ts";
+import { stepOf } from "../flows/find-step.ts";
 import type { Step, StepOf } from "../flows/flow.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { orchestrate } from "./advisers/orchestrator.ts";
 import { propose } from "./advisers/proposer.ts";
-import type { Job } from "./job.ts";
+import type { RunJob } from "./jobs.ts";
 import type { Ending, RunContext } from "./run-context.ts";
 import { saveRun } from "./save-work.ts";
 import { collectChildren } from "./steps/flow.ts";
@@ -48,7 +49,7 @@ export function executorFor({
   role,
 }: {
   flowRun: FlowRunHead;
-  role: Job["role"];
+  role: RunJob["role"];
 }): Executor {
   if (role === "save")
     return { slot: false, budgeted: false, resumable: false, timeoutMs: SAVE_TIMEOUT_MS, execute: saveRun };

@@ -1,7 +1,7 @@
 import { needsPayment } from "../agents/setback.ts";
 import type { Actor, Changes, RunInput } from "../engine/events.ts";
 import type { Usage } from "../engine/usage.ts";
-import type { Job } from "./job.ts";
+import type { RunJob } from "./jobs.ts";
 import type { Interruption } from "./live-run.ts";
 import type { Ending } from "./run-context.ts";
 import { timedOut } from "./work-clock.ts";
@@ -19,7 +19,7 @@ export type LastInput = { input: RunInput; actor?: Actor };
 
 /** What a run tells the engine as it ends. A cancelled one tells nothing. */
 export function lastInput(
-  { job, clock }: { job: Job; clock: { limitMs: number } },
+  { job, clock }: { job: RunJob; clock: { limitMs: number } },
   end: End,
 ): LastInput | undefined {
   const { ending, interruption } = end;
@@ -34,7 +34,7 @@ export function lastInput(
   return ended(job, { ...end, ending: { outcome: "failed", error: timedOut(clock.limitMs) + output } });
 }
 
-function ended({ flowRun, runId: run_id, role }: Job, { ending, usage, changes }: End): LastInput {
+function ended({ flowRun, runId: run_id, role }: RunJob, { ending, usage, changes }: End): LastInput {
   if (ending.outcome === "saved") return { input: { type: "ended", run_id, status: "done" } };
   if (ending.outcome !== "limited") {
     const { by, ...outcome } = ending;

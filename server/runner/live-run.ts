@@ -3,7 +3,7 @@ import { Mutex } from "async-mutex";
 import type { PermissionRequest } from "../engine/permission.ts";
 import type { Progress } from "../engine/state.ts";
 import type { SpentBudget } from "../spending/budgets.ts";
-import type { Job } from "./job.ts";
+import type { RunJob } from "./jobs.ts";
 import type { Report } from "./report.ts";
 import { priorities, type Slots } from "./slots.ts";
 import { WorkClock } from "./work-clock.ts";
@@ -22,7 +22,7 @@ const HOLD_AGENT_MS = 10 * 60_000;
 
 /** A run in this process: its slot, its clock, its open permission request, and the means to end it. */
 export class LiveRun {
-  readonly job: Job;
+  readonly job: RunJob;
   readonly clock: WorkClock;
   /** False while it waits for a person, or for a rate limit to reset. */
   working = true;
@@ -36,7 +36,7 @@ export class LiveRun {
   #waitId: number | undefined;
   #settled: Progress["settled"];
 
-  constructor(host: RunHost, job: Job, timeoutMs: number) {
+  constructor(host: RunHost, job: RunJob, timeoutMs: number) {
     this.#host = host;
     this.job = job;
     this.clock = new WorkClock(timeoutMs, () => this.interrupt({ type: "timeout" }));
@@ -54,11 +54,7 @@ export class LiveRun {
     this.#abort.abort(why);
   }
 
-  decide(allowed: boolean): void {
-    this.#decide?.(allowed);
-  }
-
-  /** Follows what another process has committed: a stop, or the answer to its permission request. */
+  /** Follows what has been committed: a stop, or the answer to its permission request. */
   catchUp({ version, state }: { version: number; state: Progress }): void {
     const { flowRun, runId } = this.job;
     if (version < flowRun.version) return;
@@ -69,7 +65,8 @@ export class LiveRun {
   }
 
   #hearAnswer(): void {
-    if (this.#settled && this.#settled.wait === this.#waitId) this.decide(this.#settled.action === "allow");
+    if (this.#settled && this.#settled.wait === this.#waitId)
+      this.#decide?.(this.#settled.action === "allow");
   }
 
   async takeSlot(priority: number): Promise<void> {
@@ -107,13 +104,13 @@ export class LiveRun {
     const decided = new Promise<boolean>((resolve) => {
       this.#decide = resolve;
     });
-    const { flowRun, events } = await this.#host.report(this.job.flowRun.id, {
+    const { flowRun, events, effects } = await this.#host.report(this.job.flowRun.id, {
       type: "permission_asked",
       run_id: this.job.runId,
       request,
     });
-    if (events.length === 0) return false;
-    if (!flowRun.state.wait) return decided;
+    const known = effects.find((effect) => effect.type === "decide");
+    if (known || events.length === 0 || !flowRun.state.wait) return known?.allowed ?? false;
     this.#waitId = flowRun.state.wait.id;
     this.#hearAnswer();
 

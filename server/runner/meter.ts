@@ -2,20 +2,20 @@ import type { AgentUsage } from "../agents/agent-task.ts";
 import { noUsage, type Usage } from "../engine/usage.ts";
 import { bookSpend, spendOf } from "../spending/ledger.ts";
 import type { Core } from "../store/core.ts";
-import type { Job } from "./job.ts";
+import type { RunJob } from "./jobs.ts";
 import type { Ending } from "./run-context.ts";
 
 /** Books what a run spends as it goes, so that a crash or a stop hides none of it. */
 export class Meter {
   readonly #core: Core;
-  readonly #job: Job;
+  readonly #job: RunJob;
   readonly #workedMs: () => number;
   #agent: AgentUsage = { usd: 0, tokens: 0 };
   #uncounted = 0;
   #booked = { ...spendOf(noUsage), uncounted: 0 };
   #booking = Promise.resolve();
 
-  constructor(core: Core, job: Job, workedMs: () => number) {
+  constructor(core: Core, job: RunJob, workedMs: () => number) {
     this.#core = core;
     this.#job = job;
     this.#workedMs = workedMs;

@@ -5,11 +5,11 @@ import type { Scope } from "../flows/flow.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
-import type { Job } from "./job.ts";
+import type { RunJob } from "./jobs.ts";
 import type { LiveRun } from "./live-run.ts";
 
 /** What a step kind, the Orchestrator and the Proposer have to work with. */
-export type RunContext = Job & {
+export type RunContext = RunJob & {
   core: Core;
   project: Project;
   scope: Scope;

@@ -1,26 +1,25 @@
 import { EventEmitter, once } from "node:events";
-import type { Effect } from "../engine/events.ts";
+import { computeOutcome } from "../engine/instant.ts";
 import { hasEnded } from "../engine/state.ts";
-import { stepOf } from "../engine/steps.ts";
+import { stepOf } from "../flows/find-step.ts";
 import type { Core } from "../store/core.ts";
-import type { Commit, FlowRun } from "../store/flow-run.ts";
+import type { FlowRun } from "../store/flow-run.ts";
 import { withOutcomes } from "../store/read-flow-runs.ts";
 import { finishWorktree } from "../workspace/finish-worktrees.ts";
 import { Parents } from "./children/parents.ts";
 import { executeRun } from "./execute-run.ts";
 import { executorFor } from "./executors.ts";
-import type { Job } from "./job.ts";
+import type { RunJob } from "./jobs.ts";
+import { type Job, roleOf, standingOf } from "./jobs.ts";
 import { LiveRun, type RunHost } from "./live-run.ts";
 import { persistently, waitingOutOutages } from "./outages.ts";
 import type { Queue, QueueMaker } from "./queue.ts";
-import { type Call, hasChildSteps, hasWorkToSave, roleOf, standingOf } from "./recovery.ts";
 import { reporter } from "./report.ts";
 import { Slots } from "./slots.ts";
-import { setAtOnce } from "./steps/set.ts";
 
 const READ_AT_ONCE = 500;
 
-/** Carries out the effects of commits: its own process's at once, and those that its queue hands it. */
+/** Does the jobs that its queue hands it. */
 export class Runner {
   readonly #core: Core;
   readonly #coreForRuns: Core;
@@ -44,23 +43,28 @@ export class Runner {
     const active = () => this.#active;
     const track = (task: Promise<unknown>) => this.#track(task);
     this.#host = { slots, report, onChange: () => this.#changed() };
-    this.#parents = new Parents(core, this.#closing.signal, { active, track, report }, (job) =>
-      this.#execute(job),
-    );
+    this.#parents = new Parents(core, this.#closing.signal, {
+      active,
+      report,
+      onStart: () => this.#started++,
+      collect: (job) => this.#execute(job),
+    });
     this.#queue = makeQueue(core, {
       active,
       track,
       report,
       resting: () => this.#drivers === 0 && this.#tasks === 0,
-      calls: () =>
-        [...this.#live.values()].map(({ job }) => ({ flowRunId: job.flowRun.id, runId: job.runId })),
+      underWay: () =>
+        [...this.#live.values()].map(({ job }) => ({
+          type: "run",
+          flowRunId: job.flowRun.id,
+          runId: job.runId,
+        })),
       has: (runId) => this.#live.has(runId),
       load: () => ({ slots: slots.resize(), running: this.#wantingSlots() + this.#parents.advancing }),
-      attend: (calls) => this.#attend(calls),
+      perform: (job, flowRun) => this.#perform(job, flowRun),
+      performAll: (jobs) => this.#performAll(jobs),
       dropAll: () => this.#dropAll(),
-    });
-    core.flowRuns.on("committed", (commits) => {
-      for (const commit of commits) this.#hear(commit);
     });
   }
 
@@ -127,76 +131,57 @@ export class Runner {
     this.#changes.emit("change");
   }
 
-  #hear({ flowRun, effects }: Commit): void {
-    for (const effect of effects) this.#carryOut(flowRun, effect);
-    if (this.#queue.shared || !hasEnded(flowRun.state)) return;
-    const { id, parentId, parentRunId } = flowRun;
-    if (parentId !== null && parentRunId !== null) this.#parents.advance(parentId, parentRunId);
-    if (hasWorkToSave(flowRun)) this.#track(this.#finish(id));
-  }
-
-  /** After a stop, its processes and its children's may write for a moment longer. */
-  async #finish(id: number): Promise<void> {
-    const isItsOwn = ({ job: { flowRun } }: LiveRun) => flowRun.id === id || flowRun.ancestors.includes(id);
-    while (this.#live.values().some(isItsOwn)) await once(this.#changes, "change");
-    await finishWorktree(this.#core, id);
-  }
-
-  #carryOut(flowRun: FlowRun, effect: Effect): void {
-    const { runId } = effect;
-    if (effect.type === "cancel") this.#live.get(runId)?.interrupt({ type: "cancelled" });
-    else if (effect.type === "decide") this.#live.get(runId)?.decide(effect.allowed);
-    else if (!this.#queue.shared || standingOf(flowRun, runId) === "instant")
-      this.#launch({ flowRun, runId, role: effect.role });
-  }
-
-  async #attend(calls: Call[]): Promise<void> {
+  async #performAll(jobs: Job[]): Promise<void> {
     const core = this.#core;
     const read = <Value>(work: () => Promise<Value>) => persistently(core, this.#closing.signal, work);
-    const byFlowRun = Map.groupBy(calls, ({ flowRunId }) => flowRunId);
+    const byFlowRun = Map.groupBy(jobs, ({ flowRunId }) => flowRunId);
     for (const ids = [...byFlowRun.keys()]; ids.length > 0; ) {
       const where = { id: { in: ids.splice(0, READ_AT_ONCE) } };
       for (const head of await read(() => core.flowRuns.heads({ where, orderBy: { id: "asc" } }))) {
-        if (hasWorkToSave(head)) this.#track(this.#finish(head.id));
-        for (const runId of new Set(byFlowRun.get(head.id)?.map((call) => call.runId))) {
-          const standing = standingOf(head, runId);
-          const { run } = head.state;
-          const role = roleOf(head, runId);
-          this.#live.get(runId)?.catchUp(head);
-          if (standing === "over" ? hasChildSteps(head) : standing === "children" && run?.phase === "running")
-            this.#parents.advance(head.id, runId);
-          else if (standing === "over" || this.#live.has(runId)) continue;
-          else if (standing === "started")
-            this.#track(this.#host.report(head.id, { type: "run_lost", run_id: runId }));
-          else this.#launch({ flowRun: await read(() => withOutcomes(core.db.prisma, head)), runId, role });
-        }
+        const flowRun = await read(() => withOutcomes(core.db.prisma, head));
+        for (const job of byFlowRun.get(head.id) ?? []) this.#perform(job, flowRun);
       }
     }
   }
 
-  #launch(job: Job): void {
-    const { flowRun, runId } = job;
+  #perform(job: Job, flowRun: FlowRun): void {
+    if (job.type === "run") this.#attendTo(flowRun, job.runId);
+    else if (job.type === "children") this.#track(this.#parents.advance(job.flowRunId, job.runId));
+    else this.#track(this.#save(flowRun));
+  }
+
+  #attendTo(flowRun: FlowRun, runId: number): void {
+    const live = this.#live.get(runId);
     const standing = standingOf(flowRun, runId);
-    // A later transition of the same commit may already have replaced it.
-    if (standing === "over" || this.#live.has(runId)) return;
-    if (job.role === "save") this.#execute(job);
-    if (job.role === "save" || !this.#active) return;
-    const step = standing === "instant" ? stepOf(flowRun.flow, flowRun.state.step) : undefined;
-    const outcome = step?.kind === "set" ? setAtOnce(flowRun, step) : undefined;
-    if (outcome || standing === "children") this.#started++;
-    if (outcome) this.#track(this.#host.report(flowRun.id, { type: "run_ended", run_id: runId, ...outcome }));
-    else if (standing === "children") this.#parents.begin(flowRun.id, runId);
-    else this.#execute(job, () => this.#admit());
+    const job = { flowRun, runId, role: roleOf(flowRun, runId) };
+    const { id, flow, state } = flowRun;
+    if (live) live.catchUp(flowRun);
+    else if (standing === "started") this.#track(this.#host.report(id, { type: "run_lost", run_id: runId }));
+    // Saving belongs to the run before it, which may finish after the background route has replied.
+    else if (job.role === "save") this.#execute(job);
+    else if (standing === "queued" && this.#active) this.#execute(job, () => this.#admit());
+    else if (standing === "instant" && this.#admit()) {
+      const outcome = computeOutcome(flow, state, stepOf(flow, state.step));
+      this.#track(this.#host.report(id, { type: "run_ended", run_id: runId, ...outcome }));
+    }
   }
 
-  /** The background route may have replied while a run waited for a slot. A shared queue has handed it over for good. */
+  /** After a stop, its processes and its children's may write for a moment longer. */
+  async #save(flowRun: FlowRun): Promise<void> {
+    const { id, state } = flowRun;
+    if (!hasEnded(state)) return;
+    const isItsOwn = ({ job }: LiveRun) => job.flowRun.id === id || job.flowRun.ancestors.includes(id);
+    while (this.#live.values().some(isItsOwn)) await once(this.#changes, "change");
+    await finishWorktree(this.#core, id);
+  }
+
+  /** The background route may have replied while a run waited for a slot. */
   #admit(): boolean {
-    const admitted = this.#active || this.#queue.shared;
-    if (admitted) this.#started++;
-    return admitted;
+    if (this.#active) this.#started++;
+    return this.#active;
   }
 
-  #execute(job: Job, admit = () => true): void {
+  #execute(job: RunJob, admit = () => true): void {
     if (this.#live.has(job.runId) || this.#closing.signal.aborted) return;
     const live = new LiveRun(this.#host, job, executorFor(job).timeoutMs);
     this.#live.set(job.runId, live);

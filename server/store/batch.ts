@@ -1,6 +1,6 @@
 import type { Actor, Input, Stamp, Started } from "../engine/events.ts";
 import { start, type Transition, transition } from "../engine/transition.ts";
-import { type Commit, type FlowRun, type FlowRunOrigin, laneOf } from "./flow-run.ts";
+import { type Commit, type FlowRun, type FlowRunIdentity, laneOf } from "./flow-run.ts";
 
 type Reply<Value> = Pick<PromiseWithResolvers<Value>, "resolve" | "reject">;
 
@@ -9,7 +9,7 @@ export type Dispatch = { id: number; input: Input; actor: Actor; reply: Reply<Co
 
 /** The reply is undefined if a flow run was already started with this key. */
 export type Start = {
-  origin: FlowRunOrigin;
+  identity: FlowRunIdentity;
   input: Started;
   actor: Actor;
   key: string | null;
@@ -19,10 +19,10 @@ export type Start = {
 /** What a flow run's inputs come to. Nobody hears of it until it is on disk. */
 export type Applied = Commit & { read: FlowRun; dispatches: Dispatch[]; replies: (() => void)[] };
 
-export function applyStart({ origin, input }: Start, stamp: Stamp): Commit {
-  const { state, events, effects } = start(origin.flow, input, stamp);
+export function applyStart({ identity, input }: Start, id: number, stamp: Stamp): Commit {
+  const { state, events, effects } = start(identity.flow, { ...input, flow_run_id: id }, stamp);
   return {
-    flowRun: { ...origin, id: 0, createdAt: stamp.at, since: stamp.at, version: 1, state },
+    flowRun: { ...identity, id, createdAt: stamp.at, since: stamp.at, version: 1, state },
     events,
     effects,
   };

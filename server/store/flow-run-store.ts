@@ -9,7 +9,11 @@ import { type Commit, type CommitHook, type FlowRun, type FlowRunHead, isBusy } 
 import { IdBlocks } from "./id-blocks.ts";
 import { didLand } from "./postgres/did-land.ts";
 import { type FlowRunQuery, noSuchFlowRun, readHeads, withOutcomes } from "./read-flow-runs.ts";
-import { appendHistory, type Begun, insertFlowRuns, updateFlowRuns } from "./write-commits.ts";
+import { writeOtherPages } from "./step-counts.ts";
+import { appendHistory, insertFlowRuns, takeFlowRunIds, updateFlowRuns } from "./write-commits.ts";
+
+/** It gets its commit inside the transaction, where its id is known. */
+type Starting = Start & { stamp: Stamp; commit?: Commit };
 
 // Bounds how long one commit keeps a person's action, or the event loop, waiting.
 const BATCH = 256;
@@ -54,7 +58,7 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   }
 
   heads(query: FlowRunQuery): Promise<FlowRunHead[]> {
-    return readHeads({ prisma: this.#db.prisma, copies: this.copies }, query);
+    return readHeads({ prisma: this.#db.prisma, copies: this.copies, known: this.#busy }, query);
   }
 
   async head(id: number): Promise<FlowRunHead> {
@@ -64,9 +68,16 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   }
 
   async read(id: number): Promise<FlowRun> {
-    const head = await this.head(id);
-    const known = this.#busy.get(id);
-    return known?.version === head.version ? known : withOutcomes(this.#db.prisma, head);
+    return withOutcomes(this.#db.prisma, await this.head(id));
+  }
+
+  /** Hands children to another run of their parent. */
+  async moveChildren(ids: number[], parentRunId: number): Promise<void> {
+    // Only integers go into the text.
+    if (ids.length === 0) return;
+    await this.#db.prisma.$executeRawUnsafe(
+      `UPDATE "FlowRun" SET "parentRunId" = ${parentRunId}, "version" = "version" + 1 WHERE "id" IN (${ids})`,
+    );
   }
 
   /** Resolves when nothing is left to commit. */
@@ -107,7 +118,10 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
       if (flowRun) applied.push(applyDispatches(flowRun, inputs, stamp));
       else for (const { reply } of inputs) reply.reject(noSuchFlowRun(id));
     }
-    const begun = starts.map((start) => ({ ...start, commit: applyStart(start, stamp(start.actor)) }));
+    const begun: Starting[] = starts.map((start) => ({
+      ...start,
+      stamp: stamp(start.actor),
+    }));
     const commits = await this.#write(
       applied.filter(({ events }) => events.length > 0),
       begun,
@@ -127,7 +141,7 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
         this.#dispatches.unshift(...each.dispatches);
       }
     }
-    for (const { reply, commit } of begun) reply.resolve(written.has(commit) ? commit : undefined);
+    for (const { reply, commit } of begun) reply.resolve(commit && written.has(commit) ? commit : undefined);
     if (commits.length > 0) this.emit("committed", commits);
   }
 
@@ -138,23 +152,30 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
     return new Map(flowRuns.map((flowRun) => [flowRun.id, flowRun]));
   }
 
-  async #write(changed: Applied[], begun: Begun[]): Promise<Commit[]> {
-    if (changed.length + begun.length === 0) return [];
+  async #write(changed: Applied[], starting: Starting[]): Promise<Commit[]> {
+    if (changed.length + starting.length === 0) return [];
     let sent: Commit[] = [];
+    let pagesStored = () => {};
     try {
-      return await this.#db.transaction(async (tx) => {
+      await this.#db.transaction(async (tx) => {
+        const ids = await takeFlowRunIds(tx, this.#db.dialect, starting.length);
+        const begun = starting.map((start, index) => {
+          start.commit = applyStart(start, ids[index] as number, start.stamp);
+          return { commit: start.commit, key: start.key };
+        });
         const commits = [...(await updateFlowRuns(tx, changed)), ...(await insertFlowRuns(tx, begun))];
         await appendHistory(tx, commits);
+        pagesStored = await writeOtherPages(tx, commits);
         for (const hook of this.hooks) await hook(tx, commits);
         sent = commits;
-        return commits;
       });
     } catch (error) {
       // Another process wanted some of the same rows, in another order.
-      if ((error as { code?: string }).code === DEADLOCK) return this.#write(changed, begun);
-      if (sent[0] && this.#db.dialect === "postgres" && (await this.#learnOutcome(sent[0]))) return sent;
-      throw error;
+      if ((error as { code?: string }).code === DEADLOCK) return this.#write(changed, starting);
+      if (!(sent[0] && this.#db.dialect === "postgres" && (await this.#learnOutcome(sent[0])))) throw error;
     }
+    pagesStored();
+    return sent;
   }
 
   /** A connection that is cut during COMMIT leaves its outcome open. Nothing else is safe to do until it is known. */

@@ -10,10 +10,31 @@ export type Lane = (typeof lanes)[number];
 /** SQL for the flow runs that have not ended. Unlike `<> 'ended'`, it can use the index of lanes. */
 export const IS_OPEN = `"lane" IN (${openLanes.map((lane) => `'${lane}'`).join(", ")})`;
 
+/** What a flow run is. */
+export type Origin =
+  | { type: "start" }
+  /** An outside agent's request to save a flow file, which only an admin may allow. */
+  | { type: "save" }
+  /** A live trial of an edited flow. */
+  | { type: "trial" }
+  /** `index` is its place among the children of its parent's run. */
+  | { type: "child"; index: number; trial?: true };
+
+/** Reads the column, which is null for an ordinary start. */
+export function originIn({ origin }: { origin: string | null }): Origin {
+  return origin ? JSON.parse(origin) : { type: "start" };
+}
+
+/** Whether this is a live trial, or below one. It must never push. */
+export function isTrial({ origin }: { origin: Origin }): boolean {
+  return origin.type === "trial" || (origin.type === "child" && origin.trial === true);
+}
+
 /** What is fixed when a flow run starts. */
-export type FlowRunOrigin = {
+export type FlowRunIdentity = {
   projectId: number;
   name: string;
+  origin: Origin;
   flow: Flow;
   flowHash: string;
   startedBy: string | null;
@@ -24,7 +45,7 @@ export type FlowRunOrigin = {
 };
 
 /** A flow run without its steps' outcomes, which may be large. */
-export type FlowRunHead = FlowRunOrigin & {
+export type FlowRunHead = FlowRunIdentity & {
   id: number;
   createdAt: number;
   version: number;
@@ -54,6 +75,11 @@ export function laneOf(state: Progress): Lane {
 
 export function isBusy({ run, wait }: Progress): boolean {
   return (run !== null && run.phase !== "parked") || wait?.proposer !== undefined;
+}
+
+/** When the flow run must be looked at again, whatever else happens. */
+export function dueAt({ wait }: Progress): number | undefined {
+  return wait?.deadline;
 }
 
 export function eventsOfPeople(commits: Commit[]) {

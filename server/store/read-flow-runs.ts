@@ -1,11 +1,15 @@
 import { type HistoryEvent, outcomeIn } from "../engine/events.ts";
+import type { StepOutcome } from "../engine/state.ts";
+import { StepMap } from "../engine/step-map.ts";
 import { Refusal } from "../errors.ts";
 import type { Prisma } from "./database.ts";
 import type { FlowCopies } from "./flow-copies.ts";
 import type { FlowRun, FlowRunHead } from "./flow-run.ts";
+import { originIn } from "./flow-run.ts";
 import type { Prisma as Types } from "./generated/sqlite/client.ts";
+import { readCounts } from "./step-counts.ts";
 
-type Source = { prisma: Prisma; copies: FlowCopies };
+type Source = { prisma: Prisma; copies: FlowCopies; known: { get(id: number): FlowRun | undefined } };
 
 export type FlowRunFilter = Types.FlowRunWhereInput;
 export type FlowRunQuery = Pick<Types.FlowRunFindManyArgs, "where" | "orderBy" | "take">;
@@ -15,6 +19,7 @@ const select = {
   projectId: true,
   flow: true,
   flowHash: true,
+  origin: true,
   args: true,
   startedBy: true,
   parentId: true,
@@ -27,17 +32,33 @@ const select = {
   since: true,
 } as const;
 
-export async function readHeads({ prisma, copies }: Source, query: FlowRunQuery): Promise<FlowRunHead[]> {
+export async function readHeads(
+  { prisma, copies, known }: Source,
+  query: FlowRunQuery,
+): Promise<FlowRunHead[]> {
   const heads: FlowRunHead[] = [];
   for (const { args, ...row } of await prisma.flowRun.findMany({ ...query, select })) {
+    const same = known.get(row.id);
+    if (same?.version === row.version) {
+      heads.push(same);
+      continue;
+    }
+    const flow = await copies.flow(row.flowHash);
+    const state = JSON.parse(row.state);
     heads.push({
       ...row,
       name: row.flow,
-      flow: await copies.flow(row.flowHash),
+      flow,
+      origin: originIn(row),
       ancestors: JSON.parse(row.ancestors),
       createdAt: row.createdAt.getTime(),
       since: row.since.getTime(),
-      state: { ...JSON.parse(row.state), args: JSON.parse(args) },
+      state: {
+        ...state,
+        id: row.id,
+        args: JSON.parse(args),
+        steps: await readCounts(prisma, row.id, flow, state.steps),
+      },
     });
   }
   return heads;
@@ -45,14 +66,25 @@ export async function readHeads({ prisma, copies }: Source, query: FlowRunQuery)
 
 /** Each outcome is stored once, in history; the state only says which event holds it. */
 export async function withOutcomes(prisma: Prisma, head: FlowRunHead): Promise<FlowRun> {
+  if ("outcomes" in head.state) return head as FlowRun;
   const stepBySeq = new Map(
-    Object.entries(head.state.steps).flatMap(([step, { seq }]) => (seq ? [[seq, step]] : [])),
+    head.state.steps.entries().flatMap(([step, { seq }]) => (seq ? [[seq, step]] : [])),
   );
-  const events = stepBySeq.size
-    ? await readHistory(prisma, head.id, { where: { seq: { in: [...stepBySeq.keys()] } } })
-    : [];
-  const outcomes = Object.fromEntries(events.map((event) => [stepBySeq.get(event.seq), outcomeIn(event)]));
+  const events = await readEvents(prisma, head.id, [...stepBySeq.keys()]);
+  const outcomes = new StepMap<StepOutcome>(head.flow).withAll(
+    events.map((event) => [stepBySeq.get(event.seq) as string, outcomeIn(event)]),
+  );
   return { ...head, state: { ...head.state, outcomes } };
+}
+
+/** The events with these numbers, in order. There may be more of them than a query takes parameters. */
+export async function readEvents(prisma: Prisma, flowRunId: number, seqs: number[]): Promise<HistoryEvent[]> {
+  if (seqs.length === 0) return [];
+  // Only integers go into the text.
+  const rows = await prisma.$queryRawUnsafe<{ data: string }[]>(
+    `SELECT "data" FROM "HistoryEvent" WHERE "flowRunId" = ${flowRunId} AND "seq" IN (${seqs}) ORDER BY "seq"`,
+  );
+  return rows.map(({ data }) => JSON.parse(data));
 }
 
 export async function readHistory(

@@ -1,8 +1,9 @@
 import type { Applied } from "./batch.ts";
-import type { SqlTransaction, SqlValue } from "./database.ts";
-import { type Commit, type FlowRun, isBusy, laneOf } from "./flow-run.ts";
+import type { Database, SqlTransaction, SqlValue } from "./database.ts";
+import { type Commit, dueAt, type FlowRun, isBusy, laneOf } from "./flow-run.ts";
 import { manyRows, rowInserter } from "./insert-rows.ts";
 import { searchable, wordsAbout, wordsOf } from "./search-words.ts";
+import { countsInRow } from "./step-counts.ts";
 
 // The types are for PostgreSQL, which cannot infer them in a VALUES list.
 const stateTypes = { version: "INTEGER", state: "TEXT" };
@@ -14,14 +15,17 @@ const boardTypes = {
   ownerId: "TEXT",
   question: "TEXT",
   busy: "INTEGER",
+  dueAt: "TIMESTAMP",
 };
 
-function stateColumns({ version, state }: FlowRun) {
-  return { version, state: JSON.stringify({ ...state, args: undefined, outcomes: undefined }) };
+function stateColumns(flowRun: FlowRun) {
+  const { id, args, outcomes, ...progress } = flowRun.state;
+  return { version: flowRun.version, state: JSON.stringify({ ...progress, steps: countsInRow(flowRun) }) };
 }
 
 function boardColumns({ since, startedBy, state }: FlowRun) {
   const { wait } = state;
+  const due = dueAt(state);
   return {
     status: state.status,
     lane: laneOf(state),
@@ -30,6 +34,7 @@ function boardColumns({ since, startedBy, state }: FlowRun) {
     ownerId: wait?.owner?.id ?? startedBy,
     question: wait ? searchable(wordsOf(wait.question)) : null,
     busy: isBusy(state) ? 1 : 0,
+    dueAt: due === undefined ? null : new Date(due),
   };
 }
 
@@ -87,7 +92,9 @@ export type Begun = { commit: Commit; key: string | null };
 
 function newRow({ commit: { flowRun }, key }: Begun) {
   return {
+    id: flowRun.id,
     projectId: flowRun.projectId,
+    origin: flowRun.origin.type === "start" ? null : JSON.stringify(flowRun.origin),
     flow: flowRun.name,
     flowHash: flowRun.flowHash,
     args: JSON.stringify(flowRun.state.args),
@@ -105,10 +112,12 @@ function newRow({ commit: { flowRun }, key }: Begun) {
 
 type NewColumn = keyof ReturnType<typeof newRow>;
 
-const insertRows = rowInserter<NewColumn, { id: number; startKey: string | null }>(
+const insertRows = rowInserter<NewColumn, { id: number }>(
   "FlowRun",
   [
+    "id",
     "projectId",
+    "origin",
     "flow",
     "flowHash",
     "args",
@@ -122,20 +131,29 @@ const insertRows = rowInserter<NewColumn, { id: number; startKey: string | null 
     "createdAt",
     ...(Object.keys({ ...stateTypes, ...boardTypes }) as NewColumn[]),
   ],
-  `ON CONFLICT ("startKey") DO NOTHING RETURNING "id", "startKey"`,
+  `ON CONFLICT ("startKey") DO NOTHING RETURNING "id"`,
 );
 
-/** Gives those that were written, now with their ids. A flow run was already started with the others' keys. */
+const nextIds = {
+  sqlite: `
+    WITH RECURSIVE "ids"("id", "left") AS (
+      SELECT COALESCE((SELECT "seq" FROM sqlite_sequence WHERE "name" = 'FlowRun'), 0) + 1, ?
+      UNION ALL SELECT "id" + 1, "left" - 1 FROM "ids" WHERE "left" > 1)
+    SELECT "id" FROM "ids"`,
+  postgres: `
+    SELECT CAST(nextval(pg_get_serial_sequence('"FlowRun"', 'id')) AS INTEGER) AS "id"
+    FROM generate_series(1, CAST(? AS INTEGER))`,
+};
+
+/** Ids for new flow runs, which their first step's templates may already read. */
+export async function takeFlowRunIds(tx: SqlTransaction, dialect: Database["dialect"], count: number) {
+  return count === 0 ? [] : (await tx.query<{ id: number }>(nextIds[dialect], [count])).map(({ id }) => id);
+}
+
+/** Returns those that were written. A flow run was already started with the others' keys. */
 export async function insertFlowRuns(tx: SqlTransaction, begun: Begun[]): Promise<Commit[]> {
-  // Ids rise in the order of the rows, though they may be returned in another.
-  const inserted = (await insertRows(tx, begun.map(newRow))).sort((a, b) => b.id - a.id);
-  return begun.flatMap(({ commit, key }) => {
-    const row = inserted.at(-1);
-    if (row?.startKey !== key) return [];
-    inserted.pop();
-    commit.flowRun.id = row.id;
-    return [commit];
-  });
+  const inserted = new Set((await insertRows(tx, begun.map(newRow))).map(({ id }) => id));
+  return begun.map(({ commit }) => commit).filter(({ flowRun }) => inserted.has(flowRun.id));
 }
 
 const insertEvents = rowInserter("HistoryEvent", ["flowRunId", "seq", "type", "at", "brief", "data"]);

@@ -1,4 +1,5 @@
-import { findStep } from "../engine/steps.ts";
+import { isInstant } from "../engine/steps.ts";
+import { stepOf } from "../flows/find-step.ts";
 import type { Core } from "../store/core.ts";
 
 /** What this process has committed since it opened its database. */
@@ -6,7 +7,7 @@ export type Activity = ReturnType<typeof watchActivity>;
 
 /**
  * Counts commits for the metrics, and logs how runs end. A line holds ids and names but never an argument,
- * result or error text, which may hold secrets. A `set` step only adds to a count.
+ * result or error text, which may hold secrets. An instant step only adds to a count.
  */
 export function watchActivity({ flowRuns, logger }: Core) {
   const counts = {
@@ -25,7 +26,7 @@ export function watchActivity({ flowRuns, logger }: Core) {
           const { run_id: runId, role, step = "", outcome, usage } = event;
           if (role === "step" && outcome !== "question") counts.steps++;
           if (outcome === "failed") counts.failedRuns++;
-          else if (role === "step" && findStep(flowRun.flow, step)?.kind === "set") continue;
+          else if (role === "step" && isInstant(stepOf(flowRun.flow, step))) continue;
           const line = { flowRunId, flow, runId, role, step, outcome, ...usage };
           logger.info(line, outcome === "failed" ? "A run failed" : "A run ended");
         } else if (event.type === "step_ended") {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { messageOf } from "../errors.ts";
-import { isTrial } from "../flow-runs/trials.ts";
 import { DAY_MS } from "../flows/duration.ts";
+import { isTrial, originIn } from "../store/flow-run.ts";
 import type { Store } from "../store/store.ts";
 import { discardWorktree, removeIfSaved } from "./remove-worktree.ts";
 import { isWorktree } from "./workspace.ts";
@@ -22,11 +22,11 @@ export async function cleanWorktrees(
     const { flowRunId } = workspace;
     const due = await prisma.flowRun.findFirst({
       where: { id: flowRunId, lane: "ended", since: { lte: endedBy } },
-      select: { flow: true },
+      select: { origin: true },
     });
     if (!due || !isWorktree(workspace) || !existsSync(workspace.root)) continue;
     try {
-      if (isTrial({ name: due.flow })) await discardWorktree(store, workspace);
+      if (isTrial({ origin: originIn(due) })) await discardWorktree(store, workspace);
       else if (!(await removeIfSaved(store, workspace))) continue;
       removed.push(flowRunId);
     } catch (error) {

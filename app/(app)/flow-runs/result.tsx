@@ -6,7 +6,7 @@ import { CopyButton } from "@/app/ui/copy-button";
 import { Folded } from "@/app/ui/folded";
 import { Markdown } from "@/app/ui/markdown";
 import { QueryState } from "@/app/ui/query-state";
-import { findStep } from "@/server/engine/steps.ts";
+import { findStep } from "@/server/flows/find-step.ts";
 import type { Json } from "@/server/flows/flow.ts";
 import { withoutMiddle } from "@/server/text/shorten.ts";
 import { messageIn } from "./gist";

@@ -6,7 +6,7 @@ import { kindIcons } from "@/app/flow-graph/kind-icons";
 import { RunAgainFromStep } from "@/app/launcher/run-again-from-step";
 import { Button } from "@/app/ui/button";
 import { formatCost, formatDuration, formatTokens } from "@/app/ui/format";
-import { findStep } from "@/server/engine/steps.ts";
+import { findStep } from "@/server/flows/find-step.ts";
 import type { Step } from "@/server/flows/flow.ts";
 import { oneLine } from "@/server/text/shorten.ts";
 import type { ItemOf, Run } from "./fold-history";

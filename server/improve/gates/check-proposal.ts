@@ -1,4 +1,4 @@
-import { findStep } from "../../engine/steps.ts";
+import { findStep } from "../../flows/find-step.ts";
 import type { Flow } from "../../flows/flow.ts";
 import { quote, suggest } from "../../text/wording.ts";
 import type { Evidence } from "../evidence.ts";

@@ -1,4 +1,4 @@
-import { findStep } from "../../engine/steps.ts";
+import { findStep } from "../../flows/find-step.ts";
 import type { Flow, Permissions, Step } from "../../flows/flow.ts";
 import { stepChanges } from "../flow-changes.ts";
 import { routesAround } from "./route-around.ts";

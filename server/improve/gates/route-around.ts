@@ -1,4 +1,4 @@
-import { findStep } from "../../engine/steps.ts";
+import { findStep } from "../../flows/find-step.ts";
 import type { Flow, Step } from "../../flows/flow.ts";
 
 /** `label` is equal for two exits that are taken under the same conditions. */

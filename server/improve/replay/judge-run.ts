@@ -2,7 +2,7 @@ import type { RunEnded, RunOutcome } from "../../engine/events.ts";
 import type { Run } from "../../engine/state.ts";
 import { kindOf, retriesOf } from "../../engine/steps.ts";
 import type { Json, Step } from "../../flows/flow.ts";
-import { resultProblem } from "../../runner/check-result.ts";
+import { resultProblem } from "../../flows/result-checks.ts";
 import { asText } from "../../text/as-text.ts";
 import { parseExactJson } from "../../text/exact-json.ts";
 import { gateCommands, stepChanges } from "../flow-changes.ts";

@@ -1,11 +1,12 @@
 import { type HistoryEvent, type Input, type RunOutcome, type Started, system } from "../../engine/events.ts";
-import { hasEnded, own, type Run, type State, type Wait } from "../../engine/state.ts";
-import { findStep, kindOf, stepOf } from "../../engine/steps.ts";
+import { computeOutcome } from "../../engine/instant.ts";
+import { hasEnded, type Run, type State, type Wait } from "../../engine/state.ts";
+import { kindOf } from "../../engine/steps.ts";
 import { start, transition } from "../../engine/transition.ts";
 import { Refusal } from "../../errors.ts";
+import { findStep, stepOf } from "../../flows/find-step.ts";
 import type { Flow, Step } from "../../flows/flow.ts";
 import { namesStep } from "../../flows/reads-result.ts";
-import { computeSet } from "../../runner/steps/set.ts";
 import { counted } from "../../text/counted.ts";
 import { flowChanges, gateCommands } from "../flow-changes.ts";
 import type { Findings } from "./findings.ts";
@@ -110,10 +111,10 @@ export class Playback {
       kindOf(step) === "set" &&
       (!recorded || (this.#recomputes && gateCommands(step).length === 0))
     )
-      return this.#end(run, computeSet(this.#flow, this.state, step));
+      return this.#end(run, computeOutcome(this.#flow, this.state, step));
     if (recorded && old) return this.#replay(run, old, step, recorded);
     if (run.role === "orchestrator") return this.#runOut("the Orchestrator made no such decision");
-    if (isOwn) return this.#runOut(`it has no run ${own(this.state.steps, step.id)?.runs} of this step`);
+    if (isOwn) return this.#runOut(`it has no run ${this.state.steps.get(step.id)?.runs} of this step`);
     return this.#passOver(run, step);
   }
 

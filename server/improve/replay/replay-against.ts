@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Started } from "../../engine/events.ts";
 import type { Status } from "../../engine/state.ts";
-import { findStep, kindOf } from "../../engine/steps.ts";
+import { kindOf } from "../../engine/steps.ts";
 import { messageOf } from "../../errors.ts";
 import { argumentsFor } from "../../flow-runs/past-arguments.ts";
 import { bindArguments } from "../../flows/bind-arguments.ts";
+import { findStep } from "../../flows/find-step.ts";
 import type { Flow } from "../../flows/flow.ts";
 import { applyBudget, type Course, compareRoutes, compareWaits, courseOf } from "./compare.ts";
 import { type Caveat, type Difference, Findings } from "./findings.ts";
@@ -91,11 +92,11 @@ function playAndCompare(findings: Findings, recorded: Recorded, flow: Flow, star
 /** The recorded start with the new version's defaults, unless that version cannot start so. */
 function startOf(findings: Findings, { history: [first], flow: old }: Recorded, flow: Flow) {
   if (first?.type !== "started") throw new Error("A history begins with its start");
-  const { approval, fork } = first;
+  const { approval, fork, flow_run_id } = first;
   try {
     if (fork && !findStep(flow, fork.step)) throw new Error(`it began at ${fork.step}, which is gone`);
     const args = isDeepStrictEqual(old.args, flow.args) ? first.args : argumentsFor(flow, first.args);
-    const started: Started = { type: "started", args, approval, fork };
+    const started: Started = { type: "started", flow_run_id, args, approval, fork };
     return { started, flow: bindArguments(flow, args) };
   } catch (error) {
     findings.caveat("record_ends", null, `The record does not fit this version: ${messageOf(error)}.`);

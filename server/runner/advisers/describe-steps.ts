@@ -1,4 +1,4 @@
-import { own, type State } from "../../engine/state.ts";
+import type { State } from "../../engine/state.ts";
 import type { Flow, Step } from "../../flows/flow.ts";
 import { bareExpression } from "../../flows/liquid.ts";
 import { counted } from "../../text/counted.ts";
@@ -11,7 +11,7 @@ const PURPOSE_LENGTH = 200;
 export function describeSteps(flow: Flow, state: State): string {
   return flow.steps
     .map((step) => {
-      const { runs = 0, chosen = 0, extra = 0 } = own(state.steps, step.id) ?? {};
+      const { runs = 0, chosen = 0, extra = 0 } = state.steps.get(step.id) ?? {};
       const left = step.max_runs + extra - chosen;
       const limit = left < 1000 ? `, ${left} left before its limit` : "";
       return `- ${step.id} (${counted(runs, "run")} so far${limit}): ${purposeOf(step)}. ${routesOf(step)}`;

@@ -47,7 +47,7 @@ export async function storyOf({ core, flowRun }: RunContext, shownBelow = ""): P
         ? text.split(result).join(`[the result of ${event.step}]`)
         : text;
     }, question);
-  const current = new Set(Object.values(state.steps).map(({ seq }) => seq));
+  const current = new Set(state.steps.entries().map(([, { seq }]) => seq));
   const lines = newestFirst.flatMap((event) => {
     if (event.type === "wait" && event.wait_id === state.wait?.id) return [];
     const length = current.has(event.seq) ? CURRENT_LENGTH : TEXT_LENGTH;

@@ -1,10 +1,11 @@
 import { system } from "../../engine/events.ts";
-import { scopeOf, stepOf } from "../../engine/steps.ts";
+import { scopeOf } from "../../engine/scope.ts";
 import { messageOf, Refusal } from "../../errors.ts";
 import { stopChildren } from "../../flow-runs/act.ts";
 import { type Beginning, beginFlowRun, runnableFlow } from "../../flow-runs/start-flow-run.ts";
-import { isTrial, trialName } from "../../flow-runs/trials.ts";
+import { trialName } from "../../flow-runs/trials.ts";
 import { checkArguments } from "../../flows/arguments.ts";
+import { stepOf } from "../../flows/find-step.ts";
 import type { Json, Scope, Step } from "../../flows/flow.ts";
 import { gateCommands } from "../../flows/gates.ts";
 import { evaluate, renderValue } from "../../flows/templates.ts";
@@ -12,9 +13,9 @@ import { limits } from "../../limits.ts";
 import { projectOf } from "../../projects/projects.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRun } from "../../store/flow-run.ts";
+import { type FlowRunHead, isTrial } from "../../store/flow-run.ts";
 import { describeValue } from "../../text/wording.ts";
 import { finishChildWorktrees } from "../../workspace/finish-worktrees.ts";
-import { childIndexes, childKey } from "./child-keys.ts";
 import { itemArguments, itemFlow } from "./item-flow.ts";
 import { keepDoneChildren } from "./keep-done-children.ts";
 
@@ -27,6 +28,7 @@ export async function advanceChildren(
   core: Core,
   parentId: number,
   runId: number,
+  begin: () => Promise<unknown>,
 ): Promise<FlowRun | undefined> {
   for (let keeping = true; ; keeping = false) {
     const parent = await core.flowRuns.read(parentId);
@@ -38,6 +40,7 @@ export async function advanceChildren(
     const count = (...statuses: string[]) =>
       groups.reduce((sum, group) => sum + (statuses.includes(group.status) ? group._count : 0), 0);
     const owned = parent.state.run?.id === runId;
+    if (owned && parent.state.run?.phase === "queued") await begin();
     if (!owned || count("failed", "stopped") > 0) {
       await stopChildren(core, runId, system);
       // Nothing will be merged, so the work of those that are done must be on their own branches.
@@ -62,15 +65,27 @@ export async function advanceChildren(
 
     const starter = await childStarter(core, parent, step, runId);
     // One after another, so that a crash leaves no gap in their order. Only children kept from a failed run do.
-    const taken = new Set(again ? (await childIndexes(core.db.prisma, runId)).values() : []);
+    const taken = new Set(
+      again ? (await core.flowRuns.heads({ where: { parentRunId: runId } })).map(indexOf) : [],
+    );
     for (let index = again ? 0 : started, left = due; left > 0 && index < items.length; index++) {
       if (taken.has(index)) continue;
       const beginning = asRefusal(() => starter({ ...scope, item: items[index] }));
-      await beginFlowRun(core, { ...beginning, key: childKey(runId, index) }, system);
+      await beginFlowRun(
+        core,
+        {
+          ...beginning,
+          origin: { type: "child", index, trial: isTrial(parent) || undefined },
+          key: `child:${runId}:${index}`,
+        },
+        system,
+      );
       left--;
     }
   }
 }
+
+export const indexOf = ({ origin }: FlowRunHead) => (origin.type === "child" ? origin.index : 0);
 
 function itemsOf(step: Step, scope: Scope): Json[] {
   const { for_each = [null] } = step;
@@ -99,7 +114,7 @@ async function childStarter(
           source: await core.flowRuns.copies.source(parent.flowHash),
           flow: itemFlow(parent.flow, step),
         };
-  if (isTrial(parent) && !isTrial(runnable)) runnable.name = trialName(runnable.name);
+  if (isTrial(parent) && step.kind === "flow") runnable.name = trialName(runnable.name);
   const isolated = (step.parallel ?? 1) > 1 && runnable.flow.steps.some(mayWrite);
   const below = { parentId: id, parentRunId: runId, ancestors, isolated, startedBy };
   return (scope) => {

@@ -1,6 +1,6 @@
 import { system } from "../../engine/events.ts";
-import { stepOf } from "../../engine/steps.ts";
 import { stopChildren } from "../../flow-runs/act.ts";
+import { stepOf } from "../../flows/find-step.ts";
 import { ledgerKeys, readLedgers } from "../../spending/ledger.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";

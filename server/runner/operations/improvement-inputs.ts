@@ -26,7 +26,7 @@ export function trialOf({ seals, trial }: Sealed & { trial?: z.infer<typeof tria
 
 /** What runs for real or leaves the machine comes only after a person has answered. */
 export function requireAgreement({ flowRun: { state, flow } }: RunContext, what: string): void {
-  const asked = flow.steps.some(({ id, kind }) => kind === "ask" && Object.hasOwn(state.outcomes, id));
+  const asked = flow.steps.some(({ id, kind }) => kind === "ask" && state.outcomes.get(id)?.error === null);
   if (!asked || !state.settled?.action)
     throw new Error(`${what} needs a person's word. Put an \`ask\` step before it.`);
 }

@@ -1,5 +1,5 @@
-import { isTrial } from "../../flow-runs/trials.ts";
 import { publish } from "../../improve/publish.ts";
+import { isTrial } from "../../store/flow-run.ts";
 import type { Operation } from "../steps/uses.ts";
 import { improvementOf, requireAgreement, sealedInputs, trialOf, trialResult } from "./improvement-inputs.ts";
 import { parseInputs } from "./inputs.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { isTrial } from "../../flow-runs/trials.ts";
 import { openPullRequest } from "../../pull-requests/open-pull-request.ts";
 import type { PullRequestResult } from "../../pull-requests/publish.ts";
+import { isTrial } from "../../store/flow-run.ts";
 import type { RunContext } from "../run-context.ts";
 import type { Operation } from "../steps/uses.ts";
 import { parseInputs } from "./inputs.ts";

@@ -1,4 +1,3 @@
-import { own } from "../../engine/state.ts";
 import { lastResult } from "../../flow-runs/views.ts";
 import type { Json, Step } from "../../flows/flow.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
@@ -6,7 +5,7 @@ import { withOutcomes } from "../../store/read-flow-runs.ts";
 import { finishWorktree } from "../../workspace/finish-worktrees.ts";
 import { MergeConflict, mergeInto } from "../../workspace/merge-into.ts";
 import { checkResult, endWith } from "../check-result.ts";
-import { childIndexes } from "../children/child-keys.ts";
+import { indexOf } from "../children/children.ts";
 import type { Ending, RunContext } from "../run-context.ts";
 
 const ERRORS_SHOWN = 10;
@@ -14,9 +13,8 @@ const ERRORS_SHOWN = 10;
 /** The end of a `flow` or `for_each` step, once `advanceChildren` has found that its children have ended. */
 export async function collectChildren(context: RunContext, step: Step): Promise<Ending> {
   const { core, runId } = context;
-  const indexes = await childIndexes(core.db.prisma, runId);
   const children = await core.flowRuns.heads({ where: { parentRunId: runId } });
-  children.sort((a, b) => (indexes.get(a.id) ?? 0) - (indexes.get(b.id) ?? 0));
+  children.sort((a, b) => indexOf(a) - indexOf(b));
   const unfinished = children.filter(({ state }) => state.status !== "done");
   // The siblings of the one that failed were stopped because of it.
   const [cause] = unfinished.toSorted(
@@ -47,7 +45,7 @@ async function describeFailure({ core }: RunContext, child: FlowRunHead): Promis
   const name = `its child ${child.name} #${child.id}`;
   if (child.state.status === "stopped") return `${name} was stopped`;
   const { state } = await withOutcomes(core.db.prisma, child);
-  const error = own(state.outcomes, state.step)?.error;
+  const error = state.outcomes.get(state.step)?.error;
   return `${name} failed at ${state.step}${error ? `: ${error}` : ""}`;
 }
 

@@ -1,9 +1,10 @@
 import { messageOf, Refusal } from "../../errors.ts";
 import type { Json, StepOf } from "../../flows/flow.ts";
 import { stepsWithResultRead } from "../../flows/reads-result.ts";
+import { RESULT_TOO_LARGE } from "../../flows/result-checks.ts";
 import { renderText } from "../../flows/templates.ts";
 import { parseExactJson } from "../../text/exact-json.ts";
-import { endWith, RESULT_TOO_LARGE } from "../check-result.ts";
+import { endWith } from "../check-result.ts";
 import type { Ending, RunContext } from "../run-context.ts";
 import { runShell } from "../shell.ts";
 

@@ -1,7 +1,7 @@
 import type { Core } from "../../store/core.ts";
 import type { SqlTransaction } from "../../store/database.ts";
-import type { Taker } from "../queue.ts";
-import { announce, type Jobs, projectIdOf, projectQueue, URGENT, workerQueue } from "./jobs.ts";
+import type { QueueConsumer } from "../queue.ts";
+import { announce, type JobQueues, projectIdOf, projectQueue, URGENT, workerQueue } from "./job-queues.ts";
 import { hasLabels, type Membership } from "./membership.ts";
 import { place } from "./place.ts";
 
@@ -13,18 +13,18 @@ const nothing = { count: 0, own: [], queues: [] };
 /** Takes jobs for this worker: all of its own, and as many new ones as it has slots for. */
 export class Intake {
   readonly #core: Core;
-  readonly #jobs: Jobs;
-  readonly #taker: Taker;
+  readonly #jobQueues: JobQueues;
+  readonly #runner: QueueConsumer;
   readonly #membership: Membership;
   /** The queues that may hold something, the longest unserved first. */
   readonly #hints = new Set<string>();
   /** The queues to take urgent jobs from, since no worker with room has. */
   readonly #overdue = new Set<string>();
 
-  constructor(core: Core, jobs: Jobs, taker: Taker, membership: Membership) {
+  constructor(core: Core, jobQueues: JobQueues, runner: QueueConsumer, membership: Membership) {
     this.#core = core;
-    this.#jobs = jobs;
-    this.#taker = taker;
+    this.#jobQueues = jobQueues;
+    this.#runner = runner;
     this.#membership = membership;
   }
 
@@ -50,8 +50,8 @@ export class Intake {
     if (!worker || this.#hints.size === 0) return undefined;
     const own = workerQueue(worker.id);
     if (this.#hints.has(own)) return { queue: own, size: OWN_AT_ONCE };
-    if (!this.#taker.active()) return undefined;
-    const { slots, running } = this.#taker.load();
+    if (!this.#runner.active()) return undefined;
+    const { slots, running } = this.#runner.load();
     const [queue] = running < slots ? this.#hints : this.#overdue;
     if (queue === undefined) return undefined;
     return running < slots
@@ -70,12 +70,17 @@ export class Intake {
   }
 
   async #take(queue: string, size: number, minPriority: number | undefined): Promise<number> {
-    const [core, jobs, taker, { worker }] = [this.#core, this.#jobs, this.#taker, this.#membership];
+    const [core, jobQueues, runner, { worker }] = [
+      this.#core,
+      this.#jobQueues,
+      this.#runner,
+      this.#membership,
+    ];
     if (!worker) return 0;
     const { count, own, queues } = await core.db.transaction(async (tx) => {
       if (queue !== workerQueue(worker.id) && !(await mayTake(tx, worker.id, queue))) return nothing;
-      const orders = await jobs.take(tx, queue, size, minPriority);
-      if (orders.length === 0) return nothing;
+      const jobs = await jobQueues.take(tx, queue, size, minPriority);
+      if (jobs.length === 0) return nothing;
       // The lock keeps the others from giving this worker up until they can see what it has taken.
       const live = await tx.query(
         `SELECT 1 FROM "Worker" WHERE "id" = ? AND "life" = ? AND "state" = 'live' FOR SHARE`,
@@ -83,12 +88,12 @@ export class Intake {
       );
       if (live.length === 0) throw new Error("This worker has been given up as lost");
       return {
-        count: orders.length,
-        ...(await place({ core, jobs, taker, tx, workerId: worker.id }, orders)),
+        count: jobs.length,
+        ...(await place({ core, jobQueues, runner, tx, workerId: worker.id }, jobs)),
       };
     });
     announce(core.signals, queues);
-    await taker.attend(own);
+    await runner.performAll(own);
     return count;
   }
 }

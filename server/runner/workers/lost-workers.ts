@@ -1,8 +1,9 @@
 import type { Core } from "../../store/core.ts";
 import { topIdOf } from "../../store/flow-run.ts";
-import type { Taker } from "../queue.ts";
-import { findUnfinished, standingOf, type Unfinished } from "../recovery.ts";
-import { announce, type Jobs, orderFor, workerQueue } from "./jobs.ts";
+import { standingOf } from "../jobs.ts";
+import type { QueueConsumer } from "../queue.ts";
+import { findUnfinished, type Unfinished } from "../recovery.ts";
+import { announce, type JobQueues, placed, workerQueue } from "./job-queues.ts";
 import { NOW } from "./membership.ts";
 import { folderId, isSeatEmpty } from "./seat.ts";
 
@@ -20,7 +21,7 @@ type Row = {
   settled: boolean;
   silent: number;
 };
-type Judge = { core: Core; jobs: Jobs; taker: Taker; ownId: number | undefined };
+type Judge = { core: Core; jobQueues: JobQueues; runner: QueueConsumer; ownId: number | undefined };
 
 // Nobody could beat while the database was down.
 const list = `
@@ -33,7 +34,7 @@ const list = `
  * Silence counts only if `steady`: a process that was itself cut off cannot tell whether the others were too.
  */
 export async function judgeWorkers(judge: Judge, { steady, first }: { steady: boolean; first: boolean }) {
-  const { core, jobs, ownId } = judge;
+  const { core, jobQueues, ownId } = judge;
   const folder = folderId(core.dataDir);
   for (const worker of await core.db.prisma.$queryRawUnsafe<Row[]>(list)) {
     const { id, life } = worker;
@@ -47,13 +48,13 @@ export async function judgeWorkers(judge: Judge, { steady, first }: { steady: bo
     if (!worker.settled) await settle(judge, worker);
     else if (!first && worker.silent > STRAGGLER_SECONDS) continue;
     const queues = await core.db.transaction(async (tx) =>
-      jobs.send(tx, await jobs.take(tx, workerQueue(id), PASSED_AT_ONCE)),
+      jobQueues.send(tx, await jobQueues.take(tx, workerQueue(id), PASSED_AT_ONCE)),
     );
     announce(core.signals, queues);
   }
 }
 
-async function settle({ core, jobs, taker }: Judge, { id, life }: Row): Promise<void> {
+async function settle({ core, jobQueues, runner }: Judge, { id, life }: Row): Promise<void> {
   const { worker } = core.db.prisma;
   const unfinished = await withHolders(core, await findUnfinished(core));
   // Read after its runs: if it has come back, some of them may be new.
@@ -63,8 +64,8 @@ async function settle({ core, jobs, taker }: Judge, { id, life }: Row): Promise<
   const lost: Unfinished[] = [];
   const passed: Unfinished[] = [];
   for (const run of unfinished) {
-    const standing = standingOf(run.head, run.runId);
-    // Nothing records who had a `set` step, or was stopping a run's children.
+    const standing = standingOf(run.head, run.job.runId);
+    // Nothing records who had an instant step, or was stopping a run's children.
     if (standing === "instant" || standing === "over") passed.push(run);
     else if (run.holder !== id) continue;
     // A lost worker may only be late. Under their new ids, it can neither start nor end these runs.
@@ -72,10 +73,12 @@ async function settle({ core, jobs, taker }: Judge, { id, life }: Row): Promise<
     else passed.push(run);
   }
   await Promise.all(
-    lost.map(({ flowRunId, runId }) => taker.report(flowRunId, { type: "run_lost", run_id: runId })),
+    lost.map(({ job: { flowRunId, runId } }) =>
+      runner.report(flowRunId, { type: "run_lost", run_id: runId }),
+    ),
   );
-  const orders = passed.map(({ head, runId }) => orderFor(head, runId));
-  const queues = await core.db.transaction((tx) => jobs.send(tx, orders));
+  const jobs = passed.map(({ job, head }) => placed(job, head));
+  const queues = await core.db.transaction((tx) => jobQueues.send(tx, jobs));
   await worker.updateMany({ where: { id, life }, data: { settled: true } });
   announce(core.signals, queues);
   // It may have died between a commit and its signal.

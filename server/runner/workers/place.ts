@@ -1,8 +1,8 @@
 import type { Core } from "../../store/core.ts";
 import type { SqlTransaction } from "../../store/database.ts";
-import type { Taker } from "../queue.ts";
-import { standingOf } from "../recovery.ts";
-import { holdersOf, type Jobs, type Order } from "./jobs.ts";
+import { standingOf } from "../jobs.ts";
+import type { QueueConsumer } from "../queue.ts";
+import { holdersOf, type JobQueues, type PlacedJob } from "./job-queues.ts";
 import { NOW } from "./membership.ts";
 import { bringWork, dropWork } from "./move-work.ts";
 import { answerToStranding, strand } from "./stranded.ts";
@@ -11,37 +11,44 @@ import { answerToStranding, strand } from "./stranded.ts";
 const PATIENCE_SECONDS = 20;
 const LOOK_AGAIN_SECONDS = 2;
 
-type Placing = { core: Core; jobs: Jobs; taker: Taker; tx: SqlTransaction; workerId: number };
+type Placing = {
+  core: Core;
+  jobQueues: JobQueues;
+  runner: QueueConsumer;
+  tx: SqlTransaction;
+  workerId: number;
+};
 type Gone = { name: string; silent: number; sibling: number | null };
 
-/** Settles whose each order is. Gives this worker's own, and the queues that the others were passed on to. */
-export async function place(placing: Placing, orders: Order[]): Promise<{ own: Order[]; queues: string[] }> {
-  const { tx, jobs, workerId } = placing;
+/** Settles whose each job is. Gives this worker's own, and the queues that the others were passed on to. */
+export async function place(
+  placing: Placing,
+  jobs: PlacedJob[],
+): Promise<{ own: PlacedJob[]; queues: string[] }> {
+  const { tx, jobQueues, workerId } = placing;
   await tx.query(
     `INSERT INTO "Placement" ("flowRunId", "workerId")
      SELECT DISTINCT "top", CAST(? AS INTEGER) FROM unnest(CAST(? AS INTEGER[])) AS "top" ORDER BY "top"
      ON CONFLICT DO NOTHING`,
-    [workerId, `{${orders.map(({ topId }) => topId)}}`],
+    [workerId, `{${jobs.map(({ topId }) => topId)}}`],
   );
-  const holders = await holdersOf(tx, orders);
-  const sorted: Record<Verdict, Order[]> = { own: [], other: [], later: [], done: [] };
-  for (const order of orders) {
-    const holder = holders.get(order.topId);
-    sorted[holder?.live ? (holder.id === workerId ? "own" : "other") : await move(placing, order)].push(
-      order,
-    );
+  const holders = await holdersOf(tx, jobs);
+  const sorted: Record<Verdict, PlacedJob[]> = { own: [], other: [], later: [], done: [] };
+  for (const job of jobs) {
+    const holder = holders.get(job.topId);
+    sorted[holder?.live ? (holder.id === workerId ? "own" : "other") : await move(placing, job)].push(job);
   }
-  await jobs.send(tx, sorted.later, LOOK_AGAIN_SECONDS);
-  return { own: sorted.own, queues: await jobs.send(tx, sorted.other) };
+  await jobQueues.send(tx, sorted.later, LOOK_AGAIN_SECONDS);
+  return { own: sorted.own, queues: await jobQueues.send(tx, sorted.other) };
 }
 
 type Verdict = "own" | "other" | "later" | "done";
 
-/** For an order whose worker has gone. */
-async function move({ core, tx, taker, workerId }: Placing, order: Order): Promise<Verdict> {
-  const { topId, flowRunId, runId } = order;
+/** For a job whose worker has gone. */
+async function move({ core, tx, runner, workerId }: Placing, job: PlacedJob): Promise<Verdict> {
+  const { topId, flowRunId, runId } = job;
   await tx.query(`SELECT 1 FROM "Placement" WHERE "flowRunId" = ? FOR UPDATE`, [topId]);
-  const holder = (await holdersOf(tx, [order])).get(topId);
+  const holder = (await holdersOf(tx, [job])).get(topId);
   if (holder?.live) return holder.id === workerId ? "own" : "other";
   const placeOn = async (id: number): Promise<Verdict> => {
     await tx.query(`UPDATE "Placement" SET "workerId" = ? WHERE "flowRunId" = ?`, [id, topId]);
@@ -61,6 +68,7 @@ async function move({ core, tx, taker, workerId }: Placing, order: Order): Promi
 
   const head = await core.flowRuns.head(flowRunId);
   const standing = standingOf(head, runId);
+  if (runId === undefined) return "own";
   if (standing !== "queued" && standing !== "started") return "own";
   const answer = await answerToStranding(core, head, runId);
   if (answer === "go_to") {
@@ -68,6 +76,6 @@ async function move({ core, tx, taker, workerId }: Placing, order: Order): Promi
     return placeOn(workerId);
   }
   // After a retry the run stays queued, and its worker finds it on coming back.
-  if (answer !== "retry") await taker.report(flowRunId, strand(head, runId, gone.name));
+  if (answer !== "retry") await runner.report(flowRunId, strand(head, runId, gone.name));
   return "done";
 }

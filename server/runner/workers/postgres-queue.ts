@@ -2,12 +2,13 @@ import { setTimeout } from "node:timers/promises";
 import { Mutex } from "async-mutex";
 import { messageOf } from "../../errors.ts";
 import type { Core } from "../../store/core.ts";
-import type { Commit } from "../../store/flow-run.ts";
+import type { Commit, FlowRun } from "../../store/flow-run.ts";
 import type { PgBoss } from "../../store/postgres/open-boss.ts";
-import type { Queue, Taker } from "../queue.ts";
-import { findUnfinished, runsOf, standingOf } from "../recovery.ts";
+import { type Job, jobsAfter, standingOf } from "../jobs.ts";
+import type { Queue, QueueConsumer } from "../queue.ts";
+import { findUnfinished, unfinishedIn } from "../recovery.ts";
 import { Intake } from "./intake.ts";
-import { announce, Jobs, orderFor, ordersIn, projectIdOf } from "./jobs.ts";
+import { announce, JobQueues, placed, projectIdOf } from "./job-queues.ts";
 import { judgeWorkers, withHolders } from "./lost-workers.ts";
 import { Membership, type WorkerOptions } from "./membership.ts";
 import { adoptWork } from "./move-work.ts";
@@ -16,14 +17,13 @@ import { readChangesForOthers } from "./read-changes.ts";
 const BEAT_MS = 2000;
 /** After trouble of its own, a process gives the others this long to beat again. */
 const GRACE_MS = 8000;
-const STALE_SET_MS = 10_000;
+const STALE_INSTANT_MS = 10_000;
 
 /** The queue of any number of processes on one PostgreSQL database. */
 export class PostgresQueue implements Queue {
-  readonly shared = true;
   readonly #core: Core;
-  readonly #taker: Taker;
-  readonly #jobs: Jobs;
+  readonly #runner: QueueConsumer;
+  readonly #jobQueues: JobQueues;
   readonly #membership: Membership;
   readonly #intake: Intake;
   /** Joining, taking and leaving happen one at a time. */
@@ -37,22 +37,22 @@ export class PostgresQueue implements Queue {
   #beatAt = Date.now();
   #judged = false;
 
-  constructor(core: Core, taker: Taker, boss: PgBoss, options?: WorkerOptions) {
+  constructor(core: Core, runner: QueueConsumer, boss: PgBoss, options?: WorkerOptions) {
     this.#core = core;
-    this.#taker = taker;
-    this.#jobs = new Jobs(boss);
+    this.#runner = runner;
+    this.#jobQueues = new JobQueues(boss);
     this.#membership = new Membership(core, boss, options);
-    this.#intake = new Intake(core, this.#jobs, taker, this.#membership);
-    this.#enqueueInCommits();
+    this.#intake = new Intake(core, this.#jobQueues, runner, this.#membership);
+    this.#carryJobs();
     readChangesForOthers(core, () => this.#membership.worker?.id);
     core.signals.subscribe((signal) => {
       if (signal.type === "workers") this.#beatNow();
-      else if (signal.type === "queued") this.#hearOfJob(signal.queue);
+      else if (signal.type === "queued") this.#onQueued(signal.queue);
     });
     this.#loops = Promise.all([
       this.#every(BEAT_MS, () => this.#beat()),
       this.#every(BEAT_MS, () => this.#judge()),
-      this.#every(STALE_SET_MS, () => this.#pickUpSetSteps()),
+      this.#every(STALE_INSTANT_MS, () => this.#pickUpInstantSteps()),
     ]);
   }
 
@@ -79,7 +79,7 @@ export class PostgresQueue implements Queue {
         this.#unsure = true;
         this.#complain(error);
       });
-    this.#taker.track(
+    this.#runner.track(
       taking.finally(() => {
         this.#taking = false;
       }),
@@ -89,7 +89,7 @@ export class PostgresQueue implements Queue {
   async rest(): Promise<void> {
     if (!this.#membership.worker) return;
     await this.#turn
-      .runExclusive(() => (this.#taker.resting() ? this.#membership.leave() : undefined))
+      .runExclusive(() => (this.#runner.resting() ? this.#membership.leave() : undefined))
       .catch((error) => this.#complain(error));
   }
 
@@ -100,17 +100,34 @@ export class PostgresQueue implements Queue {
     this.#membership.releaseSeat();
   }
 
-  #enqueueInCommits(): void {
+  /** A job is stored with its commit, unless this process can do it and nothing is lost if it dies first. */
+  #carryJobs(): void {
     const { flowRuns, signals } = this.#core;
-    const queuesOf = new WeakMap<Commit[], string[]>();
+    const runner = this.#runner;
+    const staysHere = (job: Job, flowRun: FlowRun) =>
+      job.type === "run" &&
+      (runner.has(job.runId) || (runner.active() && standingOf(flowRun, job.runId) === "instant"));
+    const afterwards = new WeakMap<Commit[], () => void>();
     flowRuns.hooks.push(async (tx, commits) => {
-      const orders = ordersIn(commits, this.#taker);
-      if (orders.length > 0) queuesOf.set(commits, await this.#jobs.send(tx, orders));
+      const jobs = commits.flatMap((commit) =>
+        jobsAfter(commit).map((job) => ({ job, flowRun: commit.flowRun })),
+      );
+      const { here = [], away = [] } = Object.groupBy(jobs, ({ job, flowRun }) =>
+        staysHere(job, flowRun) ? "here" : "away",
+      );
+      const queues = await this.#jobQueues.send(
+        tx,
+        away.map(({ job, flowRun }) => placed(job, flowRun)),
+      );
+      afterwards.set(commits, () => {
+        for (const { job, flowRun } of here) runner.perform(job, flowRun);
+        announce(signals, queues);
+      });
     });
-    flowRuns.on("committed", (commits) => announce(signals, queuesOf.get(commits) ?? []));
+    flowRuns.on("committed", (commits) => afterwards.get(commits)?.());
   }
 
-  #hearOfJob(queue: string): void {
+  #onQueued(queue: string): void {
     const { worker, newestProject } = this.#membership;
     if (worker && (projectIdOf(queue) ?? 0) > newestProject) this.#beatNow();
     this.#intake.hint(queue);
@@ -124,49 +141,49 @@ export class PostgresQueue implements Queue {
   /** Takes up all that this worker holds. A run with no worker is queued again, since a restored backup has no jobs. */
   async #recover(): Promise<void> {
     const core = this.#core;
-    await this.#membership.beat(this.#taker.load());
+    await this.#membership.beat(this.#runner.load());
     const runs = await withHolders(core, await findUnfinished(core));
     const own = runs.filter(
-      ({ head, runId, holder }) =>
-        holder === this.#membership.worker?.id || standingOf(head, runId) === "instant",
+      ({ head, job, holder }) =>
+        holder === this.#membership.worker?.id || standingOf(head, job.runId) === "instant",
     );
     const unplaced = runs.filter(
-      ({ head, runId, holder }) => holder === undefined && standingOf(head, runId) !== "instant",
+      ({ head, job, holder }) => holder === undefined && standingOf(head, job.runId) !== "instant",
     );
     await core.db.transaction(async (tx) => {
-      const queued = await this.#jobs.queuedRuns(tx);
-      const orders = unplaced
-        .filter(({ runId }) => !queued.has(runId))
-        .map(({ head, runId }) => orderFor(head, runId));
-      await this.#jobs.send(tx, orders);
+      const queued = await this.#jobQueues.queuedRuns(tx);
+      const jobs = unplaced
+        .filter(({ job }) => !queued.has(job.runId))
+        .map(({ head, job }) => placed(job, head));
+      await this.#jobQueues.send(tx, jobs);
     });
-    await this.#taker.attend([...own, ...this.#taker.calls()]);
+    await this.#runner.performAll([...own.map(({ job }) => job), ...this.#runner.underWay()]);
     core.signals.publish({ type: "missed" });
     this.#intake.hintAll();
   }
 
   async #beat(): Promise<void> {
     const life = this.#membership.worker?.life;
-    const stands = await this.#membership.beat(this.#taker.load());
+    const stands = await this.#membership.beat(this.#runner.load());
     if (Date.now() - this.#beatAt > 3 * BEAT_MS) this.#troubledAt = Date.now();
     this.#beatAt = Date.now();
     if (!stands || this.#unsure)
-      this.#taker.track(this.#turn.runExclusive(() => this.#mend(stands ? undefined : life)));
-    if (this.#taker.resting()) void this.rest();
+      this.#runner.track(this.#turn.runExclusive(() => this.#rejoin(stands ? undefined : life)));
+    if (this.#runner.resting()) void this.rest();
     // A signal can be lost, so each heartbeat also looks at the queues.
     this.#intake.hintAll();
     this.offer();
   }
 
-  async #mend(lostLife: string | undefined): Promise<void> {
+  async #rejoin(lostLife: string | undefined): Promise<void> {
     if (lostLife !== undefined && lostLife === this.#membership.worker?.life) {
       this.#core.logger.warn("This worker was given up as lost. It ends its runs and joins again");
       this.#unsure = true;
-      await this.#taker.dropAll();
+      await this.#runner.dropAll();
       await this.#membership.resign();
     }
     if (!this.#unsure) return;
-    if (this.#taker.active() && !this.#membership.worker) await this.#membership.join();
+    if (this.#runner.active() && !this.#membership.worker) await this.#membership.join();
     if (this.#membership.worker) await this.#recover();
     this.#unsure = false;
   }
@@ -175,24 +192,27 @@ export class PostgresQueue implements Queue {
     const steady = Date.now() - this.#troubledAt > GRACE_MS && Date.now() - this.#beatAt < 3 * BEAT_MS;
     const judge = {
       core: this.#core,
-      jobs: this.#jobs,
-      taker: this.#taker,
+      jobQueues: this.#jobQueues,
+      runner: this.#runner,
       ownId: this.#membership.worker?.id,
     };
     await judgeWorkers(judge, { steady, first: !this.#judged });
     this.#judged = true;
   }
 
-  /** A `set` step is over in an instant. One that is not was left by a process that was no worker by then. */
-  async #pickUpSetSteps(): Promise<void> {
-    if (!this.#taker.active()) return;
-    const before = Date.now() - STALE_SET_MS;
+  /** An instant step that is not over at once was left by a process that was no worker by then. */
+  async #pickUpInstantSteps(): Promise<void> {
+    if (!this.#runner.active()) return;
+    const before = Date.now() - STALE_INSTANT_MS;
     const where = { busy: 1, lane: "running", since: { lt: new Date(before) } };
-    const runs = (await this.#core.flowRuns.heads({ where })).flatMap(runsOf);
-    await this.#taker.attend(
-      runs.filter(
-        ({ head, runId }) => standingOf(head, runId) === "instant" && (head.state.run?.since ?? 0) < before,
-      ),
+    const runs = (await this.#core.flowRuns.heads({ where })).flatMap(unfinishedIn);
+    await this.#runner.performAll(
+      runs
+        .filter(
+          ({ head, job }) =>
+            standingOf(head, job.runId) === "instant" && (head.state.run?.since ?? 0) < before,
+        )
+        .map(({ job }) => job),
     );
   }
 

@@ -1,0 +1,20 @@
+import type { Flow, Step } from "./flow.ts";
+import { perFlow } from "./per-flow.ts";
+
+const positions = perFlow(({ steps }) => new Map(steps.map(({ id }, index) => [id, index])));
+
+/** -1 where the flow has no such step. */
+export function positionOf(flow: Flow, id: string): number {
+  return positions(flow).get(id) ?? -1;
+}
+
+export function findStep(flow: Flow, id: string): Step | undefined {
+  return flow.steps[positionOf(flow, id)];
+}
+
+/** For an id that the flow's check, or the engine, has already vouched for. */
+export function stepOf(flow: Flow, id: string): Step {
+  const step = findStep(flow, id);
+  if (!step) throw new Error(`The flow has no step "${id}"`);
+  return step;
+}
