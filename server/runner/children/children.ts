@@ -30,6 +30,8 @@ export async function advanceChildren(
   runId: number,
   begin: () => Promise<unknown>,
 ): Promise<FlowRun | undefined> {
+  const { run } = (await core.flowRuns.head(parentId)).state;
+  if (run?.id === runId && run.phase === "queued") await begin();
   for (let keeping = true; ; keeping = false) {
     const parent = await core.flowRuns.read(parentId);
     const groups = await core.db.prisma.flowRun.groupBy({
@@ -40,7 +42,6 @@ export async function advanceChildren(
     const count = (...statuses: string[]) =>
       groups.reduce((sum, group) => sum + (statuses.includes(group.status) ? group._count : 0), 0);
     const owned = parent.state.run?.id === runId;
-    if (owned && parent.state.run?.phase === "queued") await begin();
     if (!owned || count("failed", "stopped") > 0) {
       await stopChildren(core, runId, system);
       // Nothing will be merged, so the work of those that are done must be on their own branches.
