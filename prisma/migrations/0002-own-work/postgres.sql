@@ -3,7 +3,8 @@ ALTER TABLE "OutgoingWebhook" ADD COLUMN     "oldSecret" TEXT,
 ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
 
 -- AlterTable
-ALTER TABLE "FlowRun" ADD COLUMN     "origin" TEXT;
+ALTER TABLE "FlowRun" ADD COLUMN     "dueAt" TIMESTAMP(3),
+ADD COLUMN     "origin" TEXT;
 
 -- AlterTable
 ALTER TABLE "Spend" ADD COLUMN     "estimated" INTEGER;
@@ -23,4 +24,38 @@ CREATE TABLE "RemovedName" (
     CONSTRAINT "RemovedName_pkey" PRIMARY KEY ("username")
 );
 
+-- CreateTable
+CREATE TABLE "StepCounts" (
+    "flowRunId" INTEGER NOT NULL,
+    "page" INTEGER NOT NULL,
+    "counts" TEXT NOT NULL,
+
+    CONSTRAINT "StepCounts_pkey" PRIMARY KEY ("flowRunId","page")
+);
+
+-- CreateTable
+CREATE TABLE "FanOut" (
+    "runId" INTEGER NOT NULL,
+    "items" TEXT NOT NULL,
+    "parallel" INTEGER NOT NULL,
+
+    CONSTRAINT "FanOut_pkey" PRIMARY KEY ("runId")
+);
+
+-- CreateIndex
+CREATE INDEX "FlowRun_dueAt_idx" ON "FlowRun"("dueAt");
+
 UPDATE "ChatConfirmation" SET "plan" = replace("plan", '"deed":', '"input":');
+
+-- Jobs now have a type. Those that were queued are found again from their flow runs
+DO $$ BEGIN IF to_regclass('pgboss.job') IS NOT NULL THEN DELETE FROM pgboss.job; END IF; END $$;
+UPDATE "Worker" SET "settled" = false;
+
+-- A child's place among its siblings, which its start key used to tell
+UPDATE "FlowRun" SET "origin" = '{"type":"child","index":' || split_part("startKey", ':', 3)
+  || CASE WHEN "flow" LIKE '% (trial)%' THEN ',"trial":true}' ELSE '}' END
+WHERE "parentId" IS NOT NULL;
+
+-- What a flow run is, which its name used to tell
+UPDATE "FlowRun" SET "origin" = '{"type":"save"}' WHERE "flow" = 'save flow';
+UPDATE "FlowRun" SET "origin" = '{"type":"trial"}' WHERE "parentId" IS NULL AND "flow" LIKE '% (trial)%';

@@ -3,6 +3,7 @@ ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecret" TEXT;
 ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecretUntil" DATETIME;
 
 -- AlterTable
+ALTER TABLE "FlowRun" ADD COLUMN "dueAt" DATETIME;
 ALTER TABLE "FlowRun" ADD COLUMN "origin" TEXT;
 
 -- AlterTable
@@ -21,4 +22,32 @@ CREATE TABLE "RemovedName" (
     "username" TEXT NOT NULL PRIMARY KEY
 );
 
+-- CreateTable
+CREATE TABLE "StepCounts" (
+    "flowRunId" INTEGER NOT NULL,
+    "page" INTEGER NOT NULL,
+    "counts" TEXT NOT NULL,
+
+    PRIMARY KEY ("flowRunId", "page")
+);
+
+-- CreateTable
+CREATE TABLE "FanOut" (
+    "runId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "items" TEXT NOT NULL,
+    "parallel" INTEGER NOT NULL
+);
+
+-- CreateIndex
+CREATE INDEX "FlowRun_dueAt_idx" ON "FlowRun"("dueAt");
+
 UPDATE "ChatConfirmation" SET "plan" = replace("plan", '"deed":', '"input":');
+
+-- A child's place among its siblings, which its start key used to tell
+UPDATE "FlowRun" SET "origin" = '{"type":"child","index":' || substr("startKey", 7 + instr(substr("startKey", 7), ':'))
+  || CASE WHEN "flow" LIKE '% (trial)%' THEN ',"trial":true}' ELSE '}' END
+WHERE "parentId" IS NOT NULL;
+
+-- What a flow run is, which its name used to tell
+UPDATE "FlowRun" SET "origin" = '{"type":"save"}' WHERE "flow" = 'save flow';
+UPDATE "FlowRun" SET "origin" = '{"type":"trial"}' WHERE "parentId" IS NULL AND "flow" LIKE '% (trial)%';
