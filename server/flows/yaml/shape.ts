@@ -27,7 +27,7 @@ export function takes(shape: Shape, type: string): boolean {
   return choices(shape).some((choice) => [choice.type].flat().some((each) => each === type));
 }
 
-const typeNames: Record<string, string> = {
+export const typeNames: Record<string, string> = {
   string: "text",
   int: "a whole number",
   number: "a number",
@@ -105,16 +105,26 @@ function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
       return `cannot be ${typed ? quote(typed) : describeValue(issue.input)}${suggest(typed, issue.values.map(String))}`;
     }
     case "too_small":
-      if (issue.origin === "string" || issue.origin === "array") {
-        if (issue.minimum === 1) return "must not be empty";
-        return `must have at least ${issue.minimum} ${issue.origin === "string" ? "characters" : "entries"}`;
-      }
-      return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
     case "too_big":
-      return `must be at most ${issue.maximum}${issue.origin === "string" ? " characters long" : ""}`;
+      return describeBound(issue);
     default:
       return undefined;
   }
+}
+
+type Bound = { origin: string; inclusive?: boolean } & (
+  | { code: "too_small"; minimum: number | bigint }
+  | { code: "too_big"; maximum: number | bigint }
+);
+
+export function describeBound(issue: Bound): string {
+  const unit = { string: "characters", array: "entries" }[issue.origin];
+  if (issue.code === "too_big") {
+    if (unit) return `can have at most ${issue.maximum} ${unit}`;
+    return `must be ${issue.inclusive === false ? "less than" : "at most"} ${issue.maximum}`;
+  }
+  if (unit) return issue.minimum === 1 ? "must not be empty" : `must have at least ${issue.minimum} ${unit}`;
+  return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
 }
 
 function adviceOn({ expected, input, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueInvalidType>): string {
