@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { settingsReader, updateSettings } from "./read-settings.ts";
+import { parseSettings, settingsReader, updateSettings } from "./read-settings.ts";
 
 let dataDir: string;
 let path: string;
@@ -96,4 +96,19 @@ test("a bad update, or one of a broken file, changes nothing", () => {
     );
     expect(readFileSync(path, "utf8")).toBe(source);
   }
+});
+
+test.each([
+  [
+    "public_url: https://example.com/needs-you",
+    '1:13: "public_url" must be only https://example.com, with no path',
+  ],
+  ["public_url: https://example.com/?a=1", '"public_url" must be only'],
+  ['forges: { "https://github.com": { kind: github, token: t } }', "named by its host alone"],
+  [
+    "agents: { a: { command: [a] } }\nmodels: { A: { url: 'http://a', model: m } }",
+    'already the name of an entry in "agents"',
+  ],
+])("%j could have no effect, and is refused", (source, message) => {
+  expect(() => parseSettings(source, "config.yaml")).toThrow(message);
 });

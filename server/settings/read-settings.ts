@@ -3,10 +3,11 @@ import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { type Document, isMap, isScalar, parseDocument, stringify } from "yaml";
 import { messageOf, Refusal } from "../errors.ts";
-import { formatProblem, inFileOrder } from "../flows/yaml/problem.ts";
+import { formatProblem, inFileOrder, type Report } from "../flows/yaml/problem.ts";
 import { checkShape, shapeOf } from "../flows/yaml/shape.ts";
 import { decodeText, stampOf } from "../flows/yaml/text-file.ts";
 import { YamlFile } from "../flows/yaml/yaml-file.ts";
+import { checkEffect } from "./check-effect.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 
 const shape = shapeOf(settingsSchema);
@@ -18,10 +19,9 @@ function settingsPath(dataDir: string): string {
 export function parseSettings(source: string, path: string): Settings {
   const file = new YamlFile(source, shape);
   const problems = [...file.problems];
-  const settings =
-    file.data === undefined
-      ? undefined
-      : checkShape(settingsSchema, shape, file.data, (...where) => problems.push(file.problemAt(...where)));
+  const report: Report = (...where) => problems.push(file.problemAt(...where));
+  const settings = file.data === undefined ? undefined : checkShape(settingsSchema, shape, file.data, report);
+  if (settings) checkEffect(settings, report);
   if (settings && problems.length === 0) return settings;
   const lines = inFileOrder(problems).map((problem) =>
     formatProblem(path, { ...problem, message: withoutSecrets(problem.message) }),

@@ -51,6 +51,13 @@ test("a GitHub event becomes typed arguments, and its text stays text", async ()
   );
 });
 
+test("a long number in a payload keeps its digits, and a key that is given twice is refused", async () => {
+  const server = await setUp("github");
+  const { body } = await server.asGitHub(opened().replace('"the cart"', "12345678901234567890"));
+  expect((await server.get(body.flow_run_id)).args.task).toBe("Fix 12345678901234567890");
+  expect((await server.asGitHub(opened().replace("title", "number"))).body.message).toContain("given twice");
+});
+
 test("the signature in GitHub's own example verifies, and a ping starts nothing", async () => {
   const server = await setUp("github", { secret: "It's a Secret to Everybody" });
   const signature = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17";
