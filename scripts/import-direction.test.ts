@@ -7,7 +7,7 @@ const layers = [
   ["app"],
   ["api", "cli", "channels", "http"],
   ["runner", "improve", "demo", "upkeep"],
-  ["flow-runs", "projects", "spending", "agents", "pull-requests", "workspace", "auth"],
+  ["flow-runs", "secrets", "projects", "spending", "agents", "pull-requests", "workspace", "auth"],
   ["engine", "store", "processes"],
   ["flows", "settings", "forges"],
   ["text"],

@@ -5,8 +5,10 @@ import { pino } from "pino";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
 import { runAgent } from "../server/agents/run-agent.ts";
+import { credentialsIn } from "../server/settings/credentials.ts";
 import { settingsSchema } from "../server/settings/settings.ts";
 import { openDatabase } from "../server/store/open-database.ts";
+import { Mask } from "../server/text/mask.ts";
 import { type Script, scriptedAgent } from "./agent-script.ts";
 import { freshDatabase } from "./database.ts";
 
@@ -38,6 +40,7 @@ export async function agentBench(settings: object) {
       flowRunId: 1,
       runId: ++lastRunId,
       cwd,
+      mask: new Mask(credentialsIn(settings)),
       demo: false,
       prompt: "Do the work",
       reportSchema: z.toJSONSchema(z.object({ result: z.unknown(), question: z.string() }).partial()),

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
+import { readSecrets } from "../server/secrets/read-secrets.ts";
 import { settingsSchema } from "../server/settings/settings.ts";
 import type { Store } from "../server/store/store.ts";
 import { openWorkspace } from "../server/workspace/open-workspace.ts";
@@ -67,7 +68,8 @@ export function addProject(store: Store, path: string, setup?: string) {
 /** Opens a flow run's workspace in a project, as the runner does before each run. */
 export function open(store: Store, project, flowRunId: number, more = {}) {
   const { signal } = new AbortController();
-  return openWorkspace(store, { flowRunId, project, mode: undefined, signal, log() {}, ...more });
+  const secrets = () => readSecrets(store, project.id ?? 0);
+  return openWorkspace(store, { flowRunId, project, secrets, mode: undefined, signal, log() {}, ...more });
 }
 
 /** Commits the work in a flow run's worktree to its branch. */

@@ -1,6 +1,7 @@
 import type { PermissionRequest } from "../engine/permission.ts";
 import type { Json, Permissions, SessionContext, SessionRule } from "../flows/flow.ts";
 import type { LogEntry } from "../store/run-log/log-entry.ts";
+import type { Mask } from "../text/mask.ts";
 
 export type Checked<Report> = { report: Report } | { problem: string };
 
@@ -19,6 +20,8 @@ export type AgentTask<Report> = {
   /** The flow files in a worktree are copies that nothing runs, so they are ordinary files to edit. */
   inWorktree?: boolean;
   env?: Record<string, string>;
+  /** Applied to all that the agent says, shows or asks. */
+  mask: Mask;
   /** Whether this is the bundled demo, which runs on a machine with no sandbox. */
   demo: boolean;
   /** The whole prompt, with its instructions on what to report. */

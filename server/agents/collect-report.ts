@@ -30,9 +30,9 @@ export async function collectReport<Report>(
     task.log({ type: "prompt", text: prompt });
     let turn: Turn;
     try {
-      turn = await conversation.say(prompt);
+      turn = task.mask.data(await conversation.say(prompt));
     } catch (error) {
-      return outcomeOfSetback(setbackOfError(error), agent, repairs);
+      return outcomeOfError(error, agent, task, repairs);
     }
     const checked = await checkTurn(turn, task);
     if (checked && "report" in checked) return { type: "report", report: checked.report, repairs };
@@ -71,7 +71,14 @@ async function checkTurn<Report>(turn: Turn, task: AgentTask<Report>): Promise<C
   return task.checkReport(raw);
 }
 
-export function outcomeOfSetback(setback: Setback, agent: Agent, repairs: number): AgentOutcome<never> {
+export function outcomeOfError(error: unknown, agent: Agent, { mask }: AgentTask<unknown>, repairs: number) {
+  // Masked before it is shortened, or the start of a secret could be left.
+  const { code, data } = Object(error);
+  const masked = Object.assign(new Error(mask.text(messageOf(error))), { code, data: mask.data(data) });
+  return outcomeOfSetback(setbackOfError(masked), agent, repairs);
+}
+
+function outcomeOfSetback(setback: Setback, agent: Agent, repairs: number): AgentOutcome<never> {
   switch (setback.type) {
     case "limit":
       return { type: "limited", reason: setback.text, until: setback.until };

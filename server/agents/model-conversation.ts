@@ -40,11 +40,9 @@ export function modelConversation(agent: ModelAgent, task: AgentTask<unknown>): 
   return { say, howToReport };
 }
 
-function endpointError({ name, endpoint }: ModelAgent, error: unknown): Error {
-  // Some endpoints repeat a key that they refuse.
-  const text = endpoint.api_key ? messageOf(error).replaceAll(endpoint.api_key, "…") : messageOf(error);
+function endpointError({ name }: ModelAgent, error: unknown): Error {
   const call = APICallError.isInstance(error) ? error : undefined;
-  return Object.assign(new Error(`The model "${name}" gave an error: ${text}`), {
+  return Object.assign(new Error(`The model "${name}" gave an error: ${messageOf(error)}`), {
     code: call?.statusCode,
     data: { retryAfter: call?.responseHeaders?.["retry-after"] },
   });

@@ -3,9 +3,9 @@ import type { Permissions } from "../flows/flow.ts";
 import { sandboxStatus } from "../processes/sandbox.ts";
 import type { Store } from "../store/store.ts";
 import type { AgentOutcome, AgentTask } from "./agent-task.ts";
-import { collectReport, outcomeOfSetback } from "./collect-report.ts";
+import { collectReport, outcomeOfError } from "./collect-report.ts";
 import { type Agent, chooseAgent } from "./list-agents.ts";
-import { setbackOfError } from "./setback.ts";
+import { maskedTask } from "./masked-task.ts";
 
 /** Runs an agent until it has reported. It never rejects, and resolves only when its processes have ended. */
 export async function runAgent<Report>(store: Store, task: AgentTask<Report>): Promise<AgentOutcome<Report>> {
@@ -15,9 +15,11 @@ export async function runAgent<Report>(store: Store, task: AgentTask<Report>): P
   } catch (error) {
     return { type: "failed", error: messageOf(error), repairs: 0 };
   }
-  const outcome = await converse(store, agent, task).catch((error) =>
-    outcomeOfSetback(setbackOfError(error), agent, 0),
+  const masked = maskedTask(task);
+  const outcome = await converse(store, agent, masked).catch((error) =>
+    outcomeOfError(error, agent, task, 0),
   );
+  masked.flush();
   return task.signal.aborted && outcome.type !== "report"
     ? { type: "failed", error: "The run was stopped.", repairs: 0 }
     : outcome;

@@ -14,6 +14,7 @@ import { projectsRouter } from "./routers/projects.ts";
 import { pushRouter } from "./routers/push.ts";
 import { replayRouter } from "./routers/replay.ts";
 import { schedulesRouter } from "./routers/schedules.ts";
+import { secretsRouter } from "./routers/secrets.ts";
 import { setupRouter } from "./routers/setup.ts";
 import { teamRouter } from "./routers/team.ts";
 import { tokensRouter } from "./routers/tokens.ts";
@@ -40,6 +41,7 @@ export const appRouter = router({
   replay: replayRouter,
   push: pushRouter,
   schedules: schedulesRouter,
+  secrets: secretsRouter,
   setup: setupRouter,
   team: teamRouter,
   tokens: tokensRouter,

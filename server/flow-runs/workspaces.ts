@@ -1,3 +1,4 @@
+import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { type OpenWorkspace, openWorkspace, type WorkspaceRequest } from "../workspace/open-workspace.ts";
@@ -16,11 +17,15 @@ export async function workspaceFor(core: Core, flowRun: FlowRunHead, request: Re
   const above =
     parentId === null ? undefined : await workspaceFor(core, await core.flowRuns.head(parentId), request);
   if (above && !(above.kind === "project" ? flow.workspace === "worktree" : flowRun.isolated)) return above;
+  const secrets = () => readSecrets(core, flowRun.projectId);
   const [mode, from] =
     above?.kind === "worktree"
       ? (["worktree", { flowRunId: above.flowRunId }] as const)
       : [flow.workspace, state.forkedFrom];
-  return { ...(await openWorkspace(core, { ...request, flowRunId: id, mode, from })), flowRunId: id };
+  return {
+    ...(await openWorkspace(core, { ...request, secrets, flowRunId: id, mode, from })),
+    flowRunId: id,
+  };
 }
 
 /** Whether a flow run's workspace has been made and set up, without opening one. */

@@ -1,5 +1,6 @@
 import which from "which";
 import type { Store } from "../store/store.ts";
+import type { Mask } from "../text/mask.ts";
 import { describeExit, type ProcessOptions, startProcess } from "./start-process.ts";
 import { strictScript } from "./strict-script.ts";
 
@@ -7,6 +8,8 @@ const TAIL_LENGTH = 16 * 1024;
 
 type CommandOptions = Omit<ProcessOptions, "command"> & {
   stdin?: string;
+  /** Applied to both outputs, before anything else sees them. */
+  mask: Mask;
   /** No more is read until it resolves. */
   onOutput(output: { type: "stdout" | "stderr"; text: string }): Promise<void> | void;
 };
@@ -24,7 +27,7 @@ let shell: string | undefined;
 export async function runCommand(
   store: Store,
   command: string,
-  { stdin, onOutput, ...options }: CommandOptions,
+  { stdin, mask, onOutput, ...options }: CommandOptions,
 ): Promise<CommandResult> {
   shell ??= which.sync("bash", { nothrow: true }) ?? "sh";
   const { script, env } = strictScript(command, options.env);
@@ -32,7 +35,7 @@ export async function runCommand(
   started.stdin.end(stdin);
   let tail = "";
   const reading = (["stdout", "stderr"] as const).map(async (type) => {
-    for await (const text of started[type].setEncoding("utf8")) {
+    for await (const text of mask.pieces(started[type].setEncoding("utf8"))) {
       tail = (tail + text).slice(-TAIL_LENGTH);
       await onOutput({ type, text });
     }

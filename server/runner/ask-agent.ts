@@ -6,6 +6,7 @@ import type { Exchange } from "../engine/state.ts";
 import { trialEnvironment } from "../flow-runs/trials.ts";
 import type { Json } from "../flows/flow.ts";
 import { checkShape } from "../flows/yaml/shape.ts";
+import { readSecrets } from "../secrets/read-secrets.ts";
 import { quoteLines } from "../text/quoting.ts";
 import type { Ending, RunContext } from "./run-context.ts";
 
@@ -21,6 +22,7 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
   const { core, flowRun, runId, role, project, live } = context;
   const resumes = role === "proposer" ? undefined : flowRun.state.run?.resumes;
   const workspace = await context.workspace();
+  const { variables, mask } = await readSecrets(core, project.id);
   const outcome = await runAgent(core, {
     permissions: "read_only",
     context: "fresh",
@@ -36,7 +38,8 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
     cwd: workspace.path,
     projectDir: project.path,
     inWorktree: workspace.kind === "worktree",
-    env: trialEnvironment(flowRun),
+    env: { ...(role === "step" && variables), ...trialEnvironment(flowRun) },
+    mask,
     demo: project.demo,
     adviser: role !== "step",
     signal: live.signal,

@@ -1,6 +1,7 @@
 import { trialEnvironment } from "../flow-runs/trials.ts";
 import { limits } from "../limits.ts";
 import { type CommandResult, runCommand } from "../processes/run-command.ts";
+import { readSecrets } from "../secrets/read-secrets.ts";
 import type { RunContext } from "./run-context.ts";
 
 /** `stdout` is null if it was larger than a result may be. */
@@ -14,6 +15,7 @@ export async function runShell(
 ): Promise<ShellResult> {
   const { core, project, live, log } = context;
   const { path } = await context.workspace();
+  const { variables, mask } = await readSecrets(core, project.id);
   const overflow = new AbortController();
   const stdout: string[] = [];
   let bytes = 0;
@@ -21,7 +23,8 @@ export async function runShell(
   const fits = () => bytes <= limits.result + 1;
   const result = await runCommand(core, command, {
     cwd: path,
-    env: { ...input.env, ...trialEnvironment(context.flowRun) },
+    mask,
+    env: { ...variables, ...input.env, ...trialEnvironment(context.flowRun) },
     stdin: input.stdin,
     sandboxOptional: project.demo,
     signal: AbortSignal.any([live.signal, overflow.signal]),

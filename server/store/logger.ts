@@ -1,14 +1,12 @@
-import { unescape as unescapeText } from "node:querystring";
 import type { Writable } from "node:stream";
 import { type Logger, levels, pino } from "pino";
 import { messageOf, Refusal } from "../errors.ts";
+import { credentialsIn } from "../settings/credentials.ts";
 import type { Settings } from "../settings/settings.ts";
+import { HIDDEN, Mask } from "../text/mask.ts";
 
-const HIDDEN = "[hidden]";
 /** Lines are dropped, and not piled up in memory, while nothing reads them. */
 const MOST_UNREAD = 1024 * 1024;
-/** Hiding a shorter text would mangle ordinary words. */
-const SHORTEST_SECRET = 6;
 
 const secretShapes = [
   // API tokens, one-time links and webhook secrets.
@@ -20,13 +18,6 @@ const secretShapes = [
   // Another service's address may be a secret as a whole, as a webhook's is.
   /(\bhttps?:\/\/[^\s/"']+\/)[^\s"']+/g,
 ];
-
-function secretsIn(value: unknown, key = ""): string[] {
-  if (typeof value === "string")
-    return /token|secret|key|password|bot_id|database_url/i.test(key) ? [value] : [];
-  if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([name, inner]) => secretsIn(inner, name));
-}
 
 /** JSON lines. Nothing logs a secret on purpose, but an error's message can quote one, so each text is cleaned. */
 export function createLogger(
@@ -42,26 +33,22 @@ export function createLogger(
   // A log that nobody reads any more is no reason to stop flows.
   if (output.listenerCount("error") === 0) output.on("error", () => {});
 
-  const url = URL.parse(databaseUrl ?? "");
-  const passwords = [url?.password, url?.searchParams.get("password"), unescapeText(url?.password ?? "")];
-  const secrets = new Set([
-    ...passwords.filter((each) => typeof each === "string"),
-    ...secretsIn(process.env),
-  ]);
+  const secrets = new Set(credentialsIn([process.env, databaseUrl]));
+  let mask = new Mask(secrets);
   let lastRead: Settings | undefined;
 
   function clean(text: string): string {
-    let cleaned = text;
-    for (const secret of secrets)
-      if (secret.length >= SHORTEST_SECRET) cleaned = cleaned.replaceAll(secret, HIDDEN);
-    return secretShapes.reduce((soFar, shape) => soFar.replace(shape, `$1${HIDDEN}`), cleaned);
+    return secretShapes.reduce((soFar, shape) => soFar.replace(shape, `$1${HIDDEN}`), mask.text(text));
   }
 
   function write(line: string): void {
     if (output.writableLength > MOST_UNREAD) return;
     try {
       const now = settings();
-      if (now !== lastRead) for (const secret of secretsIn(now)) secrets.add(secret);
+      if (now !== lastRead) {
+        for (const secret of credentialsIn(now)) secrets.add(secret);
+        mask = new Mask(secrets);
+      }
       lastRead = now;
     } catch {
       // While the file has errors, the secrets that were last read stay hidden.

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { Refusal } from "../errors.ts";
 import type { LogEntry } from "../store/run-log/log-entry.ts";
 import type { Store } from "../store/store.ts";
+import type { Mask } from "../text/mask.ts";
 import { findRepository } from "./find-repository.ts";
 import { inTurn } from "./in-turn.ts";
 import { noteLeftBehind } from "./left-behind.ts";
@@ -13,6 +14,8 @@ import { checkOutWorktree, reserveWorktree } from "./worktree.ts";
 export type WorkspaceRequest = {
   flowRunId: number;
   project: { path: string; setup: string | null; demo: boolean };
+  /** For the set-up command. */
+  secrets(): Promise<{ variables: Record<string, string>; mask: Mask }>;
   /** Absent: a worktree in a git repository, the project's folder elsewhere. */
   mode: "worktree" | "project" | undefined;
   /** Start from another flow run's workspace: as it is now, or as it was at one of its snapshots. */

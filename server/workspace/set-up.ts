@@ -17,14 +17,16 @@ git ls-tree -r --name-only -z $1 | GIT_INDEX_FILE=$made git update-index --force
 /** Runs the project's set-up command in a worktree that has just been checked out. */
 export async function setUp(
   store: Store,
-  { project, signal, log }: WorkspaceRequest,
+  { project, secrets, signal, log }: WorkspaceRequest,
   { path, root, start, latest }: GitWorkspace,
 ): Promise<void> {
   if (!project.setup?.trim()) return;
   log({ type: "note", text: `Setting up the worktree: ${project.setup}\n` });
+  const { variables, mask } = await secrets();
   const { error } = await runCommand(store, project.setup, {
     cwd: path,
-    env: { PROJECT_DIR: project.path },
+    mask,
+    env: { ...variables, PROJECT_DIR: project.path },
     sandboxOptional: project.demo,
     signal,
     onOutput: log,

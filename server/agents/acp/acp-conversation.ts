@@ -54,7 +54,7 @@ async function beginConversation(
   const meter = new UsageMeter(known?.costRestarts ? 0 : row.totalUsd, (usage) => task.onUsage(usage));
 
   async function say(prompt: string): Promise<Turn> {
-    const transcript = new Transcript((entry) => task.log(entry));
+    const transcript = new Transcript((entry) => task.log(entry), task.mask);
     now.turn = { transcript, meter, known };
     let reply: acp.PromptResponse | undefined;
     try {

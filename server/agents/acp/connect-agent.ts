@@ -46,7 +46,7 @@ export async function connectAgent(
     printed = (printed + text).slice(-1000);
   };
   const lastWords = () => printed.trim() && ` It last printed: ${stripVTControlCharacters(printed).trim()}`;
-  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+  Readable.from(task.mask.pieces(child.stderr.setEncoding("utf8"))).on("data", (text: string) => {
     keep(text);
     // Some print a stack trace when their input ends, which would make a good run look like a crash.
     if (!child.stdin.writableEnded) task.log({ type: "stderr", text });
@@ -56,7 +56,7 @@ export async function connectAgent(
   const output = (Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>).pipeThrough(
     new TransformStream<Uint8Array, Uint8Array>({
       transform(bytes, next) {
-        if (!speaksAcp) keep(Buffer.from(bytes).toString());
+        if (!speaksAcp) keep(task.mask.text(Buffer.from(bytes).toString()));
         next.enqueue(bytes);
       },
     }),

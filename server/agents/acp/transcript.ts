@@ -1,6 +1,7 @@
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { formatLimit, limits } from "../../limits.ts";
 import type { LogEntry } from "../../store/run-log/log-entry.ts";
+import type { Mask } from "../../text/mask.ts";
 import { withoutMiddle } from "../../text/shorten.ts";
 
 /** Room for the largest result, with its escapes and some words around it. */
@@ -10,6 +11,7 @@ const MAX_TOOL_TEXT = 64 * 1024;
 /** Follows one turn: logs what the agent does, and keeps its final message and open tool calls. */
 export class Transcript {
   readonly #log: (entry: LogEntry) => void;
+  readonly #mask: Mask;
   readonly #calls = new Map<string, ToolCallUpdate>();
   #message = "";
   #messageId: string | null | undefined;
@@ -19,7 +21,8 @@ export class Transcript {
   /** Whether the agent has said or done anything. */
   begun = false;
 
-  constructor(log: (entry: LogEntry) => void) {
+  constructor(log: (entry: LogEntry) => void, mask: Mask) {
+    this.#mask = mask;
     this.#log = (entry) => {
       this.begun = true;
       log(entry);
@@ -71,8 +74,10 @@ export class Transcript {
     if (ended) this.#calls.delete(id);
     else this.#calls.set(id, call);
 
-    const output = ended ? toolText(textOfContent(content) || rawOutput) : undefined;
-    const entry = present({ title, kind, status, input: toolText(rawInput), output });
+    // Masked before it is shortened, or part of a secret could be left.
+    const shown = (value: unknown) => toolText(this.#mask.data(value));
+    const output = ended ? shown(textOfContent(content) || rawOutput) : undefined;
+    const entry = present({ title, kind, status, input: shown(rawInput), output });
     if (Object.keys(entry).length > 0) this.#log({ type: "tool", id, ...entry });
     return call;
   }

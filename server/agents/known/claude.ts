@@ -18,6 +18,10 @@ export const claude: KnownAgent = {
   adapts: "claude",
   npmPackage: "@agentclientprotocol/claude-agent-acp",
   signIn: "Run `claude-agent-acp --cli auth login`, or set ANTHROPIC_API_KEY.",
+  keyFiles: (env, home) =>
+    [".credentials.json", "settings.json"].map((name) =>
+      join(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), name),
+    ),
   signedIn(env, home) {
     const folder = env.CLAUDE_CONFIG_DIR ?? join(home, ".claude");
     return (

@@ -20,6 +20,7 @@ export const codex: KnownAgent = {
   env: (given): Record<string, string> =>
     hasKey(given) ? { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' } : {},
   signIn: "Run `codex-acp cli login`, or set OPENAI_API_KEY.",
+  keyFiles: (env, home) => [join(env.CODEX_HOME ?? join(home, ".codex"), "auth.json")],
   signedIn(env, home) {
     const folder = env.CODEX_HOME ?? join(home, ".codex");
     if (hasKey(env)) return true;

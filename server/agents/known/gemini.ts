@@ -17,6 +17,8 @@ export const gemini: KnownAgent = {
   // In a folder that it does not trust, such as each new worktree, it ignores the report tool.
   env: () => ({ GEMINI_CLI_TRUST_WORKSPACE: "true" }),
   signIn: "Run `gemini` once and sign in, or set GEMINI_API_KEY.",
+  keyFiles: (env, home) =>
+    ["oauth_creds.json", ".env"].map((name) => join(env.GEMINI_CLI_HOME ?? home, ".gemini", name)),
   signedIn(env, home) {
     const folder = join(env.GEMINI_CLI_HOME ?? home, ".gemini");
     if (env.GEMINI_API_KEY || env.GOOGLE_API_KEY) return true;

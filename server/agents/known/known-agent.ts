@@ -19,6 +19,8 @@ export type KnownAgent = {
   signIn: string;
   /** Judged from variables and files alone. Null where those do not tell. */
   signedIn(env: Environment, home: string): boolean | null;
+  /** The files in which it stores keys and tokens, which are masked in what a run prints. */
+  keyFiles(env: Environment, home: string): string[];
   /** It has a sandbox of its own, which root cannot start inside ours. */
   ownSandbox?: true;
   /** The mode in which it asks before it acts, so that the step's `permissions` decide. */

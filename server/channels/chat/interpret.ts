@@ -12,6 +12,7 @@ import type { Json } from "../../flows/flow.ts";
 import { flowsOf } from "../../projects/flow-files.ts";
 import { findProject, type Project } from "../../projects/projects.ts";
 import { HOW_TO_REPORT, parseReport } from "../../runner/ask-agent.ts";
+import { readSecrets } from "../../secrets/read-secrets.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { findSpent, projectBudgets } from "../../spending/budgets.ts";
 import { bookSpend, NO_FLOW_RUN, spendOf } from "../../spending/ledger.ts";
@@ -112,6 +113,7 @@ export async function interpret(core: Core, { agent, text, open, messageId, sign
   const spent = await findSpent(core, projectBudgets(project));
   if (spent) throw new Refusal("unavailable", `${spent.question} ${ONLY_COMMANDS}`);
   const prompt = await promptFor(core, project, text, open);
+  const { mask } = await readSecrets(core, project.id);
   const began = Date.now();
   let usage: AgentUsage = { usd: 0, tokens: 0 };
   const cwd = await mkdtemp(join(tmpdir(), "needs-you-chat-"));
@@ -123,6 +125,7 @@ export async function interpret(core: Core, { agent, text, open, messageId, sign
     flowRunId: NO_FLOW_RUN,
     runId: messageId,
     cwd,
+    mask,
     demo: false,
     adviser: true,
     permissions: "read_only",

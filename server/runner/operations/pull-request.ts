@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { openPullRequest } from "../../pull-requests/open-pull-request.ts";
 import type { PullRequestResult } from "../../pull-requests/publish.ts";
+import { readSecrets } from "../../secrets/read-secrets.ts";
 import { isTrial } from "../../store/flow-run.ts";
 import type { RunContext } from "../run-context.ts";
 import type { Operation } from "../steps/uses.ts";
@@ -21,7 +22,7 @@ export async function notPushed(context: RunContext): Promise<PullRequestResult>
 }
 
 export const pullRequest: Operation = async (context, inputs) => {
-  const text = parseInputs(schema, inputs);
+  const text = (await readSecrets(context.core, context.project.id)).mask.data(parseInputs(schema, inputs));
   if (isTrial(context.flowRun)) return notPushed(context);
   const { flowRunId } = await context.workspace();
   return openPullRequest(context.core, {

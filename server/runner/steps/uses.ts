@@ -1,6 +1,8 @@
+import { messageOf } from "../../errors.ts";
 import type { Json, StepOf } from "../../flows/flow.ts";
 import type { OperationName } from "../../flows/operations.ts";
 import { renderValue } from "../../flows/templates.ts";
+import { readSecrets } from "../../secrets/read-secrets.ts";
 import { endWith } from "../check-result.ts";
 import { collectEvidence } from "../operations/collect-evidence.ts";
 import { describeImprovement } from "../operations/describe-improvement.ts";
@@ -27,6 +29,15 @@ const operations: Record<OperationName, Operation> = {
 };
 
 export async function usesStep(context: RunContext, step: StepOf<"uses">): Promise<Ending> {
-  const result = await operations[step.uses as OperationName](context, renderValue(step.with, context.scope));
-  return endWith(context, step, result);
+  // An operation quotes files, git and forges, whose text has passed through no mask.
+  const { mask } = await readSecrets(context.core, context.project.id);
+  try {
+    const result = await operations[step.uses as OperationName](
+      context,
+      renderValue(step.with, context.scope),
+    );
+    return await endWith(context, step, mask.data(result));
+  } catch (error) {
+    return { outcome: "failed", error: mask.text(messageOf(error)) };
+  }
 }

@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { messageOf, Refusal } from "../../errors.ts";
+import { maskDiff } from "../../secrets/mask-diff.ts";
+import { readSecrets } from "../../secrets/read-secrets.ts";
 import type { Core } from "../../store/core.ts";
 import { topIdOf } from "../../store/flow-run.ts";
 import type { ChangesQuery } from "../../store/signals.ts";
@@ -12,7 +14,11 @@ import { folderId } from "./seat.ts";
 const PATIENCE_MS = 30_000;
 
 const readers = {
-  diff: (core: Core, query: ChangesQuery) => readDiff(core, query.flowRunId, query),
+  async diff(core: Core, query: ChangesQuery) {
+    const diff = await readDiff(core, query.flowRunId, query);
+    const { projectId } = await core.flowRuns.head(query.flowRunId);
+    return diff && maskDiff(diff, (await readSecrets(core, projectId)).mask);
+  },
   totals: (core: Core, { flowRunId, before = "", after = "" }: ChangesQuery) =>
     changesBetween(core, flowRunId, before, after),
 };

@@ -1,0 +1,50 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { LRUCache } from "lru-cache";
+import { knownAgents } from "../agents/known/known-agents.ts";
+import { credentialsIn } from "../settings/credentials.ts";
+import type { Settings } from "../settings/settings.ts";
+import type { Store } from "../store/store.ts";
+import { Mask } from "../text/mask.ts";
+
+type Secrets = {
+  /** The project's secrets, which its steps get. */
+  variables: Record<string, string>;
+  /** Hides those, and the server's and the agents' own credentials. */
+  mask: Mask;
+};
+
+/** A default password or a placeholder key, such as `postgres` or `ollama`. Hiding it would mangle results. */
+const plainWord = /^[a-z]{1,10}$/;
+const tokenInFile = /(?:token|key|secret|password|_auth|access|refresh)"?\s*[:=]\s*["']?([\w.~+/=-]{16,})/gi;
+
+const masks = new LRUCache<string, Mask>({ max: 20 });
+
+/** Read afresh for each run, so that a new secret or a refreshed sign-in counts at once, on every worker. */
+export async function readSecrets(store: Store, projectId: number): Promise<Secrets> {
+  const rows = await store.db.prisma.projectSecret.findMany({ where: { projectId } });
+  const settings = store.settings();
+  const own = [...credentialsIn([process.env, settings]), ...storedSignIns(settings)];
+  const values = [...rows.map(({ value }) => value), ...own.filter((value) => !plainWord.test(value))];
+  const key = values.join("\0");
+  const mask = masks.get(key) ?? new Mask(values);
+  masks.set(key, mask);
+  return { variables: Object.fromEntries(rows.map(({ name, value }) => [name, value])), mask };
+}
+
+function storedSignIns(settings: Settings): string[] {
+  const environments = [{}, ...Object.values(settings.agents).map(({ env }) => env)];
+  const files = environments.flatMap((own) => {
+    const env = { ...process.env, ...own };
+    const home = env.HOME ?? homedir();
+    return [join(home, ".npmrc"), ...knownAgents.flatMap((agent) => agent.keyFiles(env, home))];
+  });
+  return [...new Set(files)].flatMap((file) => {
+    try {
+      return [...readFileSync(file, "utf8").matchAll(tokenInFile)].flatMap(([, token]) => token ?? []);
+    } catch {
+      return [];
+    }
+  });
+}
