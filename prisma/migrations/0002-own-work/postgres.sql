@@ -42,6 +42,34 @@ CREATE TABLE "FanOut" (
     CONSTRAINT "FanOut_pkey" PRIMARY KEY ("runId")
 );
 
+-- CreateTable
+CREATE TABLE "ProjectSecret" (
+    "projectId" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "setBy" TEXT NOT NULL,
+    "setAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "ProjectSecret_pkey" PRIMARY KEY ("projectId","name")
+);
+
+-- CreateTable
+CREATE TABLE "ProjectRule" (
+    "id" SERIAL NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "kind" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "madeBy" TEXT NOT NULL,
+    "madeAt" TIMESTAMP(3) NOT NULL,
+    "uses" INTEGER NOT NULL DEFAULT 0,
+    "usedAt" TIMESTAMP(3),
+
+    CONSTRAINT "ProjectRule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ProjectRule_projectId_kind_value_key" ON "ProjectRule"("projectId", "kind", "value");
+
 -- CreateIndex
 CREATE INDEX "FlowRun_dueAt_idx" ON "FlowRun"("dueAt");
 

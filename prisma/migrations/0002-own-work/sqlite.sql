@@ -38,6 +38,32 @@ CREATE TABLE "FanOut" (
     "parallel" INTEGER NOT NULL
 );
 
+-- CreateTable
+CREATE TABLE "ProjectSecret" (
+    "projectId" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "setBy" TEXT NOT NULL,
+    "setAt" DATETIME NOT NULL,
+
+    PRIMARY KEY ("projectId", "name")
+);
+
+-- CreateTable
+CREATE TABLE "ProjectRule" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "projectId" INTEGER NOT NULL,
+    "kind" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "madeBy" TEXT NOT NULL,
+    "madeAt" DATETIME NOT NULL,
+    "uses" INTEGER NOT NULL DEFAULT 0,
+    "usedAt" DATETIME
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ProjectRule_projectId_kind_value_key" ON "ProjectRule"("projectId", "kind", "value");
+
 -- CreateIndex
 CREATE INDEX "FlowRun_dueAt_idx" ON "FlowRun"("dueAt");
 
