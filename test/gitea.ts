@@ -21,8 +21,11 @@ async function freePort() {
   return port;
 }
 
-/** A real Gitea on loopback, with one user, `team`. `forges` goes into the settings. Call `stop` when done. */
-export async function startGitea() {
+/**
+ * A real Gitea on loopback, with one user, `team`. `forges` goes into the settings, and `more` into Gitea's own.
+ * Call `stop` when done.
+ */
+export async function startGitea(more: string[] = []) {
   const home = mkdtempSync(join(tmpdir(), "needs-you-gitea-"));
   const port = await freePort();
   const host = `127.0.0.1:${port}`;
@@ -36,6 +39,7 @@ export async function startGitea() {
     "[cron.update_checker]\nENABLED = false",
     "[actions]\nENABLED = false",
     "[log]\nLEVEL = Error",
+    ...more,
   ];
   writeFileSync(join(home, "app.ini"), `${config.join("\n")}\n`);
   const place = ["--work-path", home, "--config", join(home, "app.ini")];
@@ -46,10 +50,13 @@ export async function startGitea() {
       .split("\n")
       .at(-1);
   admin("migrate");
-  admin(
-    "admin user create --username team --random-password --email team@example.com --must-change-password=false",
-  );
-  const token = admin("admin user generate-access-token --username team --scopes all --raw");
+  function addUser(name: string) {
+    admin(
+      `admin user create --username ${name} --random-password --email ${name}@example.com --must-change-password=false`,
+    );
+    return admin(`admin user generate-access-token --username ${name} --scopes all --raw`);
+  }
+  const token = addUser("team");
 
   const server = spawn(program, [...place, "web"], { ...options, stdio: ["ignore", "pipe", "pipe"] });
   const printed = [];
@@ -60,8 +67,8 @@ export async function startGitea() {
     await exited;
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   }
-  async function api(path: string, body?: object, method = body ? "POST" : "GET") {
-    const headers = { authorization: `token ${token}`, "content-type": "application/json" };
+  async function api(path: string, body?: object, method = body ? "POST" : "GET", as = token) {
+    const headers = { authorization: `token ${as}`, "content-type": "application/json" };
     const response = await fetch(`http://${host}/api/v1${path}`, {
       method,
       headers,
@@ -89,7 +96,10 @@ export async function startGitea() {
   return {
     token,
     forges: { [host]: { kind: "gitea", token } },
+    url: `http://${host}`,
     api,
+    /** Adds a user, and gives their token. */
+    addUser,
     stop,
     /** Pushes a local repository's `main` to a new private one, which becomes its origin. */
     async host(folder: string) {

@@ -6,6 +6,9 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
 import { onTestFinished } from "vitest";
+import { connect } from "../server/forges/connect.ts";
+import { findForge } from "../server/forges/find-forge.ts";
+import { readOrigin } from "../server/forges/origin.ts";
 import { git, tempFolder } from "./git.ts";
 
 const NOT_FOUND = [404, { message: "Not Found" }];
@@ -129,4 +132,10 @@ export async function startGitHub(folder: string) {
   const api_url = `http://127.0.0.1:${server.address().port}`;
   const forges = { "github.com": { kind: "github", token, api_url } };
   return { forges, token, bare, repository, pulls, open, hooks, routes, requests };
+}
+
+/** Connects to the stand-in as an operation does. */
+export async function connectTo({ forges }) {
+  const forge = findForge(await readOrigin("https://github.com/team/shop"), forges);
+  return connect(forge, new AbortController().signal);
 }

@@ -1,16 +1,12 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { createRepository } from "../../test/git.ts";
-import { startGitHub } from "../../test/github.ts";
+import { connectTo, startGitHub } from "../../test/github.ts";
 import { RetryLater } from "../errors.ts";
-import { connect } from "./connect.ts";
-import { findForge } from "./find-forge.ts";
-import { readOrigin } from "./origin.ts";
 
 async function connected() {
   const github = await startGitHub(createRepository());
-  const forge = findForge(await readOrigin("https://github.com/team/shop"), github.forges);
-  const { api } = await connect(forge, new AbortController().signal);
+  const { api } = await connectTo(github);
   return { github, api, read: () => api.get(z.unknown(), "/repos/team/shop/thing") };
 }
 

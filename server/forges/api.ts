@@ -5,6 +5,7 @@ import { throttling } from "@octokit/plugin-throttling";
 import { z } from "zod";
 import { Refusal } from "../errors.ts";
 import { untilAborted } from "../until-aborted.ts";
+import { conditionalFetch } from "./conditional-fetch.ts";
 import type { Forge } from "./find-forge.ts";
 import { explainFailure } from "./forge-error.ts";
 import type { Api } from "./forge-kind.ts";
@@ -13,6 +14,7 @@ import { forgeKinds } from "./kinds.ts";
 const Client = Octokit.plugin(paginateRest, retry, throttling);
 
 const REQUEST_LIMIT_MS = 60_000;
+const TAIL_CHARACTERS = 20_000;
 
 // A rate limit can last an hour, so the step pauses for it. Waiting here would count against its timeout.
 const doNotWait = () => false;
@@ -51,8 +53,26 @@ export function createApi(forge: Forge, signal: AbortSignal): Api {
   return {
     repository,
     get: (schema, path, query) => call(schema, () => dataOf(`GET ${path}`, query)),
-    list: (schema, path, query) =>
-      call(z.array(schema), () => client.paginate(`GET ${path}`, { per_page: 100, ...query })),
+    list: (schema, path, query, key) =>
+      call(z.array(schema), async () => {
+        // Gitea calls the page size `limit`.
+        const items = await client.paginate<Record<string, unknown[]>>(`GET ${path}`, {
+          per_page: 100,
+          limit: 50,
+          ...query,
+        });
+        return key ? items.flatMap((page) => page[key] ?? []) : items;
+      }),
+    tail: (path) =>
+      call(z.string(), async () => {
+        const body: ReadableStream = await dataOf(`GET ${path}`, {
+          request: { parseSuccessResponseBody: false },
+        });
+        let tail = "";
+        for await (const text of body.pipeThrough(new TextDecoderStream()))
+          tail = (tail + text).slice(-TAIL_CHARACTERS);
+        return tail;
+      }),
     send: (schema, method, path, data) => call(schema, () => dataOf(`${method} ${path}`, { data })),
     graphql: (query, variables) => call(z.unknown(), () => client.graphql(query, variables)),
   };
@@ -63,7 +83,7 @@ function fetchFrom({ apiUrl }: Forge, signal: AbortSignal) {
   return (address: string, init: RequestInit) => {
     // A link to the next page names the forge's public address, but the token goes only to the one in the settings.
     const { pathname, search } = new URL(address);
-    return fetch(origin + pathname + search, {
+    return conditionalFetch(origin + pathname + search, {
       ...init,
       signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_LIMIT_MS)]),
     });

@@ -1,6 +1,5 @@
 import { messageOf, Refusal, RetryLater } from "../errors.ts";
 import { oneLine } from "../text/shorten.ts";
-import type { Forge } from "./find-forge.ts";
 
 type Reply = { status: number; headers: Record<string, string | undefined> };
 
@@ -15,7 +14,10 @@ export class ForgeError extends Refusal {
 }
 
 /** Turns an error of Octokit's into one that tells the user what to do. */
-export function explainFailure({ apiUrl, token, repository }: Forge, error: unknown): Refusal {
+export function explainFailure(
+  { apiUrl, token, repository }: Record<"apiUrl" | "token" | "repository", string>,
+  error: unknown,
+): Refusal {
   const { host } = new URL(apiUrl);
   const said = messageOf(error)
     .replaceAll(token, "[token]")

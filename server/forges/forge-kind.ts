@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Check, Feedback, Issue, MergeMethod, Pull, PullFields, PullState } from "./replies.ts";
 
 export type Query = Record<string, string | number>;
 
@@ -7,18 +8,15 @@ export type Api = {
   /** `owner/name` */
   repository: string;
   get<Reply>(schema: z.ZodType<Reply>, path: string, query?: Query): Promise<Reply>;
-  /** Reads every page. */
-  list<Item>(schema: z.ZodType<Item>, path: string, query?: Query): Promise<Item[]>;
+  /** Reads every page. `key` names the list, where a page is an object with its own `url`, which Octokit does not unwrap. */
+  list<Item>(schema: z.ZodType<Item>, path: string, query?: Query, key?: string): Promise<Item[]>;
   send<Reply>(schema: z.ZodType<Reply>, method: string, path: string, body: object): Promise<Reply>;
+  /** The end of a text that may be very long, such as a log. */
+  tail(path: string): Promise<string>;
   graphql(query: string, variables: Query): Promise<unknown>;
 };
 
 export type Repository = { name: string; defaultBranch: string };
-
-/** What a flow can set on a pull request. */
-export type PullFields = { title: string; body: string; base: string; draft: boolean };
-
-export type Pull = Omit<PullFields, "body"> & { number: number; url: string };
 
 /** Everything that differs between forges. The pages import these too, so they use no Node module. */
 export type ForgeKind = {
@@ -40,4 +38,14 @@ export type ForgeKind = {
   createPull(api: Api, branch: string, fields: PullFields): Promise<Pull>;
   /** Leaves every field that is not in `changes` as it is. */
   updatePull(api: Api, pull: Pull, changes: Partial<PullFields>): Promise<void>;
+
+  readPull(api: Api, number: number): Promise<PullState>;
+  /** The latest result of each check of a commit. */
+  readChecks(api: Api, commit: string): Promise<Check[]>;
+  /** Reviews, line comments and the conversation, the oldest first. */
+  readFeedback(api: Api, number: number): Promise<Feedback[]>;
+  /** Callers use `mergePull`, which also checks before and after. */
+  requestMerge(api: Api, number: number, commit: string, method: MergeMethod): Promise<unknown>;
+  /** The open issues with a label, the oldest first. */
+  listIssues(api: Api, label: string): Promise<Issue[]>;
 };

@@ -1,7 +1,7 @@
 import { Refusal } from "../errors.ts";
 import type { Connection } from "../forges/connect.ts";
 import { ForgeError } from "../forges/forge-error.ts";
-import type { Pull, PullFields } from "../forges/forge-kind.ts";
+import type { Pull, PullFields } from "../forges/replies.ts";
 import type { Store } from "../store/store.ts";
 import { shorten } from "../text/shorten.ts";
 import { updateWorkspace } from "../workspace/workspace.ts";

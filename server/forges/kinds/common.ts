@@ -1,6 +1,8 @@
 // Gitea's API follows GitHub's, so the two share these parts.
 import { z } from "zod";
-import type { Api, Pull, Repository } from "../forge-kind.ts";
+import { ForgeError } from "../forge-error.ts";
+import type { Api, Repository } from "../forge-kind.ts";
+import type { Check, Feedback, Issue, Pull, PullState } from "../replies.ts";
 
 export const webUrl = z.url({ protocol: /^https?$/ });
 
@@ -31,4 +33,146 @@ export function toPull({ number, html_url, title, draft, base }: PullReply): Pul
 export function pullFrom(api: Api, branch: string, pulls: PullReply[]): Pull | undefined {
   const found = pulls.find(({ head }) => head.ref === branch && head.repo?.full_name === api.repository);
   return found && toPull(found);
+}
+
+export const pullStateReply = pullReply.extend({
+  state: z.enum(["open", "closed"]),
+  merged: z.boolean().default(false),
+  merge_commit_sha: z.string().nullish(),
+  mergeable: z.boolean().nullish(),
+  head: pullReply.shape.head.extend({ sha: z.string() }),
+});
+
+export function toPullState(
+  api: Api,
+  reply: z.infer<typeof pullStateReply>,
+  mergeability: PullState["mergeability"],
+): PullState {
+  const { state, merged, merge_commit_sha, head } = reply;
+  return {
+    ...toPull(reply),
+    state: merged ? "merged" : state,
+    branch: head.ref,
+    commit: head.sha,
+    fromFork: head.repo?.full_name !== api.repository,
+    mergeability,
+    // Until it is merged, GitHub gives a trial merge here.
+    mergeCommit: (merged && merge_commit_sha) || null,
+  };
+}
+
+/** Null for an account that was deleted. */
+export const userReply = z.object({ login: z.string() }).nullish();
+
+export const commentReply = z.object({
+  id: z.number(),
+  user: userReply,
+  body: z.string().nullish(),
+  created_at: z.string(),
+});
+
+export const reviewReply = commentReply
+  .omit({ created_at: true })
+  .extend({ state: z.string(), submitted_at: z.string().optional() });
+
+export type Posted = Omit<z.infer<typeof commentReply>, "id"> & Pick<Feedback, "id" | "verdict" | "place">;
+
+/** Adds the comments of the pull request's conversation to `reviews`, and looks up each author once. */
+export async function withConversation(api: Api, number: number, reviews: Posted[]): Promise<Feedback[]> {
+  const comments = await api.list(commentReply, inRepository(api, `/issues/${number}/comments`));
+  const posts: Posted[] = [
+    ...reviews,
+    ...comments.map((comment) => ({ ...comment, id: `comment-${comment.id}` })),
+  ];
+  const mayWrite = writerCheck(api);
+  const feedback: Feedback[] = [];
+  for (const { id, user, body, created_at, verdict, place } of posts) {
+    if (!body && !verdict) continue;
+    const [author, at] = [user?.login ?? "ghost", new Date(created_at).toISOString()];
+    feedback.push({
+      id,
+      author,
+      authorMayWrite: await mayWrite(user?.login),
+      at,
+      text: body ?? "",
+      verdict,
+      place,
+    });
+  }
+  return feedback.sort((a, b) => a.at.localeCompare(b.at));
+}
+
+export const issueReply = z.object({
+  number: z.int(),
+  html_url: webUrl,
+  title: z.string(),
+  body: z.string().nullish(),
+  labels: z.array(z.object({ name: z.string() })),
+  pull_request: z.unknown().optional(),
+});
+
+/** The open issues with a label, the oldest first. `labelerOf` gives the login of whoever last added it. */
+export async function listIssues(
+  api: Api,
+  label: string,
+  labelerOf: (number: number, label: string) => Promise<string | undefined>,
+): Promise<Issue[]> {
+  const replies = await api.list(issueReply, inRepository(api, "/issues"), { state: "open", labels: label });
+  const mayWrite = writerCheck(api);
+  const issues: Issue[] = [];
+  for (const { number, html_url, title, body, labels, pull_request } of replies) {
+    // Both forges list pull requests here too, and Gitea ignores a label that it does not know.
+    const name = labels.find((each) => each.name.toLowerCase() === label.toLowerCase())?.name;
+    if (pull_request || !name) continue;
+    issues.push({
+      number,
+      url: html_url,
+      title,
+      body: body ?? "",
+      labelerMayWrite: await mayWrite(await labelerOf(number, name)),
+    });
+  }
+  return issues.sort((a, b) => a.number - b.number);
+}
+
+function writerCheck(api: Api): (login: string | undefined) => Promise<boolean> {
+  const known = new Map<string, boolean>();
+  return async (login) => {
+    if (!login) return false;
+    if (!known.has(login)) {
+      const path = inRepository(api, `/collaborators/${encodeURIComponent(login)}/permission`);
+      const reply = await orMissing(api.get(z.object({ permission: z.string() }), path));
+      known.set(login, ["write", "admin", "owner"].includes(reply?.permission ?? ""));
+    }
+    return known.get(login) === true;
+  };
+}
+
+export function readJobLog(api: Api, job: number): Promise<string | null> {
+  return orMissing(api.tail(inRepository(api, `/actions/jobs/${job}/logs`)));
+}
+
+export function orMissing<Reply>(reply: Promise<Reply>): Promise<Reply | null> {
+  return reply.catch((error) =>
+    error instanceof ForgeError && [404, 410].includes(error.status) ? null : Promise.reject(error),
+  );
+}
+
+export const statusReply = z.object({
+  context: z.string(),
+  description: z.string().nullish(),
+  target_url: z.string().nullish(),
+});
+
+export function toCheck(
+  { context, description, target_url }: z.infer<typeof statusReply>,
+  state: string,
+): Check {
+  return {
+    name: context,
+    state: state === "pending" ? state : ["success", "skipped"].includes(state) ? "passed" : "failed",
+    summary: description ?? "",
+    url: target_url || null,
+    readLog: async () => null,
+  };
 }
