@@ -30,7 +30,7 @@ export async function collectReport<Report>(
     task.log({ type: "prompt", text: prompt });
     let turn: Turn;
     try {
-      turn = task.mask.data(await conversation.say(prompt));
+      turn = maskTurn(await conversation.say(prompt), task);
     } catch (error) {
       return outcomeOfError(error, agent, task, repairs);
     }
@@ -55,6 +55,11 @@ export async function collectReport<Report>(
       prompt = `Your turn ended without a report. Give the one that your instructions describe. ${conversation.howToReport}`;
     }
   }
+}
+
+function maskTurn({ message, submitted, ...turn }: Turn, { mask }: AgentTask<unknown>): Turn {
+  const masked = submitted instanceof Error ? new Error(mask.text(submitted.message)) : mask.data(submitted);
+  return { ...turn, message: mask.text(message), submitted: masked };
 }
 
 async function checkTurn<Report>(turn: Turn, task: AgentTask<Report>): Promise<Checked<Report> | undefined> {

@@ -1,6 +1,8 @@
 import { formsOf, SHORTEST_SECRET } from "./secret-forms.ts";
 
 export const HIDDEN = "[hidden]";
+/** Deeper data would overflow the stack, and is refused as a result anyway. */
+const DEEPEST = 500;
 
 /** Masks a text that arrives in pieces. An end that may be the start of a secret is held until more is known. */
 export type MaskStream = { write(piece: string): string; end(): string };
@@ -25,14 +27,19 @@ export class Mask {
 
   /** A copy of plain data with every text masked. A key that is an ordinary word stays, so the shape does too. */
   data<Value>(value: Value): Value {
-    if (!this.#heads || value === undefined) return value;
-    return JSON.parse(JSON.stringify(value), (_key, inner) => {
-      if (typeof inner === "string") return this.text(inner);
-      if (typeof inner === "number") return this.text(String(inner)) === String(inner) ? inner : HIDDEN;
-      if (typeof inner !== "object" || inner === null || Array.isArray(inner)) return inner;
-      const keyOf = (key: string) => (/^[a-z_]{1,12}$/.test(key) ? key : this.text(key));
-      return Object.fromEntries(Object.entries(inner).map(([key, each]) => [keyOf(key), each]));
-    });
+    return this.#heads ? (this.#data(value, 0) as Value) : value;
+  }
+
+  #data(value: unknown, depth: number): unknown {
+    if (typeof value === "string") return this.text(value);
+    if (typeof value === "number") return this.text(String(value)) === String(value) ? value : HIDDEN;
+    if (typeof value !== "object" || value === null) return value;
+    if (depth > DEEPEST) return HIDDEN;
+    if (Array.isArray(value)) return value.map((item) => this.#data(item, depth + 1));
+    const keyOf = (key: string) => (/^[a-z_]{1,12}$/.test(key) ? key : this.text(key));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [keyOf(key), this.#data(item, depth + 1)]),
+    );
   }
 
   stream(): MaskStream {

@@ -1,4 +1,3 @@
-import { messageOf } from "../../errors.ts";
 import type { Json, StepOf } from "../../flows/flow.ts";
 import type { OperationName } from "../../flows/operations.ts";
 import { renderValue } from "../../flows/templates.ts";
@@ -38,6 +37,7 @@ export async function usesStep(context: RunContext, step: StepOf<"uses">): Promi
     );
     return await endWith(context, step, mask.data(result));
   } catch (error) {
-    return { outcome: "failed", error: mask.text(messageOf(error)) };
+    if (error instanceof Error) error.message = mask.text(error.message);
+    throw error;
   }
 }
