@@ -247,6 +247,12 @@ test("a pause shows its reason, the page outlasts the server, and a viewer only 
   await expect(page.getByRole("definition").getByText("unknown")).toBeVisible();
   await expect(page.getByRole("tab", { name: "Changes" })).toHaveCount(0);
   await screenshot(page, "flow-run-paused");
+  await page.getByRole("button", { name: "Try now" }).click();
+  await expect
+    .poll(async () =>
+      (await server.api(`/flow-runs/${id}/history`)).items.filter(({ type }) => type === "run_paused"),
+    )
+    .toHaveLength(2);
 
   const viewer = await addMember(server, "Vera", "viewer");
   await open(viewer, server, id);

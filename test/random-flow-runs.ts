@@ -40,6 +40,7 @@ export const flows = fc
   });
 
 const request = { key: "k", scope: "s", scope_label: "this", title: "May I?" };
+const spent = { question: "Spent", detail: { type: "budget", key: "k", limit: {}, spent: {}, over: [] } };
 const actions = [
   { action: "answer", answer: "x" },
   { action: "answer", answer: "stop" },
@@ -76,13 +77,16 @@ function moves({ run, wait }, stale) {
     { type: "run_lost" },
     { type: "run_paused", until: 5, reason: "Limit" },
     { type: "permission_asked", request },
-    {
-      type: "budget_spent",
-      question: "Spent",
-      detail: { type: "budget", key: "k", limit: {}, spent: {}, over: [] },
-    },
+    { type: "budget_spent", ...spent },
+    { type: "budget_spent", ...spent, shared: true, detail: { ...spent.detail, unpriced: true } },
+    { type: "limit_reached", question: "No quota", reason: "Quota" },
     ...[...ends, { outcome: "failed", error: "No" }].map((end) => ({ type: "run_ended", ...end })),
   ];
+  if (run?.held && !wait)
+    return [
+      { type: "budget_freed" },
+      { type: "budget_changed", card: true, ...spent, detail: { ...spent.detail, ...run.held } },
+    ].map(byRun);
   const proposals = wait?.proposer ? actions : [];
   return [
     ...(run?.role === "save" ? saving : (ofRun ?? [])).map(byRun),
@@ -93,6 +97,7 @@ function moves({ run, wait }, stale) {
       person: true,
       input: { type: action, wait_id: wait.id, ...fields },
     })),
+    ...(run?.paused ? [{ person: true, input: { type: "try_now" } }] : []),
     { person: true, input: { type: "take", run_id: wait?.proposal?.run_id ?? stale } },
     { person: true, input: { type: "answer", wait_id: stale, answer: "x" } },
     { input: { type: "run_ended", run_id: stale, outcome: "failed", error: "Late" } },
@@ -128,6 +133,7 @@ export function play(flow, picks) {
         event.type === "ended" ||
         event.type === "run_lost" ||
         event.type === "run_paused" ||
+        event.type === "limit_reached" ||
         event.type === "budget_spent"
       )
         live.delete(event.run_id);
@@ -146,8 +152,8 @@ export function play(flow, picks) {
     expect(state.wait?.id).toBe(
       state.wait ? history.findLast(({ type }) => type === "wait").wait_id : undefined,
     );
-    // It is never stuck: it has ended, waits for a person, or has a run.
-    if (state.status === "running") expect(live.has(state.run.id)).toBe(true);
+    // It is never stuck: it has ended, waits for a person, has a run, or is held for a shared budget.
+    if (state.status === "running" && !state.run.held) expect(live.has(state.run.id)).toBe(true);
     if (hasEnded(state)) expect([live.size, history.at(-1).type]).toEqual([0, "ended"]);
     for (const { id, max_runs, retries } of flow.steps) {
       const byPeople = history.filter(

@@ -14,12 +14,19 @@ export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting 
   const { data, error } = useQuery(trpc.waits.rounds.queryOptions({ id, step: wait.step }, afresh));
   if (!data?.length)
     return <InlineError>{error && `The rounds could not be loaded. ${error.message}`}</InlineError>;
+  const setUpMs = data.reduce((ms, round) => ms + round.set_up_ms, 0);
   return (
     <>
       <ol
         aria-label="Rounds"
         className="grid grid-cols-[auto_auto_1fr_auto_auto_auto] gap-x-2 rounded-md border text-xs tabular-nums md:gap-x-3"
       >
+        {setUpMs > 0 && (
+          <li className="col-span-full grid grid-cols-subgrid px-2.5 py-1 text-muted">
+            <span className="col-span-4">Set-up</span>
+            <span className="text-right">{formatDuration(setUpMs)}</span>
+          </li>
+        )}
         {data.map(({ number, run_id, outcome, changes, cost, progress }) => {
           const Trend = progress ? TrendingUp : Equal;
           const trend = progress ? "Made progress" : "No progress";

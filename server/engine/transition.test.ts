@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { flows, picks, play } from "../../test/random-flow-runs.ts";
 import { replayHistory } from "./replay.ts";
+import { causeNames } from "./waits.ts";
 
 test("whatever happens, there is at most one wait and one run, no limit is passed without a person, and nothing follows the end", async () => {
   const causes = new Set();
@@ -11,7 +12,8 @@ test("whatever happens, there is at most one wait and one run, no limit is passe
     }),
     { seed: 1, numRuns: 300 },
   );
-  expect(causes.size).toBe(9);
+  // No move asks for an approval.
+  expect(causes.size).toBe(causeNames.length - 1);
 });
 
 test("replaying any stored history against its own flow gives that history and that state", async () => {

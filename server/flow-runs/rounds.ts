@@ -20,6 +20,8 @@ export type Round = {
   outcome: string;
   failed: boolean;
   cost: Usage;
+  /** How long the project's set-up took before this round. */
+  set_up_ms: number;
   changes: End["changes"] | null;
   /** Null where nothing tells: a round that only asked, or the first one outside a git repository. */
   progress: boolean | null;
@@ -29,23 +31,28 @@ export type Round = {
 export async function readRounds(core: Core, id: number, step: string): Promise<Round[]> {
   const { flow, state } = await core.flowRuns.head(id);
   const events = await readHistory(core.db.prisma, id, {
-    where: { type: { in: ["run_ended", "answer"] } },
+    where: { type: { in: ["run_ended", "answer", "set_up_ended"] } },
     take: EVENTS_READ,
     newestFirst: true,
   });
-  const groups: { ends: End[]; verdict?: string }[] = [];
+  const groups: { ends: End[]; setUpMs: number; verdict?: string }[] = [];
+  let setUpMs = 0;
   for (const event of events.reverse()) {
     const group = groups.at(-1);
-    if (event.type === "run_ended" && event.role === "step") {
-      if (event.step === step) groups.push({ ends: [event] });
-      else group?.ends.push(event);
+    if (event.type === "set_up_ended") {
+      setUpMs += event.ms;
+    } else if (event.type === "run_ended" && event.role === "step" && event.step === step) {
+      groups.push({ ends: [event], setUpMs });
+      setUpMs = 0;
+    } else if (event.type === "run_ended" && event.role === "step") {
+      group?.ends.push(event);
     } else if (event.type === "answer" && group && findStep(flow, event.step ?? "")?.kind === "ask") {
       group.verdict = `${event.actor} answered: ${headline(event.answer)}`;
     }
   }
   const first = Math.max(1, (state.steps.get(step)?.runs ?? 0) - groups.length + 1);
   const rounds: Round[] = [];
-  for (const { ends, verdict } of groups) {
+  for (const { ends, setUpMs, verdict } of groups) {
     const [own] = ends;
     if (!own) continue;
     const failure = ends.findLast(({ outcome }) => outcome === "failed");
@@ -57,6 +64,7 @@ export async function readRounds(core: Core, id: number, step: string): Promise<
       outcome,
       failed: failure !== undefined,
       cost: ends.reduce((sum, { usage }) => addUsage(sum, usage ?? noUsage), noUsage),
+      set_up_ms: setUpMs,
       changes: own.changes ?? null,
       progress: telling.outcome === "question" ? null : progressSince(rounds.at(-1), outcome, own.changes),
     });

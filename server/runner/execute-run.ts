@@ -12,7 +12,7 @@ import { executorFor } from "./executors.ts";
 import { type LastInput, lastInput } from "./last-input.ts";
 import type { LiveRun } from "./live-run.ts";
 import { Meter } from "./meter.ts";
-import { persistently } from "./outages.ts";
+import { despiteOutages, persistently } from "./outages.ts";
 import { prepareWorkspace } from "./prepare-workspace.ts";
 import type { Report } from "./report.ts";
 import type { Ending, RunContext } from "./run-context.ts";
@@ -30,24 +30,44 @@ export type Execution = {
   admit(): boolean;
 };
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+// A timer stands still while the machine sleeps, so a pause is checked against the clock this often.
+const LONGEST_SLEEP_MS = 60_000;
+const READ_RETRIES = 10;
 
 /** Takes one run from its queue to its report. Rejects only if it is interrupted before it starts. */
 export async function executeRun(execution: Execution): Promise<void> {
+  const { report, closing, live } = execution;
+  const { flowRun, runId: run_id, role } = live.job;
+  try {
+    await startAndWork(execution);
+  } catch (cause) {
+    if (live.signal.aborted || closing.aborted) throw cause;
+    // With no report, nothing would ever pick this run up again.
+    const error = `The server could not carry out this run: ${messageOf(cause)}`;
+    await report(
+      flowRun.id,
+      role === "proposer"
+        ? { type: "run_ended", run_id, outcome: "failed", error }
+        : { type: "run_lost", run_id, stranded: error },
+    );
+  }
+}
+
+async function startAndWork(execution: Execution): Promise<void> {
   const { core, report, closing, live, worker } = execution;
   const { flowRun, runId, role } = live.job;
   const run = role === "proposer" ? null : flowRun.state.run;
   const executor = executorFor(live.job);
-  const read = <Value>(query: () => Promise<Value>) => persistently(core, closing, query);
+  const read = <Value>(query: () => Promise<Value>) => despiteOutages(core, closing, query, READ_RETRIES);
   const ids = { flowRunId: flowRun.id, runId };
   const log = new LogWriter(core.db.prisma, ids, {
     written: () => core.signals.publish({ type: "log", ...ids }),
     failed: (error) => complain(execution, error),
   });
 
-  if (run?.paused) {
-    const ms = Math.min(run.paused.until - Date.now(), LONGEST_TIMER_MS);
-    if (ms > 0) await live.idly(sleep(ms, undefined, { signal: live.signal }));
+  while (run?.paused && run.paused.until > Date.now()) {
+    const ms = Math.min(run.paused.until - Date.now(), LONGEST_SLEEP_MS);
+    await live.idly(sleep(ms, undefined, { signal: live.signal }));
   }
 
   let prepared: Promise<Workspace> | undefined;

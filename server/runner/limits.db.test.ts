@@ -31,3 +31,11 @@ test("a paused run can be tried now, and a limit that will not lift becomes a ca
   await tryNow();
   await server.until(id, { status: "done", result: "ok", steps: { work: { runs: 1 } } });
 });
+
+test("a run that the server cannot even start is a card, and does not stay queued", async () => {
+  const server = await startServer({ flows, script: [works], runner: false });
+  const id = await server.start("flow");
+  await server.app.db.prisma.flowRun.update({ where: { id }, data: { projectId: 99, version: 50 } });
+  await server.api("/worker", {});
+  await server.waitAt(id, { cause: "interrupted", question: expect.stringContaining("could not carry out") });
+});

@@ -22,6 +22,22 @@ export async function persistently<Result>(
   }
 }
 
+/** Waits out an outage. Work that keeps failing while the database answers has a fault of its own, and throws. */
+export async function despiteOutages<Result>(
+  core: Core,
+  closing: AbortSignal,
+  work: () => Promise<Result>,
+  retries: number,
+): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (retries === 0) throw error;
+    await persistently(core, closing, () => core.db.prisma.$queryRaw`SELECT 1`);
+    return despiteOutages(core, closing, work, retries - 1);
+  }
+}
+
 /**
  * The core that runs work with. A request to the API fails at once while PostgreSQL is away, but a run's query waits
  * for it. Errors do not tell a lost connection from a wrong query, so any that fails is tried once more.
@@ -31,11 +47,7 @@ export function waitingOutOutages(core: Core, closing: AbortSignal): Core {
   if (dialect === "sqlite") return core;
   const patient = prisma.$extends({
     query: {
-      $allOperations: ({ args, query }) =>
-        query(args).catch(async () => {
-          await persistently(core, closing, () => prisma.$queryRaw`SELECT 1`);
-          return query(args);
-        }),
+      $allOperations: ({ args, query }) => despiteOutages(core, closing, () => query(args), 1),
     },
   });
   return { ...core, db: { ...core.db, prisma: patient as unknown as Prisma } };
