@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
 import { columnOf, gates } from "./support/board.ts";
@@ -195,22 +195,12 @@ test("with no sandbox, an admin turns it off in one step, on the record", async 
   expect((await server.api("/audit")).items[0]).toMatchObject({ actor: "owner", detail: "sandbox: off" });
 });
 
-test("an admin installs the sandbox in one step, or is told what to run", async ({ page, serve }) => {
+test("with no sandbox, an admin is told what to run, and sees when it is there", async ({ page, serve }) => {
   test.skip(process.platform !== "linux", "Only Linux has a sandbox to install");
   const server = await serve({ ...bareMachine, signIn: false });
-  const bin = join(server.dataDir, "../bin");
-  const standIn = (name: string, script: string) =>
-    writeFileSync(join(bin, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  standIn("sudo", 'shift; exec "$@"');
-  standIn("apt-get", "echo The lock is held >&2; exit 1");
   await page.goto(server.loginLink());
-
-  await page.getByRole("button", { name: "Install bubblewrap" }).click();
-  await expect(columnOf(page, "Needs you")).toContainText(/The lock is held.*apt-get install -y bubblewrap/);
-  standIn("apt-get", `[ $1 = update ] || cp ${which.sync("bwrap")} ${bin}`);
-  await page.getByRole("button", { name: "Install bubblewrap" }).click();
+  await expect(columnOf(page, "Needs you")).toContainText("sudo apt-get install bubblewrap");
+  symlinkSync(which.sync("bwrap"), join(server.dataDir, "../bin/bwrap"));
+  await page.getByRole("button", { name: "Check again" }).last().click();
   await expect(page.getByText("There is no sandbox")).toBeHidden();
-  expect((await server.api("/audit")).items).toContainEqual(
-    expect.objectContaining({ action: "sandbox_installed" }),
-  );
 });

@@ -9,3 +9,8 @@ export function programPath(name: string): string {
     ? join(packageRoot, "server", `${name}.main.ts`)
     : join(packageRoot, "dist", `${name}.main.js`);
 }
+
+/** What those programs load. */
+export const ownPrograms = (import.meta.filename.endsWith(".ts") ? ["server", "node_modules"] : ["dist"])
+  .concat("package.json")
+  .map((name) => join(packageRoot, name));

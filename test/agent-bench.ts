@@ -9,7 +9,7 @@ import { credentialsIn } from "../server/settings/credentials.ts";
 import { settingsSchema } from "../server/settings/settings.ts";
 import { openDatabase } from "../server/store/open-database.ts";
 import { Mask } from "../server/text/mask.ts";
-import { type Script, scriptedAgent } from "./agent-script.ts";
+import { type Script, scriptedAgent, testAccess } from "./agent-script.ts";
 import { freshDatabase } from "./database.ts";
 
 export function temporaryFolder() {
@@ -25,7 +25,7 @@ export async function agentBench(settings: object) {
   const store = {
     db: await openDatabase(place),
     dataDir: place.dataDir,
-    settings: () => settingsSchema.parse(settings),
+    settings: () => settingsSchema.parse({ access: testAccess(), ...settings }),
     logger: pino({ level: "silent" }),
   };
   onTestFinished(() => store.db.close());

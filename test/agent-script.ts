@@ -48,3 +48,8 @@ export function scriptedAgent(script: Script) {
     prompts: (): string[] => seen("prompt").map(({ text }) => text),
   };
 }
+
+/** The `access` of most tests: the scripted agent and marker files are in temporary folders, outside the workspace. */
+export function testAccess(hosts: string[] = []) {
+  return { write: [tmpdir()], hosts };
+}

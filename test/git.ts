@@ -10,6 +10,7 @@ import type { Store } from "../server/store/store.ts";
 import { openWorkspace } from "../server/workspace/open-workspace.ts";
 import { saveWork } from "../server/workspace/save-work.ts";
 import { findWorkspace } from "../server/workspace/workspace.ts";
+import { testAccess } from "./agent-script.ts";
 import { freshDatabase, openTestDatabase } from "./database.ts";
 
 export function tempFolder() {
@@ -52,7 +53,7 @@ export function createRepository(files: Record<string, string> = { "README.md": 
 /** A store on a fresh database, with no server around it. */
 export async function createStore(settings = {}, dataDir?: string): Promise<Store> {
   const place = { ...(await freshDatabase()), ...(dataDir && { dataDir }) };
-  const parsed = settingsSchema.parse(settings);
+  const parsed = settingsSchema.parse({ access: testAccess(), ...settings });
   return {
     db: await openTestDatabase(place),
     dataDir: place.dataDir,

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
-import { type Script, scriptedAgent } from "./agent-script.ts";
+import { type Script, scriptedAgent, testAccess } from "./agent-script.ts";
 
 export type SiteOptions = {
   /** The project's flows by name, as YAML or as objects. An object needs no description. */
@@ -12,6 +12,8 @@ export type SiteOptions = {
   git?: boolean;
   /** What the default agent, `scripted`, does. */
   script?: Script;
+  /** Loopback mocks that steps connect to, such as "127.0.0.1:5432". */
+  hosts?: string[];
   /** Laid over the default config.yaml. */
   settings?: object;
 };
@@ -36,6 +38,7 @@ export function writeSite(
   write(join(dataDir, "config.yaml"), {
     agents: { scripted: { command: agent.command } },
     default_agent: "scripted",
+    access: testAccess(options.hosts),
     ...options.settings,
   });
   for (const [name, text] of Object.entries({ "README.md": "A shop\n", ...options.files }))

@@ -10,12 +10,12 @@ type Props = { sandbox: Outputs["setup"]["sandbox"]; refetch(): Promise<unknown>
 
 export function NoSandbox({ sandbox, refetch }: Props) {
   const { isAdmin } = useMe();
-  const saying = (news: string) => ({
-    meta: { inlineError: true },
-    onSuccess: () => refetch().then(() => toast(news)),
-  });
-  const install = useMutation(trpc.setup.installSandbox.mutationOptions(saying("The sandbox is installed")));
-  const turnOff = useMutation(trpc.setup.turnSandboxOff.mutationOptions(saying("The sandbox is off")));
+  const turnOff = useMutation(
+    trpc.setup.turnSandboxOff.mutationOptions({
+      meta: { inlineError: true },
+      onSuccess: () => refetch().then(() => toast("The sandbox is off")),
+    }),
+  );
 
   return (
     <div className="card flex flex-col gap-2 p-4">
@@ -24,19 +24,16 @@ export function NoSandbox({ sandbox, refetch }: Props) {
         There is no sandbox
       </h3>
       <p className="text-muted wrap-anywhere">
-        {sandbox.problem} Only the demo runs until that is settled. Without a sandbox, agents and commands
-        could read this server’s database and secrets.{" "}
-        {isAdmin
-          ? !sandbox.install_command && "Set it up on the server, or run without it."
-          : "Ask an admin."}
+        {sandbox.problem} Only the demo runs until that is fixed. Without a sandbox, agents and commands could
+        read and change all of the server user’s files.{" "}
+        {isAdmin ? sandbox.install_command && "Run this on the server:" : "Ask an admin."}
       </p>
+      {isAdmin && sandbox.install_command && <pre className="code-block">{sandbox.install_command}</pre>}
       {isAdmin && (
         <div className="flex flex-wrap gap-1.5">
-          {sandbox.install_command && (
-            <Button variant="primary" busy={install.isPending} onClick={() => install.mutate()}>
-              Install {sandbox.name}
-            </Button>
-          )}
+          <Button variant="primary" onClick={() => refetch()}>
+            Check again
+          </Button>
           <Button
             title="Sets sandbox: off in config.yaml"
             busy={turnOff.isPending}
@@ -46,8 +43,7 @@ export function NoSandbox({ sandbox, refetch }: Props) {
           </Button>
         </div>
       )}
-      <InlineError>{(turnOff.error ?? install.error)?.message}</InlineError>
-      {install.error && <pre className="code-block">{sandbox.install_command}</pre>}
+      <InlineError>{turnOff.error?.message}</InlineError>
     </div>
   );
 }

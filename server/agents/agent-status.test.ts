@@ -42,13 +42,9 @@ test("sign-in is read from the agent's own files and from its variables", () => 
   expect(of("codex")).toMatchObject({ found: true, signed_in: false, fix: expect.stringContaining("login") });
   mkdirSync(join(home, ".codex"));
   writeFileSync(join(home, ".codex", "auth.json"), '{"tokens": {}}');
-  const uid = vi.spyOn(process, "getuid").mockReturnValue(1000);
-  onTestFinished(() => uid.mockRestore());
   expect(of("codex")).toMatchObject({ signed_in: true, fix: null });
   expect(of("gemini").signed_in).toBe(true);
   expect(of("opencode")).toMatchObject({ signed_in: null, fix: null });
-  uid.mockReturnValue(0);
-  if (process.platform === "linux") expect(of("codex").fix).toContain("runs as root");
 });
 
 test.each([

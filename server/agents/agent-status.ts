@@ -1,5 +1,4 @@
 import { homedir } from "node:os";
-import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
 import { type Agent, defaultAgentName, listAgents, whyMissing } from "./list-agents.ts";
 
@@ -28,18 +27,15 @@ export function agentStatus(store: Pick<Store, "settings">): AgentStatus[] {
       kind: agent.kind,
       default: agent.name.toLowerCase() === defaultName,
       found: missing === null,
-      ...(missing ? { signed_in: null, fix: missing } : readiness(agent, settings)),
+      ...(missing ? { signed_in: null, fix: missing } : readiness(agent)),
     };
   });
 }
 
-function readiness(agent: Agent, { sandbox }: Settings): Pick<AgentStatus, "signed_in" | "fix"> {
+function readiness(agent: Agent): Pick<AgentStatus, "signed_in" | "fix"> {
   if (agent.kind !== "known" || !agent.known) return { signed_in: null, fix: null };
   const signedIn = agent.known.signedIn({ ...process.env, ...agent.env }, agent.env.HOME ?? homedir());
-  const { label, signIn, ownSandbox } = agent.known;
+  const { label, signIn } = agent.known;
   if (signedIn === false) return { signed_in: false, fix: `${label} is not signed in. ${signIn}` };
-  const isStuck =
-    ownSandbox && sandbox === "required" && process.platform === "linux" && process.getuid?.() === 0;
-  const fix = `${label} cannot run commands or read files under a server that runs as root. Run it as another user.`;
-  return { signed_in: signedIn, fix: isStuck ? fix : null };
+  return { signed_in: signedIn, fix: null };
 }

@@ -1,5 +1,6 @@
 import type { PermissionRequest } from "../engine/permission.ts";
 import type { Json, Permissions, SessionContext, SessionRule } from "../flows/flow.ts";
+import type { Boundary } from "../processes/boundary.ts";
 import type { LogEntry } from "../store/run-log/log-entry.ts";
 import type { Mask } from "../text/mask.ts";
 
@@ -15,6 +16,12 @@ export type AgentTask<Report> = {
   flowRunId: number;
   runId: number;
   cwd: string;
+  /** What it may read and write in its workspace. Absent: `cwd` alone. */
+  files?: Pick<Boundary, "read" | "write" | "readOnly">;
+  /** What else it may reach. */
+  limits?: Partial<Boundary>[];
+  /** A `read_only` step works in a copy whose changes are dropped, so it may run commands. */
+  inCopy?: boolean;
   /** An agent's own script may be there, and in no commit. */
   projectDir?: string;
   /** The flow files in a worktree are copies that nothing runs, so they are ordinary files to edit. */

@@ -35,7 +35,7 @@ async function converse<Report>(store: Store, agent: Agent, task: AgentTask<Repo
   // An adviser works in a session of its own and changes nothing, whatever else the task says.
   const confined: AgentTask<Report> = task.adviser
     ? { ...task, permissions: "read_only", context: "fresh", sessionRules: [] }
-    : { ...task, permissions: await permissionsHere(store, task) };
+    : { ...task, permissions: await permissionsHere(store, task), inCopy: await worksInCopy(store, task) };
   return withAcpConversation(store, agent, confined, (conversation) =>
     collectReport(conversation, agent, task),
   );
@@ -47,6 +47,14 @@ export async function permissionsHere(
   task: Pick<AgentTask<unknown>, "permissions" | "inWorktree">,
 ): Promise<Permissions> {
   if (task.permissions !== "auto") return task.permissions;
+  return task.inWorktree && (await isSandboxed(store)) ? "auto" : "ask";
+}
+
+async function worksInCopy(store: Store, { permissions }: AgentTask<unknown>): Promise<boolean> {
+  return permissions === "read_only" && (await isSandboxed(store));
+}
+
+async function isSandboxed(store: Store): Promise<boolean> {
   const { setting, available } = await sandboxStatus(store);
-  return task.inWorktree && setting !== "off" && available ? "auto" : "ask";
+  return setting !== "off" && available;
 }

@@ -4,6 +4,7 @@ import type { Flow, Step } from "../flows/flow.ts";
 import type { ActionName, ActionValues } from "./actions.ts";
 import { answer, checkAnswer, checkDestination, runAgain } from "./answers.ts";
 import type { Draft } from "./draft.ts";
+import { decideHosts } from "./failure.ts";
 import { choose, finish, runStep } from "./routes.ts";
 import { goOnUnlessHeld } from "./standstill.ts";
 import type { OpenWait, Wait } from "./state.ts";
@@ -42,16 +43,20 @@ export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
     },
   },
   allow: {
-    apply(draft, { for_flow_run }, { detail }, step) {
+    apply(draft, { for_flow_run }, wait, step) {
+      const { detail } = wait;
       if (detail?.type === "budget") return goOnUnlessHeld(draft);
       if (detail?.type !== "permission") return choose(draft, step);
+      if (detail.request.hosts) return decideHosts(draft, detail.request.hosts, true, wait, step);
       if (for_flow_run) draft.state.allowed = [...(draft.state.allowed ?? []), detail.request.scope];
       draft.decide({ request: detail.request, allowed: true });
     },
   },
   deny: {
-    apply(draft, _values, { detail }) {
-      if (detail?.type === "permission") draft.decide({ request: detail.request, allowed: false });
+    apply(draft, _values, wait, step) {
+      const request = wait.detail?.type === "permission" ? wait.detail.request : undefined;
+      if (request?.hosts) decideHosts(draft, request.hosts, false, wait, step);
+      else if (request) draft.decide({ request, allowed: false });
       else draft.end("stopped");
     },
   },

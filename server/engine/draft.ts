@@ -23,7 +23,7 @@ const SUMMARY_LENGTH = 300;
 
 type NewRun = Pick<Run, "role" | "step"> & Partial<Omit<Run, "id" | "phase" | "since">>;
 type NewWait = Pick<Wait, "cause" | "question"> &
-  Partial<Pick<Wait, "options" | "target" | "exchanges" | "detail" | "deadline">>;
+  Partial<Pick<Wait, "options" | "target" | "exchanges" | "detail" | "deadline" | "failure">>;
 type Unstamped<Event> = Event extends unknown ? Omit<Event, "transition"> : never;
 
 /** One transition in the making. It replaces parts of its own copy of the state, and changes none in place. */

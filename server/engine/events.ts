@@ -19,9 +19,10 @@ export type RunOutcome =
   | { outcome: "result"; result: Json }
   /**
    * `blocked`: the server could not run the step, so the failure says nothing about its work.
+   * `hosts`: those that the sandbox refused, which may be why it failed.
    * `rejected`: the children that are done, but whose result or changes the step could not take.
    */
-  | { outcome: "failed"; error: string; blocked?: true; rejected?: number[] }
+  | { outcome: "failed"; error: string; blocked?: true; rejected?: number[]; hosts?: string[] }
   | { outcome: "question"; question: string; options?: string[] }
   | { outcome: "decision"; next: string | null; stop: string | null; why: string | null }
   | { outcome: "proposal"; text: string; action: Action };

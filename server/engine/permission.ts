@@ -11,4 +11,6 @@ export type PermissionRequest = {
   diffs?: { path: string; old_text: string | null; new_text: string }[];
   /** The tool's input as JSON text, where there is neither a command nor a diff. */
   input?: string;
+  /** The hosts that the sandbox refused a step. The step has failed, and `input` says how. */
+  hosts?: string[];
 };

@@ -39,6 +39,9 @@ export type Run = {
   worker?: string;
 };
 
+/** `blocked`: the server could not run the step, so `on_fail` does not apply. */
+export type Failure = Pick<Run, "retries" | "exchanges"> & { error: string; blocked?: true };
+
 export type Proposal = { run_id: number; text: string; action: Action };
 
 export type Member = { id: string; name: string };
@@ -80,6 +83,8 @@ export type Wait = {
   /** When it closes by itself, and its step fails. */
   deadline?: number;
   detail?: WaitDetail;
+  /** At a request for hosts, what is needed to go on from the step's failure. */
+  failure?: Omit<Failure, "error">;
   owner?: Member;
   /** The Proposer's run, while it is queued or under way. */
   proposer?: number;
@@ -123,6 +128,8 @@ export type Progress = {
   settled?: { wait: number; seq: number; by: string; action: ActionName | null };
   /** The scopes of permissions that hold for the rest of the flow run. */
   allowed?: string[];
+  /** What people decided about the hosts that the sandbox refused. */
+  hosts?: { allowed: string[]; denied: string[] };
 };
 
 export type State = Progress & { id: number; args: Record<string, Json>; outcomes: StepMap<StepOutcome> };

@@ -1,11 +1,12 @@
 import { findStep, stepOf } from "../flows/find-step.ts";
 import type { Draft } from "./draft.ts";
 import type { HistoryEvent, RunEnded, RunInput } from "./events.ts";
+import { askForHosts, stepFailed } from "./failure.ts";
 import type { PermissionRequest } from "./permission.ts";
-import { choose, fail, leave, retryStep, waitAsFailed } from "./routes.ts";
+import { choose, leave, waitAsFailed } from "./routes.ts";
 import { waitForBudget } from "./standstill.ts";
 import type { Run } from "./state.ts";
-import { kindOf, retriesOf, takesAnswer } from "./steps.ts";
+import { kindOf, takesAnswer } from "./steps.ts";
 
 /** Takes an input from the run that owns the flow run: a step's or the Orchestrator's. */
 export function hearRun(draft: Draft, run: Run, input: RunInput): void {
@@ -89,13 +90,14 @@ function ended(draft: Draft, run: Run, input: RunEnded, event: HistoryEvent): vo
       draft.keepOutcome(step.id, event);
       leave(draft, step);
       break;
-    case "failed":
+    case "failed": {
       if (run.role === "step") draft.keepOutcome(step.id, event);
-      if (run.role === "step" && run.retries < retriesOf(step))
-        retryStep(draft, step, { exchanges, retries: run.retries + 1 });
-      else if (run.role === "step" && !input.blocked) fail(draft, step, input.error, run);
-      else waitAsFailed(draft, input.error, run);
+      const failure = { error: input.error, blocked: input.blocked, retries: run.retries, exchanges };
+      if (run.role !== "step") waitAsFailed(draft, input.error, run);
+      else if (input.hosts?.length) askForHosts(draft, input.hosts, failure);
+      else stepFailed(draft, step, failure);
       break;
+    }
     case "question":
       draft.openWait({
         cause: run.role === "save" ? "unsaved" : "question",

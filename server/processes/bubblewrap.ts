@@ -1,54 +1,65 @@
-import { lstatSync, readlinkSync, statSync } from "node:fs";
-import { sep } from "node:path";
-import { foldersAbove, isWithin } from "./paths.ts";
-import type { SandboxRules } from "./sandbox-rules.ts";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import type { FileRule } from "./file-rules.ts";
+import type { Layout } from "./layout.ts";
+import { bridgeCommand } from "./network/bridge.ts";
 
-type Mount = { at: string; args: string[] };
+/** Where the sandbox sees its network's sockets. /dev is the one folder that is always its own. */
+const SOCKETS = "/dev/.network";
 
 /** Its own PID namespace hides the server's `/proc` entry, and ends every process when the first one ends. */
-const isolation = [
-  ...["--unshare-pid", "--proc", "/proc", "--die-with-parent", "--cap-drop", "ALL"],
-  // Root could otherwise read the database straight from the disk's device.
-  ...(process.getuid?.() === 0 ? ["--dev", "/dev"] : []),
-];
+const isolation = ["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"];
+const devices = ["--proc", "/proc", "--dev", "/dev"];
 
-export const bubblewrapProbe = ["--dev-bind", "/", "/", ...isolation, "/bin/sh", "-c", ":"];
+export function bubblewrapProbe(...more: string[]): string[] {
+  return ["--ro-bind", "/", "/", ...isolation, "--unshare-net", ...devices, ...more, "/bin/sh", "-c", ":"];
+}
 
-export function bubblewrapArguments(rules: SandboxRules, cwd: string): string[] {
-  const { dataDir, dataEntries, hidden, readOnly } = rules;
-  const bind = (at: string): Mount => {
-    const locked = readOnly.some((folder) => isWithin(at, folder));
-    return { at, args: [locked ? "--ro-bind-try" : "--bind-try", at, at] };
-  };
-  const isLink = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  const mounts: Mount[] = [
-    ...readOnly.filter((at) => at !== dataDir && !dataEntries.includes(at)).map(bind),
-    { at: dataDir, args: ["--tmpfs", dataDir] },
-    ...dataEntries.map((at) => (isLink(at) ? { at, args: ["--symlink", readlinkSync(at), at] } : bind(at))),
-    ...hidden.map((at) => ({
-      at,
-      args: statSync(at).isDirectory() ? ["--tmpfs", at] : ["--ro-bind", "/dev/null", at],
-    })),
-  ];
+/** What goes before a command so that it runs in the sandbox. */
+export async function bubblewrapCommand(
+  { bwrap, perl }: { bwrap: string; perl: string },
+  { rules, links, scratch, network, cwd }: Layout,
+): Promise<string[]> {
+  async function mount({ path, mode }: FileRule, index: number): Promise<string[]> {
+    switch (mode) {
+      case "read":
+        return ["--ro-bind-try", path, path];
+      case "write":
+        return ["--bind-try", path, path];
+      case "private":
+        return ["--bind", path === "/tmp" ? scratch.tmp : scratch.home, path];
+      case "throwaway":
+        return throwaway(bwrap, path, join(scratch.root, `copy-${index}`));
+      case "hidden":
+        return isFolder(path) ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
+    }
+  }
+  const mounts = await Promise.all(rules.map(mount));
+  const seesRoot = rules[0]?.path === "/";
+  // A write that could only be dropped fails instead.
+  const emptied = rules
+    .filter(({ path, mode }) => mode === "hidden" && isFolder(path))
+    .map(({ path }) => path);
+  const routes = network?.routes.map(({ from, to }) => ({ from, to: join(SOCKETS, to) }));
   return [
-    ...["--dev-bind", "/", "/"],
-    ...pins([dataDir, ...readOnly]),
-    ...isolation,
-    ...mounts.toSorted((a, b) => depth(a.at) - depth(b.at)).flatMap((mount) => mount.args),
-    ...["--remount-ro", dataDir, "--chdir", cwd, "--"],
+    ...[bwrap, ...isolation, ...mounts.flat(), ...devices],
+    ...links.flatMap(({ path, to }) => ["--symlink", to, path]),
+    ...(routes ? ["--unshare-net", "--ro-bind", scratch.sockets, SOCKETS] : []),
+    ...[...emptied, ...(seesRoot ? [] : ["/"])].flatMap((path) => ["--remount-ro", path]),
+    ...["--chdir", cwd, "--"],
+    ...(routes ? bridgeCommand(perl, routes) : []),
   ];
 }
 
-/**
- * A protected folder could be swapped by renaming one above it, but a mount point cannot be renamed.
- * Deepest first, each mount is covered by the next, so that moves and hard links across them still work.
- */
-function pins(paths: string[]): string[] {
-  return foldersAbove(paths)
-    .toSorted((a, b) => depth(b) - depth(a))
-    .flatMap((at) => ["--dev-bind-try", at, at]);
+function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
-function depth(path: string): number {
-  return path.split(sep).length;
+/** An overlay costs nothing, but needs bubblewrap 0.11 and a file system that allows it. Otherwise it is a copy. */
+async function throwaway(bwrap: string, path: string, copy: string): Promise<string[]> {
+  const overlay = ["--overlay-src", path, "--tmp-overlay", path];
+  if (!(await execa(bwrap, bubblewrapProbe(...overlay), { reject: false })).failed) return overlay;
+  await execa("cp", ["-a", "--reflink=auto", path, copy]);
+  return ["--bind", copy, path];
 }

@@ -1,3 +1,4 @@
+import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, sep } from "node:path";
 
 export function isWithin(path: string, folder: string): boolean {
@@ -9,4 +10,31 @@ export function foldersAbove(paths: string[]): string[] {
   const above = new Set<string>();
   for (const path of paths) for (let at = dirname(path); at !== sep; at = dirname(at)) above.add(at);
   return [...above];
+}
+
+/** The path without symbolic links, or undefined if nothing is there. */
+export function realPath(path: string): string | undefined {
+  try {
+    return existsSync(path) ? realpathSync.native(path) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Empty for a file that is missing or cannot be read. */
+export function textOf(path: string): string {
+  try {
+    return existsSync(path) ? readFileSync(path, "utf8") : "";
+  } catch {
+    return "";
+  }
+}
+
+/** Empty for a folder that is missing or cannot be read. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  } catch {
+    return [];
+  }
 }

@@ -1,6 +1,7 @@
 import which from "which";
-import type { Store } from "../store/store.ts";
 import type { Mask } from "../text/mask.ts";
+import { type Boundary, widen } from "./boundary.ts";
+import { explainFailure } from "./explain-failure.ts";
 import { describeExit, type ProcessOptions, startProcess } from "./start-process.ts";
 import { strictScript } from "./strict-script.ts";
 
@@ -25,13 +26,13 @@ let shell: string | undefined;
 
 /** Runs a command that a person wrote, in bash where there is one. */
 export async function runCommand(
-  store: Store,
+  boundary: Boundary,
   command: string,
   { stdin, mask, onOutput, ...options }: CommandOptions,
 ): Promise<CommandResult> {
   shell ??= which.sync("bash", { nothrow: true }) ?? "sh";
   const { script, env } = strictScript(command, options.env);
-  const started = await startProcess(store, { ...options, env, command: [shell, "-c", script] });
+  const started = await startProcess(boundary, { ...options, env, command: [shell, "-c", script] });
   started.stdin.end(stdin);
   let tail = "";
   const reading = (["stdout", "stderr"] as const).map(async (type) => {
@@ -42,5 +43,15 @@ export async function runCommand(
   });
   const [exit] = await Promise.all([started.exited, ...reading]);
   const succeeded = exit.code === 0 && !options.signal?.aborted;
-  return { error: succeeded ? null : `${describeExit(exit)}\n${tail}`.trimEnd(), tail };
+  return {
+    error: succeeded
+      ? null
+      : `${describeExit(exit)}\n${tail}`.trimEnd() +
+        explainFailure(
+          widen(boundary, { variables: options.env }),
+          tail,
+          `${command} ${Object.values(options.env ?? {})}`,
+        ),
+    tail,
+  };
 }

@@ -1,122 +1,75 @@
 import { execa } from "execa";
 import which from "which";
-import { Refusal } from "../errors.ts";
-import type { Store } from "../store/store.ts";
-import { bubblewrapArguments, bubblewrapProbe } from "./bubblewrap.ts";
-import { sandboxRules } from "./sandbox-rules.ts";
-import { seatbeltArguments, seatbeltProbe } from "./seatbelt.ts";
+import type { Settings } from "../settings/settings.ts";
+import { bubblewrapCommand, bubblewrapProbe } from "./bubblewrap.ts";
+import type { Layout } from "./layout.ts";
+import { realPath, textOf } from "./paths.ts";
+import { seatbeltProbe, seatbeltProfile } from "./seatbelt.ts";
 
-const sandbox =
-  process.platform === "darwin"
-    ? { name: "sandbox-exec", program: "sandbox-exec", probe: seatbeltProbe, args: seatbeltArguments }
-    : { name: "bubblewrap", program: "bwrap", probe: bubblewrapProbe, args: bubblewrapArguments };
+/** This machine's sandbox. `mounts`: it has namespaces, and so its own files, processes and loopback. */
+export type Sandbox = { mounts: boolean; command(layout: Layout): Promise<string[]> };
 
-const installers = {
-  "apt-get": "apt-get update && apt-get install -y bubblewrap",
-  dnf: "dnf install -y bubblewrap",
-  pacman: "pacman -S --noconfirm bubblewrap",
-  zypper: "zypper --non-interactive install bubblewrap",
-  apk: "apk add bubblewrap",
-};
+/** `command` is what to type to fix it, where that is known. */
+export type NoSandbox = { problem: string; command: string | null };
 
-type Found = { path: string; problem: null } | { path: string | null; problem: string };
+export const sandboxName = process.platform === "darwin" ? "sandbox-exec" : "bubblewrap";
 
-export type SandboxStatus = {
-  available: boolean;
-  setting: "required" | "off";
-  name: string;
-  /** Why it is not available. */
-  problem: string | null;
-  /** What to type to install it; null where installing would not help. */
-  install_command: string | null;
-};
-
-let working: Found | undefined;
+let working: Sandbox | undefined;
 
 /** Only success is remembered, so a sandbox installed beside a running server is found at once. */
-async function findSandbox(): Promise<Found> {
-  if (working) return working;
-  const path = which.sync(sandbox.program, { nothrow: true });
-  if (!path) return { path, problem: `${sandbox.name} is not installed.` };
-  const probe = await execa(path, sandbox.probe, { reject: false, timeout: 20_000 });
-  if (probe.failed) {
-    const reason = probe.stderr || probe.shortMessage;
-    return { path, problem: `${sandbox.name} cannot start here (${reason}). It needs user namespaces.` };
+export async function findSandbox(): Promise<Sandbox | NoSandbox> {
+  const found = working ?? (await (process.platform === "darwin" ? findSeatbelt() : findBubblewrap()));
+  if (!("problem" in found)) working = found;
+  return found;
+}
+
+async function findSeatbelt(): Promise<Sandbox | NoSandbox> {
+  const program = "/usr/bin/sandbox-exec";
+  const reason = await whyFails(program, seatbeltProbe);
+  if (reason) return { problem: `sandbox-exec cannot start here (${reason}).`, command: null };
+  return { mounts: false, command: async (layout) => [program, "-p", seatbeltProfile(layout)] };
+}
+
+async function findBubblewrap(): Promise<Sandbox | NoSandbox> {
+  const bwrap = which.sync("bwrap", { nothrow: true });
+  const perl = realPath("/usr/bin/perl") ?? which.sync("perl", { nothrow: true });
+  if (!bwrap || !perl) {
+    const missing = bwrap ? "perl" : "bubblewrap";
+    return {
+      problem: `${missing} is not installed. The package has that name on every common Linux.`,
+      command: `sudo apt-get install ${missing}`,
+    };
   }
-  working = { path, problem: null };
-  return working;
+  const reason = await whyFails(bwrap, bubblewrapProbe());
+  if (!reason) return { mounts: true, command: (layout) => bubblewrapCommand({ bwrap, perl }, layout) };
+  const restricted = textOf("/proc/sys/kernel/apparmor_restrict_unprivileged_userns").trim() === "1";
+  return explainProbe(reason, realPath(bwrap) ?? bwrap, restricted);
 }
 
-/** What goes before a command so that it runs in the sandbox. */
-export async function sandboxPrefix(
-  store: Store,
-  { cwd, sandboxOptional, readOnly = [] }: { cwd: string; sandboxOptional?: boolean; readOnly?: string[] },
-): Promise<string[]> {
-  if (store.settings().sandbox === "off") return [];
-  const found = await findSandbox();
-  if (found.problem === null)
-    return [found.path, ...sandbox.args(await sandboxRules(store, cwd, readOnly), cwd)];
-  if (sandboxOptional) return [];
-  const command = installCommand(found);
-  throw new Refusal(
-    "unavailable",
-    `Agents and commands need a sandbox, but ${found.problem} ${command ? `Run \`${command}\`` : "Mend that"}, ` +
-      `or set \`sandbox: off\` in ${store.dataDir}/config.yaml to run them without one.`,
-  );
-}
-
-export async function sandboxStatus(store: Pick<Store, "settings">): Promise<SandboxStatus> {
-  const found = await findSandbox();
+/** Ubuntu 24.04 gives user namespaces only to programs that have an AppArmor profile, and bubblewrap has none. */
+export function explainProbe(reason: string, bwrap: string, restrictedByAppArmor: boolean): NoSandbox {
+  const problem = `bubblewrap cannot start here (${reason}).`;
+  if (!restrictedByAppArmor) return { problem: `${problem} It needs user namespaces.`, command: null };
+  const profile = `abi <abi/4.0>, profile needs-you-bwrap ${bwrap} flags=(unconfined) { userns, }`;
+  const file = "/etc/apparmor.d/needs-you-bwrap";
   return {
-    available: found.problem === null,
-    setting: store.settings().sandbox,
-    name: sandbox.name,
-    problem: found.problem,
-    install_command: installCommand(found),
+    problem: `${problem} AppArmor denies it user namespaces until it has a profile, as on Ubuntu 24.04.`,
+    command: `echo '${profile}' | sudo tee ${file} && sudo apparmor_parser -r ${file}`,
   };
 }
 
-/** Installs the sandbox where the server is root or needs no password for sudo; else says what to run. */
-export async function installSandbox(): Promise<{
-  installed: boolean;
-  command: string | null;
-  problem: string | null;
-}> {
-  let found = await findSandbox();
-  const script = installScript();
-  if (found.path === null && script) {
-    const options = {
-      reject: false,
-      timeout: 300_000,
-      stdin: "ignore",
-      env: { DEBIAN_FRONTEND: "noninteractive" },
-    } as const;
-    const install = isRoot()
-      ? await execa("sh", ["-c", script], options)
-      : await execa("sudo", ["-n", "sh", "-c", script], options);
-    if (install.failed) {
-      const reason = install.stderr.trim().split("\n").at(-1) || install.shortMessage;
-      return {
-        installed: false,
-        command: installCommand(found),
-        problem: `The server could not install it: ${reason}`,
-      };
-    }
-    found = await findSandbox();
-  }
-  return { installed: found.problem === null, command: installCommand(found), problem: found.problem };
+export function describeNoSandbox({ problem, command }: NoSandbox): string {
+  return `${problem} ${command ? `Run \`${command}\`` : "Fix that"}, or set \`sandbox: off\` in config.yaml to run without one.`;
 }
 
-function installScript(): string | undefined {
-  return Object.entries(installers).find(([program]) => which.sync(program, { nothrow: true }))?.[1];
+async function whyFails(program: string, args: string[]): Promise<string | undefined> {
+  const probe = await execa(program, args, { reject: false, timeout: 20_000 });
+  return probe.failed ? probe.stderr || probe.shortMessage : undefined;
 }
 
-function installCommand(found: Found): string | null {
-  const script = found.path === null && installScript();
-  if (!script) return null;
-  return isRoot() ? script : `sudo ${script.replace("&& ", "&& sudo ")}`;
-}
-
-function isRoot(): boolean {
-  return process.getuid?.() === 0;
+export async function sandboxStatus(server: { settings(): Settings }) {
+  const setting = server.settings().sandbox;
+  const found = await findSandbox();
+  const { problem = null, command = null } = "problem" in found ? found : {};
+  return { available: problem === null, setting, name: sandboxName, problem, install_command: command };
 }

@@ -3,9 +3,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { createStore, tempFolder, writeFiles } from "../../test/git.ts";
+import { boundaryFor } from "../../test/boundary.ts";
+import { tempFolder, writeFiles } from "../../test/git.ts";
 import { settingsSchema } from "../settings/settings.ts";
-import { processEnvironment } from "./environment.ts";
 import { startProcess } from "./start-process.ts";
 
 const patiently = { timeout: 20_000 };
@@ -27,7 +27,7 @@ function sleepers() {
 
 describe.runIf(process.platform === "linux").each(["required", "off"])("with sandbox: %s", (sandbox) => {
   const start = async (script: string, cwd = tempFolder()) =>
-    startProcess(await createStore({ sandbox }), {
+    startProcess(boundaryFor({ sandbox }, { write: [cwd] }), {
       command: ["sh", "-c", script],
       cwd,
       env: { WORD: "$(x)" },
@@ -80,11 +80,10 @@ describe.runIf(process.platform === "linux").each(["required", "off"])("with san
     const { count, stubborn } = sleepers();
     const program = `
       import { startProcess } from ${JSON.stringify(join(import.meta.dirname, "start-process.ts"))};
-      import { openDatabase } from ${JSON.stringify(join(import.meta.dirname, "../store/open-database.ts"))};
-      const [dataDir, cwd, sandbox, script] = process.argv.slice(1);
-      const store = { dataDir, db: await openDatabase({ dataDir }), settings: () => ({ sandbox, forges: {} }) };
-      await startProcess(store, { command: ["sh", "-c", script], cwd });`;
-    const args = [tempFolder(), tempFolder(), sandbox, `${stubborn} wait`];
+      const [boundary, cwd, script] = process.argv.slice(1);
+      await startProcess(JSON.parse(boundary), { command: ["sh", "-c", script], cwd });`;
+    const cwd = tempFolder();
+    const args = [JSON.stringify(boundaryFor({ sandbox }, { write: [cwd] })), cwd, `${stubborn} wait`];
     const server = spawn(process.execPath, ["--input-type=module", "-e", program, ...args], {
       stdio: "inherit",
     });
@@ -95,14 +94,14 @@ describe.runIf(process.platform === "linux").each(["required", "off"])("with san
   });
 
   test("a missing program or folder is named", async () => {
-    const store = await createStore({ sandbox });
+    const boundary = boundaryFor({ sandbox });
     const cwd = tempFolder();
     writeFiles(cwd, { "plain.txt": "" });
-    await expect(startProcess(store, { command: ["no-such-agent"], cwd })).rejects.toThrow(
+    await expect(startProcess(boundary, { command: ["no-such-agent"], cwd })).rejects.toThrow(
       'The program "no-such-agent" was not found on the PATH',
     );
-    await expect(startProcess(store, { command: ["./plain.txt"], cwd })).rejects.toThrow("not executable");
-    await expect(startProcess(store, { command: ["sh"], cwd: join(cwd, "gone") })).rejects.toThrow(
+    await expect(startProcess(boundary, { command: ["./plain.txt"], cwd })).rejects.toThrow("not executable");
+    await expect(startProcess(boundary, { command: ["sh"], cwd: join(cwd, "gone") })).rejects.toThrow(
       "gone does not exist",
     );
   });
@@ -113,7 +112,7 @@ test.each([
   ["x".repeat(200_000), "DIFF is over the system's limit of 128 KB"],
 ])("a variable that the system cannot pass is named (%#)", async (DIFF, message) => {
   const options = { command: ["sh"], cwd: tempFolder(), env: { DIFF } };
-  await expect(startProcess(await createStore(), options)).rejects.toThrow(message);
+  await expect(startProcess(boundaryFor(), options)).rejects.toThrow(message);
 });
 
 test("without a sandbox only the demo runs, and the refusal says what to do", async () => {
@@ -122,40 +121,17 @@ test("without a sandbox only the demo runs, and the refusal says what to do", as
   onTestFinished(() => void vi.unstubAllEnvs());
   const { startProcess } = await import("./start-process.ts");
   const { sandboxStatus } = await import("./sandbox.ts");
-  const store = await createStore();
+  const boundary = boundaryFor();
   const options = { command: ["/bin/sh", "-c", ": > ran"], cwd: tempFolder() };
 
-  await expect(startProcess(store, options)).rejects.toMatchObject({
+  await expect(startProcess(boundary, options)).rejects.toMatchObject({
     code: "unavailable",
     message: expect.stringContaining("sandbox: off"),
   });
-  expect(await sandboxStatus(store)).toMatchObject({ available: false, setting: "required" });
-  await (await startProcess(store, { ...options, sandboxOptional: true })).exited;
+  expect(await sandboxStatus({ settings: () => settingsSchema.parse({}) })).toMatchObject({
+    available: false,
+    setting: "required",
+  });
+  await (await startProcess({ ...boundary, sandbox: "optional" }, options)).exited;
   expect(existsSync(join(options.cwd, "ran"))).toBe(true);
 });
-
-test.each(["start", "npx"])(
-  "the environment keeps the user's variables and loses the server's (%s)",
-  (event) => {
-    const settings = settingsSchema.parse({
-      forges: { "git.example.com": { kind: "gitea", token: "t0ken" } },
-    });
-    const own = [
-      "DATABASE_URL",
-      "PGPASSWORD",
-      "NEEDS_YOU_TOKEN",
-      "BETTER_AUTH_SECRET",
-      "GH_TOKEN",
-      "NODE_ENV",
-    ];
-    const env = processEnvironment(settings, {
-      ...Object.fromEntries(own.map((name) => [name, "x"])),
-      MY_FORGE: "t0ken",
-      __NEXT_PRIVATE_ORIGIN: "y",
-      npm_lifecycle_event: event,
-      PATH: "/app/node_modules/.bin:/usr/bin",
-      ANTHROPIC_API_KEY: "key",
-    });
-    expect(env).toEqual({ ANTHROPIC_API_KEY: "key", PATH: "/usr/bin:/app/node_modules/.bin" });
-  },
-);

@@ -6,11 +6,11 @@ import { PassThrough, type Readable, type Writable } from "node:stream";
 import which from "which";
 import { Refusal } from "../errors.ts";
 import { formatLimit } from "../limits.ts";
-import type { Store } from "../store/store.ts";
-import { processEnvironment } from "./environment.ts";
+import type { Boundary } from "./boundary.ts";
+import { confine } from "./confine.ts";
+import { searchPath } from "./environment.ts";
 import { preparePipes } from "./pipes.ts";
 import { endTree, killTree, newTreeMark, type Tree } from "./process-tree.ts";
-import { sandboxPrefix } from "./sandbox.ts";
 import { ensureWatchdog, watchGroup } from "./watchdog.ts";
 
 /** Linux's limit on one argument or one variable. */
@@ -20,10 +20,6 @@ export type ProcessOptions = {
   command: string[];
   cwd: string;
   env?: Record<string, string>;
-  /** Runs on a machine with no sandbox too. Where there is one, it is still used. */
-  sandboxOptional?: boolean;
-  /** Folders that the sandbox keeps this process from changing. */
-  readOnly?: string[];
   /** Starts faster, for a program that never opens `/dev/stdin`, `/dev/stdout` or `/dev/stderr` by name. */
   sockets?: boolean;
   /** Stops it, as `stop` does. */
@@ -40,30 +36,36 @@ export type StartedProcess = Streams & {
   stop(): Promise<void>;
 };
 
-/** Starts an agent or a command: sandboxed, without the server's secrets, and unable to outlive the server. */
-export async function startProcess(store: Store, options: ProcessOptions): Promise<StartedProcess> {
+/** Starts an agent or a command: inside a boundary, and unable to outlive the server. */
+export async function startProcess(boundary: Boundary, options: ProcessOptions): Promise<StartedProcess> {
   const { cwd, signal } = options;
   signal?.throwIfAborted();
   const [name = "", ...args] = options.command;
-  const env: Record<string, string> = { ...processEnvironment(store.settings()), PWD: cwd, ...options.env };
   if (!existsSync(cwd)) throw new Refusal("not_found", `The folder ${cwd} does not exist.`);
   checkFits({ ...options.env, "The command": options.command.join(" ") });
-  const program = findProgram(name, cwd, env);
-  const prefix = await sandboxPrefix(store, options);
-  const [first = program, ...rest] = [...prefix, program, ...args];
+  const path = findProgram(name, cwd, options.env?.PATH ?? boundary.variables.PATH ?? searchPath());
   ensureWatchdog();
-  const mark = newTreeMark();
-  const spawnOptions = { cwd, env: { ...env, [mark.name]: mark.value } as NodeJS.ProcessEnv, detached: true };
-  const child =
-    options.sockets || process.platform !== "linux"
-      ? spawn(first, rest, spawnOptions)
-      : (await preparePipes())(first, rest, spawnOptions);
-  if (child.pid === undefined) {
-    for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
-    throw (await once(child, "error"))[0];
+  const { prefix, env, contained, release } = await confine(boundary, { path, cwd, env: options.env });
+  try {
+    const [first = path, ...rest] = [...prefix, path, ...args];
+    const mark = newTreeMark();
+    const variables: object = { ...env, PWD: cwd, [mark.name]: mark.value };
+    const spawnOptions = { cwd, env: variables as NodeJS.ProcessEnv, detached: true };
+    const child =
+      options.sockets || process.platform !== "linux"
+        ? spawn(first, rest, spawnOptions)
+        : (await preparePipes())(first, rest, spawnOptions);
+    if (child.pid === undefined) {
+      for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
+      throw (await once(child, "error"))[0];
+    }
+    const started = supervise(child, { root: child.pid, mark, contained }, signal);
+    started.exited.then(release, release);
+    return started;
+  } catch (error) {
+    release();
+    throw error;
   }
-  const tree = { root: child.pid, mark, contained: prefix[0]?.endsWith("bwrap") ?? false };
-  return supervise(child, tree, signal);
 }
 
 export function describeExit({ code, signal }: Exit): string {
@@ -84,9 +86,9 @@ function checkFits(values: Record<string, string>): void {
   }
 }
 
-function findProgram(name: string, cwd: string, env: Record<string, string>): string {
+function findProgram(name: string, cwd: string, path: string | undefined): string {
   const isPath = name.includes("/");
-  const found = which.sync(isPath ? resolve(cwd, name) : name, { path: env.PATH, nothrow: true });
+  const found = which.sync(isPath ? resolve(cwd, name) : name, { path, nothrow: true });
   if (found) return resolve(found);
   const why = isPath ? "does not exist or is not executable" : "was not found on the PATH";
   throw new Refusal("not_found", `The program "${name}" ${why}. Install it, or correct the command.`);

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { markName } from "./process-tree.ts";
+import { scratchRoot } from "./scratch.ts";
 
 // One idle shell for the whole server. Its input closes when the server dies, however it dies.
 const script = `
@@ -17,6 +18,7 @@ for round in 1 2 3 4 5 6 7 8 9 10; do
   # The server may have died before it could report the newest group.
   for pid in $pids; do kill -KILL "-$pid" "$pid"; done
 done
+chmod -R u+rwX "$2"; rm -rf "$2"
 `;
 
 const groups = new Set<number>();
@@ -43,7 +45,7 @@ function report(): void {
 }
 
 function startWatchdog(): Socket {
-  const watchdog = spawn("/bin/sh", ["-c", script, "needs-you-watchdog", markName], {
+  const watchdog = spawn("/bin/sh", ["-c", script, "needs-you-watchdog", markName, scratchRoot], {
     cwd: "/",
     env: { PATH: `/usr/bin:/bin:${process.env.PATH}`, NODE_ENV: "production" },
     detached: true,

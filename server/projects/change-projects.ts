@@ -7,11 +7,13 @@ import { describeBudget } from "../engine/usage.ts";
 import { Refusal } from "../errors.ts";
 import { flowSchema } from "../flows/flow-schema.ts";
 import { isWithin } from "../processes/paths.ts";
+import { accessSchema, describeAccess } from "../settings/access.ts";
 import { dailyBudget } from "../spending/budgets.ts";
 import { clearRaise } from "../spending/ledger.ts";
 import { openLanes } from "../store/flow-run.ts";
 import type { Store } from "../store/store.ts";
 import { counted } from "../text/counted.ts";
+import { accessOf } from "./project-access.ts";
 import { addProject, freeName, type Project, realFolder } from "./projects.ts";
 
 /** What an admin may set. Null removes the set-up command or the budget. */
@@ -31,13 +33,14 @@ export const projectFields = z.strictObject({
     .nullish()
     .describe("A shell command that prepares each new worktree."),
   budget: flowSchema.shape.budget.nullish().describe("What the project's flow runs may spend in a day."),
+  access: accessSchema.nullish().describe("What its steps may reach beyond the sandbox's defaults."),
 });
 
 type Fields = z.infer<typeof projectFields>;
 
 export function projectView(project: Project) {
   const { id, name, path, setup, demo } = project;
-  return { id, name, path, setup, demo, budget: dailyBudget(project) };
+  return { id, name, path, setup, demo, access: accessOf(project), budget: dailyBudget(project) };
 }
 
 export async function createProject(store: Store, actor: AuditActor, folder: string, fields: Fields) {
@@ -63,12 +66,15 @@ export async function createProject(store: Store, actor: AuditActor, folder: str
 export async function changeProject(store: Store, actor: AuditActor, project: Project, fields: Fields) {
   const { name = project.name, setup = project.setup, budget = dailyBudget(project) } = fields;
   const limits = budget ? describeBudget(budget) : "";
-  const data = { name, setup: setup || null, budget: limits ? JSON.stringify(budget) : null };
+  const grants = describeAccess(fields.access ?? null);
+  const access = fields.access === undefined ? project.access : grants ? JSON.stringify(fields.access) : null;
+  const data = { name, access, setup: setup || null, budget: limits ? JSON.stringify(budget) : null };
   await claimName(store, name, project.path);
   // What is saved is what holds, so it replaces what people have added on cards today.
   const wasRaised = fields.budget !== undefined && (await clearRaise(store, project.id));
   const changes = [
     data.name !== project.name && `renamed to ${name}`,
+    data.access !== project.access && `access ${grants ? `set to ${grants}` : "removed"}`,
     // A command may hold a secret, and the audit log is kept for good.
     data.setup !== project.setup && `set-up command ${setup ? "changed" : "removed"}`,
     (data.budget !== project.budget || wasRaised) && `daily budget ${limits ? `of ${limits}` : "removed"}`,

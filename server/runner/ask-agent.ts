@@ -6,6 +6,8 @@ import type { Exchange } from "../engine/state.ts";
 import { trialEnvironment } from "../flow-runs/trials.ts";
 import type { Json } from "../flows/flow.ts";
 import { checkShape } from "../flows/yaml/shape.ts";
+import { boundaryOf } from "../processes/boundary.ts";
+import { explainFailure } from "../processes/explain-failure.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import { quoteLines } from "../text/quoting.ts";
 import type { Ending, RunContext } from "./run-context.ts";
@@ -23,6 +25,7 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
   const resumes = role === "proposer" ? undefined : flowRun.state.run?.resumes;
   const workspace = await context.workspace();
   const { variables, mask } = await readSecrets(core, project.id);
+  const limits = await context.sandbox.limits(project, workspace.kind);
   const outcome = await runAgent(core, {
     permissions: "read_only",
     context: "fresh",
@@ -36,6 +39,8 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
     runId: resumes ?? runId,
     resumed: resumes !== undefined,
     cwd: workspace.path,
+    files: workspace.files,
+    limits,
     projectDir: project.path,
     inWorktree: workspace.kind === "worktree",
     env: { ...(role === "step" && variables), ...trialEnvironment(flowRun) },
@@ -48,11 +53,23 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
     onUsage: context.onUsage,
     askPermission: (request) => (role === "step" ? live.askPermission(request) : Promise.resolve(false)),
   });
+  function explained(report: RunOutcome): RunOutcome {
+    // A question about a host that was refused is a request for it, which no answer in words could grant.
+    const hosts =
+      report.outcome === "question" && role === "step" ? context.sandbox.namedIn(report.question) : [];
+    if (report.outcome === "question" && hosts.length > 0)
+      return { outcome: "failed", error: report.question, hosts };
+    if (report.outcome !== "failed") return report;
+    return {
+      ...report,
+      error: report.error + explainFailure(boundaryOf(core, ...limits, workspace.files), report.error),
+    };
+  }
   switch (outcome.type) {
     case "report":
-      return { ...outcome.report, repairs: outcome.repairs, by };
+      return { ...explained(outcome.report), repairs: outcome.repairs, by };
     case "failed":
-      return { outcome: "failed", error: outcome.error, repairs: outcome.repairs };
+      return { ...explained({ outcome: "failed", error: outcome.error }), repairs: outcome.repairs };
     case "limited":
       return { outcome: "limited", reason: outcome.reason, until: outcome.until };
   }

@@ -16,6 +16,7 @@ import { despiteOutages, persistently } from "./outages.ts";
 import { prepareWorkspace } from "./prepare-workspace.ts";
 import type { Report } from "./report.ts";
 import type { Ending, RunContext } from "./run-context.ts";
+import { RunSandbox } from "./run-sandbox.ts";
 import { RunWorkspace } from "./run-workspace.ts";
 import { priorities } from "./slots.ts";
 import { type Bounds, watchBounds } from "./watch-bounds.ts";
@@ -64,6 +65,7 @@ async function startAndWork(execution: Execution): Promise<void> {
     written: () => core.signals.publish({ type: "log", ...ids }),
     failed: (error) => complain(execution, error),
   });
+  const sandbox = new RunSandbox(core, flowRun, log);
 
   while (run?.paused && run.paused.until > Date.now()) {
     const ms = Math.min(run.paused.until - Date.now(), LONGEST_SLEEP_MS);
@@ -73,7 +75,7 @@ async function startAndWork(execution: Execution): Promise<void> {
   let prepared: Promise<Workspace> | undefined;
   const toSetUp = run && executor.slot ? await read(() => projectToSetUp(execution)) : undefined;
   if (toSetUp) {
-    prepared = live.setUp(() => prepareWorkspace(execution, toSetUp, log));
+    prepared = live.setUp(() => prepareWorkspace(execution, toSetUp, log, sandbox));
     // A failure is the run's own, once that has started and opens its workspace.
     await prepared.catch(() => {});
     await log.end();
@@ -101,9 +103,9 @@ async function startAndWork(execution: Execution): Promise<void> {
     if (events.length === 0) return;
     live.signal.throwIfAborted();
   }
-  const prepare = () => prepared ?? prepareWorkspace(execution, project, log);
+  const prepare = () => prepared ?? prepareWorkspace(execution, project, log, sandbox);
   const workspace = new RunWorkspace(core, live, prepare, log);
-  const last = await work(execution, { project, log, workspace }, { budgets, limits });
+  const last = await work(execution, { project, log, sandbox, workspace }, { budgets, limits });
   if (last) await report(flowRun.id, last.input, last.actor);
 }
 
@@ -121,7 +123,12 @@ function complain({ core, live: { job } }: Execution, err: unknown): void {
 
 async function work(
   execution: Execution,
-  { project, log, workspace }: { project: Project; log: LogWriter; workspace: RunWorkspace },
+  {
+    project,
+    log,
+    sandbox,
+    workspace,
+  }: Pick<RunContext, "project" | "log" | "sandbox"> & { workspace: RunWorkspace },
   bounds: Bounds,
 ): Promise<LastInput | undefined> {
   const { core, report, closing, live } = execution;
@@ -135,6 +142,7 @@ async function work(
     project,
     live,
     log,
+    sandbox,
     scope: scopeOf(flowRun.flow, flowRun.state),
     workspace: () => workspace.open(),
     warn: (message) => void report(flowRun.id, { type: "warning", run_id: runId, message }).catch(failed),
@@ -164,6 +172,8 @@ async function work(
 
   if (ending.outcome === "failed" && (workspace.failedToOpen || (await cannotStartProcesses(context))))
     ending.blocked = true;
+  const hosts = ending.outcome === "failed" ? (ending.hosts ?? sandbox.behind(ending.error)) : [];
+  if (hosts.length > 0) Object.assign(ending, { hosts });
   return lastInput(live, { ending, interruption, usage: meter.usage, changes });
 }
 

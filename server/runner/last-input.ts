@@ -30,8 +30,12 @@ export function lastInput(
   if (!interruption || (ending.outcome !== "failed" && ending.outcome !== "limited")) return ended(job, end);
   if (interruption.type === "budget")
     return { input: { type: "budget_spent", run_id, ...interruption.spent } };
+  const hosts = ending.outcome === "failed" ? ending.hosts : undefined;
   const output = ending.outcome === "failed" ? ending.error.replace(/^.*/, "") : "";
-  return ended(job, { ...end, ending: { outcome: "failed", error: timedOut(clock.limitMs) + output } });
+  return ended(job, {
+    ...end,
+    ending: { outcome: "failed", error: timedOut(clock.limitMs) + output, hosts },
+  });
 }
 
 function ended({ flowRun, runId: run_id, role }: RunJob, { ending, usage, changes }: End): LastInput {

@@ -5,6 +5,7 @@ import type { Core } from "../store/core.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
 import type { LiveRun } from "./live-run.ts";
 import type { Report } from "./report.ts";
+import type { RunSandbox } from "./run-sandbox.ts";
 
 const LIMIT_MS = 60 * 60_000;
 
@@ -15,17 +16,19 @@ export async function prepareWorkspace(
   preparing: Preparing,
   project: Project,
   log: LogWriter,
+  sandbox: RunSandbox,
 ): Promise<Workspace> {
   const { core, live } = preparing;
   const limit = AbortSignal.timeout(LIMIT_MS);
   try {
     return await workspaceFor(core, live.job.flowRun, {
       project,
+      limits: () => sandbox.limits(project, "set-up"),
       signal: AbortSignal.any([live.signal, limit]),
       log: (entry) => log.write(entry),
       // The Proposer may be asked about that very set-up's failure.
       skipSetUp: live.job.role === "proposer",
-      aroundSetUp: (setUp) => record(preparing, setUp),
+      aroundSetUp: (setUp) => record(preparing, setUp).then(() => sandbox.forgetRefusals()),
     });
   } catch (error) {
     throw limit.aborted ? new Error("Setting up the workspace timed out after an hour.") : error;

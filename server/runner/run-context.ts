@@ -7,6 +7,7 @@ import type { Core } from "../store/core.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
 import type { RunJob } from "./jobs.ts";
 import type { LiveRun } from "./live-run.ts";
+import type { RunSandbox } from "./run-sandbox.ts";
 
 /** What a step kind, the Orchestrator and the Proposer have to work with. */
 export type RunContext = RunJob & {
@@ -15,6 +16,7 @@ export type RunContext = RunJob & {
   scope: Scope;
   live: LiveRun;
   log: LogWriter;
+  sandbox: RunSandbox;
   /** Opens the workspace on first use. What the run changes there from then on is recorded. */
   workspace(): Promise<Workspace>;
   warn(message: string): void;

@@ -1,5 +1,6 @@
 import { trialEnvironment } from "../flow-runs/trials.ts";
 import { limits } from "../limits.ts";
+import { boundaryOf } from "../processes/boundary.ts";
 import { type CommandResult, runCommand } from "../processes/run-command.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import type { RunContext } from "./run-context.ts";
@@ -14,19 +15,19 @@ export async function runShell(
   input: { env?: Record<string, string>; stdin?: string; needsStdout?: boolean },
 ): Promise<ShellResult> {
   const { core, project, live, log } = context;
-  const { path } = await context.workspace();
+  const { path, kind, files } = await context.workspace();
   const { variables, mask } = await readSecrets(core, project.id);
+  const boundary = boundaryOf(core, ...(await context.sandbox.limits(project, kind)), files);
   const overflow = new AbortController();
   const stdout: string[] = [];
   let bytes = 0;
   // One more for the final newline, which is no part of the result.
   const fits = () => bytes <= limits.result + 1;
-  const result = await runCommand(core, command, {
+  const result = await runCommand(boundary, command, {
     cwd: path,
     mask,
     env: { ...variables, ...input.env, ...trialEnvironment(context.flowRun) },
     stdin: input.stdin,
-    sandboxOptional: project.demo,
     signal: AbortSignal.any([live.signal, overflow.signal]),
     onOutput(output) {
       log.write(output);

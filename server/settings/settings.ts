@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { forgeEntry } from "../forges/kinds.ts";
+import { accessSchema } from "./access.ts";
 
 const webAddress = z.url({
   protocol: /^https?$/,
@@ -42,6 +43,7 @@ export const settingsSchema = z.strictObject({
   proposer: z.string().optional(),
   concurrency: z.int().min(1).max(1000).default(4),
   sandbox: z.enum(["required", "off"]).default("required"),
+  access: accessSchema.prefault({}),
   /** The address that people use, where it is not the one that the server listens on. */
   public_url: webAddress.optional(),
   keep_worktrees_days: z.number().min(0).default(7),

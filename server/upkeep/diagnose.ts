@@ -2,7 +2,10 @@ import { execa } from "execa";
 import { agentStatus } from "../agents/agent-status.ts";
 import { chooseAgent, defaultAgentName } from "../agents/list-agents.ts";
 import { messageOf } from "../errors.ts";
-import { sandboxStatus } from "../processes/sandbox.ts";
+import { boundaryOf } from "../processes/boundary.ts";
+import { checkBoundary } from "../processes/check-boundary.ts";
+import { withheldVariables } from "../processes/environment.ts";
+import { describeNoSandbox, sandboxStatus } from "../processes/sandbox.ts";
 import { settingsReader } from "../settings/read-settings.ts";
 import { type Settings, settingsSchema } from "../settings/settings.ts";
 
@@ -23,7 +26,7 @@ export async function diagnose(dataDir: string, database: Check) {
   }
   const store = { settings: () => settings };
   const agents = agentStatus(store).filter(({ kind }) => kind !== "demo");
-  const [sandbox, git] = await Promise.all([checkSandbox(store), checkGit()]);
+  const [sandbox, git] = await Promise.all([checkSandbox(store, dataDir), checkGit()]);
   const chosen = roles.map((role) => {
     const name = settings[role] ?? defaultAgentName(settings);
     const signIn = agents.find((agent) => agent.name.toLowerCase() === name?.toLowerCase())?.fix ?? null;
@@ -71,7 +74,7 @@ export function whyNot(
   }
 }
 
-async function checkSandbox(store: { settings(): Settings }): Promise<Check> {
+async function checkSandbox(store: { settings(): Settings }, dataDir: string): Promise<Check> {
   const { name, setting, problem, install_command } = await sandboxStatus(store);
   if (setting === "off") {
     return {
@@ -80,11 +83,23 @@ async function checkSandbox(store: { settings(): Settings }): Promise<Check> {
       problem: null,
     };
   }
-  const mend = install_command ? `Run \`${install_command}\`` : "Mend that";
+  if (problem) {
+    const advice = describeNoSandbox({ problem: `${problem} Only the demo runs.`, command: install_command });
+    return { name: "Sandbox", found: "none", problem: advice };
+  }
+  const faults = await checkBoundary();
+  if (faults.length > 0)
+    return {
+      name: "Sandbox",
+      found: name,
+      problem: `A test command in the sandbox ${faults.join(", and ")}.`,
+    };
+  const withheld = withheldVariables(boundaryOf({ ...store, dataDir }));
+  const found = `${name}, which kept a test command from the canary files and port`;
   return {
     name: "Sandbox",
-    found: problem ? "none" : name,
-    problem: problem && `${problem} Only the demo runs. ${mend}, or set \`sandbox: off\` in config.yaml.`,
+    found: withheld.length > 0 ? `${found}. Withheld from commands: ${withheld.join(", ")}` : found,
+    problem: null,
   };
 }
 

@@ -1,6 +1,10 @@
+import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Refusal } from "../errors.ts";
+import { boundaryOf } from "../processes/boundary.ts";
+import { isServerFile } from "../processes/file-rules.ts";
+import { entriesOf } from "../processes/paths.ts";
 import { describeExit, startProcess } from "../processes/start-process.ts";
 import type { Store } from "../store/store.ts";
 
@@ -46,12 +50,16 @@ export async function runGit<Output>(
   read: (stdout: Readable) => Promise<Output>,
 ): Promise<Output> {
   const limit = AbortSignal.timeout(TIME_LIMIT_MINUTES * 60_000);
-  const started = await startProcess(store, {
+  const folders = entriesOf(store.dataDir).filter(
+    (entry) => entry.isDirectory() && !isServerFile(entry.name),
+  );
+  const write = ["/", ...folders.map(({ name }) => join(store.dataDir, name))];
+  // On a machine with no sandbox, no agent has run either.
+  const boundary = boundaryOf(store, { sandbox: "optional", trusted: true, write });
+  const started = await startProcess(boundary, {
     command,
     cwd,
     env: { LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", ...configVariables({ ...quietConfig, ...config }), ...env },
-    // On a machine with no sandbox, no agent has run either.
-    sandboxOptional: true,
     sockets: true,
     signal: AbortSignal.any(signal ? [signal, limit] : [limit]),
   });

@@ -62,7 +62,7 @@ test.each([
 test("outside git the folder itself is used, unless the flow insists on a worktree", async () => {
   const store = await createStore();
   const project = await addProject(store, tempFolder());
-  expect(await open(store, project, 1)).toEqual({ path: project.path, kind: "project", branch: null });
+  expect(await open(store, project, 1)).toMatchObject({ path: project.path, kind: "project", branch: null });
   expect([await snapshot(store, 1), await readDiff(store, 1)]).toEqual([null, null]);
   await expect(open(store, project, 2, { mode: "worktree" })).rejects.toThrow("not in a git repository");
 });

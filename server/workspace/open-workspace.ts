@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { Refusal } from "../errors.ts";
+import type { Boundary } from "../processes/boundary.ts";
 import type { LogEntry } from "../store/run-log/log-entry.ts";
 import type { Store } from "../store/store.ts";
 import type { Mask } from "../text/mask.ts";
@@ -8,6 +9,7 @@ import { inTurn } from "./in-turn.ts";
 import { noteLeftBehind } from "./left-behind.ts";
 import { setUp } from "./set-up.ts";
 import { snapshotFiles } from "./snapshot.ts";
+import { type StepFiles, stepFiles } from "./step-files.ts";
 import { checkPresent, findWorkspace, isInGit, updateWorkspace, type Workspace } from "./workspace.ts";
 import { checkOutWorktree, reserveWorktree } from "./worktree.ts";
 
@@ -16,6 +18,8 @@ export type WorkspaceRequest = {
   project: { path: string; setup: string | null; demo: boolean };
   /** For the set-up command. */
   secrets(): Promise<{ variables: Record<string, string>; mask: Mask }>;
+  /** What the set-up command may reach besides the workspace. */
+  limits?(): Promise<Partial<Boundary>[]>;
   /** Absent: a worktree in a git repository, the project's folder elsewhere. */
   mode: "worktree" | "project" | undefined;
   /** Start from another flow run's workspace: as it is now, or as it was at one of its snapshots. */
@@ -28,7 +32,12 @@ export type WorkspaceRequest = {
   log(entry: LogEntry): void;
 };
 
-export type OpenWorkspace = { path: string; kind: "worktree" | "project"; branch: string | null };
+export type OpenWorkspace = {
+  path: string;
+  kind: "worktree" | "project";
+  branch: string | null;
+  files: StepFiles;
+};
 
 /** Gives the flow run's workspace, making it first if need be. Each stage can be taken up again after a crash. */
 export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<OpenWorkspace> {
@@ -46,7 +55,12 @@ export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<
       await updateWorkspace(store, flowRunId, { stage: "ready" });
     }
     const { path, kind, branch } = workspace;
-    return { path, kind: kind === "worktree" ? kind : "project", branch };
+    return {
+      path,
+      kind: kind === "worktree" ? kind : "project",
+      branch,
+      files: stepFiles(workspace, request.project.path),
+    };
   });
 }
 

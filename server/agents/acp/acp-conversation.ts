@@ -36,7 +36,7 @@ export async function withAcpConversation<Result>(
   const tool = await openReportTool(task.reportSchema);
   let connection: AgentConnection | undefined;
   try {
-    connection = await connectAgent(store, agent, task, clientOf(task, now));
+    connection = await connectAgent(store, agent, task, clientOf(task, now), [tool.port]);
     return await use(await beginConversation(store, agent, task, { connection, tool, now }));
   } finally {
     tool.close();

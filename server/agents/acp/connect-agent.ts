@@ -2,8 +2,11 @@ import { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import * as acp from "@agentclientprotocol/sdk/unstable";
+import { widen } from "../../processes/boundary.ts";
 import { describeExit, startProcess } from "../../processes/start-process.ts";
 import type { Store } from "../../store/store.ts";
+import { agentBoundary } from "../access/agent-boundary.ts";
+import { taskBoundary } from "../access/task-boundary.ts";
 import type { AgentTask } from "../agent-task.ts";
 import type { ProgramAgent } from "../list-agents.ts";
 import { locateFiles } from "./locate-files.ts";
@@ -26,20 +29,23 @@ export async function connectAgent(
   agent: ProgramAgent,
   task: AgentTask<unknown>,
   client: acp.ClientApp,
+  /** The server's loopback ports that it needs. */
+  ports: number[] = [],
 ): Promise<AgentConnection> {
-  const child = await startProcess(store, {
-    command: locateFiles(agent.command, [
-      store.dataDir,
-      task.cwd,
-      task.projectDir ?? task.cwd,
-      process.cwd(),
-    ]),
-    cwd: task.cwd,
-    env: { ...agent.env, ...task.env },
+  const { cwd, flowRunId } = task;
+  const command = locateFiles(agent.command, [store.dataDir, cwd, task.projectDir ?? cwd, process.cwd()]);
+  const base = widen(taskBoundary(store, task), {
     // Only the scripted agent may do without a sandbox, even in the demo's project.
-    sandboxOptional: task.demo && agent.kind === "demo",
-    readOnly: task.permissions === "read_only" ? [task.cwd] : [],
+    sandbox: task.demo && agent.kind === "demo" ? "optional" : "required",
+    hosts: ports.map((port) => `127.0.0.1:${port}`),
   });
+  const { boundary, release } = agentBoundary(base, agent, { command, cwd, flowRunId });
+  const starting = startProcess(boundary, { command, cwd, env: task.env });
+  starting
+    .then(({ exited }) => exited)
+    .then(release, release)
+    .catch(() => {});
+  const child = await starting;
 
   let printed = "";
   const keep = (text: string) => {

@@ -30,6 +30,7 @@ test.each(["dataDir", "projectDir"])(
     const [node, script, ...args] = server.agent.command;
     writeFileSync(join(server[folder], "my-agent.mjs"), `import ${JSON.stringify(script)};`);
     updateSettings(server.dataDir, ["agents", "scripted", "command"], [node, "my-agent.mjs", ...args]);
+    updateSettings(server.dataDir, ["access", "read"], [script]);
     await server.until(await server.start("flow"), { status: "done", result: "found" });
   },
 );

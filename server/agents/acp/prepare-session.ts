@@ -40,7 +40,7 @@ export async function prepareSession(
 
   const mode = session.options.ofCategory("mode");
   const usual = !known && mode?.choices.includes("default") ? "default" : undefined;
-  const asking = known?.mode?.(task.permissions) ?? usual;
+  const asking = known?.mode?.(task) ?? usual;
   await configureSession(store, task, session, asking && mode?.id);
   if (asking && !(mode && (await session.options.set(mode.id, asking)))) {
     throw new Error(

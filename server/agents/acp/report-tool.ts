@@ -18,6 +18,7 @@ const relay = [
 
 export type ReportTool = {
   mcpServer: McpServer;
+  port: number;
   /** The input of the last call since this was last asked, or an error if reading it would have changed it. */
   takeSubmitted(): unknown;
   close(): void;
@@ -44,13 +45,16 @@ export async function openReportTool(reportSchema: Json): Promise<ReportTool> {
   });
   await once(listener.listen(0, "127.0.0.1"), "listening");
 
+  const { port } = listener.address() as AddressInfo;
+
   return {
+    port,
     mcpServer: {
       name: "flow",
       command: process.execPath,
       args: ["-e", relay],
       env: [
-        { name: "FLOW_REPORT_PORT", value: String((listener.address() as AddressInfo).port) },
+        { name: "FLOW_REPORT_PORT", value: String(port) },
         { name: "FLOW_REPORT_PASS", value: pass.toString() },
       ],
     },

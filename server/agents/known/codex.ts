@@ -28,8 +28,9 @@ export const codex: KnownAgent = {
     const elsewhere = /^\s*(model_provider|cli_auth_credentials_store)\s*=/m;
     return fileMatches(join(folder, "config.toml"), elsewhere) ? null : false;
   },
-  ownSandbox: true,
-  // Its mode for edits also lets commands write to the workspace unasked.
-  mode: (permissions) => (permissions === "all" ? "agent-full-access" : "read-only"),
+  // Full access turns off its own sandbox, which may not start inside ours. Its mode for edits would also let
+  // commands write to the workspace unasked.
+  mode: ({ permissions, inCopy }) =>
+    permissions === "all" || permissions === "auto" || inCopy ? "agent-full-access" : "read-only",
   isReportTool: (call) => reportCall.safeParse(call).success,
 };

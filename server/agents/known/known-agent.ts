@@ -21,10 +21,8 @@ export type KnownAgent = {
   signedIn(env: Environment, home: string): boolean | null;
   /** The files in which it stores keys and tokens, which are masked in what a run prints. */
   keyFiles(env: Environment, home: string): string[];
-  /** It has a sandbox of its own, which root cannot start inside ours. */
-  ownSandbox?: true;
   /** The mode in which it asks before it acts, so that the step's `permissions` decide. */
-  mode?(permissions: Permissions): string;
+  mode?(task: { permissions: Permissions; inCopy?: boolean }): string;
   /** It must rest on fields that the agent's program sets, and its model cannot. */
   isReportTool(call: ToolCallUpdate): boolean;
   /** Its running total of cost starts from zero in each process, not in each session. */

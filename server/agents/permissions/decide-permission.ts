@@ -21,6 +21,8 @@ export async function decidePermission(
       return true;
     case "read_only": {
       const reads = call.kind === "read" || call.kind === "search" || call.kind === "think";
+      if (task.inCopy && call.kind === "execute" && isOrdinary(call, permissionRequest(call, task.cwd)))
+        return true;
       if (!reads) task.log({ type: "note", text: `Denied, since this run may only read: ${call.title}\n` });
       return reads;
     }

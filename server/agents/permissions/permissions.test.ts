@@ -29,7 +29,7 @@ test.each([
   ],
   [{ permissions: "auto" }, ["Write a.txt", "Write ../a.txt", "rm -r build", "Read b.txt"], []],
   [{ permissions: "all" }, [], ["Write a.txt", "Write ../a.txt", "rm -r build", "Read b.txt"]],
-  [{ permissions: "read_only" }, [], ["Read b.txt"]],
+  [{ permissions: "read_only" }, [], ["rm -r build", "Read b.txt"]],
   [{ permissions: "all", adviser: true }, [], ["Read b.txt"]],
 ])("with %j, the cards are %j and %j is allowed unasked", async (fields, cards, allowed) => {
   expect(await ask([edit, outsideEdit, command, read], fields)).toEqual({ cards, allowed });
@@ -53,12 +53,15 @@ test("auto asks about other kinds of tool, and about everything when the sandbox
   expect((await run(auto)).cards).toMatchObject([command]);
 });
 
-test.each([{ permissions: "read_only" }, { adviser: true }])(
-  "with %j, an agent that does not ask still cannot write to the workspace",
-  async (fields) => {
+test.each([
+  [{ permissions: "read_only" }, 0],
+  [{ adviser: true }, 1],
+])(
+  "with %j, a command that writes exits with %i, and the workspace stays as it was",
+  async (fields, code) => {
     const { agent, run, cwd } = await scriptedBench([{ do: [{ run: "touch a.txt" }, done] }]);
     await run(fields);
-    expect(agent.seen("run")[0].code).toBe(1);
+    expect(agent.seen("run")[0].code).toBe(code);
     expect(existsSync(join(cwd, "a.txt"))).toBe(false);
   },
 );

@@ -1,9 +1,7 @@
 import { agentStatus } from "../../agents/agent-status.ts";
-import { recordAudit } from "../../auth/audit.ts";
 import { createDemo } from "../../demo/create-demo.ts";
-import { Refusal } from "../../errors.ts";
 import { startFlowRun } from "../../flow-runs/start-flow-run.ts";
-import { installSandbox, sandboxStatus } from "../../processes/sandbox.ts";
+import { sandboxStatus } from "../../processes/sandbox.ts";
 import { chooseAgents } from "../../upkeep/choose-agents.ts";
 import { adminProcedure, router, viewerProcedure } from "../trpc.ts";
 
@@ -20,12 +18,6 @@ export const setupRouter = router({
     const project = await createDemo(app);
     const { id } = await startFlowRun(app, { flow: "demo", project: project.name }, actor);
     return { id };
-  }),
-
-  installSandbox: adminProcedure.mutation(async ({ ctx: { app, user } }) => {
-    const { problem } = await installSandbox();
-    if (problem) throw new Refusal("unavailable", problem);
-    await recordAudit(app, user, "sandbox_installed");
   }),
 
   turnSandboxOff: adminProcedure.mutation(({ ctx }) => chooseAgents(ctx.app, ctx.user, { sandbox: "off" })),

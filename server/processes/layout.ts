@@ -1,0 +1,6 @@
+import type { FileRules } from "./file-rules.ts";
+import type { Network } from "./network/open-network.ts";
+import type { Scratch } from "./scratch.ts";
+
+/** What bubblewrap or sandbox-exec must enforce for one process. With no `network`, it has the machine's. */
+export type Layout = FileRules & { scratch: Scratch; network: Network | undefined; cwd: string };

@@ -1,0 +1,66 @@
+import type { Boundary } from "../processes/boundary.ts";
+import { isTelemetry } from "../processes/network/host-rules.ts";
+import { projectLimits, projectRegistries } from "../projects/project-access.ts";
+import type { Project } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
+import type { FlowRunHead } from "../store/flow-run.ts";
+import type { LogWriter } from "../store/run-log/log-writer.ts";
+
+const MOST_NOTED = 20;
+
+/** What one run's processes may reach besides their workspace, and the hosts that they were refused. */
+export class RunSandbox {
+  readonly #core: Core;
+  readonly #flowRun: FlowRunHead;
+  readonly #log: LogWriter;
+  readonly #noted = new Set<string>();
+  #grants: Promise<Partial<Boundary>[]> | undefined;
+
+  constructor(core: Core, flowRun: FlowRunHead, log: LogWriter) {
+    this.#core = core;
+    this.#flowRun = flowRun;
+    this.#log = log;
+  }
+
+  /** For the set-up command, or for a process in a workspace of this kind. */
+  async limits(project: Project, place: "set-up" | "worktree" | "project"): Promise<Partial<Boundary>[]> {
+    this.#grants ??= this.#readGrants(project);
+    const installs = place === "set-up";
+    const registries = place === "project" ? {} : projectRegistries(project.path, installs);
+    return [...(await this.#grants), registries, { installs, onRefused: (host) => this.#note(host) }];
+  }
+
+  async #readGrants(project: Project): Promise<Partial<Boundary>[]> {
+    const above = await Promise.all(this.#flowRun.ancestors.map((id) => this.#core.flowRuns.head(id)));
+    const hosts = [this.#flowRun, ...above].flatMap(({ state }) => state.hosts?.allowed ?? []);
+    return [...(await projectLimits(this.#core, project)), { hosts }];
+  }
+
+  #note(host: string): void {
+    if (this.#noted.has(host) || this.#noted.size >= MOST_NOTED) return;
+    this.#noted.add(host);
+    this.#log.write({ type: "note", text: `The sandbox refused a connection to ${host}.\n` });
+  }
+
+  /** What was refused during a set-up that passed was not needed. */
+  forgetRefusals(): void {
+    this.#noted.clear();
+  }
+
+  /** The refused hosts that a text names. */
+  namedIn(text: string): string[] {
+    return this.#undecided().filter((host) => text.toLowerCase().includes(host));
+  }
+
+  /** The refused hosts that may have caused a failure: those that it names, or else all of them. */
+  behind(error: string): string[] {
+    const suspects = this.#undecided().filter((host) => !isTelemetry(host));
+    const named = this.namedIn(error).filter((host) => suspects.includes(host));
+    return named.length > 0 ? named : suspects;
+  }
+
+  #undecided(): string[] {
+    const { allowed = [], denied = [] } = this.#flowRun.state.hosts ?? {};
+    return [...this.#noted].filter((host) => !allowed.includes(host) && !denied.includes(host));
+  }
+}

@@ -1,0 +1,36 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Boundary } from "../processes/boundary.ts";
+import type { Workspace } from "./workspace.ts";
+
+export type StepFiles = Pick<Boundary, "read" | "write" | "readOnly">;
+
+/** What the steps in a workspace may read and write. */
+export function stepFiles(workspace: Workspace, projectPath: string): StepFiles {
+  const { kind, path, root, gitDir } = workspace;
+  // The user's own git runs what these name.
+  const gitSettings = gitDir ? [join(gitDir, "config"), reserve(gitDir, "hooks")] : [];
+  const write = [root ?? path, ...(gitDir ? [gitDir] : [])];
+  const project = kind === "worktree" ? projectPath : reserveFlows(projectPath);
+  return { read: [], write, readOnly: [project, ...gitSettings] };
+}
+
+/** A project's flow files decide what the server runs, so no step may write them. */
+export function reserveFlows(projectPath: string): string {
+  return reserve(projectPath, ".needs-you", "flows");
+}
+
+/** Only what exists can be made read-only. Git takes no notice of an empty folder. */
+function reserve(base: string, ...names: string[]): string {
+  let path = base;
+  for (const name of names) {
+    try {
+      if (!existsSync(join(path, name))) mkdirSync(join(path, name));
+    } catch {
+      // A file is in the way, or the folder cannot be written: then the same must hold for the process.
+      return path;
+    }
+    path = join(path, name);
+  }
+  return path;
+}
