@@ -74,7 +74,7 @@ export function leave(draft: Draft, step: Step): void {
 }
 
 /** For a step whose own work has failed, and that has no retry left. */
-export function fail(draft: Draft, step: Step, error: string, run?: Run): void {
+export function fail(draft: Draft, step: Step, error: string, run?: Pick<Run, "role" | "exchanges">): void {
   if (step.on_fail) follow(draft, step.on_fail);
   else waitAsFailed(draft, error, run);
 }

@@ -39,40 +39,29 @@ export function fileRules(boundary: Boundary, programs: string[]): FileRules {
   const aliases = new Map<string, string>();
   const writable = [...write, ...throwaway];
   /** A later rule for the same path replaces an earlier one. */
-  function add(mode: FileMode, paths: string[]) {
+  function add(mode: FileMode, paths: string[], applies = (_path: string) => true) {
     for (const given of new Set(paths.map((path) => resolve(path)))) {
       const path = realPath(given);
       if (!path) continue;
       // A step could have left a link here, to have its target shown to the next step.
       const folder = path !== given && writable.find((each) => each !== given && isWithin(given, each));
       if (folder && mode !== "hidden" && !isWithin(path, realPath(folder) ?? folder)) continue;
-      modes.set(path, mode);
+      if (applies(path)) modes.set(path, mode);
       if (path !== given && mode !== "hidden") aliases.set(given, path);
     }
   }
-  const outsideWritable = (paths: string[]) =>
-    paths.filter((path) => !writable.some((folder) => isWithin(path, folder)));
+  const isUnseen = (path: string) => !isVisible(modeAt(modes, path));
+  const linked = entriesOf(dataDir).filter((entry) => entry.isSymbolicLink() && isServerFile(entry.name));
+  const secrets = [dataDir, ...linked.map(({ name }) => join(dataDir, name)), ...postgresPaths()];
 
-  add("hidden", hidden);
-  if (!boundary.trusted)
-    add(
-      "private",
-      ["/tmp", boundary.home].filter((path) => path !== "/"),
-    );
-  add(
-    "read",
-    outsideWritable([...system, ...programs]).filter((path) => !modes.has(path)),
-  );
-  add("read", outsideWritable(read));
+  add("hidden", [...hidden, dataDir]);
+  if (!boundary.trusted) add("private", ["/tmp", boundary.home], (path) => path !== "/");
   add("read", readOnly);
   add("write", write);
   add("throwaway", throwaway);
-  add(
-    "read",
-    productPaths(writable).filter((path) => modeAt(modes, path) === "write"),
-  );
-  const settings = entriesOf(dataDir).filter((entry) => entry.isSymbolicLink() && isServerFile(entry.name));
-  const secrets = [dataDir, ...settings.map(({ name }) => join(dataDir, name)), ...postgresPaths()];
+  add("read", productPaths(writable), (path) => modeAt(modes, path) === "write");
+  add("read", [...system, ...programs], (path) => isUnseen(path) && !modes.has(path));
+  add("read", read, isUnseen);
   add("hidden", [...secrets, ...rootSecrets()]);
   if (!boundary.trusted) add("hidden", hostSockets([...read, ...write]));
 

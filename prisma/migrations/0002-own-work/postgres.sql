@@ -3,6 +3,9 @@ ALTER TABLE "OutgoingWebhook" ADD COLUMN     "oldSecret" TEXT,
 ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
 
 -- AlterTable
+ALTER TABLE "Project" ADD COLUMN     "access" TEXT;
+
+-- AlterTable
 ALTER TABLE "FlowRun" ADD COLUMN     "dueAt" TIMESTAMP(3),
 ADD COLUMN     "origin" TEXT;
 

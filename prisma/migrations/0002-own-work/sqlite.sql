@@ -3,6 +3,9 @@ ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecret" TEXT;
 ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecretUntil" DATETIME;
 
 -- AlterTable
+ALTER TABLE "Project" ADD COLUMN "access" TEXT;
+
+-- AlterTable
 ALTER TABLE "FlowRun" ADD COLUMN "dueAt" DATETIME;
 ALTER TABLE "FlowRun" ADD COLUMN "origin" TEXT;
 
