@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { dayOf } from "../server/spending/ledger.ts";
@@ -29,7 +29,7 @@ test("an admin adds a project, gives it a budget and a forge, and removes it", a
   await button(dialog, "Add project").click();
   await expect(dialog.getByRole("alert")).toContainText("is not a folder on the server");
   await look(page, "project-dialog");
-  mkdirSync(folder);
+  execFileSync("git", ["init", "--quiet", folder]);
   await button(dialog, "Add project").click();
   await expect(page.getByText("Budget: $12.50 a day")).toBeVisible();
 

@@ -13,6 +13,7 @@ import { clearRaise } from "../spending/ledger.ts";
 import { openLanes } from "../store/flow-run.ts";
 import type { Store } from "../store/store.ts";
 import { counted } from "../text/counted.ts";
+import { findRepository } from "../workspace/find-repository.ts";
 import { accessOf } from "./project-access.ts";
 import { addProject, freeName, type Project, realFolder } from "./projects.ts";
 
@@ -57,6 +58,7 @@ export async function createProject(store: Store, actor: AuditActor, folder: str
   if (!known && isWithin(path, await realpath(store.dataDir))) {
     throw new Refusal("invalid", `${path} is part of the server's data folder, so it cannot be a project.`);
   }
+  if (fields.setup) await requireGit(store, path);
   await claimName(store, fields.name, path);
   const project = await addProject(store, path, fields.name);
   await recordAudit(store, actor, "project_added", `${project.name}: ${path}`);
@@ -69,6 +71,7 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
   const grants = describeAccess(fields.access ?? null);
   const access = fields.access === undefined ? project.access : grants ? JSON.stringify(fields.access) : null;
   const data = { name, access, setup: setup || null, budget: limits ? JSON.stringify(budget) : null };
+  if (data.setup && data.setup !== project.setup) await requireGit(store, project.path);
   await claimName(store, name, project.path);
   // What is saved is what holds, so it replaces what people have added on cards today.
   const wasRaised = fields.budget !== undefined && (await clearRaise(store, project.id));
@@ -99,6 +102,14 @@ export async function removeProject(store: Store, actor: AuditActor, { id, name,
   }
   await prisma.project.update({ where: { id }, data: { removedAt: new Date() } });
   await recordAudit(store, actor, "project_removed", `${name}: ${path}`);
+}
+
+async function requireGit(store: Store, path: string): Promise<void> {
+  if (await findRepository(store, path)) return;
+  throw new Refusal(
+    "invalid",
+    `A set-up command prepares a new worktree, so it would never run in ${path}, which is not a git repository. Run \`git init\` there, or make the command the first step of your flows.`,
+  );
 }
 
 /** A removed project gives its name up. */

@@ -21,6 +21,12 @@ test("an admin adds, changes and removes a project, and its history stays", asyn
   const { body: added } = await owner.post("/api/projects", { path, name: "docs", budget: { usd: 5 } });
   expect(added).toMatchObject({ name: "docs", path, budget: { usd: 5 }, setup: null, default: false });
   const change = async (fields) => (await owner.send("PATCH", `/api/projects/${added.id}`, fields)).body;
+  const refused = { message: expect.stringContaining("not a git repository") };
+  expect(await change({ setup: "npm ci" })).toMatchObject(refused);
+  expect((await owner.post("/api/projects", { path: tempFolder(), setup: "make" })).body).toMatchObject(
+    refused,
+  );
+  git(path, "init");
   expect(await change({ name: " manual ", setup: "npm ci" })).toMatchObject({
     name: "manual",
     setup: "npm ci",
@@ -120,6 +126,7 @@ test("the command line changes projects before the first start and beside a serv
 
   const server = await startServer();
   await runOn(server, "project", "add", path, "--name", "docs", "--tokens", "9");
+  git(path, "init");
   await runOn(server, "project", "set", "docs", "--setup", "make", "--no-budget");
   expect((await server.api("/projects")).items[1]).toMatchObject({
     name: "docs",
