@@ -240,3 +240,19 @@ test("a missing token, a wrong one and a wrong address are each named", async ()
   expect(await errorWith({ token: "ny_wrong" })).toContain("unknown or was revoked");
   expect(await errorWith({ url: server.url.replace("http", "ftp") })).toContain("NEEDS_YOU_URL must be");
 });
+
+test("try-now ends a pause, and usage prints CSV", async () => {
+  const server = await startServer({
+    flows: { one: { steps: { work: { prompt: "Work" } } } },
+    script: [
+      { times: 1, do: [{ limit: Date.now() + 3600_000 }] },
+      { do: [{ usage: { usd: 0.5, tokens: 9 } }, { report: { result: "ok" } }] },
+    ],
+  });
+  const cli = cliOf(server);
+  const id = await server.start("one");
+  await server.until(id, { run: { paused: { reason: expect.any(String) } } });
+  await cli("try-now", id);
+  await server.until(id, { status: "done" });
+  expect((await cli("usage", "--project", "shop")).stdout).toContain(`"shop","one",${id},0.5,"reported",9,`);
+});
