@@ -9,7 +9,6 @@ import { settingsSchema } from "../server/settings/settings.ts";
 import type { Store } from "../server/store/store.ts";
 import { openWorkspace } from "../server/workspace/open-workspace.ts";
 import { saveWork } from "../server/workspace/save-work.ts";
-import { findWorkspace } from "../server/workspace/workspace.ts";
 import { testAccess } from "./agent-script.ts";
 import { freshDatabase, openTestDatabase } from "./database.ts";
 
@@ -75,7 +74,7 @@ export function open(store: Store, project, flowRunId: number, more = {}) {
 
 /** Commits the work in a flow run's worktree to its branch. */
 export async function save(store: Store, flowRunId: number, message = "Save") {
-  return saveWork(store, await findWorkspace(store, flowRunId), message);
+  return (await saveWork(store, flowRunId, { message })).commit;
 }
 
 /** A store, and a project on a new repository with these files. */

@@ -50,6 +50,8 @@ export type Started = {
   args: Record<string, Json>;
   /** Nothing runs until a person allows it. */
   approval?: { question: string; detail: ApprovalDetail };
+  /** The branch, tag or commit that its worktree starts from. */
+  base?: string;
   /** A fork starts at a step, with the outcomes that another flow run had then. */
   fork?: {
     flow_run_id: number;

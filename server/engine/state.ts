@@ -123,6 +123,7 @@ export type Progress = {
   /** The line for the card, from the last step with a `summary`. */
   summary?: string;
   /** Where a fork takes its workspace from. */
+  base?: string;
   forkedFrom?: { flowRunId: number; commit?: string };
   /** How the last wait ended, for those who come too late. */
   settled?: { wait: number; seq: number; by: string; action: ActionName | null };

@@ -73,6 +73,7 @@ export function start(flow: Flow, input: Started, stamp: Stamp): Transition {
   };
   const draft = new Draft(flow, empty, stamp);
   draft.record(input);
+  if (input.base) draft.state.base = input.base;
   if (fork) draft.state.forkedFrom = { flowRunId: fork.flow_run_id, commit: fork.commit };
   for (const [step, { runs, ...outcome }] of Object.entries(fork?.steps ?? {})) {
     draft.count(step, { runs });

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { git, tempFolder } from "../../test/git.ts";
 import { startGitHub } from "../../test/github.ts";
 import { startServer } from "../../test/server.ts";
-import { cleanWorktrees } from "../workspace/clean-worktrees.ts";
+import { cleanWorktrees } from "../upkeep/clean-worktrees.ts";
 import { findWorkspace } from "../workspace/workspace.ts";
 
 const steps = {

@@ -21,9 +21,9 @@ export async function workspaceFor(core: Core, flowRun: FlowRunHead, request: Re
   const [mode, from] =
     above?.kind === "worktree"
       ? (["worktree", { flowRunId: above.flowRunId }] as const)
-      : [flow.workspace, state.forkedFrom];
+      : [flow.workspace, state.forkedFrom && { ...state.forkedFrom, ownChangesOnly: parentId !== null }];
   return {
-    ...(await openWorkspace(core, { ...request, secrets, flowRunId: id, mode, from })),
+    ...(await openWorkspace(core, { ...request, secrets, flowRunId: id, mode, from, base: state.base })),
     flowRunId: id,
   };
 }

@@ -1,10 +1,12 @@
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Refusal } from "../errors.ts";
 import { decodeText } from "../flows/yaml/text-file.ts";
 import { formatLimit, limits } from "../limits.ts";
 import type { Store } from "../store/store.ts";
+import { snapshot } from "../workspace/find-work.ts";
 import { git, gitScript, runGit } from "../workspace/git.ts";
-import { findWorkspace, isWorktree, type Worktree } from "../workspace/workspace.ts";
+import { findWorkspace, inFiles, inSnapshots, isWorktree, type Worktree } from "../workspace/workspace.ts";
 
 export async function worktreeOf(store: Store, flowRunId: number): Promise<Worktree> {
   const workspace = await findWorkspace(store, flowRunId);
@@ -12,14 +14,18 @@ export async function worktreeOf(store: Store, flowRunId: number): Promise<Workt
   throw new Refusal("invalid", "improving a flow needs a worktree of its own, in a git repository");
 }
 
+export async function snapshotOf(store: Store, { flowRunId, start }: Worktree): Promise<string> {
+  return (await snapshot(store, flowRunId)) ?? start;
+}
+
 /** A plain file's text in a snapshot, or null. Gates read this and not the disk, since this is what gets pushed. */
 export async function fileIn(
   store: Store,
-  { gitDir }: Worktree,
+  worktree: Worktree,
   commit: string,
   path: string,
 ): Promise<string | null> {
-  const place = { store, cwd: gitDir };
+  const place = inSnapshots(store, worktree);
   const listed = await git(place, "--literal-pathspecs", "ls-tree", "--long", commit, "--", path);
   const [mode, , blob = "", size] = listed.split(/\s+/);
   if (!mode?.startsWith("100")) return null;
@@ -31,7 +37,7 @@ export async function fileIn(
 /** Leaves the worktree's branch at `onto`, with one file from a snapshot on top and nothing else. */
 export async function keepOnly(
   store: Store,
-  { root, branch }: Worktree,
+  worktree: Worktree,
   onto: string,
   snapshot: string,
   path: string,
@@ -39,16 +45,25 @@ export async function keepOnly(
   const script = `
 git symbolic-ref HEAD "refs/heads/$1"
 git reset --quiet --hard $2
-git clean --quiet --force --force -d
-git --literal-pathspecs checkout --quiet $3 -- "$4"`;
-  await gitScript({ store, cwd: root }, script, branch, onto, snapshot, path);
+git clean --quiet --force --force -d`;
+  await gitScript(inFiles(store, worktree), script, worktree.branch, onto);
+  await restoreFile(store, worktree, snapshot, path);
 }
 
 export async function restoreFile(
   store: Store,
-  { root }: Worktree,
+  worktree: Worktree,
   snapshot: string,
   path: string,
 ): Promise<void> {
-  await git({ store, cwd: root }, "--literal-pathspecs", "restore", "--source", snapshot, "--", path);
+  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: join(worktree.snapshotDir, "objects") };
+  await git(
+    inFiles(store, worktree, { env }),
+    "--literal-pathspecs",
+    "restore",
+    "--source",
+    snapshot,
+    "--",
+    path,
+  );
 }

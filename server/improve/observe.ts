@@ -4,11 +4,10 @@ import { filesNamed, folderOf, validFlow } from "../flows/catalog.ts";
 import { parseFlow } from "../flows/parse-flow.ts";
 import { saveFlow } from "../flows/save-flow.ts";
 import type { Core } from "../store/core.ts";
-import { lastState } from "../workspace/snapshot.ts";
 import type { Digest } from "./digest.ts";
 import { describeFlowRuns, type Evidence } from "./evidence.ts";
 import { flowChanges } from "./flow-changes.ts";
-import { fileIn, worktreeOf } from "./flow-in-git.ts";
+import { fileIn, snapshotOf, worktreeOf } from "./flow-in-git.ts";
 import { claimFlow, sealOf } from "./improvement.ts";
 import { type FlowQuery, observeFlow } from "./insights.ts";
 import { SET_UP } from "./signals.ts";
@@ -49,7 +48,7 @@ export async function observe(
 
   const file = join(folder.path, copied_from ? `${name}.yaml` : basename(entry.path));
   const [path, git_path] = [relative(worktree.path, file), relative(worktree.root, file)];
-  const start = await lastState(core, worktree);
+  const start = await snapshotOf(core, worktree);
   const source = await fileIn(core, worktree, start, git_path);
   const committed = source === null ? null : parseFlow(source).flow;
   if (source === null || !committed || flowChanges(flow, committed).length > 0) {

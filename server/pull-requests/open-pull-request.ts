@@ -9,7 +9,6 @@ import { changedFiles } from "../workspace/changes.ts";
 import { mergeCommand } from "../workspace/describe-workspace.ts";
 import { git } from "../workspace/git.ts";
 import { inTurn } from "../workspace/in-turn.ts";
-import { findNestedWork } from "../workspace/nested-work.ts";
 import { saveWork } from "../workspace/save-work.ts";
 import { findWorkspace, isWorktree, type Worktree } from "../workspace/workspace.ts";
 import { type PublishRequest, type PullRequestResult, publish } from "./publish.ts";
@@ -41,37 +40,29 @@ async function saveAndPublish(store: Store, input: PullRequestInput): Promise<Pu
   }
   for (const name of [input.branch, input.base]) if (name) await checkBranchName(store, workspace, name);
   input.signal.throwIfAborted();
-  const commit = await saveWork(store, workspace, text.title);
+  const work = await saveWork(store, input.flowRunId, { message: text.title, signal: input.signal });
+  const { commit, base, branch } = work;
   await input.vet?.(commit);
 
-  const { branch, origin: address, gitDir, base } = workspace;
+  const { origin: address, gitDir } = workspace;
   const origin = address ? await readOrigin(address) : null;
   const forge = origin && findForge(origin, store.settings().forges);
-  const nested = (await findNestedWork(store, workspace)).join(", ");
-  const leftOut =
-    nested && ` The work in ${nested} belongs to another repository, and is only in ${workspace.root}.`;
-  if (forge && nested) {
-    throw new Refusal(
-      "conflict",
-      `Nothing was published, since the pull request would be incomplete.${leftOut} Commit and push it there, or discard it, and retry.`,
-    );
-  }
   const none = { url: null, number: null, branch };
   if (!workspace.pullUrl && (await changedFiles(store, gitDir, base, commit)).length === 0)
     return {
       ...none,
       status: "no_changes",
-      message: `Nothing changed, so there is no pull request to open.${leftOut}`,
+      message: "Nothing changed, so there is no pull request to open.",
     };
   if (forge)
     return publish(
       store,
       await connect(forge, input.signal),
-      { ...workspace, commit },
+      { ...workspace, ...work },
       { ...input, ...text },
     );
   const why = address ? `No forge is set up for ${address}` : "The repository has no origin";
-  const message = `${why}, so the work stays on its branch. To take it, run \`${mergeCommand(workspace)}\` in the project.${leftOut}`;
+  const message = `${why}, so the work stays on its branch. To take it, run \`${mergeCommand(workspace)}\` in the project.`;
   return { ...none, status: "no_forge", message };
 }
 

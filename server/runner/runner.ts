@@ -1,11 +1,12 @@
 import { EventEmitter, once } from "node:events";
 import { computeOutcome } from "../engine/instant.ts";
 import { hasEnded } from "../engine/state.ts";
+import { saveFlowRun } from "../flow-runs/save-flow-run.ts";
+import { workspaceIdOf } from "../flow-runs/workspaces.ts";
 import { stepOf } from "../flows/find-step.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { withOutcomes } from "../store/read-flow-runs.ts";
-import { finishWorktree } from "../workspace/finish-worktrees.ts";
 import { Parents } from "./children/parents.ts";
 import { executeRun } from "./execute-run.ts";
 import { executorFor } from "./executors.ts";
@@ -169,10 +170,11 @@ export class Runner {
   /** After a stop, its processes and its children's may write for a moment longer. */
   async #save(flowRun: FlowRun): Promise<void> {
     const { id, state } = flowRun;
-    if (!hasEnded(state)) return;
+    // A child that waits may work in its parent's workspace.
+    if (!hasEnded(state)) return saveFlowRun(this.#core, await workspaceIdOf(this.#core, flowRun));
     const isItsOwn = ({ job }: LiveRun) => job.flowRun.id === id || job.flowRun.ancestors.includes(id);
     while (this.#live.values().some(isItsOwn)) await once(this.#changes, "change");
-    await finishWorktree(this.#core, id);
+    await saveFlowRun(this.#core, id);
   }
 
   /** The background route may have replied while a run waited for a slot. */

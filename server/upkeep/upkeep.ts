@@ -1,6 +1,6 @@
+import { saveLeftOver } from "../flow-runs/save-flow-run.ts";
 import type { Store } from "../store/store.ts";
-import { cleanWorktrees } from "../workspace/clean-worktrees.ts";
-import { finishEndedWorktrees } from "../workspace/finish-worktrees.ts";
+import { cleanWorktrees, expireSnapshots } from "./clean-worktrees.ts";
 import { expireLogs } from "./expire-logs.ts";
 
 const HOUR_MS = 60 * 60_000;
@@ -11,9 +11,10 @@ const FIRST_MS = 5 * 60_000;
 const chores: Record<string, (store: Store, now: number, signal?: AbortSignal) => Promise<number>> = {
   logs: expireLogs,
   async worktrees(store, now, signal) {
-    await finishEndedWorktrees(store, signal);
+    await saveLeftOver(store, signal);
     return (await cleanWorktrees(store, now, signal)).length;
   },
+  snapshots: expireSnapshots,
   async sign_ins({ db: { prisma } }, now) {
     const where = { expiresAt: { lt: new Date(now) } };
     return (
@@ -39,7 +40,7 @@ export function startUpkeep(store: Store): { close(): Promise<void> } {
   const closing = new AbortController();
   let timer: NodeJS.Timeout;
   // Whoever comes back after a crash expects the work on its branch.
-  let pass = finishEndedWorktrees(store, closing.signal).catch((err) =>
+  let pass = saveLeftOver(store, closing.signal).catch((err) =>
     store.logger.error({ err }, "Could not look for work that is not yet on its branch"),
   );
   function plan(ms: number) {

@@ -29,7 +29,7 @@ export async function changesBetween(
   if (before === after) return totalOf([], before, after);
   const workspace = await findWorkspace(store, flowRunId);
   if (!isInGit(workspace)) throw new Refusal("not_found", `Flow run ${flowRunId} has no workspace in git.`);
-  return totalOf(await changedFiles(store, workspace.gitDir, before, after), before, after);
+  return totalOf(await changedFiles(store, workspace.snapshotDir, before, after), before, after);
 }
 
 export function totalOf(files: ChangedFile[], before: string, after: string): Changes {

@@ -12,6 +12,8 @@ export type WorkspaceDescription = {
   pull_request: { number: number; url: string } | null;
   /** What to run in the project's folder to take the work. */
   merge_command: string | null;
+  /** Why the branch lacks some of the work. */
+  save_problem: string | null;
 };
 
 /** Null until the flow run's first run has opened its workspace. */
@@ -21,16 +23,19 @@ export async function describeWorkspace(
 ): Promise<WorkspaceDescription | null> {
   const workspace = await findWorkspace(store, flowRunId);
   if (!workspace) return null;
-  const { kind, path, stage, branch, base, baseBranch, pullNumber, pullUrl } = workspace;
+  const { kind, path, stage, base, workBase, baseBranch, pullNumber, pullUrl } = workspace;
+  const removed = stage === "removed" || stage === "removing";
+  const branch = removed && !workspace.saved ? null : workspace.branch;
   return {
     kind: kind === "worktree" ? kind : "project",
     path,
-    removed: stage === "removed",
+    removed,
     branch,
-    base,
+    base: workBase ?? base,
     base_branch: baseBranch || null,
     pull_request: pullNumber !== null && pullUrl !== null ? { number: pullNumber, url: pullUrl } : null,
     merge_command: branch && mergeCommand(workspace),
+    save_problem: workspace.saveProblem,
   };
 }
 

@@ -8,6 +8,9 @@ import { gitScript } from "./git.ts";
 export type Repository = {
   root: string;
   gitDir: string;
+  /** The same as `gitDir`, unless the checkout is a linked worktree. */
+  checkoutGitDir: string;
+  objectFormat: string;
   /** Null before the first commit. */
   head: string | null;
   branch: string | null;
@@ -16,24 +19,33 @@ export type Repository = {
 };
 
 const script = `
-git --version >/dev/null
+command -v git >/dev/null || git --version
 root=$(git rev-parse --show-toplevel 2>&1) || case $root in
   *"not a git repository (or any"*) exit 0 ;;
   *) echo "$root" >&2; exit 1 ;;
 esac
-if [ -n "$(git rev-parse --show-prefix)" ] && git check-ignore --quiet "$PWD"; then exit 0; fi
-remote=origin
-[ "$(git remote | wc -l)" -ne 1 ] || remote=$(git remote)
-printf '%s\\0' "$root" "$(git rev-parse --path-format=absolute --git-common-dir)" \\
-  "$(git rev-parse --quiet --verify HEAD)" "$(git branch --show-current)" "$(git remote get-url -- "$remote")"`;
+if [ "$root" != "$PWD" ] && git check-ignore --quiet "$PWD"; then exit 0; fi
+set -- $(git remote)
+[ $# -eq 1 ] || set -- origin
+printf '%s\\0' "$root" "$(git rev-parse --path-format=absolute --git-common-dir --git-dir --show-object-format --quiet --verify HEAD)" \\
+  "$(git branch --show-current)" "$(git remote get-url -- "$1")"`;
 
 /** The repository that a folder is part of. A folder that the repository around it ignores has none. */
 export async function findRepository(store: Store, path: string): Promise<Repository | null> {
   if (["HEAD", "objects", "refs"].every((name) => existsSync(join(path, name))))
     throw new Refusal("invalid", `${path} is a bare repository. Clone it, and make the clone the project.`);
   if (![path, ...foldersAbove([path])].some((folder) => existsSync(join(folder, ".git")))) return null;
-  const [root, gitDir, head, branch, origin] = (await gitScript({ store, cwd: path }, script)).split("\0");
+  const [root, parsed = "", branch, origin] = (await gitScript({ store, cwd: path }, script)).split("\0");
+  const [gitDir, checkoutGitDir = "", objectFormat = "", head] = parsed.split("\n");
   if (!root || !gitDir) return null;
-  const withoutPassword = origin?.replace(/^(https?:\/\/)[^/]*@/, "$1");
-  return { root, gitDir, head: head || null, branch: branch || null, origin: withoutPassword || null };
+  const withoutPassword = origin?.replace(/^(https?:\/\/)[^/]*@/, "$1") || null;
+  return {
+    root,
+    gitDir,
+    checkoutGitDir,
+    objectFormat,
+    head: head || null,
+    branch: branch || null,
+    origin: withoutPassword,
+  };
 }

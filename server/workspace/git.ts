@@ -1,18 +1,21 @@
-import { join } from "node:path";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Refusal } from "../errors.ts";
-import { boundaryOf } from "../processes/boundary.ts";
-import { isServerFile } from "../processes/file-rules.ts";
-import { entriesOf } from "../processes/paths.ts";
+import { type Boundary, boundaryOf } from "../processes/boundary.ts";
 import { describeExit, startProcess } from "../processes/start-process.ts";
 import type { Store } from "../store/store.ts";
 
 export type GitPlace = {
   store: Store;
   cwd: string;
+  /**
+   * Required wherever a step can write the files or the git config, because git runs the programs that those name.
+   * Without it, git runs with the server's own rights.
+   */
+  sandbox?: Partial<Boundary>;
   env?: Record<string, string>;
   config?: Record<string, string>;
+  input?: string | Buffer | AsyncIterable<Buffer>;
   signal?: AbortSignal;
 };
 
@@ -26,8 +29,9 @@ const quietConfig = {
   "core.useReplaceRefs": "false",
   "core.splitIndex": "false",
   "commit.gpgSign": "false",
+  "gc.auto": "0",
+  "maintenance.auto": "false",
   "submodule.recurse": "false",
-  "advice.addEmbeddedRepo": "false",
   "safe.bareRepository": "all",
 };
 
@@ -35,51 +39,54 @@ export function git(place: GitPlace, ...args: string[]): Promise<string> {
   return runGit(place, ["git", ...args], trimmed);
 }
 
-/** Several git commands for the price of one sandbox. Values go in as `$1`, `$2`, … */
+/** Several git commands for the price of one start. Values go in as `$1`, `$2`, … */
 export function gitScript(place: GitPlace, script: string, ...args: string[]): Promise<string> {
   return runGit(place, ["sh", "-ec", script, "git", ...args], trimmed);
 }
 
-/**
- * Agents can write a repository's config and attributes, and git runs the programs that those name.
- * So the server's own git runs in the sandbox too, with no more rights than whoever planted them.
- */
 export async function runGit<Output>(
-  { store, cwd, env, config, signal }: GitPlace,
+  place: GitPlace,
   command: string[],
   read: (stdout: Readable) => Promise<Output>,
 ): Promise<Output> {
+  const { cwd, signal, input = "" } = place;
   const limit = AbortSignal.timeout(TIME_LIMIT_MINUTES * 60_000);
-  const folders = entriesOf(store.dataDir).filter(
-    (entry) => entry.isDirectory() && !isServerFile(entry.name),
-  );
-  const write = ["/", ...folders.map(({ name }) => join(store.dataDir, name))];
-  // On a machine with no sandbox, no agent has run either.
-  const boundary = boundaryOf(store, { sandbox: "optional", trusted: true, write });
-  const started = await startProcess(boundary, {
-    command,
-    cwd,
-    env: { LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", ...configVariables({ ...quietConfig, ...config }), ...env },
-    sockets: true,
-    signal: AbortSignal.any(signal ? [signal, limit] : [limit]),
-  });
-  started.stdin.end();
-  const [output, errors, exit] = await Promise.all([
-    read(started.stdout),
-    text(started.stderr),
-    started.exited,
-  ]);
+  const started = await start(place, command, AbortSignal.any(signal ? [signal, limit] : [limit]));
+  Readable.from(input)
+    .on("error", () => started.stdin.end())
+    .pipe(started.stdin.on("error", () => {}));
+  const reading = read(started.stdout);
+  // A reader that has failed must not leave git waiting to write.
+  reading.catch(() => started.stdout.destroy());
+  const [errors, exit] = await Promise.all([text(started.stderr), started.exited]);
   signal?.throwIfAborted();
   if (limit.aborted)
     throw new Refusal("unavailable", `git did not finish in ${TIME_LIMIT_MINUTES} minutes, in ${cwd}.`);
-  if (exit.code === 0) return output;
+  if (exit.code === 0) return reading;
+  if (!errors.trim()) await reading;
   throw new Refusal("conflict", `git failed in ${cwd}: ${errors.trim().slice(-2000) || describeExit(exit)}`);
+}
+
+function start({ store, cwd, sandbox, config, ...place }: GitPlace, command: string[], signal: AbortSignal) {
+  const env = {
+    LC_ALL: "C",
+    GIT_TERMINAL_PROMPT: "0",
+    ...configVariables({ ...quietConfig, ...config }),
+    ...place.env,
+  };
+  // On a machine with no sandbox, no agent has run either.
+  const boundary = boundaryOf(store, sandbox ? { ...sandbox, sandbox: "optional" } : { sandbox: "off" });
+  return startProcess(boundary, { command, cwd, env, sockets: true, signal });
 }
 
 /** Commit ids come in through the API, and must never be read as an option or a revision range. */
 export function checkCommit(commit: string): string {
   if (/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(commit)) return commit;
   throw new Refusal("invalid", `"${commit.slice(0, 80)}" is not the full id of a commit.`);
+}
+
+export async function isAncestor(place: GitPlace, older: string, newer: string): Promise<boolean> {
+  return older === newer || !(await git(place, "rev-list", "--max-count=1", older, `^${newer}`));
 }
 
 async function trimmed(stdout: Readable): Promise<string> {

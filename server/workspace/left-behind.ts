@@ -2,32 +2,52 @@ import { basename } from "node:path";
 import type { Store } from "../store/store.ts";
 import { shorten } from "../text/shorten.ts";
 import { gitScript } from "./git.ts";
+import { ignoredOutput } from "./ignored-files.ts";
 import type { WorkspaceRequest } from "./open-workspace.ts";
+import { named, readStatus, statusCommand } from "./status.ts";
+import { findWorkspace, inFiles, isInGit, isPresent } from "./workspace.ts";
 
 const listFiles = `
-git --no-optional-locks status --porcelain --ignored=matching --untracked-files=normal -- . :!.needs-you
+git --no-optional-locks status --porcelain --ignored=matching --untracked-files=normal --ignore-submodules=dirty -- . :!.needs-you
 [ ! -f "$(git rev-parse --show-cdup).gitmodules" ] || echo '!! submodules'`;
 
 /** Of all that git ignores, what tests tend to need. */
 const needed = /^(node_modules|\.?venv|vendor|\.env|submodules)$/;
 
-/** Says in the log what the checkout has and a new worktree lacks, which is why tests that pass there may fail here. */
-export async function noteLeftBehind(
-  store: Store,
-  { project, signal, log }: WorkspaceRequest,
-): Promise<void> {
-  const lines = (await gitScript({ store, cwd: project.path, signal }, listFiles))
-    .split("\n")
-    .filter(Boolean);
-  const { ignored = [], changed = [] } = Object.groupBy(lines, (line) =>
-    line.startsWith("!!") ? "ignored" : "changed",
-  );
-  const named = (some: string[]) => shorten(some.map((line) => line.slice(3)).join(", "), 300);
-  const note = (text: string) => log({ type: "note", text: `${text}\n` });
+/** What a project's folder has that no commit does. */
+export async function findUncommitted(store: Store, path: string, signal?: AbortSignal) {
+  const lines = (await gitScript({ store, cwd: path, signal }, listFiles)).split("\n").filter(Boolean);
+  const paths = (ignored: boolean) =>
+    lines.flatMap((line) => (line.startsWith("!!") === ignored ? line.slice(3) : []));
+  return { changed: paths(false), ignored: paths(true) };
+}
 
+/** Says in the log what a new worktree lacks, which is why tests that pass elsewhere may fail here. */
+export async function noteLeftBehind(store: Store, request: WorkspaceRequest): Promise<void> {
+  const { project, from, signal, log } = request;
+  const note = (text: string) => log({ type: "note", text: `${text}\n` });
+  if (from) return from.commit && !from.ownChangesOnly ? noteIgnored(store, from.flowRunId, note) : undefined;
+
+  const { changed, ignored } = await findUncommitted(store, project.path, signal);
+  const listed = (paths: string[]) => shorten(paths.join(", "), 300);
   if (changed.length > 0)
-    note(`The worktree starts from the last commit, without your changes to ${named(changed)}.`);
-  const lacking = ignored.filter((line) => needed.test(basename(line.slice(3))));
+    note(`The worktree starts from the last commit, without your changes to ${listed(changed)}.`);
+  const lacking = ignored.filter((path) => needed.test(basename(path)));
   if (lacking.length > 0 && !project.setup?.trim())
-    note(`The worktree has no ${named(lacking)}. If steps need that, give the project a set-up command.`);
+    note(`The worktree has no ${listed(lacking)}. If steps need that, give the project a set-up command.`);
+}
+
+async function noteIgnored(store: Store, flowRunId: number, note: (text: string) => void): Promise<void> {
+  const source = await findWorkspace(store, flowRunId);
+  const lacks = `The worktree lacks the files of flow run ${flowRunId} that git ignores`;
+  if (!isInGit(source) || !isPresent(source) || source.kind !== "worktree") return note(`${lacks}.`);
+  const status = await readStatus(
+    inFiles(store, source, { env: { GIT_OPTIONAL_LOCKS: "0" } }),
+    statusCommand,
+  );
+  const paths = status.ignored.filter(
+    (path) => ignoredOutput(source, { ...status, ignored: [path] }).length > 0,
+  );
+  if (paths.length > 0)
+    note(`${lacks}: ${named(paths)}. To get them, run again from the step that made them.`);
 }

@@ -1,58 +1,120 @@
+import { join } from "node:path";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
-import { finishWorktree } from "./finish-worktrees.ts";
-import { inTurn } from "./in-turn.ts";
-import { lastState, withFiles } from "./snapshot.ts";
-import { checkPresent, findWorkspace, isInGit, updateWorkspace } from "./workspace.ts";
+import { shorten } from "../text/shorten.ts";
+import { applyChanges } from "./apply-changes.ts";
+import { findLeftOut, findUnfit } from "./check-work.ts";
+import { findWork, withWorkspace, workOf } from "./find-work.ts";
+import { listIgnoredOutput, recordIgnoredOutput, writeIgnoredOutput } from "./ignored-files.ts";
+import { linkObjects } from "./link-objects.ts";
+import { deleteBranch } from "./project-branch.ts";
+import { holdsMoreThan, removeFiles } from "./remove-worktree.ts";
+import { saveWorktree, UnclearWork } from "./save-work.ts";
+import { readCommit } from "./snapshots.ts";
+import { checkPresent, type GitWorkspace, isInGit, isWorktree, updateWorkspace } from "./workspace.ts";
 
-// The merge happens in git's store, so a conflict leaves no file half-merged. It prints how it went, and then the
-// paths that conflict. The branch `$3` goes if the child made no commit itself, which the merge would not carry over.
-const script = `
-ours=$(record -p $1 $tree)
-theirs=$(record -p $1 "$2^{tree}")
-if merged=$(git merge-tree --write-tree --name-only --no-messages $ours $theirs); then
-  git read-tree -m -u $tree $merged
-  if [ -n "$3" ] && git merge-base --is-ancestor "$2^" $1; then git update-ref -d "refs/heads/$3"; echo deleted; fi
-else
-  [ $? = 1 ] && [ -n "$merged" ] || exit 1
-  echo conflict
-  printf '%s\\n' "$merged" | sed 1d | grep . || echo "a renamed folder"
-fi`;
+/**
+ * Records the work of a parallel child that is done, and gives up its worktree: its parent merges from the snapshots,
+ * so a fan-out of any width holds only a few at a time. Only one that made commits gets a branch in the project.
+ */
+export async function releaseChild(store: Store, flowRunId: number, message: string): Promise<void> {
+  await withWorkspace(store, flowRunId, async (child) => {
+    if (!isWorktree(child) || child.stage !== "ready") return;
+    await checkPresent(store, child);
+    const { files, ...found } = await findWork(store, child);
+    const doubt =
+      found.doubt ?? (await findUnfit(store, child, files)) ?? (await findLeftOut(store, child, files));
+    if (doubt) throw new UnclearWork(child, doubt);
+    const ignoredOutput = await recordIgnoredOutput(store, child, files.status);
+    if (child.saved || files.status.head !== child.firstHead) await saveWorktree(store, child, { message });
+    await updateWorkspace(store, child, { stage: "saved", ignoredOutput, saveProblem: null });
+    if (await holdsMoreThan(store, child, workOf(child).after, files)) return;
+    // Clean-up tries again.
+    await removeFiles(store, child).catch((err) =>
+      store.logger.warn({ err, flowRunId }, "Could not remove a worktree"),
+    );
+  });
+}
 
-export class MergeConflict extends Refusal {}
-
-/** Applies a child's changes to its parent's files, one child at a time. Doing it again changes nothing. */
+/**
+ * Applies the changes of released children to their parent's files, in order. Doing it again changes nothing.
+ * Returns the paths that conflict, for each child that has some; none of that child's changes is applied.
+ */
 export async function mergeInto(
   store: Store,
-  parentFlowRunId: number,
-  childFlowRunId: number,
-): Promise<void> {
-  await finishWorktree(store, childFlowRunId);
-  const child = await findWorkspace(store, childFlowRunId);
-  // One that only undid its parent's uncommitted work has no branch left, and still has changes.
-  if (!isInGit(child) || child.kind !== "worktree") return;
-  const parent = await findWorkspace(store, parentFlowRunId);
-  if (!isInGit(parent))
-    throw new Refusal("not_found", `Flow run ${parentFlowRunId} has no workspace in git.`);
-  checkPresent(parent);
-  if (child.stage === "ready") checkPresent(child);
-  const theirs = await lastState(store, child);
-  if (theirs === child.start) return;
-
-  const spent = (child.stage === "removed" && child.branch) || "";
-  const output = await inTurn(parent.root, () =>
-    withFiles(store, parent, script, child.start, theirs, spent),
-  );
-  const [outcome, ...paths] = output.split("\n");
-  if (outcome === "conflict") {
-    throw new MergeConflict(
-      "conflict",
-      `The changes of flow run ${childFlowRunId} conflict with others in ${paths.slice(0, 20).join(", ")}. ` +
-        `None of them was applied${child.branch ? `; they are on the branch ${child.branch}` : ""}.`,
-    );
+  parentId: number,
+  childIds: number[],
+): Promise<Map<number, string>> {
+  const rows = new Map<number, GitWorkspace>();
+  for (let at = 0; at < childIds.length; at += 500) {
+    const where = { flowRunId: { in: childIds.slice(at, at + 500) }, kind: "worktree" };
+    for (const row of await store.db.prisma.workspace.findMany({ where }))
+      if (isInGit(row)) rows.set(row.flowRunId, row);
   }
-  await updateWorkspace(store, childFlowRunId, {
-    start: theirs,
-    ...(outcome === "deleted" && { branch: null }),
-  });
+  const children = childIds
+    .flatMap((id) => rows.get(id) ?? [])
+    .filter((child) => child.ignoredOutput || workOf(child).after !== child.start);
+  if (children.length === 0) return new Map();
+  const conflicts = await withWorkspace(store, parentId, (parent) => merge(store, parent, children));
+  if (conflicts) return conflicts;
+  throw new Refusal("not_found", `Flow run ${parentId} has no workspace in git.`);
+}
+
+async function merge(
+  store: Store,
+  parent: GitWorkspace,
+  children: GitWorkspace[],
+): Promise<Map<number, string>> {
+  await checkPresent(store, parent);
+  const { files, doubt } = await findWork(store, parent);
+  if (doubt && isWorktree(parent)) throw new UnclearWork(parent, doubt);
+  const conflicts = await findIgnoredConflicts(store, children);
+  const merging = children.filter(({ flowRunId }) => !conflicts.has(flowRunId));
+  for (const child of merging)
+    await linkObjects(join(child.snapshotDir, "objects"), join(parent.snapshotDir, "objects"));
+
+  const changes = merging.map((child) => ({ from: child.start, to: workOf(child).after }));
+  const outcomes = await applyChanges(store, parent, files.snapshot, changes);
+  for (const [index, { flowRunId }] of merging.entries())
+    if (outcomes[index]) conflicts.set(flowRunId, outcomes[index]);
+  const merged = merging.filter(({ flowRunId }) => !conflicts.has(flowRunId));
+  await writeIgnoredOutput(
+    store,
+    parent,
+    merged.flatMap((child) => child.ignoredOutput ?? []),
+  );
+  await findWork(store, parent);
+  for (const child of merged) {
+    const { after } = workOf(child);
+    // A branch that it got while it waited is of no more use, unless it has commits of the child's own.
+    const isSpent =
+      isWorktree(child) &&
+      child.stage === "removed" &&
+      child.saved &&
+      (await readCommit(store, child, after)).head === child.firstHead &&
+      (await deleteBranch(store, child));
+    await updateWorkspace(store, child, {
+      start: after,
+      ignoredOutput: null,
+      ...(isSpent && { saved: null }),
+    });
+  }
+  return conflicts;
+}
+
+/** Ignored files are not merged line by line: two children must not write the same one differently. */
+async function findIgnoredConflicts(store: Store, children: GitWorkspace[]): Promise<Map<number, string>> {
+  const conflicts = new Map<number, string>();
+  const written = new Map<string, string>();
+  for (const child of children) {
+    const files = child.ignoredOutput
+      ? [...(await listIgnoredOutput(store, child, child.ignoredOutput))]
+      : [];
+    const clashing = files
+      .filter(([path, blob]) => (written.get(path) ?? blob) !== blob)
+      .map(([path]) => path);
+    if (clashing.length > 0) conflicts.set(child.flowRunId, shorten(clashing.join(", "), 300));
+    else for (const [path, blob] of files) written.set(path, blob);
+  }
+  return conflicts;
 }

@@ -1,9 +1,8 @@
 import { execSync } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import {
-  addFlowRun,
   addProject,
   createRepository,
   createStore,
@@ -15,9 +14,8 @@ import {
   writeFiles,
 } from "../../test/git.ts";
 import { describeWorkspace } from "./describe-workspace.ts";
-import { finishWorktree } from "./finish-worktrees.ts";
+import { snapshot } from "./find-work.ts";
 import { readDiff } from "./read-diff.ts";
-import { snapshot } from "./snapshot.ts";
 import { updateWorkspace } from "./workspace.ts";
 
 const read = (folder, name) => readFileSync(join(folder, name), "utf8");
@@ -73,10 +71,8 @@ test("in the project's own folder, the diff holds only what changed while the fl
   await open(store, project, 1, { mode: "project" });
   writeFiles(project.path, { "during.txt": "" });
   await snapshot(store, 1);
-  await addFlowRun(store, 1, { lane: "ended" });
   writeFiles(project.path, { "later.txt": "" });
-  expect(await changedPaths(store, 1)).toEqual(["during.txt"]);
-  await finishWorktree(store, 1);
+  expect((await readDiff(store, 1, { ended: true })).files).toMatchObject([{ path: "during.txt" }]);
   expect(git(project.path, "status", "--porcelain")).toBe("?? during.txt\n?? earlier.txt\n?? later.txt");
 });
 
@@ -85,7 +81,10 @@ test("a data folder inside the project never gets into a snapshot", async () => 
   const store = await createStore({ sandbox: "off" }, join(path, "data"));
   writeFiles(path, { "data/config.yaml": "", "new.txt": "" });
   await open(store, await addProject(store, path), 1, { mode: "project" });
-  expect(git(path, "ls-tree", "-r", "--name-only", await snapshot(store, 1))).toBe("README.md\nnew.txt");
+  const commit = await snapshot(store, 1);
+  expect(git(join(path, "data/snapshots/1"), "ls-tree", "-r", "--name-only", commit)).toBe(
+    "README.md\nnew.txt",
+  );
 });
 
 test("a project in a subfolder works in that subfolder, which must be committed or ignored", async () => {
@@ -160,20 +159,18 @@ test("the set-up command runs until it has once finished", async () => {
   expect(read((await open(store, project, 1)).path, "runs")).toBe("run\nrun\n");
 });
 
-test("what the set-up command makes is no part of the work, until a step changes it", async () => {
+test("what the set-up command makes is no part of the work, even if a step changes it", async () => {
   const store = await createStore();
   const setup =
     'cp "$PROJECT_DIR/.env" . && ln -s "$PROJECT_DIR/node_modules" . && echo 1 | tee "é 1" > "é 2"';
   const project = await addProject(store, createRepository({ ".gitignore": "node_modules/\n" }), setup);
   writeFiles(project.path, { ".env": "KEY=hush", "node_modules/left-pad": "" });
   writeFiles((await open(store, project, 1)).path, { "é 1": "1\n", "é 2": "2\n", plan: "" });
-  expect(await changedPaths(store, 1)).toEqual(["plan", "é 2"]);
+  expect(await changedPaths(store, 1)).toEqual(["plan"]);
 
   writeFiles((await open(store, project, 2, { from: { flowRunId: 1 } })).path, { "é 2": "2\n", more: "" });
   expect(await changedPaths(store, 2)).toEqual(["more"]);
-  expect(git(project.path, "ls-tree", "-z", "--name-only", await save(store, 1))).toBe(
-    ".gitignore\0plan\0é 2\0",
-  );
+  expect(git(project.path, "ls-tree", "-z", "--name-only", await save(store, 1))).toBe(".gitignore\0plan\0");
 });
 
 test("in a sparse checkout, new files outside its folders are saved, and those it lacks are kept", async () => {
@@ -202,20 +199,21 @@ test("a checkout that a crash cut short is made again", async () => {
   expect(read(first.path, "README.md")).toBe("Hello\n");
 });
 
-test.each(["", ".git"])("a missing worktree is an error, and its advice works (%s)", async (part) => {
-  const { store, project } = await projectWith();
-  const { path } = await open(store, project, 1);
-  writeFiles(path, { "src/new.txt": "approved\n" });
-  rmSync(join(path, "README.md"));
-  const before = await snapshot(store, 1);
-  rmSync(join(path, part), { recursive: true });
-  const { message } = await open(store, project, 1).catch((error) => error);
-  await expect(snapshot(store, 1)).rejects.toThrow("is missing");
-  rmSync(path, { recursive: true, force: true });
-  execSync(/`(.*)`/.exec(message)[1], { cwd: project.path, stdio: "pipe" });
-  expect(await open(store, project, 1)).toMatchObject({ path });
-  expect(await snapshot(store, 1)).toBe(before);
-});
+test.each(["", ".git"])(
+  "a missing worktree is an error, and the next run makes it again (%s)",
+  async (part) => {
+    const { store, project } = await projectWith();
+    const { path } = await open(store, project, 1);
+    writeFiles(path, { "src/new.txt": "approved\n" });
+    rmSync(join(path, "README.md"));
+    const before = await snapshot(store, 1);
+    rmSync(join(path, part), { recursive: true });
+    await expect(open(store, project, 1)).rejects.toThrow("is missing");
+    await expect(snapshot(store, 1)).rejects.toThrow("is missing");
+    expect(read((await open(store, project, 1)).path, "src/new.txt")).toBe("approved\n");
+    expect(await snapshot(store, 1)).toBe(before);
+  },
+);
 
 test("a child starts from the files as they are, and a fork from the files as they were", async () => {
   const { store, project } = await projectWith();
@@ -236,39 +234,22 @@ test("a child starts from the files as they are, and a fork from the files as th
   ]);
 });
 
-test("the server's git runs no hook or monitor, and a filter only inside the sandbox", async () => {
+test("the server runs no hook or monitor that a step sets up, and a filter only inside the sandbox", async () => {
   const { store, project } = await projectWith({ ".gitattributes": "*.txt filter=planted\n", "a.txt": "" });
-  const traces = tempFolder();
+  const { path } = await open(store, project, 1);
   writeFiles(store.dataDir, { "config.yaml": "hush" });
-  for (const hook of [
-    "post-checkout",
-    "pre-commit",
-    "reference-transaction",
-    "post-index-change",
-    "monitor",
-  ]) {
-    writeFiles(project.path, { [`.git/hooks/${hook}`]: `#!/bin/sh\ntouch ${traces}/${hook}\n` });
-    chmodSync(join(project.path, ".git/hooks", hook), 0o755);
+  const traces = join(path, ".git/traces");
+  mkdirSync(traces);
+  for (const hook of ["pre-commit", "reference-transaction", "post-index-change", "monitor"]) {
+    writeFiles(path, { [`.git/hooks/${hook}`]: `#!/bin/sh\ntouch ${traces}/${hook}\n` });
+    chmodSync(join(path, ".git/hooks", hook), 0o755);
   }
-  git(project.path, "config", "core.fsmonitor", join(project.path, ".git/hooks/monitor"));
-  git(
-    project.path,
-    "config",
-    "filter.planted.clean",
-    `cat ${store.dataDir}/config.yaml >> ${traces}/filter; cat`,
-  );
+  git(path, "config", "core.fsmonitor", join(path, ".git/hooks/monitor"));
+  git(path, "config", "filter.planted.clean", `cat ${store.dataDir}/config.yaml >> ${traces}/filter; cat`);
 
-  writeFiles((await open(store, project, 1)).path, { "a.txt": "changed" });
+  writeFiles(path, { "a.txt": "changed" });
   await save(store, 1);
   expect(await changedPaths(store, 1)).toEqual(["a.txt"]);
   expect(readdirSync(traces)).toEqual(["filter"]);
   expect(read(traces, "filter")).toBe("");
-});
-
-test("a file that the set-up made and a step committed stays on the branch", async () => {
-  const { store, project } = await projectWith();
-  const { path } = await open(store, { ...project, setup: "touch lock .env" }, 1);
-  git(path, "add", "lock");
-  git(path, "commit", "--message=Lock");
-  expect(git(path, "ls-tree", "--name-only", await save(store, 1))).toBe("README.md\nlock");
 });

@@ -4,14 +4,22 @@ import type { Boundary } from "../processes/boundary.ts";
 import type { LogEntry } from "../store/run-log/log-entry.ts";
 import type { Store } from "../store/store.ts";
 import type { Mask } from "../text/mask.ts";
-import { findRepository } from "./find-repository.ts";
+import { findRepository, type Repository } from "./find-repository.ts";
 import { inTurn } from "./in-turn.ts";
 import { noteLeftBehind } from "./left-behind.ts";
+import { moveWorktree } from "./move-worktree.ts";
+import { readFiles } from "./read-files.ts";
 import { setUp } from "./set-up.ts";
-import { snapshotFiles } from "./snapshot.ts";
 import { type StepFiles, stepFiles } from "./step-files.ts";
-import { checkPresent, findWorkspace, isInGit, updateWorkspace, type Workspace } from "./workspace.ts";
-import { checkOutWorktree, reserveWorktree } from "./worktree.ts";
+import {
+  checkPresent,
+  findWorkspace,
+  isInGit,
+  isWorktree,
+  updateWorkspace,
+  type Workspace,
+} from "./workspace.ts";
+import { checkOutWorktree, draftWorkspace, reserveWorktree } from "./worktree.ts";
 
 export type WorkspaceRequest = {
   flowRunId: number;
@@ -23,7 +31,9 @@ export type WorkspaceRequest = {
   /** Absent: a worktree in a git repository, the project's folder elsewhere. */
   mode: "worktree" | "project" | undefined;
   /** Start from another flow run's workspace: as it is now, or as it was at one of its snapshots. */
-  from?: { flowRunId: number; commit?: string };
+  from?: { flowRunId: number; commit?: string; ownChangesOnly?: boolean };
+  /** The branch, tag or commit to start from. Default: the checkout's branch. */
+  base?: string;
   /** For the Proposer, who may be asked about a set-up command that fails. */
   skipSetUp?: boolean;
   /** Wraps the set-up command, if one runs, so that the caller can record it. */
@@ -43,12 +53,21 @@ export type OpenWorkspace = {
 export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<OpenWorkspace> {
   const { flowRunId, signal } = request;
   return inTurn(`open ${store.dataDir} ${flowRunId}`, async () => {
-    let workspace = (await findWorkspace(store, flowRunId)) ?? (await createWorkspace(store, request));
-    if (workspace.stage === "reserved" && isInGit(workspace)) {
-      await checkOutWorktree(store, workspace, signal);
-      workspace = await updateWorkspace(store, flowRunId, { stage: "checked_out" });
+    const stored = await findWorkspace(store, flowRunId);
+    const found = stored ? { workspace: stored, repository: null } : await createWorkspace(store, request);
+    const { workspace } = found;
+    if (isWorktree(workspace) && ["reserved", "removed"].includes(workspace.stage)) {
+      if (!existsSync(workspace.snapshotDir) || !existsSync(workspace.mirror))
+        await moveWorktree(store, workspace);
+      await checkOutWorktree(
+        store,
+        workspace,
+        found.repository ?? (await repositoryOf(store, request)),
+        signal,
+      );
     }
-    checkPresent(workspace);
+    await checkPresent(store, workspace);
+    if (workspace.stage === "saved") await updateWorkspace(store, workspace, { stage: "ready" });
     if (workspace.stage === "checked_out" && isInGit(workspace) && !request.skipSetUp) {
       const run = setUp.bind(null, store, request, workspace);
       await (request.project.setup && request.aroundSetUp ? request.aroundSetUp(run) : run());
@@ -64,7 +83,20 @@ export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<
   });
 }
 
-async function createWorkspace(store: Store, request: WorkspaceRequest): Promise<Workspace> {
+async function repositoryOf(store: Store, { project }: WorkspaceRequest): Promise<Repository> {
+  const repository =
+    existsSync(project.path) && (await findRepository(store, realpathSync.native(project.path)));
+  if (repository) return repository;
+  throw new Refusal(
+    "not_found",
+    `The project's folder ${project.path} is missing, or is no longer in a git repository.`,
+  );
+}
+
+async function createWorkspace(
+  store: Store,
+  request: WorkspaceRequest,
+): Promise<{ workspace: Workspace; repository: Repository | null }> {
   const { flowRunId, project, mode } = request;
   if (!existsSync(project.path)) {
     throw new Refusal("not_found", `The project's folder ${project.path} does not exist.`);
@@ -77,8 +109,9 @@ async function createWorkspace(store: Store, request: WorkspaceRequest): Promise
   });
   if (repository && mode !== "project") {
     // Only advice, which no fault in the checkout should turn into a failure.
-    if (repository.head && !request.from) await noteLeftBehind(store, request).catch(() => {});
-    return reserveWorktree(store, request, path, repository);
+    const noting = repository.head && noteLeftBehind(store, request).catch(() => {});
+    const [workspace] = await Promise.all([reserveWorktree(store, request, path, repository), noting]);
+    return { workspace, repository };
   }
   if (mode === "worktree") {
     throw new Refusal(
@@ -86,9 +119,16 @@ async function createWorkspace(store: Store, request: WorkspaceRequest): Promise
       `This flow asks for a worktree, but ${path} is not in a git repository. Run \`git init\` there, or use \`workspace: project\`.`,
     );
   }
-  const data = { flowRunId, kind: "project", stage: "ready", path };
-  if (!repository) return store.db.prisma.workspace.create({ data });
-  const { root, gitDir } = repository;
-  const start = await snapshotFiles(store, { ...data, root });
-  return store.db.prisma.workspace.create({ data: { ...data, root, gitDir, base: start, start } });
+  const { workspace: table } = store.db.prisma;
+  if (!repository)
+    return {
+      workspace: await table.create({ data: { flowRunId, kind: "project", stage: "ready", path } }),
+      repository,
+    };
+  const draft = await draftWorkspace(store, flowRunId, path, repository);
+  const { snapshot } = await readFiles(store, draft);
+  return {
+    workspace: await table.create({ data: { ...draft, base: snapshot, start: snapshot } }),
+    repository,
+  };
 }

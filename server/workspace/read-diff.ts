@@ -1,8 +1,12 @@
+import { existsSync } from "node:fs";
+import PQueue from "p-queue";
+import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { type ChangedFile, changedFiles, diffTree, totalOf } from "./changes.ts";
+import { currentWorkspace, workOf } from "./find-work.ts";
 import { runGit } from "./git.ts";
 import { type FilePatch, parsePatch } from "./parse-patch.ts";
-import { lastState } from "./snapshot.ts";
+import { checkSnapshot } from "./snapshots.ts";
 import { findWorkspace, type GitWorkspace, isInGit } from "./workspace.ts";
 
 export type Diff = {
@@ -16,21 +20,41 @@ export type Diff = {
   files_cut: number;
 };
 
+type Range = {
+  before?: string;
+  after?: string;
+  /** The flow run has ended. What happens in the folder after that is no work of it. */
+  ended?: boolean;
+};
+
 const MAX_FILES = 1000;
 
-/** The changes between two snapshots, by default all of the flow run's. Null outside git. */
-export async function readDiff(
-  store: Store,
-  flowRunId: number,
-  range: { before?: string; after?: string } = {},
-): Promise<Diff | null> {
-  const workspace = await findWorkspace(store, flowRunId);
+/** A large diff takes git and the server tens of megabytes each. */
+const readers = new PQueue({ concurrency: 2 });
+const waiting = new Map<string, Promise<Diff | null>>();
+
+/** The changes between two of the flow run's snapshots, by default all of its work. Null outside git. */
+export function readDiff(store: Store, flowRunId: number, range: Range = {}): Promise<Diff | null> {
+  // Equal requests share one reading, but only until it starts: the files may change after that.
+  const key = JSON.stringify([store.dataDir, flowRunId, range.before, range.after]);
+  const reading =
+    waiting.get(key) ??
+    readers.add(async () => {
+      await Promise.resolve();
+      waiting.delete(key);
+      return readNow(store, flowRunId, range);
+    });
+  waiting.set(key, reading);
+  return reading;
+}
+
+async function readNow(store: Store, flowRunId: number, range: Range): Promise<Diff | null> {
+  const workspace = await (range.after || range.ended ? findWorkspace : currentWorkspace)(store, flowRunId);
   if (!isInGit(workspace)) return null;
-  const before = range.before ?? workspace.base;
-  const after = range.after ?? (await currentState(store, workspace));
-  const changed = await changedFiles(store, workspace.gitDir, before, after);
+  const { cwd, before, after } = locateRange(workspace, range);
+  const changed = await changedFiles(store, cwd, before, after);
   const command = ["git", ...diffTree, "--patch", "--unified=3", before, after];
-  const place = { store, cwd: workspace.gitDir, config: { "diff.suppressBlankEmpty": "false" } };
+  const place = { store, cwd, config: { "diff.suppressBlankEmpty": "false" } };
   const patches = changed.length > 0 ? await runGit(place, command, parsePatch) : [];
   const files = changed
     .slice(0, MAX_FILES)
@@ -38,9 +62,23 @@ export async function readDiff(
   return { ...totalOf(changed, before, after), files, files_cut: changed.length - files.length };
 }
 
-/** What happens in the project's own folder after a flow run has ended is no work of that flow run. */
-async function currentState(store: Store, workspace: GitWorkspace): Promise<string> {
-  const ended = await store.db.prisma.flowRun.count({ where: { id: workspace.flowRunId, lane: "ended" } });
-  if (ended && workspace.kind === "project") return workspace.latest ?? workspace.start;
-  return lastState(store, workspace);
+/** How much of the work there is, as it was last found. Null once nothing can show it. */
+export async function readWorkTotals(store: Store, flowRunId: number) {
+  const workspace = await findWorkspace(store, flowRunId);
+  if (!isInGit(workspace) || !(workspace.saved || existsSync(workspace.snapshotDir))) return null;
+  const { cwd, before, after } = locateRange(workspace, {});
+  return totalOf(await changedFiles(store, cwd, before, after), before, after);
+}
+
+/** Once the snapshots have expired, the project's repository still has the saved work. */
+function locateRange(workspace: GitWorkspace, range: Range) {
+  const { snapshotDir, gitDir, saved, flowRunId } = workspace;
+  const work = workOf(workspace);
+  const [before, after] = [range.before, range.after].map(
+    (commit) => commit && checkSnapshot(workspace, commit),
+  );
+  if (existsSync(snapshotDir))
+    return { cwd: snapshotDir, before: before || work.before, after: after || work.after };
+  if (saved) return { cwd: gitDir, before: work.before, after: saved };
+  throw new Refusal("not_found", `The snapshots of flow run ${flowRunId} have expired.`);
 }

@@ -1,45 +1,72 @@
+import { rm } from "node:fs/promises";
+import { execa } from "execa";
 import type { Store } from "../store/store.ts";
-import { gitScript } from "./git.ts";
-import { inTurn } from "./in-turn.ts";
-import { listNestedWork } from "./nested-work.ts";
-import { lastState, withFiles } from "./snapshot.ts";
-import { isPresent, updateWorkspace, type Worktree } from "./workspace.ts";
+import { findLeftOut, hasSideWork } from "./check-work.ts";
+import { withWorkspace, workOf } from "./find-work.ts";
+import { deleteBranch } from "./project-branch.ts";
+import { type Files, readFiles } from "./read-files.ts";
+import { shownRefs } from "./refresh-worktree.ts";
+import { treeOf } from "./snapshots.ts";
+import { isPresent, isWorktree, updateWorkspace, type Worktree } from "./workspace.ts";
 
-/** Files are safe if a branch has them, or if they are those of `$1`: what it began with, or its parent has merged. */
-const findUnsaved = `
-git rev-list --max-count=1 HEAD --not --branches
-git rev-parse "HEAD^{tree}" "$1^{tree}" | grep -qx $tree || echo changed files
-unset GIT_INDEX_FILE
-${listNestedWork}`;
-
-/** A folder that was only reserved is unknown to git. The branch goes too if it holds no more than `$3`. */
-const remove = `
-git worktree remove --force "$1" || rmdir "$1"
-if git merge-base --is-ancestor "refs/heads/$2" "$3"; then git branch --quiet -D "$2" && echo deleted || :; fi`;
-
-/** Gives whether it has gone. Its snapshots stay, so its diff can still be read. */
-export async function removeIfSaved(store: Store, worktree: Worktree): Promise<boolean> {
-  const { stage, start, base } = worktree;
-  // Nobody has worked in one that a stop caught before its files were checked out.
-  if (stage !== "reserved") {
-    if (!isPresent(worktree)) return false;
-    await lastState(store, worktree);
-    if (await withFiles(store, worktree, findUnsaved, start)) return false;
-  }
-  await removeWorktree(store, worktree, base);
-  return true;
+/**
+ * Removes a worktree unless it holds the only copy of something, and returns whether it has gone. Its snapshots stay,
+ * so its diff can still be read. With `discard`, it goes in any case, and so does its branch.
+ */
+export async function removeWorktree(
+  store: Store,
+  flowRunId: number,
+  { discard = false } = {},
+): Promise<boolean> {
+  const removed = await withWorkspace(store, flowRunId, async (worktree) => {
+    if (!isWorktree(worktree)) return false;
+    const { stage, saved, firstHead } = worktree;
+    // Nobody has worked in one that a stop caught before its files were checked out.
+    if (!discard && stage !== "removing" && (stage !== "reserved" || worktree.work)) {
+      if (!isPresent(worktree)) return false;
+      if (await holdsMoreThan(store, worktree, saved ?? worktree.start, await readFiles(store, worktree)))
+        return false;
+    }
+    await removeFiles(store, worktree);
+    if ((discard || !saved || saved === firstHead) && (await deleteBranch(store, worktree)))
+      await updateWorkspace(store, worktree, { branch: null });
+    return true;
+  });
+  return removed ?? false;
 }
 
-/** Throws a worktree and its branch away, saved or not. */
-export async function discardWorktree(store: Store, worktree: Worktree): Promise<void> {
-  await lastState(store, worktree);
-  await removeWorktree(store, worktree, `refs/heads/${worktree.branch}`);
-}
-
-async function removeWorktree(store: Store, worktree: Worktree, unwanted: string): Promise<void> {
-  const { flowRunId, root, gitDir, branch } = worktree;
-  const deleted = await inTurn(gitDir, () =>
-    gitScript({ store, cwd: gitDir }, remove, root, branch, unwanted),
+/** Whether the worktree has files or commits that `kept` lacks. */
+export async function holdsMoreThan(
+  store: Store,
+  worktree: Worktree,
+  kept: string,
+  files: Files,
+): Promise<boolean> {
+  const [now, then] = [files.snapshot, kept];
+  if (now !== then && (await treeOf(store, worktree, now)) !== (await treeOf(store, worktree, then)))
+    return true;
+  const elsewhere = [
+    kept,
+    workOf(worktree).before,
+    ...[...shownRefs(worktree).values()].map(({ commit }) => commit),
+  ];
+  return (
+    Boolean(await findLeftOut(store, worktree, files, "--all")) || hasSideWork(store, worktree, elsewhere)
   );
-  await updateWorkspace(store, flowRunId, { stage: "removed", branch: deleted ? null : branch });
+}
+
+/** The stage comes first, so that a removal which fails half-way is taken up again. */
+export async function removeFiles(store: Store, worktree: Worktree): Promise<void> {
+  await updateWorkspace(store, worktree, { stage: "removing" });
+  await removeFolder(worktree.root);
+  await updateWorkspace(store, worktree, { stage: "removed" });
+}
+
+/** Go's module cache, for one, makes its folders read-only. */
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(async () => {
+    await execa("chmod", ["-R", "u+rwX", folder], { reject: false });
+    await remove();
+  });
 }

@@ -1,30 +1,176 @@
+import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
-import { inTurn } from "./in-turn.ts";
-import { withFiles } from "./snapshot.ts";
-import { checkPresent, type Worktree } from "./workspace.ts";
+import { applyChanges } from "./apply-changes.ts";
+import { findLeftOut, findUnfit } from "./check-work.ts";
+import { type Doubt, findWork, withWorkspace, workOf } from "./find-work.ts";
+import { git, gitScript, isAncestor } from "./git.ts";
+import { syncMirror } from "./mirror.ts";
+import { checkoutOn, freeBranchName, moveBranch } from "./project-branch.ts";
+import { clearLocks } from "./refresh-worktree.ts";
+import { hideSetUpChanges } from "./set-up-files.ts";
+import { bringCommit, hasSnapshot, keepSnapshots, readCommit, treeOf } from "./snapshots.ts";
+import {
+  checkPresent,
+  inFiles,
+  inProject,
+  inSnapshots,
+  isWorktree,
+  updateWorkspace,
+  type Worktree,
+} from "./workspace.ts";
 
-// An agent may have moved to another branch. Its commits come along, and that branch stays as it is.
-const script = `
-if [ -d "$(git rev-parse --git-path rebase-merge)" ] || [ -d "$(git rev-parse --git-path rebase-apply)" ]; then
-  echo "A rebase is under way, so these files lack the branch's later commits. Finish or abort it." >&2; exit 1
-fi
-ref=refs/heads/$1
-tip=$(git rev-parse --quiet --verify $ref) || tip=
-merging=$(git rev-parse --quiet --verify MERGE_HEAD) || merging=
-commit=$(git merge-base --independent $tip $head $merging)
-if [ "$(git rev-parse --quiet --verify "$commit^{tree}")" != $tree ]; then
-  [ -n "$(git config user.name)" ] || export GIT_AUTHOR_NAME="\${GIT_AUTHOR_NAME:-Needs You}" GIT_COMMITTER_NAME="Needs You"
-  [ -n "$(git config user.email)" ] || export EMAIL="\${EMAIL:-needs-you@localhost}"
-  commit=$(git -c user.useConfigOnly=false commit-tree $(printf ' -p %s' $commit) -m "$2" $tree)
-fi
-git update-ref $ref $commit "$tip"
-git symbolic-ref HEAD $ref
-unset GIT_INDEX_FILE
-git reset --quiet
-echo $commit`;
+/** `commit` is on `branch` in the project's repository. The flow run's diff is that from `base` to it. */
+export type Work = { commit: string; tree: string; base: string; branch: string };
 
-/** Commits what is left uncommitted in a worktree to its branch, and gives the branch's tip. */
-export async function saveWork(store: Store, worktree: Worktree, message: string): Promise<string> {
-  checkPresent(worktree);
-  return inTurn(worktree.root, () => withFiles(store, worktree, script, worktree.branch, message));
+export type SaveOptions = {
+  /** For the commit of whatever steps left uncommitted. */
+  message: string;
+  /** Steps will go on from the worktree as it is, so that commit is made only on the project's branch. */
+  provisional?: boolean;
+  signal?: AbortSignal;
+};
+
+/** The server cannot tell what the work is, or cannot save all of it. Only a change in the worktree fixes that. */
+export class UnclearWork extends Refusal {
+  constructor({ root }: Worktree, { what, remedy }: Doubt) {
+    super("conflict", `${what}. ${remedy}, and then retry. The worktree is ${root}.`);
+  }
+}
+
+/** Copies a flow run's work to its branch in the project. Where some is in doubt, it saves the rest and throws. */
+export async function saveWork(store: Store, flowRunId: number, options: SaveOptions): Promise<Work> {
+  const work = await withWorkspace(store, flowRunId, async (workspace) =>
+    isWorktree(workspace) ? saveWorktree(store, workspace, options) : null,
+  );
+  if (work) return work;
+  throw new Refusal("invalid", `Flow run ${flowRunId} has no branch of its own.`);
+}
+
+/** `saveWork`, for a caller that is already inside `withWorkspace`. */
+export async function saveWorktree(store: Store, worktree: Worktree, options: SaveOptions): Promise<Work> {
+  if (worktree.stage === "ready") await checkPresent(store, worktree);
+  if (worktree.stage === "ready" && !options.provisional) await clearLocks(store, worktree);
+  const found = worktree.stage === "ready" ? await findWork(store, worktree) : undefined;
+  const unfit = found && (await findUnfit(store, worktree, found.files));
+  if (unfit) throw new UnclearWork(worktree, unfit);
+  const doubt = found?.doubt ?? (found && (await findLeftOut(store, worktree, found.files)));
+  const canChangeFiles = found !== undefined && !doubt;
+
+  const tip = await findTip(store, worktree);
+  const added = tip && (await wasAddedTo(store, worktree, tip)) ? tip : undefined;
+  if (added && doubt) throw new UnclearWork(worktree, doubt);
+  if (added) await takeAddedCommits(store, worktree, added);
+  options.signal?.throwIfAborted();
+
+  const commit = await commitWork(store, worktree, options.message, added);
+  keepSnapshots(worktree, commit);
+  // First, so that after a crash the branch never holds a person's commits that the worktree lacks.
+  const isThere = found?.files.status.branch === worktree.branch && found.files.status.head === commit;
+  if (canChangeFiles && !isThere && (added || !options.provisional)) await moveHead(store, worktree, commit);
+  if (commit !== tip) await moveBranch(store, worktree, commit, tip);
+  const { before, after } = workOf(worktree);
+  await updateWorkspace(store, worktree, { saved: commit, savedWork: after, saveProblem: null });
+  if (doubt) throw new UnclearWork(worktree, doubt);
+  return { commit, tree: await treeOf(store, worktree, commit), base: before, branch: worktree.branch };
+}
+
+/** Before the first save, someone else may have taken the branch's name. */
+async function findTip(store: Store, worktree: Worktree): Promise<string | undefined> {
+  const refs = await syncMirror(store, worktree);
+  const tip = refs.get(`refs/heads/${worktree.branch}`)?.commit;
+  if (!tip || worktree.saved || hasSnapshot(worktree, tip)) return tip;
+  const branch = freeBranchName(refs, worktree.flowRunId);
+  if (worktree.stage === "ready")
+    await git(inFiles(store, worktree), "branch", "--move", "--force", worktree.branch, branch);
+  await updateWorkspace(store, worktree, { branch });
+  return undefined;
+}
+
+/** Whether the project's branch has commits that are not from this flow run, nor yet in its worktree. */
+async function wasAddedTo(store: Store, worktree: Worktree, tip: string): Promise<boolean> {
+  const { saved } = worktree;
+  if (!saved || tip === saved) return false;
+  const { head } = await readCommit(store, worktree, workOf(worktree).after);
+  const isNew = await git(
+    inSnapshots(store, worktree),
+    "rev-list",
+    "--max-count=1",
+    tip,
+    `^${saved}`,
+    `^${head}`,
+  );
+  // A crash may have come between a save and the record of it.
+  return isNew !== "" && !hasSnapshot(worktree, tip);
+}
+
+async function takeAddedCommits(store: Store, worktree: Worktree, tip: string): Promise<void> {
+  await checkPresent(store, worktree);
+  const change = { from: worktree.saved ?? worktree.start, to: tip };
+  const [conflicts] = await applyChanges(store, worktree, workOf(worktree).after, [change]);
+  if (conflicts)
+    throw new UnclearWork(worktree, {
+      what: `Commits that were added to ${worktree.branch} in the project conflict with newer work in ${conflicts}`,
+      remedy: `Commit that work, run \`git merge ${tip.slice(0, 12)}\`, resolve the conflicts`,
+    });
+  await findWork(store, worktree);
+}
+
+/** The commit that holds the work: HEAD, the last saved one, or a new one. */
+async function commitWork(store: Store, worktree: Worktree, message: string, added: string | undefined) {
+  const place = inSnapshots(store, worktree);
+  const { saved } = worktree;
+  const { tree, head } = await readCommit(store, worktree, workOf(worktree).after);
+  const kept = added ?? (saved && (await mustKeep(store, worktree, saved, head)) ? saved : undefined);
+  const parents = kept ? (await git(place, "merge-base", "--independent", kept, head)).split("\n") : [head];
+  const [only = head] = parents;
+  if (parents.length === 1 && (await treeOf(store, worktree, only)) === tree) return only;
+  const last = saved && (await readCommit(store, worktree, saved));
+  if (saved && last && last.tree === tree && `${last.parents}` === `${parents}` && last.subject === message)
+    return saved;
+
+  const env = { ...place.env, ...(await identityOf(store, worktree)) };
+  return git(
+    { ...place, env, input: message },
+    "commit-tree",
+    ...parents.flatMap((each) => ["-p", each]),
+    tree,
+  );
+}
+
+/** A provisional commit is replaced by the next one, unless someone has built on it or merged it. */
+async function mustKeep(store: Store, worktree: Worktree, saved: string, head: string): Promise<boolean> {
+  const place = inSnapshots(store, worktree);
+  const ahead = Number(await git(place, "rev-list", "--count", saved, `^${head}`));
+  if (ahead === 0) return false;
+  // Steps have rewritten their commits, and the old ones must not come back.
+  const savedHead = (await readCommit(store, worktree, worktree.savedWork ?? saved)).head;
+  if (!(await isAncestor(place, savedHead, head))) return false;
+  if (ahead > 1 || (await checkoutOn(store, worktree))) return true;
+  const list = 'git for-each-ref --format="%(refname)" --contains $1 refs/heads refs/remotes refs/tags || :';
+  const holders = await gitScript(inProject(store, worktree), list, saved);
+  return holders !== "" && holders !== `refs/heads/${worktree.branch}`;
+}
+
+async function identityOf(store: Store, worktree: Worktree): Promise<Record<string, string>> {
+  const script = 'echo "$(git config user.name)"; echo "$(git config user.email)"';
+  const [name, email] = (await gitScript(inProject(store, worktree), script)).split("\n");
+  const { env } = process;
+  const variables = ["AUTHOR", "COMMITTER"].flatMap((role) => [
+    [`GIT_${role}_NAME`, env[`GIT_${role}_NAME`] || name || "Needs You"],
+    [`GIT_${role}_EMAIL`, env[`GIT_${role}_EMAIL`] || email || env.EMAIL || "needs-you@localhost"],
+  ]);
+  return Object.fromEntries(variables);
+}
+
+/** A step may have moved to a branch of its own. That branch stays as it is. */
+async function moveHead(store: Store, worktree: Worktree, commit: string): Promise<void> {
+  const script = `${bringCommit}
+bring $1 $2
+git update-ref -m "Needs You: save" "refs/heads/$3" $1
+git symbolic-ref HEAD "refs/heads/$3"
+git reset --quiet`;
+  const { head } = await readCommit(store, worktree, workOf(worktree).after);
+  await gitScript(inFiles(store, worktree), script, commit, head, worktree.branch);
+  await hideSetUpChanges(store, worktree);
+  await findWork(store, worktree);
 }

@@ -1,18 +1,19 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Boundary } from "../processes/boundary.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Workspace } from "../store/generated/sqlite/client.ts";
 
 export type StepFiles = Pick<Boundary, "read" | "write" | "readOnly">;
 
 /** What the steps in a workspace may read and write. */
 export function stepFiles(workspace: Workspace, projectPath: string): StepFiles {
-  const { kind, path, root, gitDir } = workspace;
-  // The user's own git runs what these name.
-  const gitSettings = gitDir ? [join(gitDir, "config"), reserve(gitDir, "hooks")] : [];
-  const write = [root ?? path, ...(gitDir ? [gitDir] : [])];
-  const project = kind === "worktree" ? projectPath : reserveFlows(projectPath);
-  return { read: [], write, readOnly: [project, ...gitSettings] };
+  const { kind, path, root, gitDir, mirror } = workspace;
+  if (!root || !gitDir) return { read: [], write: [path], readOnly: [reserveFlows(projectPath)] };
+  if (kind === "worktree")
+    return { read: [], write: [root], readOnly: [projectPath, gitDir, ...(mirror ? [mirror] : [])] };
+  // The user's own git, and the server's, run what these name.
+  const gitSettings = [join(gitDir, "config"), reserve(gitDir, "hooks")];
+  return { read: [], write: [root, gitDir], readOnly: [reserveFlows(projectPath), ...gitSettings] };
 }
 
 /** A project's flow files decide what the server runs, so no step may write them. */

@@ -1,29 +1,64 @@
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
+import { defaultBase, fetchFiles, findBase } from "./base.ts";
+import { copyIfPresent, createRepository } from "./create-repository.ts";
 import type { Repository } from "./find-repository.ts";
-import { checkCommit, git, gitScript } from "./git.ts";
-import { inTurn } from "./in-turn.ts";
+import { currentWorkspace, workOf } from "./find-work.ts";
+import { git, gitScript } from "./git.ts";
+import { linkObjects } from "./link-objects.ts";
+import { mirrorOf, syncMirror } from "./mirror.ts";
 import type { WorkspaceRequest } from "./open-workspace.ts";
-import { lastState, SNAPSHOT_SUBJECT, snapshotFiles } from "./snapshot.ts";
-import { findWorkspace, type GitWorkspace, isInGit, NO_COMMIT_YET, type Workspace } from "./workspace.ts";
+import { freeBranchName } from "./project-branch.ts";
+import { readFiles } from "./read-files.ts";
+import { rememberRefs } from "./refresh-worktree.ts";
+import { removeFolder } from "./remove-worktree.ts";
+import { ignoreRule } from "./set-up-files.ts";
+import {
+  bringCommit,
+  checkSnapshot,
+  createSnapshotDir,
+  keepSnapshots,
+  readCommit,
+  snapshotDirOf,
+} from "./snapshots.ts";
+import {
+  findWorkspace,
+  type GitWorkspace,
+  inFiles,
+  inSnapshots,
+  isInGit,
+  NO_COMMIT_YET,
+  updateWorkspace,
+  type Worktree,
+} from "./workspace.ts";
 
-/** Takes the first free name. Work that was uncommitted in a snapshot stays so: the branch starts below it. */
-const createBranch = `
-start=$1 wanted=needs-you/$2
-if [ "$(git log -1 --no-show-signature --format=%s $start)" = "${SNAPSHOT_SUBJECT}" ]; then
-  start=$(git rev-parse --quiet --verify $start^ || echo $start)
-fi
-# A branch named needs-you leaves no room for others below that name.
-if git show-ref --quiet --verify refs/heads/needs-you; then wanted=needs-you-$2; fi
-branch=$wanted count=1
-while [ -n "$(git for-each-ref refs/heads/$branch refs/remotes/origin/$branch)" ]; do
-  count=$((count + 1)) branch=$wanted-$count
-done
-git update-ref refs/heads/$branch $start ""
-echo $branch`;
+/** The project's folder as a workspace that is not stored yet, with an empty repository for its snapshots. */
+export async function draftWorkspace(store: Store, flowRunId: number, path: string, repository: Repository) {
+  const { root, gitDir, head, objectFormat } = repository;
+  const folders = {
+    gitDir,
+    mirror: mirrorOf(store.dataDir, gitDir),
+    snapshotDir: snapshotDirOf(store.dataDir, flowRunId),
+  };
+  await syncMirror(store, folders, { force: !repository.branch });
+  // What is there is from an attempt that a crash cut short, or from a database that a restore replaced.
+  rmSync(folders.snapshotDir, { recursive: true, force: true });
+  createSnapshotDir(folders, objectFormat);
+  const draft = {
+    flowRunId,
+    kind: "project",
+    stage: "ready",
+    path,
+    root,
+    ...folders,
+    firstHead: head,
+    branch: null,
+  };
+  keepSnapshots(draft, head);
+  return draft as GitWorkspace;
+}
 
 /** Settles a worktree's folder, branch and first files, and records them before anything is checked out. */
 export async function reserveWorktree(
@@ -31,50 +66,79 @@ export async function reserveWorktree(
   request: WorkspaceRequest,
   projectPath: string,
   repository: Repository,
-): Promise<Workspace> {
+) {
   const { flowRunId } = request;
-  const { gitDir } = repository;
-  const place = { store, cwd: gitDir };
-  const beginning = await findBeginning(store, request, projectPath, repository);
+  const draft = await draftWorkspace(store, flowRunId, projectPath, repository);
+  const beginning =
+    (await continueFrom(store, request, draft, repository)) ??
+    (await beginAtBase(store, request, draft, repository));
+  keepSnapshots(draft, beginning.start, beginning.base, beginning.firstHead);
   const subfolder = relative(repository.root, projectPath);
-  if (subfolder && !(await git(place, "--literal-pathspecs", "ls-tree", beginning.start, "--", subfolder))) {
+  if (
+    subfolder &&
+    !(await git(
+      inSnapshots(store, draft),
+      "--literal-pathspecs",
+      "ls-tree",
+      beginning.start,
+      "--",
+      subfolder,
+    ))
+  ) {
     throw new Refusal(
       "invalid",
       `${projectPath} is in no commit of ${repository.root}, so a worktree would lack it. Commit it, or use \`workspace: project\`.`,
     );
   }
-  const branch = await inTurn(gitDir, () =>
-    gitScript(place, createBranch, beginning.start, String(flowRunId)),
-  );
+  const branch = freeBranchName(await syncMirror(store, draft), flowRunId);
   const root = freeFolder(store, `${basename(repository.root)}-${flowRunId}`);
-  const path = join(root, subfolder);
   return store.db.prisma.workspace.create({
-    data: { flowRunId, kind: "worktree", stage: "reserved", path, root, gitDir, branch, ...beginning },
+    data: {
+      ...draft,
+      kind: "worktree",
+      stage: "reserved",
+      path: join(root, subfolder),
+      root,
+      branch,
+      ...beginning,
+    },
   });
 }
 
-async function findBeginning(
+async function beginAtBase(
   store: Store,
-  { flowRunId, from }: WorkspaceRequest,
-  path: string,
+  { base, log }: WorkspaceRequest,
+  draft: GitWorkspace,
   repository: Repository,
 ) {
-  const source = from ? await findWorkspace(store, from.flowRunId) : null;
-  if (!isInGit(source)) {
-    const { head, root, branch, origin } = repository;
-    const start = head ?? (await snapshotFiles(store, { kind: "project", path, root }));
-    return { start, base: start, baseBranch: head ? branch : NO_COMMIT_YET, origin };
+  const { head, origin } = repository;
+  const note = (text: string) => log({ type: "note", text: `${text}\n` });
+  const found = base
+    ? await findBase(store, repository, base)
+    : head && (await defaultBase(store, { ...repository, head }, note));
+  if (found && found.commit !== head) {
+    await fetchFiles(store, draft, found.commit);
+    await syncMirror(store, draft, { force: true });
   }
-  const start = from?.commit ? checkCommit(from.commit) : await lastState(store, source);
-  const self = await store.db.prisma.flowRun.findUnique({
-    where: { id: flowRunId },
-    select: { parentId: true },
-  });
-  // A fork carries on its source's work, while a child's diff shows only its own.
-  const base = from?.commit && !self?.parentId ? source.base : start;
-  return source.kind === "worktree"
-    ? { start, base, baseBranch: source.baseBranch, origin: source.origin }
-    : { start, base, baseBranch: repository.branch, origin: repository.origin };
+  const start = found ? found.commit : (await readFiles(store, draft)).snapshot;
+  return { start, base: start, firstHead: start, baseBranch: found ? found.branch : NO_COMMIT_YET, origin };
+}
+
+/** A fork carries on its source's work, while a child's diff shows only its own. */
+async function continueFrom(
+  store: Store,
+  { from }: WorkspaceRequest,
+  draft: GitWorkspace,
+  repository: Repository,
+) {
+  const source = from && (await (from.commit ? findWorkspace : currentWorkspace)(store, from.flowRunId));
+  if (!from || !source || !isInGit(source)) return undefined;
+  const start = checkSnapshot(source, from.commit ?? workOf(source).after);
+  await linkObjects(join(source.snapshotDir, "objects"), join(draft.snapshotDir, "objects"));
+  const base = from.commit && !from.ownChangesOnly ? source.base : start;
+  const { baseBranch, origin } =
+    source.kind === "worktree" ? source : { ...repository, baseBranch: repository.branch };
+  return { start, base, firstHead: (await readCommit(store, draft, base)).head, baseBranch, origin };
 }
 
 export function freeFolder(store: Store, name: string): string {
@@ -86,21 +150,42 @@ export function freeFolder(store: Store, name: string): string {
   return folder;
 }
 
+/** Work that was uncommitted in the snapshot stays so. An ignored file in it stays known to git. */
+const checkOutSnapshot = `${bringCommit}
+bring $1
+git read-tree --reset -u $1
+git ls-files -z --cached --ignored --exclude-standard > "$GIT_DIR/ignored"
+git read-tree --reset HEAD
+git update-index --add --remove -z --stdin < "$GIT_DIR/ignored"
+rm "$GIT_DIR/ignored"`;
+
+/** Makes the worktree's repository and files: those that it starts with, or its last ones if it is being made again. */
 export async function checkOutWorktree(
   store: Store,
-  workspace: GitWorkspace,
+  worktree: Worktree,
+  project: Repository,
   signal: AbortSignal,
-): Promise<void> {
-  // It has a snapshot already if it is being rebuilt on another worker.
-  const { root, gitDir, branch, start, latest } = workspace;
-  // No step has run here yet, so this can only be what an interrupted attempt left.
-  await rm(root, { recursive: true, force: true });
-  const add = ["worktree", "add", "--quiet", "--no-checkout", "--force", "--force", root, String(branch)];
-  // Git cannot add two worktrees to one repository at once. The slow part, the files, comes after.
-  await inTurn(gitDir, () => git({ store, cwd: gitDir }, ...add));
-  await gitScript(
-    { store, cwd: root, signal },
-    "git read-tree --reset -u $1; git reset --quiet",
-    latest ?? start,
-  );
+) {
+  const { root, work, start, path } = worktree;
+  if (work && existsSync(root) && readdirSync(root).length > 0) {
+    // What is left of the old one may hold files that nothing else has.
+    const fresh = freeFolder(store, basename(root));
+    await updateWorkspace(store, worktree, { root: fresh, path: join(fresh, relative(root, path)) });
+  } else await removeFolder(root);
+
+  const files = work ?? start;
+  const head = files === worktree.firstHead ? files : (await readCommit(store, worktree, files)).head;
+  const refs = await syncMirror(store, worktree);
+  const gitDir = join(worktree.root, ".git");
+  const { hookFiles } = await createRepository(store, gitDir, project, { ...worktree, head, refs });
+  for (const file of hookFiles) copyIfPresent(join(project.root, file), join(worktree.root, file));
+  appendFileSync(join(gitDir, "info/exclude"), hookFiles.map(ignoreRule).join(""));
+  rememberRefs(worktree, refs);
+
+  const place = inFiles(store, worktree, { signal, config: { "checkout.workers": "0" } });
+  const hasOwnObjects = readdirSync(join(worktree.snapshotDir, "objects")).length > 1;
+  await (hasOwnObjects || files !== head
+    ? gitScript(place, checkOutSnapshot, files)
+    : git(place, "read-tree", "--reset", "-u", files));
+  await updateWorkspace(store, worktree, { stage: "checked_out", latest: work, setUpFiles: null });
 }

@@ -4,8 +4,7 @@ import type { Json } from "../../flows/flow.ts";
 import { parseFlow } from "../../flows/parse-flow.ts";
 import { formatProblem } from "../../flows/yaml/problem.ts";
 import { changedFiles } from "../../workspace/changes.ts";
-import { lastState } from "../../workspace/snapshot.ts";
-import { fileIn, restoreFile, worktreeOf } from "../flow-in-git.ts";
+import { fileIn, restoreFile, snapshotOf, worktreeOf } from "../flow-in-git.ts";
 import type { Improvement } from "../improvement.ts";
 import { applyProposal, proposalSchema } from "../proposal.ts";
 import { checkedSource } from "../replay/replay-flow-runs.ts";
@@ -46,8 +45,8 @@ async function checkFiles(improvement: Improvement): Promise<Verdict> {
   const { core, flowRunId } = improvement;
   const { start, path, git_path } = await improvement.unseal("evidence");
   const worktree = await worktreeOf(core, flowRunId);
-  const commit = await lastState(core, worktree);
-  const changed = await changedFiles(core, worktree.gitDir, start, commit);
+  const commit = await snapshotOf(core, worktree);
+  const changed = await changedFiles(core, worktree.snapshotDir, start, commit);
   const problems = changed
     .filter((file) => file.path !== git_path || file.old_path !== null)
     .map((file) => `${file.old_path ?? file.path} was ${file.status}. Undo that: only ${path} may change.`);

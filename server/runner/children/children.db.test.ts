@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git } from "../../../test/git.ts";
@@ -129,16 +129,15 @@ test("parallel writers each get a worktree, their changes meet in the parent's, 
   expect(git(server.projectDir, "show", `${/needs-you\/\d+/.exec(question)[0]}:same.txt`)).toBe("b");
 });
 
-test("a fan-out holds no more worktrees than it has items at work, and leaves no branch of theirs", async () => {
-  const run = "if [ $N = a ]; then touch a.txt; fi; git worktree list | wc -l";
+test("a fan-out leaves no worktree or branch of its items", async () => {
+  const run = "if [ $N = a ]; then touch a.txt; fi";
   const server = await startServer({
     flows: { wide: over({ run, env: { N: "{{ item }}" }, parallel: 2 }) },
     git: true,
   });
   const id = await server.start("wide", { list: [..."abcde"] });
-  const { result } = await server.until(id, { status: "done" });
-  // Beside them are the checkout and the parent's worktree.
-  expect(Math.max(...result)).toBeLessThanOrEqual(4);
+  await server.until(id, { status: "done" });
+  expect(readdirSync(join(server.dataDir, "worktrees"))).toHaveLength(1);
   expect(git(server.projectDir, "branch", "--format=%(refname:short)", "--list", "needs-you/*")).toBe(
     `needs-you/${id}`,
   );

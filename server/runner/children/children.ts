@@ -2,6 +2,7 @@ import { system } from "../../engine/events.ts";
 import { scopeOf } from "../../engine/scope.ts";
 import { messageOf, Refusal } from "../../errors.ts";
 import { stopChildren } from "../../flow-runs/act.ts";
+import { saveUnmergedChildren } from "../../flow-runs/save-flow-run.ts";
 import { type Beginning, beginFlowRun, runnableFlow } from "../../flow-runs/start-flow-run.ts";
 import { trialName } from "../../flow-runs/trials.ts";
 import { checkArguments } from "../../flows/arguments.ts";
@@ -15,7 +16,6 @@ import type { Core } from "../../store/core.ts";
 import type { FlowRun } from "../../store/flow-run.ts";
 import { type FlowRunHead, isTrial } from "../../store/flow-run.ts";
 import { describeValue } from "../../text/wording.ts";
-import { finishChildWorktrees } from "../../workspace/finish-worktrees.ts";
 import { itemArguments, itemFlow } from "./item-flow.ts";
 import { keepDoneChildren } from "./keep-done-children.ts";
 
@@ -45,7 +45,7 @@ export async function advanceChildren(
     if (!owned || count("failed", "stopped") > 0) {
       await stopChildren(core, runId, system);
       // Nothing will be merged, so the work of those that are done must be on their own branches.
-      await finishChildWorktrees(core, runId);
+      await saveUnmergedChildren(core, runId);
       return owned ? parent : undefined;
     }
     // Before anything can refuse this retry, which would then have no children to hand to the next.
@@ -58,7 +58,6 @@ export async function advanceChildren(
     const step = stepOf(parent.flow, parent.state.step);
     const scope = scopeOf(parent.flow, parent.state);
     const items = asRefusal(() => itemsOf(step, scope));
-    if ((step.parallel ?? 1) > 1 && mayWrite(step)) await finishChildWorktrees(core, runId);
     const open = count("running", "waiting");
     const started = open + count("done");
     const due = Math.min(items.length - started, (step.parallel ?? 1) - open);

@@ -1,9 +1,9 @@
+import { saveUnmerged } from "../../flow-runs/save-flow-run.ts";
 import { lastResult } from "../../flow-runs/views.ts";
 import type { Json, Step } from "../../flows/flow.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { withOutcomes } from "../../store/read-flow-runs.ts";
-import { finishWorktree } from "../../workspace/finish-worktrees.ts";
-import { MergeConflict, mergeInto } from "../../workspace/merge-into.ts";
+import { mergeInto } from "../../workspace/merge-into.ts";
 import { checkResult, endWith } from "../check-result.ts";
 import { indexOf } from "../children/children.ts";
 import type { Ending, RunContext } from "../run-context.ts";
@@ -23,11 +23,7 @@ export async function collectChildren(context: RunContext, step: Step): Promise<
   if (cause) return { outcome: "failed", error: await describeFailure(context, cause) };
 
   const results: Json[] = [];
-  const errors = new Map<number, string>();
-  for (const child of children) {
-    const conflict = await keepChanges(context, child);
-    if (conflict) errors.set(child.id, conflict);
-  }
+  const errors = await keepChanges(context, children);
   for (const child of children.filter(({ id }) => !errors.has(id))) {
     const result = lastResult(await withOutcomes(core.db.prisma, child));
     // A child that is one step has checked its own result.
@@ -50,20 +46,29 @@ async function describeFailure({ core }: RunContext, child: FlowRunHead): Promis
 }
 
 /**
- * Gives what went wrong if the child's changes conflict. The user's checkout is no place to merge into, so there a
- * child's work stays on its own branch.
+ * Returns what went wrong for each child whose changes conflict. The user's checkout is no place to merge into, so
+ * there a child's work stays on its own branch.
  */
-async function keepChanges(context: RunContext, child: FlowRunHead): Promise<string | undefined> {
-  if (!child.isolated && child.flow.workspace !== "worktree") return undefined;
+async function keepChanges(context: RunContext, children: FlowRunHead[]): Promise<Map<number, string>> {
+  const { core } = context;
+  const errors = new Map<number, string>();
+  const ids = children.flatMap(({ id, isolated, flow }) =>
+    isolated || flow.workspace === "worktree" ? id : [],
+  );
+  if (ids.length === 0) return errors;
   const { flowRunId, kind } = await context.workspace();
   context.live.signal.throwIfAborted();
-  try {
-    await (kind === "worktree"
-      ? mergeInto(context.core, flowRunId, child.id)
-      : finishWorktree(context.core, child.id));
-    return undefined;
-  } catch (error) {
-    if (error instanceof MergeConflict) return error.message;
-    throw error;
+  if (kind !== "worktree") {
+    for (const id of ids) await saveUnmerged(core, id);
+    return errors;
   }
+  for (const [id, paths] of await mergeInto(core, flowRunId, ids)) {
+    const branch = await saveUnmerged(core, id);
+    const where = branch ? `; they are on the branch ${branch}` : "";
+    errors.set(
+      id,
+      `The changes of flow run ${id} conflict with others in ${paths}. None of them was applied${where}.`,
+    );
+  }
+  return errors;
 }

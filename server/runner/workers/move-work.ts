@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
-import { basename, join, relative } from "node:path";
 import type { Core } from "../../store/core.ts";
 import { IS_OPEN } from "../../store/flow-run.ts";
-import { git } from "../../workspace/git.ts";
-import { type GitWorkspace, isInGit, isPresent, updateWorkspace } from "../../workspace/workspace.ts";
-import { freeFolder } from "../../workspace/worktree.ts";
+import { canReach, moveWorktree } from "../../workspace/move-worktree.ts";
+import { type GitWorkspace, isInGit, isPresent } from "../../workspace/workspace.ts";
 
 /** The worktrees of a flow run and its children that are not on this machine. */
 async function missingWorktrees({ db: { prisma } }: Core, topId: number): Promise<GitWorkspace[]> {
@@ -20,19 +18,12 @@ async function missingWorktrees({ db: { prisma } }: Core, topId: number): Promis
     where: {
       flowRunId: { in: [topId, ...children.map(({ id }) => id)] },
       kind: "worktree",
-      stage: { not: "removed" },
+      stage: { notIn: ["removing", "removed"] },
     },
   });
   return worktrees
     .filter(isInGit)
     .filter((each) => (each.stage === "reserved" ? !existsSync(each.root) : !isPresent(each)));
-}
-
-/** Whether this machine's repository has the files of the worktree's last snapshot. */
-export async function hasSnapshot(store: Core, { gitDir, latest, start }: GitWorkspace): Promise<boolean> {
-  if (!existsSync(gitDir)) return false;
-  const found = await git({ store, cwd: gitDir }, "cat-file", "-t", latest ?? start).catch(() => "");
-  return found === "commit";
 }
 
 /**
@@ -46,20 +37,8 @@ export async function bringWork(
 ): Promise<boolean> {
   const missing = await missingWorktrees(store, topId);
   if (!rebuild) return missing.length === 0;
-  for (const worktree of missing) {
-    if (!(await hasSnapshot(store, worktree))) return false;
-    // Another clone may have the commit that it began with, but not its branch.
-    const place = { store, cwd: worktree.gitDir };
-    if (!(await git(place, "for-each-ref", `refs/heads/${worktree.branch}`))) return false;
-  }
-  for (const { flowRunId, root: old, path } of missing) {
-    const root = freeFolder(store, basename(old));
-    await updateWorkspace(store, flowRunId, {
-      stage: "reserved",
-      root,
-      path: join(root, relative(old, path)),
-    });
-  }
+  for (const worktree of missing) if (!(await canReach(store, worktree))) return false;
+  for (const worktree of missing) await moveWorktree(store, worktree);
   return true;
 }
 

@@ -1,26 +1,25 @@
 import { randomUUID } from "node:crypto";
+import { hasEnded } from "../../engine/state.ts";
 import { messageOf, Refusal } from "../../errors.ts";
 import { maskDiff } from "../../secrets/mask-diff.ts";
 import { readSecrets } from "../../secrets/read-secrets.ts";
 import type { Core } from "../../store/core.ts";
 import { topIdOf } from "../../store/flow-run.ts";
 import type { ChangesQuery } from "../../store/signals.ts";
-import { changesBetween } from "../../workspace/changes.ts";
-import { readDiff } from "../../workspace/read-diff.ts";
+import { canReach } from "../../workspace/move-worktree.ts";
+import { readDiff, readWorkTotals } from "../../workspace/read-diff.ts";
 import { findWorkspace, isInGit, isPresent } from "../../workspace/workspace.ts";
-import { hasSnapshot } from "./move-work.ts";
 import { folderId } from "./seat.ts";
 
 const PATIENCE_MS = 30_000;
 
 const readers = {
   async diff(core: Core, query: ChangesQuery) {
-    const diff = await readDiff(core, query.flowRunId, query);
-    const { projectId } = await core.flowRuns.head(query.flowRunId);
+    const { projectId, state } = await core.flowRuns.head(query.flowRunId);
+    const diff = await readDiff(core, query.flowRunId, { ...query, ended: hasEnded(state) });
     return diff && maskDiff(diff, (await readSecrets(core, projectId)).mask);
   },
-  totals: (core: Core, { flowRunId, before = "", after = "" }: ChangesQuery) =>
-    changesBetween(core, flowRunId, before, after),
+  totals: (core: Core, { flowRunId }: ChangesQuery) => readWorkTotals(core, flowRunId),
 };
 
 type Reply = { value: unknown } | { error: string };
@@ -44,7 +43,7 @@ async function findOtherWorker(core: Core, flowRunId: number) {
   const holder = placement && (await prisma.worker.findUnique({ where: { id: placement.workerId } }));
   if (!holder || holder.folder === folderId(core.dataDir)) return undefined;
   const live = await prisma.worker.findFirst({ where: { folder: holder.folder, state: "live" } });
-  if (live || (await hasSnapshot(core, workspace))) return live ?? undefined;
+  if (live || (await canReach(core, workspace))) return live ?? undefined;
   throw new Refusal("unavailable", `These changes are on the worker ${holder.name}, which is not running.`);
 }
 

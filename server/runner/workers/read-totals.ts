@@ -1,12 +1,10 @@
 import { workspaceIdOf } from "../../flow-runs/workspaces.ts";
 import type { Core } from "../../store/core.ts";
-import { findWorkspace, isInGit } from "../../workspace/workspace.ts";
+import { findWorkspace } from "../../workspace/workspace.ts";
 import { readChanges } from "./read-changes.ts";
 
 /** A flow run's changes at its last snapshot. It takes no new one, since every card on the screen asks. */
 export async function readTotals(core: Core, id: number) {
   const workspace = await findWorkspace(core, await workspaceIdOf(core, await core.flowRuns.head(id)));
-  if (!isInGit(workspace) || !workspace.latest) return null;
-  const { flowRunId, base: before, latest: after } = workspace;
-  return readChanges(core, { read: "totals", flowRunId, before, after });
+  return workspace?.work ? readChanges(core, { read: "totals", flowRunId: workspace.flowRunId }) : null;
 }

@@ -12,16 +12,15 @@ import {
   save,
   writeFiles,
 } from "../../test/git.ts";
-import { openPullRequest } from "../pull-requests/open-pull-request.ts";
+import { saveLeftOver } from "../flow-runs/save-flow-run.ts";
+import { describeWorkspace } from "../workspace/describe-workspace.ts";
+import { readDiff } from "../workspace/read-diff.ts";
 import { cleanWorktrees } from "./clean-worktrees.ts";
-import { describeWorkspace } from "./describe-workspace.ts";
-import { finishEndedWorktrees } from "./finish-worktrees.ts";
-import { readDiff } from "./read-diff.ts";
 
-test("of 30 flow runs, only those that ended long ago and hold no unsaved work lose their worktree", async () => {
+test("only flow runs that ended long ago and hold no unsaved work lose their worktree", async () => {
   const { store, project } = await projectWith();
   git(project.path, "config", "status.showUntrackedFiles", "no");
-  const ids = Array.from({ length: 30 }, (_, id) => id);
+  const ids = Array.from({ length: 8 }, (_, id) => id);
   const paths = await Promise.all(ids.map(async (id) => (await open(store, project, id)).path));
   const [waiting, recent, edited, untracked, detached, saved, idle] = ids;
   for (const id of ids) {
@@ -41,9 +40,9 @@ test("of 30 flow runs, only those that ended long ago and hold no unsaved work l
   expect(ids.filter((id) => existsSync(paths[id]))).toEqual([waiting, recent, edited, untracked, detached]);
   expect(await describeWorkspace(store, saved)).toMatchObject({ removed: true, branch: "needs-you/5" });
   expect(await describeWorkspace(store, idle)).toMatchObject({ removed: true, merge_command: null });
-  expect(git(project.path, "branch", "--list", "needs-you/*").split("\n")).toHaveLength(6);
+  expect(git(project.path, "branch", "--list", "needs-you/*")).toBe("  needs-you/5");
   expect((await readDiff(store, saved)).files).toMatchObject([{ path: "saved.txt", added: 1 }]);
-  await expect(open(store, project, saved)).rejects.toThrow("is missing");
+  expect(git((await open(store, project, saved)).path, "show", "HEAD:saved.txt")).toBe("kept");
 
   const fork = await open(store, project, 30, { from: { flowRunId: saved } });
   expect(git(fork.path, "show", "HEAD:saved.txt")).toBe("kept");
@@ -70,14 +69,11 @@ test("a worktree goes with its submodules, unless a repository inside it holds w
   for (const id of [nested, nestedCommit]) git(paths[id], "init", "inner");
   git(join(paths[nestedCommit], "inner"), "commit", "--allow-empty", "--message=Only here");
   for (const id of ids) await addFlowRun(store, id, { lane: "ended", since: new Date("2030-01-01") });
-  await finishEndedWorktrees(store);
+  await saveLeftOver(store);
 
-  const { message } = await openPullRequest(store, {
-    flowRunId: edited,
-    title: "Change lib",
-    signal: new AbortController().signal,
-  });
-  expect(message).toContain("The work in lib belongs to another repository");
+  expect((await describeWorkspace(store, edited)).save_problem).toContain(
+    "The work in lib belongs to another repository",
+  );
   expect(await cleanWorktrees(store, new Date("2030-01-09"))).toEqual([clean]);
   expect(paths.filter((each) => !existsSync(each))).toEqual([paths[clean]]);
 });

@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { messageOf } from "../errors.ts";
+import { DAY_MS } from "../flows/duration.ts";
+import { isTrial, originIn } from "../store/flow-run.ts";
+import type { Store } from "../store/store.ts";
+import { removeFolder, removeWorktree } from "../workspace/remove-worktree.ts";
+import { isInGit } from "../workspace/workspace.ts";
+
+function endedBefore({ db }: Store, id: number, now: Date | number, days: number) {
+  const since = { lte: new Date(Number(now) - days * DAY_MS) };
+  return db.prisma.flowRun.findFirst({ where: { id, lane: "ended", since } });
+}
+
+/** Removes the worktrees of flow runs that ended long enough ago and hold no unsaved work. Returns their ids. */
+export async function cleanWorktrees(
+  store: Store,
+  now: Date | number,
+  signal?: AbortSignal,
+): Promise<number[]> {
+  const removed: number[] = [];
+  const where = { kind: "worktree", stage: { not: "removed" } };
+  for (const workspace of await store.db.prisma.workspace.findMany({ where })) {
+    if (signal?.aborted) break;
+    const { flowRunId, stage } = workspace;
+    // Another worker may have it.
+    if (!isInGit(workspace) || !existsSync(stage === "removing" ? workspace.snapshotDir : workspace.root))
+      continue;
+    const due = await endedBefore(
+      store,
+      flowRunId,
+      now,
+      stage === "removing" ? 0 : store.settings().keep_worktrees_days,
+    );
+    try {
+      if (due && (await removeWorktree(store, flowRunId, { discard: isTrial({ origin: originIn(due) }) })))
+        removed.push(flowRunId);
+    } catch (error) {
+      store.logger.warn(
+        { flowRunId, reason: messageOf(error) },
+        "Could not remove a worktree, and will try again",
+      );
+    }
+  }
+  return removed;
+}
+
+/** Snapshots expire with the logs, once their worktree is gone. Returns how many flow runs lost theirs. */
+export async function expireSnapshots(store: Store, now: number, signal?: AbortSignal): Promise<number> {
+  const days = store.settings().keep_logs_days;
+  if (days === 0) return 0;
+  const where = { OR: [{ kind: "project" }, { stage: "removed" }], snapshotDir: { not: null } };
+  const select = { flowRunId: true, snapshotDir: true };
+  let count = 0;
+  for (const { flowRunId, snapshotDir } of await store.db.prisma.workspace.findMany({ where, select })) {
+    if (signal?.aborted) break;
+    if (!snapshotDir || !existsSync(snapshotDir) || !(await endedBefore(store, flowRunId, now, days)))
+      continue;
+    await removeFolder(snapshotDir);
+    count++;
+  }
+  return count;
+}

@@ -1,0 +1,91 @@
+import { messageOf, Refusal } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import { oneLine } from "../text/shorten.ts";
+import type { Repository } from "./find-repository.ts";
+import { gitScript, isAncestor } from "./git.ts";
+import type { ProjectRefs } from "./mirror.ts";
+import { inProject } from "./workspace.ts";
+
+/** The commit that a flow run starts from, and the branch that its work is meant for. */
+export type Base = { commit: string; branch: string | null };
+
+const FETCH_LIMIT_MS = 15_000;
+
+/** A branch comes before a tag of the same name. One that only a remote has is found as `git switch` finds it. */
+const lookUp = `
+for name in "refs/heads/$1" "refs/tags/$1" "refs/remotes/$1" "refs/remotes/origin/$1" "$1"; do
+  commit=$(git rev-parse --quiet --verify --end-of-options "$name^{commit}") || continue
+  echo $commit $(git rev-parse --verify --symbolic-full-name --end-of-options "$name")
+  break
+done`;
+
+/** Finds the branch, tag or commit that a start names. */
+export async function findBase(store: Store, { root }: Repository, name: string): Promise<Base> {
+  const found = /^[^\s^:]/.test(name) ? await gitScript({ store, cwd: root }, lookUp, name) : "";
+  const [commit, ref = ""] = found.split(" ");
+  if (!commit)
+    throw new Refusal("invalid", `There is no branch, tag or commit "${oneLine(name, 100)}" in ${root}.`);
+  return { commit, branch: /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref)?.[1] ?? null };
+}
+
+/** The checkout's commit, or its branch's upstream where that is simply ahead. */
+export async function defaultBase(
+  store: Store,
+  repository: Repository & { head: string },
+  note: (text: string) => void,
+): Promise<Base> {
+  const { head, branch } = repository;
+  if (!branch) return { commit: head, branch };
+  const { commit, name, problem } = await fetchUpstream(store, repository, branch);
+  if (problem) note(`Could not fetch ${name}, so the work starts from what the project has. ${problem}`);
+  if (!commit || commit === head || !(await isAncestor(inProject(store, repository), head, commit)))
+    return { commit: head, branch };
+  note(`The work starts from ${name}, which is ahead of your ${branch}.`);
+  return { commit, branch };
+}
+
+type Upstream = { name?: string; commit?: string; problem?: string };
+
+const fetches = new Map<string, Promise<Upstream>>();
+
+/** Updates a branch's remote-tracking branch, and nothing else. Callers that come together share one fetch. */
+export function fetchUpstream(store: Store, project: { gitDir: string }, branch: string): Promise<Upstream> {
+  const key = `${project.gitDir} ${branch}`;
+  const fetching = fetches.get(key) ?? fetchNow(store, project, branch).finally(() => fetches.delete(key));
+  fetches.set(key, fetching);
+  return fetching;
+}
+
+async function fetchNow(store: Store, project: { gitDir: string }, branch: string): Promise<Upstream> {
+  const place = inProject(store, project);
+  const list = `git for-each-ref --format='%(upstream) %(upstream:short) %(upstream:remotename) %(upstream:remoteref)' "refs/heads/$1"`;
+  const [ref = "", name, remote = "", remoteRef = ""] = (await gitScript(place, list, branch)).split(" ");
+  if (!ref.startsWith("refs/remotes/")) return {};
+  const fetch = `git fetch --quiet --no-tags --no-write-fetch-head --no-recurse-submodules -- "$1" "+$2:$3"`;
+  const signal = AbortSignal.timeout(FETCH_LIMIT_MS);
+  const problem = await gitScript({ ...place, signal }, fetch, remote, remoteRef, ref).then(
+    () => undefined,
+    (error) => (signal.aborted ? "The remote did not answer." : oneLine(messageOf(error), 300)),
+  );
+  return { name, problem, commit: await gitScript(place, 'git rev-parse --quiet --verify "$1" || :', ref) };
+}
+
+/** Where the base branch stands now, in the project and on its remote. */
+export function baseTips(refs: ProjectRefs | undefined, branch: string | null): string[] {
+  if (!refs || !branch) return [];
+  const local = refs.get(`refs/heads/${branch}`);
+  const tips = [local, refs.get(local?.upstream || `refs/remotes/origin/${branch}`)];
+  return [...new Set(tips.flatMap((tip) => tip?.commit ?? []))];
+}
+
+const fetchMissing = `
+remote=$(git config --get-regexp '^remote[.].*[.]promisor$' true | sed -n '1s/^remote[.]\\(.*\\)[.]promisor .*/\\1/p')
+[ -n "$remote" ] && [ "$(git config --bool core.sparseCheckout)" != true ] || exit 0
+missing=$(git rev-list --objects --no-walk --missing=print $1 | sed -n 's/^?//p')
+[ -z "$missing" ] || echo "$missing" | git -c fetch.negotiationAlgorithm=noop fetch --quiet --no-tags \\
+  --no-write-fetch-head --recurse-submodules=no --filter=blob:none --stdin -- "$remote"`;
+
+/** A partial clone has only the files that it has checked out, and a step may have no way to get others. */
+export async function fetchFiles(store: Store, project: { gitDir: string }, commit: string): Promise<void> {
+  await gitScript(inProject(store, project), fetchMissing, commit);
+}

@@ -1,0 +1,117 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Store } from "../store/store.ts";
+import { type Doubt, workOf } from "./find-work.ts";
+import { git, gitScript } from "./git.ts";
+import type { Files } from "./read-files.ts";
+import { setUpFilesOf, wasCreatedBy } from "./set-up-files.ts";
+import { readCommit } from "./snapshots.ts";
+import { named, readable } from "./status.ts";
+import { inFiles, inSnapshots, type Worktree } from "./workspace.ts";
+
+// Git remembers which files had conflicts, so a file that only shows what markers look like is not taken for one.
+const findMarkers = `
+git ls-files --resolve-undo -z | tr '\\0' '\\n' | cut -f2- | uniq | while IFS= read -r file; do
+  if grep -qs '^<<<<<<< ' "./$file" && grep -qs '^>>>>>>> ' "./$file"; then printf '%s\\n' "$file"; fi
+done`;
+
+/** Commits on none of the project's or a remote's refs, and files in a submodule that is not checked out. */
+const findSubmoduleWork = `
+git ls-files --stage -z | tr '\\0' '\\n' | grep ^160000 | cut -f2- | while IFS= read -r folder; do
+  if [ -e "$folder/.git" ]; then
+    recorded=$(git rev-parse --quiet --verify "$1:$folder") || recorded=
+    (unset GIT_DIR GIT_WORK_TREE; git -C "$folder" rev-list --max-count=1 --ignore-missing $2 --not --remotes --tags $recorded)
+  elif [ -d "$folder" ]; then ls -A "./$folder"; fi | { ! grep -q . || printf '%s\\n' "$folder"; }
+done`;
+
+/** Why the work must not leave the worktree as it is. These checks cost more than `findWork`, so only a save makes them. */
+export async function findUnfit(
+  store: Store,
+  worktree: Worktree,
+  { status }: Files,
+): Promise<Doubt | undefined> {
+  const { head } = await readCommit(store, worktree, workOf(worktree).after);
+  const leaked = head === worktree.firstHead ? [] : await committedSetUpFiles(store, worktree, head);
+  if (leaked.length > 0)
+    return {
+      what: `A step committed ${leaked.join(", ")}, which the set-up command wrote and which may hold secrets`,
+      remedy: `Take it out of the commits, for example with \`git reset ${worktree.firstHead.slice(0, 12)}\``,
+    };
+  const mayHaveMerged =
+    existsSync(join(worktree.root, ".git/logs")) &&
+    (status.changes.length > 0 || head !== worktree.firstHead);
+  const marked = mayHaveMerged && (await gitScript(inFiles(store, worktree), findMarkers));
+  if (marked)
+    return {
+      what: `There are conflict markers in ${marked.replaceAll("\n", ", ")}`,
+      remedy: "Resolve the conflicts",
+    };
+  return undefined;
+}
+
+async function committedSetUpFiles(store: Store, worktree: Worktree, head: string): Promise<string[]> {
+  const { created, blobs } = setUpFilesOf(worktree);
+  if (created.length + Object.keys(blobs).length === 0) return [];
+  const range = [head, `^${worktree.firstHead}`, `^${workOf(worktree).before}`];
+  const objects = await git(
+    inSnapshots(store, worktree),
+    "rev-list",
+    "--objects",
+    "--missing=allow-any",
+    ...range,
+  );
+  const files = new Set(created.map(readable));
+  const found = objects.split("\n").flatMap((line) => {
+    const [id = "", path] = line.split(/ (.*)/);
+    return path && (files.has(path) || Object.hasOwn(blobs, id)) ? path : [];
+  });
+  return [...new Set(found)];
+}
+
+/** What steps made that no commit of this repository can hold. With `--all`, a submodule's other branches count too. */
+export async function findLeftOut(
+  store: Store,
+  worktree: Worktree,
+  { status, mixed }: Files,
+  revisions: "HEAD" | "--all" = "HEAD",
+): Promise<Doubt | undefined> {
+  const isSetUps = wasCreatedBy(setUpFilesOf(worktree));
+  const inner = status.untracked.filter((path) => path.endsWith("/") && !isSetUps(path));
+  if (inner.length > 0)
+    return {
+      what: `${named(inner)} is a repository of its own, so git cannot save its files`,
+      remedy: "Delete the `.git` in it to keep its files, or move it away",
+    };
+  const dirty = status.changes
+    .filter(({ submodule }) => /^S.(M.|.U)/.test(submodule))
+    .map(({ path }) => readable(path));
+  const isUntouched = status.head === worktree.firstHead && status.changes.length === 0;
+  if (existsSync(join(worktree.root, ".gitmodules")) || !isUntouched) {
+    const found = await gitScript(inFiles(store, worktree), findSubmoduleWork, worktree.firstHead, revisions);
+    dirty.push(...found.split("\n").filter(Boolean));
+  }
+  if (dirty.length > 0)
+    return {
+      what: `The work in ${[...new Set(dirty)].join(", ")} belongs to another repository, and is only in this worktree`,
+      remedy: "Commit and push it from that folder, or undo it",
+    };
+  if (mixed.length > 0)
+    return {
+      what: `A step changed the same lines of ${named(mixed)} as the set-up command, whose changes are never saved`,
+      remedy:
+        "If the whole file belongs to the work, run `git update-index --no-assume-unchanged` on it and commit it",
+    };
+  return undefined;
+}
+
+const findSideWork = `
+git rev-list --max-count=1 --ignore-missing --branches --glob='refs/stas[h]' HEAD --stdin`;
+
+/** Whether the worktree's stash or other branches hold commits that are neither in `saved` nor in the project. */
+export async function hasSideWork(store: Store, worktree: Worktree, saved: string[]): Promise<boolean> {
+  // Git starts this folder when a ref first moves.
+  if (!existsSync(join(worktree.root, ".git/logs"))) return false;
+  const input = saved.map((commit) => `^${commit}\n`).join("");
+  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: join(worktree.snapshotDir, "objects") };
+  return Boolean(await gitScript(inFiles(store, worktree, { input, env }), findSideWork));
+}
