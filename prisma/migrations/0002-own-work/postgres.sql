@@ -18,7 +18,17 @@ ADD COLUMN     "estimated" INTEGER,
 ADD COLUMN     "uncounted" INTEGER;
 
 -- AlterTable
-ALTER TABLE "Workspace" ADD COLUMN     "pullFields" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN     "firstHead" TEXT,
+ADD COLUMN     "ignoredOutput" TEXT,
+ADD COLUMN     "mirror" TEXT,
+ADD COLUMN     "pullFields" TEXT,
+ADD COLUMN     "saveProblem" TEXT,
+ADD COLUMN     "saved" TEXT,
+ADD COLUMN     "savedWork" TEXT,
+ADD COLUMN     "setUpFiles" TEXT,
+ADD COLUMN     "snapshotDir" TEXT,
+ADD COLUMN     "work" TEXT,
+ADD COLUMN     "workBase" TEXT;
 
 -- CreateTable
 CREATE TABLE "RemovedName" (

@@ -18,7 +18,17 @@ ALTER TABLE "Ledger" ADD COLUMN "estimated" INTEGER;
 ALTER TABLE "Ledger" ADD COLUMN "uncounted" INTEGER;
 
 -- AlterTable
+ALTER TABLE "Workspace" ADD COLUMN "firstHead" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "ignoredOutput" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "mirror" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "pullFields" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "saveProblem" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "saved" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "savedWork" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "setUpFiles" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "snapshotDir" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "work" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "workBase" TEXT;
 
 -- CreateTable
 CREATE TABLE "RemovedName" (

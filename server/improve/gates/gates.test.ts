@@ -96,9 +96,9 @@ test("a git filter that would rewrite the file on its way into the commit keeps 
   const server = await serverWithHistory();
   const id = await improve(server, {});
   await server.waitAt(id, { step: "review" });
-  git(server.projectDir, "config", "filter.tidy.clean", "sed s/edits/all/");
-  writeFiles(server.projectDir, { ".git/info/attributes": "*.yaml filter=tidy\n" });
-  writeFiles((await findWorkspace(server.app, id)).path, { "late.txt": "" });
+  const { path } = await findWorkspace(server.app, id);
+  git(path, "config", "filter.tidy.clean", "sed s/edits/all/");
+  writeFiles(path, { ".git/info/attributes": "*.yaml filter=tidy\n", "late.txt": "" });
   await server.act(id, "answer", { answer: "publish" });
   expect((await server.waitAt(id, { step: "publish" })).question).toContain("not the edit that was sealed");
 });
