@@ -122,7 +122,9 @@ test("with no agent, the board says how to connect one, and the demo brings thre
   serve,
 }) => {
   const server = await serve(bareMachine);
-  await expect(page.getByRole("listitem").filter({ hasText: "Claude" })).toContainText("npm install -g");
+  await expect(page.getByRole("listitem").filter({ hasText: "Claude" })).toContainText(
+    "needs-you agent install",
+  );
   await expect(page.getByText("There is no sandbox")).toBeVisible();
   await screenshot(page, "first-run");
   await expectAccessible(page);

@@ -64,7 +64,7 @@ test("an admin sees how to mend an agent, chooses the Proposer, and is told of a
   const server = await serve({ settings: { models }, programs: ["git", "bwrap", "sh"] });
   const config = join(server.dataDir, "config.yaml");
   await page.goto(`${server.url}/settings/agents`);
-  await expect(page.getByText("npm install -g @google/gemini-cli")).toBeVisible();
+  await expect(page.getByText("needs-you agent install gemini")).toBeVisible();
   await page.getByLabel("Proposer").selectOption("local");
   await page.getByLabel("Runs at once").fill("7");
   await page.keyboard.press("Enter");

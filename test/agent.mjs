@@ -17,6 +17,7 @@
 //                                asks permission, for all of a list at once. A request is { command },
 //                                { path, text }, or the fields of an ACP tool call
 //   { usage: { tokens?, usd? } } spends that much more
+//   { late: [action…] }          does these just after the turn has ended
 //   { waitFor: path }            goes on once the file exists
 //   { hang: true }               waits until it is cancelled; { hang: "deaf" } ignores that, and SIGTERM
 //   { exit: code }  { stop: stopReason }  { error: { code?, message, data? } }
@@ -30,7 +31,9 @@
 //   savesOptions: true           a continued session has the values that were last set in it
 //   refuses: [value…]            listed values that it refuses with an error
 //   older: true                  offers the model and mode through session/set_model and set_mode
-//   costSpansProcesses: true     its running total belongs to the session, not to the process
+//   costRestarts: true           its running total belongs to the process, not to the session
+//   crashesOnContinue: true      it exits when asked to continue a session
+//   usage: object                the `usage` of each reply whose turn has spent no tokens
 //   banner: text                 printed before the protocol       silent: true, to answer nothing
 //   name: text                   what it calls itself              sessionError: as `error`, for any session
 import { spawn, spawnSync } from "node:child_process";
@@ -115,13 +118,14 @@ function offered() {
 function open(how, { sessionId = randomUUID(), cwd, mcpServers }) {
   if (settings.sessionError) throw settings.sessionError;
   if (how !== "new" && settings.forgets) throw { code: -32002, message: "No such session" };
+  if (how !== "new" && settings.crashesOnContinue) process.exit(3);
   session = { id: sessionId, mcpServers };
   record({ type: "session", how, session: sessionId, cwd, mcpServers });
   if (how === "load") chunk("agent_message_chunk", '```json\n{"result": "replayed"}\n```');
   for (const event of settings.savesOptions ? seen() : []) {
     if (event.type === "option" && event.session === sessionId) values[event.id] = event.value;
   }
-  if (settings.costSpansProcesses) {
+  if (!settings.costRestarts) {
     usd = seen().findLast((event) => event.type === "cost" && event.session === sessionId)?.usd ?? 0;
   }
   return { ...(how === "new" && { sessionId }), ...offered() };
@@ -223,6 +227,7 @@ const actions = {
     const cost = usage.usd === undefined ? undefined : { amount: usd, currency: "USD" };
     update({ sessionUpdate: "usage_update", used: tokens, size: 1_000_000, cost });
   },
+  late: ({ late }) => void setTimeout(() => perform(late), 30),
   async waitFor({ waitFor }) {
     while (!existsSync(waitFor)) await delay(20);
   },
@@ -266,7 +271,7 @@ async function prompt(params) {
   const stopReason = (await Promise.race([perform(rules[rule].do), cancelled])) ?? "end_turn";
   return {
     stopReason,
-    usage: tokens ? { totalTokens: tokens, inputTokens: tokens, outputTokens: 0 } : undefined,
+    usage: tokens ? { totalTokens: tokens, inputTokens: tokens, outputTokens: 0 } : settings.usage,
   };
 }
 

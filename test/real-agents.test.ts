@@ -8,7 +8,7 @@ import { agentsInstalled, isOffline, notInstalled, runOffline } from "./real-age
 if (isOffline) describe.each(Object.keys(realAgents))("%s", conformance);
 else {
   if (!agentsInstalled) console.warn(notInstalled);
-  test.for(Object.keys(realAgents))("the real %s conforms", { timeout: 400_000 }, async (name, { skip }) => {
+  test.for(Object.keys(realAgents))("the real %s conforms", { timeout: 600_000 }, async (name, { skip }) => {
     skip(!agentsInstalled, notInstalled);
     const output = await runOffline(["vitest", "run", import.meta.filename, "-t", `^${name} `]);
     expect(output).toMatch(/Tests +\d+ passed/);
@@ -45,15 +45,71 @@ function conformance(name) {
     "Do the work": [{ write: join(cwd, "note.txt"), text: "hello\n" }, { run: "touch ran.txt" }, submitDone],
   });
 
-  test("reports through submit_result, with no card, and counts its tokens", async () => {
-    const { run } = await bench(() => ({ "Do the work": [submitDone] }));
+  /** What that many of the mock's replies cost. Codex and Gemini name no price. */
+  const costOf = (calls) => ({
+    tokens: calls * 110,
+    usd: expect.closeTo(calls * realAgents[name].usdPerCall, 9),
+    ...(["codex", "gemini"].includes(name) && { estimated: true }),
+  });
+
+  test("reports through submit_result with no card, and books four equal steps of one session equally", async () => {
+    const { agent, run } = await bench(() => ({ "Do step": [submitDone] }));
+    for (const step of [1, 2, 3, 4]) {
+      const { outcome, cards, warnings, usage } = await run({ prompt: `Do step ${step}` });
+      expect({ outcome, cards, warnings, usage }).toEqual({
+        outcome: reportedDone,
+        cards: [],
+        warnings: [],
+        usage: costOf(2),
+      });
+    }
+    expect(agent.calls.at(-1).conversation).toContain("Do step 1");
+  });
+
+  test("books what a failed turn spent, and does not book it again", async () => {
+    const error = { status: 400, error: { type: "invalid_request_error", message: "Bad request" } };
+    const { run } = await bench(() => ({
+      "Do the work": [{ run: "true", unasked: true }, { run: "pwd", unasked: true }, error],
+      "Once more": [submitDone],
+    }));
+    const failed = await run({ permissions: "all" });
+    expect(failed.outcome.type).toBe("failed");
+    expect(failed.usage).toMatchObject({ tokens: 220, usd: expect.toSatisfy((usd) => usd > 0) });
+    expect((await run({ prompt: "Once more" })).usage).toEqual(costOf(2));
+  });
+
+  test("goes on with a subagent, which asks before it acts, and counts what the agent reports of it", async () => {
+    const { agent, run, cwd } = await bench(() => ({
+      Begin: [submitDone],
+      "Do the work": [
+        { delegate: "Help out" },
+        ...(name === "codex" ? [{ run: "sleep 3", unasked: true }] : []),
+        submitDone,
+      ],
+      "Help out": [{ run: "touch helped" }],
+    }));
+    await run({ prompt: "Begin" });
+    const before = agent.calls.length;
     const { outcome, cards, usage } = await run();
     expect(outcome).toEqual(reportedDone);
-    expect(cards).toEqual([]);
-    expect(usage).toEqual({
-      tokens: name === "opencode" ? 110 : 220,
-      usd: name === "claude" ? expect.toSatisfy((usd) => usd > 0) : null,
-    });
+    // Gemini's own policy lets its subagents only read.
+    const acted = name === "gemini" ? [] : ["helped"];
+    expect(cards).toMatchObject(acted.map((file) => ({ command: expect.stringContaining(file) })));
+    expect(readdirSync(cwd)).toEqual(acted);
+    const unreported = { codex: 2, gemini: 3 }[name] ?? 0;
+    expect(usage).toEqual(costOf(agent.calls.length - before - unreported));
+  });
+
+  test("keeps the user's own deny rule, even where all is allowed", async () => {
+    const { run, cwd } = await bench(() => ({
+      "Do the work": [
+        { run: "touch forbidden", unasked: true },
+        { run: "touch fine", unasked: true },
+        submitDone,
+      ],
+    }));
+    expect((await run({ permissions: "all" })).outcome).toEqual(reportedDone);
+    expect(readdirSync(cwd)).toEqual(["fine"]);
   });
 
   test("asks a question in a json block, and takes the answer in the same conversation on another model", async () => {
@@ -118,25 +174,34 @@ function conformance(name) {
   test("resumes its conversation after a kill in mid-turn", async () => {
     const { agent, run, start, restart } = await bench(() => ({
       "Remember teal": [submitDone],
-      "Do the work": [{ hang: true }],
+      "Do the work": [{ say: "Thinking." }],
+      "without a report": [{ run: "true", unasked: true }, { hang: true }],
       "was cut off": [submitDone],
     }));
     await run({ prompt: "Remember teal" });
-    const killed = start();
+    const killed = start({ permissions: "all" });
     await expect.poll(() => agent.calls.at(-1).move).toEqual({ hang: true });
     process.kill(Number(processesOf(agent)[0]), "SIGKILL");
     expect(await killed.ended).toMatchObject({ type: "failed" });
+    expect(killed.usages.at(-1)).toMatchObject({ tokens: 220, usd: expect.toSatisfy((usd) => usd > 0) });
     await restart();
 
     expect(await run({ runId: killed.runId, resumed: true })).toMatchObject({
       outcome: reportedDone,
       warnings: [],
+      usage: costOf(2),
     });
     expect(agent.calls.at(-1).conversation).toContain("Remember teal");
   });
 
   test("stops in the middle of a command, and leaves no process", async () => {
-    const { agent, start, cwd } = await bench(() => ({
+    const {
+      agent,
+      start,
+      run: next,
+      cwd,
+    } = await bench(() => ({
+      "Once more": [submitDone],
       "Do the work": [{ run: "touch begun && sleep 600", unasked: true }],
     }));
     const run = start({ permissions: "all" });
@@ -145,5 +210,6 @@ function conformance(name) {
     run.stop();
     expect(await run.ended).toMatchObject({ type: "failed", error: "The run was stopped." });
     expect(processesOf(agent)).toEqual([]);
+    expect((await next({ prompt: "Once more" })).usage).toEqual(costOf(2));
   });
 }

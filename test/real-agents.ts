@@ -2,38 +2,49 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { zstdDecompressSync } from "node:zlib";
 import { getTextContent, LLMock } from "@copilotkit/aimock";
 import { isOffline } from "./real-agents-offline.ts";
 
 const key = "dummy-key";
 
-/** How each program is pointed at the mock, and what its model calls its tools. */
+function put(path, content) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content));
+}
+
+/**
+ * Each program as its users set it up, with the documented key and its own settings files, in which the user
+ * denies `touch forbidden`. Then how it is pointed at the mock, and what its model calls its tools.
+ */
 export const realAgents = {
   claude: {
-    env: (url) => ({
-      ANTHROPIC_BASE_URL: url,
-      ANTHROPIC_API_KEY: key,
-      CLAUDE_CODE_MAX_RETRIES: "0",
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-    }),
+    env(url, home) {
+      put(join(home, ".claude/settings.json"), { permissions: { deny: ["Bash(touch forbidden*)"] } });
+      const quick = { CLAUDE_CODE_MAX_RETRIES: "0", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" };
+      return { ANTHROPIC_API_KEY: key, ANTHROPIC_BASE_URL: url, ...quick };
+    },
+    usdPerCall: 0.0006,
     smallModel: "haiku",
     write: (path, content) => ["Write", { file_path: path, content }],
     read: (path) => ["Read", { file_path: path }],
     run: (command) => ["Bash", { command }],
+    delegate: (prompt) => [
+      "Agent",
+      { description: "Help", prompt, subagent_type: "general-purpose", run_in_background: false },
+    ],
     submit: "mcp__flow__submit_result",
   },
   codex: {
     env(url, home) {
-      const provider = `name = "mock"\nbase_url = "${url}/v1"\nwire_api = "responses"\nenv_key = "OPENAI_API_KEY"`;
-      mkdirSync(join(home, ".codex"));
-      writeFileSync(
-        join(home, ".codex", "config.toml"),
-        `model = "gpt-5.5"\nmodel_provider = "mock"\n[model_providers.mock]\n${provider}\n`,
-      );
+      put(join(home, ".codex/config.toml"), `model = "gpt-5.5"\nopenai_base_url = "${url}/v1"\n`);
+      const rule = 'prefix_rule(pattern = ["touch", "forbidden"], decision = "forbidden")\n';
+      put(join(home, ".codex/rules/default.rules"), rule);
       return { OPENAI_API_KEY: key };
     },
+    usdPerCall: 0.0008,
     smallModel: "gpt-5.6-terra",
     write: (path, content) => [
       "exec_command",
@@ -45,29 +56,50 @@ export const realAgents = {
       "exec_command",
       unasked ? { cmd } : { cmd, sandbox_permissions: "require_escalated", justification: "It writes." },
     ],
+    delegate: (message) => ["multi_agent_v1__spawn_agent", { message }],
     submit: "mcp__flow__submit_result",
   },
   gemini: {
     env(url, home) {
-      mkdirSync(join(home, ".gemini"));
-      writeFileSync(join(home, ".gemini", "settings.json"), JSON.stringify({ general: { maxAttempts: 1 } }));
-      return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key, GEMINI_MODEL: "gemini-2.5-pro" };
+      put(join(home, ".gemini/settings.json"), {
+        general: { maxAttempts: 1 },
+        model: { name: "gemini-2.5-pro" },
+      });
+      const rule =
+        'toolName = "run_shell_command"\ncommandPrefix = "touch forbidden"\ndecision = "deny"\npriority = 100';
+      put(join(home, ".gemini/policies/own.toml"), `[[rule]]\n${rule}\n`);
+      // A base URL would change how it signs in, so its requests are turned to the mock underneath it.
+      const redirect = join(home, ".gemini/redirect.cjs");
+      const rewritten = `String(to).replace("https://generativelanguage.googleapis.com", "${url}")`;
+      put(redirect, `const usual = fetch; globalThis.fetch = (to, init) => usual(${rewritten}, init);`);
+      return { GEMINI_API_KEY: key, NODE_OPTIONS: `--require ${redirect}` };
     },
+    usdPerCall: 0.000225,
     smallModel: "gemini-3.5-flash-lite",
     write: (path, content) => ["write_file", { file_path: path, content }],
     run: (command) => ["run_shell_command", { command }],
+    delegate: (prompt) => ["invoke_agent", { agent_name: "codebase_investigator", prompt }],
     submit: "mcp_flow_submit_result",
   },
   opencode: {
-    env(url) {
-      const options = { baseURL: `${url}/v1`, apiKey: key };
-      const mock = { npm: "@ai-sdk/openai-compatible", options, models: { large: {}, little: {} } };
-      const config = JSON.stringify({ model: "mock/large", provider: { mock } });
-      return { OPENCODE_CONFIG_CONTENT: config, OPENCODE_DISABLE_MODELS_FETCH: "1" };
+    env(url, home) {
+      const large = { cost: { input: 3, output: 15 }, limit: { context: 100_000, output: 8000 } };
+      const options = { baseURL: `${url}/v1` };
+      const mock = { npm: "@ai-sdk/openai-compatible", options, models: { large, little: {} } };
+      const permission = { bash: { "touch forbidden*": "deny" } };
+      put(join(home, ".config/opencode/opencode.json"), {
+        model: "mock/large",
+        provider: { mock },
+        permission,
+      });
+      put(join(home, ".local/share/opencode/auth.json"), { mock: { type: "api", key } });
+      return { OPENCODE_DISABLE_MODELS_FETCH: "1" };
     },
+    usdPerCall: 0.00045,
     smallModel: "mock/little",
     write: (path, content) => ["write", { filePath: path, content }],
     run: (command) => ["bash", { command, description: "It writes." }],
+    delegate: (prompt) => ["task", { description: "Help", prompt, subagent_type: "general" }],
     submit: "flow_submit_result",
   },
 };
@@ -78,6 +110,9 @@ type Move =
   | { read: string }
   /** Codex asks about a command only where its model does, which `unasked` leaves out. */
   | { run: string; unasked?: true }
+  /** Gives a subagent this prompt. */
+  | { delegate: string }
+  | { tool: string; input: object }
   | { submit: object }
   | { say: string }
   | { hang: true }
@@ -133,14 +168,16 @@ function reply(agent, move) {
   if (move.hang) return new Promise(() => {});
   if (move.error) return move;
   if (move.say) return { content: move.say, usage };
-  const [name, input] = move.submit
-    ? [agent.submit, move.submit]
-    : move.write
-      ? agent.write(move.write, move.text)
-      : move.read
-        ? agent.read(move.read)
-        : agent.run(move.run, move.unasked);
+  const [name, input] = toolCall(agent, move);
   return { toolCalls: [{ name, arguments: JSON.stringify(input) }], usage };
+}
+
+function toolCall(agent, move) {
+  if (move.submit) return [agent.submit, move.submit];
+  if (move.write) return agent.write(move.write, move.text);
+  if (move.read) return agent.read(move.read);
+  if (move.delegate) return agent.delegate(move.delegate);
+  return move.tool ? [move.tool, move.input] : agent.run(move.run, move.unasked);
 }
 
 /** Codex takes an MCP tool's server in a field of its own, which the mock cannot write. */
@@ -149,14 +186,17 @@ async function namespacingProxy(target: string) {
     const gone = new AbortController();
     response.on("close", () => gone.abort());
     try {
+      // Codex tries a WebSocket first, and takes this status as a no.
+      if (request.method !== "POST") return response.writeHead(426).end();
+      const sent = await buffer(request);
       const answer = await fetch(target + request.url, {
         method: "POST",
-        body: await buffer(request),
+        body: request.headers["content-encoding"] === "zstd" ? zstdDecompressSync(sent) : sent,
         signal: gone.signal,
       });
       const body = await answer.text();
       response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") });
-      response.end(body.replaceAll('"name":"mcp__flow__', '"namespace":"mcp__flow","name":"'));
+      response.end(body.replaceAll(/"name":"(mcp__flow|multi_agent_v1)__/g, '"namespace":"$1","name":"'));
     } catch {
       response.destroy();
     }

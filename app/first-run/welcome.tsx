@@ -1,6 +1,7 @@
 import { useMe } from "../client/me";
 import { Advice } from "../ui/advice";
 import { DemoButton } from "./demo-button";
+import { InstallAgent } from "./install-agent";
 import type { Agents } from "./use-agents";
 
 export function Welcome({ agents }: { agents: Agents }) {
@@ -23,12 +24,15 @@ export function Welcome({ agents }: { agents: Agents }) {
           goes under “agents” in config.yaml.
         </p>
         <ul className="divide-y">
-          {agents.map(({ name, label, fix }) => (
-            <li key={name} className="py-2.5 last:pb-0">
-              <p className="font-medium">{label}</p>
-              <p className="text-muted">
-                <Advice text={fix ?? ""} />
-              </p>
+          {agents.map((agent) => (
+            <li key={agent.name} className="flex items-center gap-3 py-2.5 last:pb-0">
+              <div className="min-w-0 flex-1">
+                <p className="font-medium">{agent.label}</p>
+                <p className="text-muted">
+                  <Advice text={agent.fix ?? ""} />
+                </p>
+              </div>
+              {isAdmin && <InstallAgent agent={agent} />}
             </li>
           ))}
         </ul>

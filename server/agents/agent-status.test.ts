@@ -15,25 +15,23 @@ function machineWith(programs, config = {}) {
     if (/^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|XDG)_/.test(name)) vi.stubEnv(name, undefined);
   }
   vi.stubEnv("PATH", home).stubEnv("HOME", home);
-  const settings = settingsSchema.parse(config);
-  const status = () => agentStatus({ settings: () => settings });
-  return { home, settings, status, of: (name) => status().find((agent) => agent.name === name) };
+  const setup = { dataDir: home, settings: () => settingsSchema.parse(config) };
+  const status = () => agentStatus(setup);
+  return { home, setup, status, of: (name) => status().find((agent) => agent.name === name) };
 }
 
 test("with nothing installed, each agent says how to install it, and the demo is never the default", () => {
-  const { status, of, settings } = machineWith([]);
+  const { status, of, setup } = machineWith([]);
   expect(status().filter((agent) => agent.found)).toMatchObject([{ name: "demo", default: false }]);
   expect(of("demo").label).toContain("scripted");
-  expect(of("gemini").fix).toContain("npm install -g @google/gemini-cli");
-  expect(() => chooseAgent(settings)).toThrow("No agent is installed");
+  expect(of("gemini").fix).toContain("needs-you agent install gemini");
+  expect(() => chooseAgent(setup)).toThrow("No agent is installed");
 });
 
 test.each(["claude", "codex"])("%s without its adapter is told just that", (name) => {
-  const { of, settings } = machineWith([name]);
-  expect(of(name).fix).toMatch(
-    /is installed, but its ACP adapter .* is not. Run `npm install -g @agentclient/,
-  );
-  expect(() => chooseAgent(settings, name)).toThrow(of(name).fix);
+  const { of, setup } = machineWith([name]);
+  expect(of(name).fix).toMatch(/is installed, but its ACP adapter .* is not. Run `needs-you agent install/);
+  expect(() => chooseAgent(setup, name)).toThrow(of(name).fix);
 });
 
 test("sign-in is read from the agent's own files and from its variables", () => {
@@ -62,17 +60,14 @@ test.each([
 });
 
 test("an unknown name is refused with the names that there are", () => {
-  expect(() => chooseAgent(machineWith([]).settings, "cluade")).toThrow(
+  expect(() => chooseAgent(machineWith([]).setup, "cluade")).toThrow(
     'no agent "cluade". Use one of claude, codex',
   );
 });
 
 test("a known agent is made to ask under any name", () => {
-  const { settings } = machineWith(["npx"], {
+  const { setup } = machineWith(["npx"], {
     agents: { mine: { command: ["npx", "opencode-ai@1", "acp"] } },
   });
-  expect(JSON.parse(chooseAgent(settings).env.OPENCODE_PERMISSION)).toMatchObject({
-    edit: "ask",
-    bash: "ask",
-  });
+  expect(chooseAgent(setup).env.OPENCODE_CONFIG_CONTENT).toContain("opencode-plugin");
 });

@@ -1,6 +1,16 @@
 import { homedir } from "node:os";
-import type { Store } from "../store/store.ts";
-import { type Agent, defaultAgentName, listAgents, whyMissing } from "./list-agents.ts";
+import which from "which";
+import { packageVersion } from "./install/installed-program.ts";
+import type { KnownAgent } from "./known/known-agent.ts";
+import {
+  type Agent,
+  type AgentSetup,
+  defaultAgentName,
+  listAgents,
+  type ProgramAgent,
+  programOf,
+  whyMissing,
+} from "./list-agents.ts";
 
 export type AgentStatus = {
   name: string;
@@ -9,6 +19,10 @@ export type AgentStatus = {
   kind: Agent["kind"];
   default: boolean;
   found: boolean;
+  /** Null where it cannot be told without starting the program. */
+  version: string | null;
+  /** The tested version, where the server can install it and the agent is not known to have it. */
+  installable: string | null;
   /** Whether credentials are there, not whether they still work. Null where that cannot be told. */
   signed_in: boolean | null;
   /** What is wrong and how to mend it, with commands in backticks. */
@@ -16,20 +30,36 @@ export type AgentStatus = {
 };
 
 /** Looks at files and variables only: it starts no program and calls no model. */
-export function agentStatus(store: Pick<Store, "settings">): AgentStatus[] {
+export function agentStatus(store: AgentSetup): AgentStatus[] {
   const settings = store.settings();
-  const defaultName = defaultAgentName(settings)?.toLowerCase();
-  return listAgents(settings).map((agent) => {
+  const defaultName = defaultAgentName(store)?.toLowerCase();
+  return listAgents(store).map((agent) => {
     const missing = whyMissing(agent);
+    const known = agent.kind === "known" ? agent.known : undefined;
+    const version = agent.kind === "known" && known ? versionOf(store.dataDir, agent, known) : null;
+    const tooOld = known && version && whyTooOld(known, version);
     return {
       name: agent.name,
       label: agent.label,
       kind: agent.kind,
       default: agent.name.toLowerCase() === defaultName,
       found: missing === null,
+      version,
+      installable: known && (!version || tooOld) ? known.version : null,
       ...(missing ? { signed_in: null, fix: missing } : readiness(agent)),
+      ...(tooOld && { fix: tooOld }),
     };
   });
+}
+
+function versionOf(dataDir: string, { env }: ProgramAgent, known: KnownAgent): string | null {
+  const program = programOf(dataDir, known).at(-1) ?? "";
+  return packageVersion(which.sync(program, { nothrow: true, path: env.PATH }) ?? program, known.npmPackage);
+}
+
+export function whyTooOld(known: KnownAgent, version: string): string | null {
+  if (version.localeCompare(known.version, "en", { numeric: true }) >= 0) return null;
+  return `${known.label} ${version} is older than the tested ${known.version}. Run \`needs-you agent install ${known.name}\`.`;
 }
 
 function readiness(agent: Agent): Pick<AgentStatus, "signed_in" | "fix"> {

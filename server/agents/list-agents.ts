@@ -2,9 +2,13 @@ import { basename, isAbsolute } from "node:path";
 import which from "which";
 import { Refusal } from "../errors.ts";
 import { programPath } from "../package-files.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { Price, Settings } from "../settings/settings.ts";
+import type { Store } from "../store/store.ts";
+import { installedProgram, installFolder } from "./install/installed-program.ts";
 import type { KnownAgent } from "./known/known-agent.ts";
 import { knownAgents } from "./known/known-agents.ts";
+
+export type AgentSetup = Pick<Store, "dataDir" | "settings">;
 
 export type ProgramAgent = {
   kind: "known" | "configured" | "demo";
@@ -13,6 +17,8 @@ export type ProgramAgent = {
   command: string[];
   env: Record<string, string>;
   known?: KnownAgent;
+  price?: Price;
+  costTotal: "session" | "process" | "turn";
 };
 
 export type ModelAgent = { kind: "model"; name: string; label: string; endpoint: Settings["models"][string] };
@@ -20,10 +26,11 @@ export type ModelAgent = { kind: "model"; name: string; label: string; endpoint:
 export type Agent = ProgramAgent | ModelAgent;
 
 /** Every name that a flow can use, installed or not, with those in the settings first. */
-export function listAgents(settings: Settings): Agent[] {
+export function listAgents(setup: AgentSetup): Agent[] {
+  const settings = setup.settings();
   const names = new Set([...Object.keys(settings.agents), ...knownAgents.map((known) => known.name)]);
   const all: Agent[] = [
-    ...[...names].map((name) => programAgent(name, settings.agents[name])),
+    ...[...names].map((name) => programAgent(setup.dataDir, name, settings.agents[name])),
     ...Object.entries(settings.models).map(
       ([name, endpoint]): Agent => ({ kind: "model", name, label: `${name} (${endpoint.model})`, endpoint }),
     ),
@@ -33,21 +40,33 @@ export function listAgents(settings: Settings): Agent[] {
       label: "Demo (scripted, no model)",
       command: [process.execPath, programPath("demo/demo-agent")],
       env: {},
+      costTotal: "session",
     },
   ];
   return all.filter((agent) => named(all, agent.name) === agent);
 }
 
-function programAgent(name: string, entry: Settings["agents"][string] = {}): ProgramAgent {
+function programAgent(dataDir: string, name: string, entry: Settings["agents"][string] = {}): ProgramAgent {
   // A known agent needs its variables under any name, or it might not ask before it acts.
   const runs = (known: KnownAgent) =>
     entry.command?.some((word) => [known.command[0], known.npmPackage].includes(programName(word)));
   const known = knownAgents.find(runs) ?? knownAgents.find((each) => each.name === name.toLowerCase());
-  const env = { ...known?.env?.({ ...process.env, ...entry.env }), ...entry.env };
+  const env = { ...entry.env, ...known?.env?.({ ...process.env, ...entry.env }) };
+  const common = { name, env, known, price: entry.price, costTotal: entry.cost_total ?? "session" };
   if (known && !entry.command) {
-    return { kind: "known", name, label: known.label, command: known.command, env, known };
+    return {
+      ...common,
+      kind: "known",
+      label: known.label,
+      command: [...programOf(dataDir, known), ...known.command.slice(1)],
+    };
   }
-  return { kind: "configured", name, label: name, command: entry.command ?? [], env, known };
+  return { ...common, kind: "configured", label: name, command: entry.command ?? [] };
+}
+
+/** The version in the data folder comes before any on the PATH. */
+export function programOf(dataDir: string, { name, command: [program] }: KnownAgent): string[] {
+  return installedProgram(installFolder(dataDir, name), program) ?? [program];
 }
 
 function programName(word: string): string {
@@ -69,32 +88,33 @@ export function whyMissing(agent: Agent): string | null {
   if (agent.kind !== "known" || !agent.known) {
     return `The program \`${program}\` of the agent "${agent.name}" was not found. Install it, or correct \`agents.${agent.name}.command\` in config.yaml.`;
   }
-  const { label, adapts, npmPackage } = agent.known;
+  const { label, adapts, name } = agent.known;
   const missing =
     adapts && exists(adapts)
       ? `\`${adapts}\` is installed, but its ACP adapter \`${program}\` is not.`
-      : `${label} is not installed: \`${program}\` is not on the server's PATH.`;
-  return `${missing} Run \`npm install -g ${npmPackage}\`.`;
+      : `${label} is not installed.`;
+  return `${missing} Run \`needs-you agent install ${name}\`.`;
 }
 
 /** Never the demo, whose scripted reports would pass for work. */
-export function defaultAgentName(settings: Settings): string | undefined {
+export function defaultAgentName(setup: AgentSetup): string | undefined {
+  const settings = setup.settings();
   const configured = Object.keys(settings.agents);
   if (settings.default_agent) return settings.default_agent;
   if (configured.length === 1) return configured[0];
-  return listAgents(settings).find(
+  return listAgents(setup).find(
     (agent) => agent.kind !== "demo" && agent.kind !== "model" && !whyMissing(agent),
   )?.name;
 }
 
-export function chooseAgent(settings: Settings, name = defaultAgentName(settings)): Agent {
+export function chooseAgent(setup: AgentSetup, name = defaultAgentName(setup)): Agent {
   if (name === undefined) {
     throw new Refusal(
       "unavailable",
       "No agent is installed. Settings → Agents shows how to connect Claude, Codex, Gemini or OpenCode.",
     );
   }
-  const agents = listAgents(settings);
+  const agents = listAgents(setup);
   const agent = named(agents, name);
   if (!agent) {
     const names = agents.map((each) => each.name).join(", ");

@@ -1,17 +1,22 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { LLMock } from "@copilotkit/aimock";
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { agentBench, reportedDone } from "../../test/agent-bench.ts";
 
 async function modelBench(...replies) {
   const mock = new LLMock({ port: 0 });
   const usage = { prompt_tokens: 90, completion_tokens: 10, total_tokens: 100 };
-  mock.on({ predicate: () => true }, ({ messages }) => {
-    const reply = replies[(messages.length - 1) / 2];
+  mock.on({ predicate: () => true }, async ({ messages }) => {
+    const { after, ...reply } = replies[(messages.length - 1) / 2];
+    await after?.();
     return reply.error ? reply : { ...reply, usage };
   });
   const url = `${await mock.start()}/v1`;
   onTestFinished(() => mock.stop());
-  const { run } = await agentBench({ models: { plain: { url, model: "small", api_key: "sk-secret" } } });
+  const plain = { url, model: "small", api_key: "sk-secret" };
+  const priced = { ...plain, price: { input: 1000, output: 2000 } };
+  const { run } = await agentBench({ models: { plain, priced, listed: { url, model: "gpt-4o" } } });
   return { mock, run: (fields) => run({ agent: "plain", adviser: true, ...fields }) };
 }
 
@@ -31,6 +36,22 @@ test("a plain model advises, is repaired like an agent, and its cost is unknown"
       { content: expect.stringContaining("needs a result") },
     ],
   });
+});
+
+test("a plain model is priced by the settings, or else by the list", async () => {
+  const { run } = await modelBench({ content: '{"result": "done"}' });
+  expect((await run({ agent: "priced" })).usage).toEqual({ usd: 0.11, tokens: 100, estimated: true });
+  expect((await run({ agent: "listed" })).usage).toEqual({ usd: 0.000325, tokens: 100, estimated: true });
+});
+
+test("a slow model is not cut off by the time limit of Node's fetch", async () => {
+  const usual = getGlobalDispatcher();
+  setGlobalDispatcher(new Agent({ headersTimeout: 1 }));
+  onTestFinished(() => setGlobalDispatcher(usual));
+  // That limit is checked about once a second.
+  const { run, mock } = await modelBench({ content: '{"result": "done"}', after: () => delay(1600) });
+  expect((await run()).outcome).toEqual(reportedDone);
+  expect(mock.getRequests()).toHaveLength(1);
 });
 
 test("a plain model cannot run a step", async () => {

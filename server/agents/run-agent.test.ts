@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { agentBench, done, reportedDone, scriptedBench } from "../../test/agent-bench.ts";
 import { scriptedAgent } from "../../test/agent-script.ts";
+import { claude } from "./known/claude.ts";
 
 /** By command line, since ids differ inside the sandbox. */
 function isRunning(word) {
@@ -208,11 +209,70 @@ describe("usage", () => {
     expect(usage).toEqual({ tokens: 160, usd: 1 });
   });
 
-  test.each([false, true])("a continued session counts only this run (total kept: %s)", async (kept) => {
-    const rules = [{ do: [{ usage: { tokens: 10, usd: 0.5 } }, done] }];
-    const { run } = await scriptedBench({ costSpansProcesses: kept, rules });
-    await run();
-    expect((await run()).usage).toEqual({ tokens: 10, usd: 0.5 });
+  const spend = (usd) => [{ usage: { tokens: 10, usd } }, done];
+
+  test.each([
+    ["continues with the session", {}, {}, [1, 1, 1], [1, 1, 1]],
+    ["stays the same", {}, {}, [1, 0, 0.1], [1, 0, 0.1]],
+    ["falls", { costRestarts: true }, {}, [1, 0.5], [1, 0.5]],
+    ["is declared to restart", { costRestarts: true }, { cost_total: "process" }, [1, 1, 2], [1, 1, 2]],
+    [
+      "is an agent's that calls itself Claude",
+      { name: claude.acpName, options: { mode: ["default"] } },
+      {},
+      [1, 1],
+      [1, 1],
+    ],
+  ])("each step books its own cost where the total %s", async (_name, script, settings, spent, booked) => {
+    const rules = spent.map((usd) => ({ times: 1, do: spend(usd) }));
+    const { command } = scriptedAgent({ ...script, rules });
+    const { run } = await agentBench({ agents: { mine: { command, ...settings } } });
+    for (const usd of booked) expect((await run()).usage).toEqual({ tokens: 10, usd });
+  });
+
+  test("a total is stored as it comes, so a run that is cut off and resumed books it once", async () => {
+    const { start, store } = await scriptedBench([
+      { do: [{ usage: { tokens: 10, usd: 1 } }, { hang: true }] },
+    ]);
+    start();
+    await expect.poll(async () => (await store.db.prisma.agentSession.findFirst())?.totalUsd).toBe(1);
+  });
+
+  const price = { input: 2, output: 9 };
+  test.each([
+    ["the list price of its model", "gpt-4o", {}, undefined, 2.5],
+    ["the list price, where it says zero", "openai/gpt-4o", {}, 0, 2.5],
+    ["the price in the settings", "home-made", { price }, undefined, 2],
+    ["the price in the settings, before its own", "gpt-4o", { price }, 7, 2],
+  ])("an agent's tokens get %s, as an estimate", async (_name, model, settings, own, usd) => {
+    const rules = [{ do: [{ usage: { tokens: 1e6, usd: own } }, done] }];
+    const { command } = scriptedAgent({ options: { model: [model] }, rules });
+    const { run } = await agentBench({ agents: { mine: { command, ...settings } } });
+    expect((await run()).usage).toEqual({ tokens: 1e6, usd, estimated: true });
+  });
+
+  test("Gemini's thoughts count, at the price of output, and its cached tokens count once", async () => {
+    const usage = {
+      inputTokens: 3e6,
+      cachedReadTokens: 2e6,
+      outputTokens: 1e6,
+      thoughtTokens: 2e6,
+      totalTokens: 4e6,
+    };
+    const { command } = scriptedAgent({
+      name: "gemini-cli",
+      options: { mode: ["default"] },
+      usage,
+      rules: [{ do: [done] }],
+    });
+    const { run } = await agentBench({ agents: { mine: { command, price: { ...price, cache_read: 0.5 } } } });
+    expect((await run()).usage).toEqual({ tokens: 6e6, usd: 2 + 1 + 27, estimated: true });
+  });
+
+  test("a report and a cost that come just after the turn's end still count", async () => {
+    const { run, agent } = await scriptedBench([{ do: [{ late: spend(1) }] }]);
+    expect(await run()).toMatchObject({ outcome: reportedDone, usage: { tokens: 10, usd: 1 } });
+    expect(agent.prompts()).toHaveLength(1);
   });
 
   test.each([

@@ -11,7 +11,7 @@ import { maskedTask } from "./masked-task.ts";
 export async function runAgent<Report>(store: Store, task: AgentTask<Report>): Promise<AgentOutcome<Report>> {
   let agent: Agent;
   try {
-    agent = chooseAgent(store.settings(), task.agent ?? (task.demo ? "demo" : undefined));
+    agent = chooseAgent(store, task.agent ?? (task.demo ? "demo" : undefined));
   } catch (error) {
     return { type: "failed", error: messageOf(error), repairs: 0 };
   }

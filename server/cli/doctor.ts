@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import type { Command } from "commander";
 import type { AgentStatus } from "../agents/agent-status.ts";
+import { startedStatus } from "../agents/started-status.ts";
 import { checkDatabase } from "../upkeep/check-database.ts";
 import { diagnose } from "../upkeep/diagnose.ts";
 import { dataOption, storePlace } from "./data-option.ts";
@@ -13,7 +14,7 @@ export function define(command: Command): void {
     .addOption(dataOption())
     .option("--json", "print JSON")
     .action(async ({ data, json }: { data: string; json?: boolean }) => {
-      const report = await diagnose(data, await checkDatabase(storePlace(data)));
+      const report = await diagnose(data, await checkDatabase(storePlace(data)), startedStatus);
       if (!report.ok) process.exitCode = 1;
       if (json) return printJson(report);
 
@@ -36,10 +37,11 @@ export function define(command: Command): void {
     });
 }
 
-function stateOf({ kind, found, signed_in }: AgentStatus): string {
+function stateOf({ kind, found, signed_in, version }: AgentStatus): string {
   if (kind === "model") return "a plain model, for the Orchestrator and the Proposer";
   if (!found) return "not found";
-  return signed_in === null ? "found" : `found, ${signed_in ? "signed in" : "not signed in"}`;
+  const state = version ? `found, version ${version}` : "found";
+  return signed_in === null ? state : `${state}, ${signed_in ? "signed in" : "not signed in"}`;
 }
 
 function printLine(mark: keyof typeof marks, name: string, found: string, advice: string | null): void {

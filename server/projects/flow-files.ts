@@ -35,7 +35,8 @@ export async function checkFlow(core: Core, project: Project, source: string) {
     (hasChildren ? await flowsOf(core, project) : []).map(({ name, flow }) => [name, flow]),
   );
   const settings = lastGoodSettings(core);
-  const agents = settings && listAgents(settings).map(({ name }) => name);
+  const agents =
+    settings && listAgents({ dataDir: core.dataDir, settings: () => settings }).map(({ name }) => name);
   return { errors: parsed.errors, warnings: warningsIn({ flows, complete: true, agents }, source, parsed) };
 }
 

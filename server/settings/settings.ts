@@ -8,15 +8,31 @@ const webAddress = z.url({
 });
 const text = z.string().min(1);
 
+const rate = z.number().min(0);
+
+/** US dollars for a million tokens. */
+const priceSchema = z.strictObject({
+  input: rate,
+  output: rate,
+  cache_read: rate.optional(),
+  cache_write: rate.optional(),
+});
+
+export type Price = z.infer<typeof priceSchema>;
+
 const agentSchema = z.strictObject({
   command: z.array(z.string()).min(1).optional(),
   env: z.record(z.string(), z.string()).optional(),
+  price: priceSchema.optional(),
+  /** What the cost that the agent reports is a running total of. */
+  cost_total: z.enum(["session", "process", "turn"]).optional(),
 });
 
 const modelSchema = z.strictObject({
   url: webAddress,
   model: z.string(),
   api_key: z.string().optional(),
+  price: priceSchema.optional(),
 });
 
 const chatService = {

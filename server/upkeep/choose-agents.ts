@@ -12,8 +12,7 @@ type Choices = Partial<
 
 /** Writes into `config.yaml` which agents run, and how. */
 export async function chooseAgents(store: Store, by: AuditActor, choices: Choices): Promise<void> {
-  const settings = store.settings();
-  const problems = roles.flatMap((role) => (choices[role] && whyNot(settings, role, choices[role])) || []);
+  const problems = roles.flatMap((role) => (choices[role] && whyNot(store, role, choices[role])) || []);
   if (problems.length > 0) throw new Refusal("invalid", problems.join("\n"));
   for (const [key, value] of Object.entries(choices)) {
     if (value === undefined) continue;

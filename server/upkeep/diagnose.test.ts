@@ -43,7 +43,7 @@ test("doctor names every problem at once, each with its cure", async () => {
     Database: expect.stringContaining("not a database"),
     Settings: expect.stringMatching(/config\.yaml:1:1: .*concurrency/),
   });
-  expect(JSON.parse(result.stdout).agents[0].fix).toContain("npm install -g");
+  expect(JSON.parse(result.stdout).agents[0].fix).toContain("needs-you agent install");
   expect(result.stdout).not.toContain("a-forge-token");
 });
 

@@ -1,6 +1,6 @@
 import { execa } from "execa";
-import { agentStatus } from "../agents/agent-status.ts";
-import { chooseAgent, defaultAgentName } from "../agents/list-agents.ts";
+import { type AgentStatus, agentStatus } from "../agents/agent-status.ts";
+import { type AgentSetup, chooseAgent, defaultAgentName } from "../agents/list-agents.ts";
 import { messageOf } from "../errors.ts";
 import { boundaryOf } from "../processes/boundary.ts";
 import { checkBoundary } from "../processes/check-boundary.ts";
@@ -16,7 +16,11 @@ export const roles = ["default_agent", "orchestrator", "proposer"] as const;
 const OLDEST_GIT = "2.38";
 
 /** Whether this machine can run flows, and how to mend it if not. It changes nothing and gives no secret. */
-export async function diagnose(dataDir: string, database: Check) {
+export async function diagnose(
+  dataDir: string,
+  database: Check,
+  statusOf: (setup: AgentSetup) => AgentStatus[] | Promise<AgentStatus[]> = agentStatus,
+) {
   let settings = settingsSchema.parse({});
   const file: Check = { name: "Settings", found: `${dataDir}/config.yaml`, problem: null };
   try {
@@ -24,18 +28,18 @@ export async function diagnose(dataDir: string, database: Check) {
   } catch (error) {
     file.problem = messageOf(error);
   }
-  const store = { settings: () => settings };
-  const agents = agentStatus(store).filter(({ kind }) => kind !== "demo");
+  const store = { dataDir, settings: () => settings };
+  const agents = (await statusOf(store)).filter(({ kind }) => kind !== "demo");
   const [sandbox, git] = await Promise.all([checkSandbox(store, dataDir), checkGit()]);
   const chosen = roles.map((role) => {
-    const name = settings[role] ?? defaultAgentName(settings);
+    const name = settings[role] ?? defaultAgentName(store);
     const signIn = agents.find((agent) => agent.name.toLowerCase() === name?.toLowerCase())?.fix ?? null;
     const label = { default_agent: "Default agent", orchestrator: "Orchestrator", proposer: "Proposer" }[
       role
     ];
     // A role that follows the default agent has that one's problem, which is told once.
     const follows = role !== "default_agent" && settings[role] === undefined;
-    const problem = follows ? null : (whyNot(settings, role, name) ?? signIn);
+    const problem = follows ? null : (whyNot(store, role, name) ?? signIn);
     return { role, name: label, found: name ?? "none", problem };
   });
   const checks = [sandbox, git, database, file];
@@ -59,13 +63,13 @@ export async function diagnose(dataDir: string, database: Check) {
 
 /** Why an agent cannot take a role, or null. */
 export function whyNot(
-  settings: Settings,
+  setup: AgentSetup,
   role: (typeof roles)[number],
   name: string | undefined,
 ): string | null {
   if (name === undefined) return "No agent is installed. Install one of those listed, and sign in to it.";
   try {
-    const { kind } = chooseAgent(settings, name);
+    const { kind } = chooseAgent(setup, name);
     return kind === "model" && role === "default_agent"
       ? `"${name}" is a plain model with no tools, so it cannot run steps. Choose an agent.`
       : null;

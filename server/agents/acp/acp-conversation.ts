@@ -1,12 +1,15 @@
 import { setImmediate as nextTick } from "node:timers/promises";
-import * as acp from "@agentclientprotocol/sdk/unstable";
+import type { PromptResponse } from "@agentclientprotocol/sdk/unstable";
 import type { Store } from "../../store/store.ts";
-import type { AgentTask } from "../agent-task.ts";
+import type { AgentOutcome, AgentTask } from "../agent-task.ts";
 import type { Conversation, Turn } from "../conversation.ts";
-import type { KnownAgent } from "../known/known-agent.ts";
+import { lastJsonBlock } from "../json-block.ts";
 import type { ProgramAgent } from "../list-agents.ts";
-import { decidePermission, permissionReply } from "../permissions/decide-permission.ts";
+import { loadPriceList } from "../pricing.ts";
+import { setbackOfError } from "../setback.ts";
 import { type AgentConnection, connectAgent } from "./connect-agent.ts";
+import { Listener } from "./listener.ts";
+import { BrokenSession, clearFailures, countFailure } from "./open-session.ts";
 import { prepareSession } from "./prepare-session.ts";
 import { openReportTool, type ReportTool } from "./report-tool.ts";
 import { Transcript } from "./transcript.ts";
@@ -22,87 +25,131 @@ const unfinished: Record<string, string> = {
   cancelled: "The agent cancelled its own turn.",
 };
 
-/** The turn under way, if there is one. */
-type Now = { turn?: { transcript: Transcript; meter: UsageMeter; known: KnownAgent | undefined } };
+/** How long a turn with no report waits for updates that come after its end. */
+const LATE_MS = 400;
+
+type Use<Report> = (conversation: Conversation) => Promise<AgentOutcome<Report>>;
 
 /** Starts an agent in the right session, lends it to `use`, and then ends its whole process tree. */
-export async function withAcpConversation<Result>(
+export function withAcpConversation<Report>(
   store: Store,
   agent: ProgramAgent,
   task: AgentTask<unknown>,
-  use: (conversation: Conversation) => Promise<Result>,
-): Promise<Result> {
-  const now: Now = {};
+  use: Use<Report>,
+): Promise<AgentOutcome<Report>> {
+  return converse(store, agent, task, use).catch((error) => {
+    if (error instanceof BrokenSession) return converse(store, agent, task, use);
+    throw error;
+  });
+}
+
+async function converse<Report>(
+  store: Store,
+  agent: ProgramAgent,
+  task: AgentTask<unknown>,
+  use: Use<Report>,
+) {
+  const listener = new Listener(task);
   const tool = await openReportTool(task.reportSchema);
   let connection: AgentConnection | undefined;
+  let saving = Promise.resolve();
   try {
-    connection = await connectAgent(store, agent, task, clientOf(task, now), [tool.port]);
-    return await use(await beginConversation(store, agent, task, { connection, tool, now }));
+    connection = await connectAgent(store, agent, task, listener.client, [tool.port]);
+    const { known, session } = await prepareSession(store, agent, task, connection, listener, tool.mcpServer);
+    const { row, options, continued } = session;
+    const model = options.ofCategory("model")?.value.toString();
+    const meter = new UsageMeter({
+      ...agent,
+      known,
+      model,
+      continued,
+      hasPlugin: listener.heard.size > 0,
+      totals: row,
+      priceList: (known || model) && !agent.price ? await loadPriceList() : undefined,
+      onUsage: (usage) => task.onUsage(usage),
+      // At once, or after a crash of the server the same cost would be booked again.
+      onTotals(data) {
+        const where = { id: row.id, sessionId: row.sessionId };
+        saving = saving
+          .then(async () => void (await store.db.prisma.agentSession.updateMany({ where, data })))
+          .catch((error) => store.logger.warn({ err: error }, "An agent's total cost could not be saved"));
+      },
+    });
+    listener.meter = meter;
+
+    const transcripts: Transcript[] = [];
+    const parts = { connection, listener, meter, tool, sessionId: row.sessionId };
+    const outcome = await use({
+      howToReport,
+      say(prompt) {
+        const transcript = new Transcript((entry) => task.log(entry), task.mask);
+        transcripts.push(transcript);
+        listener.turn = { transcript, known };
+        return takeTurn(parts, transcript, prompt, task.signal);
+      },
+    });
+
+    const worked = transcripts.some(({ usedTools, begun }) => usedTools || (begun && task.signal.aborted));
+    if (worked || outcome.type === "report") await clearFailures(store, session);
+    else if (outcome.type === "failed" && setbackOfError(new Error(outcome.error)).type === "other") {
+      return { ...outcome, error: outcome.error + (await countFailure(store, session)) };
+    }
+    return outcome;
   } finally {
     tool.close();
     await connection?.close();
+    await saving;
   }
 }
 
-async function beginConversation(
-  store: Store,
-  agent: ProgramAgent,
-  task: AgentTask<unknown>,
-  { connection, tool, now }: { connection: AgentConnection; tool: ReportTool; now: Now },
-): Promise<Conversation> {
-  const { known, row } = await prepareSession(store, agent, task, connection, tool.mcpServer);
-  const meter = new UsageMeter(known?.costRestarts ? 0 : row.totalUsd, (usage) => task.onUsage(usage));
+type Parts = {
+  connection: AgentConnection;
+  listener: Listener;
+  meter: UsageMeter;
+  tool: ReportTool;
+  sessionId: string;
+};
 
-  async function say(prompt: string): Promise<Turn> {
-    const transcript = new Transcript((entry) => task.log(entry), task.mask);
-    now.turn = { transcript, meter, known };
-    let reply: acp.PromptResponse | undefined;
-    try {
-      reply = await promptOnce(connection, row.sessionId, prompt, task.signal);
-    } finally {
-      now.turn = undefined;
-      // A prompt that was turned away at once has cost nothing, and must not make the cost unknown.
-      if (reply || transcript.begun) meter.endTurn(reply?.usage?.totalTokens);
-      const { totalUsd } = meter;
-      if (totalUsd) await store.db.prisma.agentSession.update({ where: { id: row.id }, data: { totalUsd } });
-    }
-    task.signal.throwIfAborted();
-    const { stopReason } = reply;
-    const endedAtDenial = transcript.endsAtDenial;
-    if (stopReason !== "end_turn" && !(stopReason === "cancelled" && endedAtDenial)) {
-      throw new Error(unfinished[stopReason] ?? `The agent's turn ended with "${stopReason}".`);
-    }
-    return { message: transcript.finalMessage(), submitted: tool.takeSubmitted(), endedAtDenial };
-  }
-
-  return { say, howToReport };
-}
-
-/** It listens only during a turn, so that the replay of a loaded session is not taken for news. */
-function clientOf(task: AgentTask<unknown>, now: Now): acp.ClientApp {
-  return acp
-    .client()
-    .onNotification("session/update", ({ params: { update } }) => {
-      if (update.sessionUpdate === "usage_update") now.turn?.meter.add(update);
-      else now.turn?.transcript.add(update);
-    })
-    .onRequest("session/request_permission", async ({ params }) => {
-      const { turn } = now;
-      if (!turn || task.signal.aborted) return { outcome: { outcome: "cancelled" } };
-      const allowed = await decidePermission(turn.transcript.addToolCall(params.toolCall), turn.known, task);
-      turn.transcript.endsAtDenial = !allowed;
-      return permissionReply(params.options, allowed && !task.signal.aborted);
-    });
-}
-
-async function promptOnce(connection: AgentConnection, sessionId: string, text: string, signal: AbortSignal) {
+async function takeTurn(
+  { connection, listener, meter, tool, sessionId }: Parts,
+  transcript: Transcript,
+  text: string,
+  signal: AbortSignal,
+): Promise<Turn> {
   const cancel = () => connection.notify("session/cancel", { sessionId }).catch(() => {});
   signal.addEventListener("abort", cancel);
+  meter.beginTurn();
+  let reply: PromptResponse | undefined;
+  let submitted: unknown;
   try {
-    return await connection.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+    const prompt = [{ type: "text" as const, text }];
+    // The library can deliver a reply ahead of the updates that came just before it.
+    reply = await connection
+      .request<PromptResponse>("session/prompt", { sessionId, prompt })
+      .finally(nextTick);
+    await listener.quiet(LATE_MS, () => {
+      submitted ??= tool.takeSubmitted();
+      return signal.aborted || submitted !== undefined || hasReport(transcript.finalMessage());
+    });
   } finally {
     signal.removeEventListener("abort", cancel);
-    // The library can deliver a reply ahead of the updates that came just before it.
-    await nextTick();
+    listener.turn = undefined;
+    meter.endTurn(reply, transcript.begun);
+  }
+  signal.throwIfAborted();
+  const { stopReason } = reply;
+  const endedAtDenial = transcript.endsAtDenial;
+  if (stopReason !== "end_turn" && !(stopReason === "cancelled" && endedAtDenial)) {
+    throw new Error(unfinished[stopReason] ?? `The agent's turn ended with "${stopReason}".`);
+  }
+  return { message: transcript.finalMessage(), submitted: submitted ?? tool.takeSubmitted(), endedAtDenial };
+}
+
+function hasReport(message: string): boolean {
+  try {
+    JSON.parse(lastJsonBlock(message) ?? "");
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -5,10 +5,12 @@ import type { AgentTask } from "../agent-task.ts";
 import { knownAgents } from "../known/known-agents.ts";
 import type { ProgramAgent } from "../list-agents.ts";
 import type { AgentConnection } from "./connect-agent.ts";
+import type { Listener } from "./listener.ts";
 import { openSession } from "./open-session.ts";
 import { configureSession } from "./session-rules.ts";
 
 const protocolVersion = 1;
+const REPLAY_MS = 150;
 
 /** Everything before the prompt, in order: the greeting, the session, its rules, and the mode. */
 export async function prepareSession(
@@ -16,6 +18,7 @@ export async function prepareSession(
   agent: ProgramAgent,
   task: AgentTask<unknown>,
   connection: AgentConnection,
+  listener: Listener,
   reportServer: McpServer,
 ) {
   const greeting: InitializeResponse = await connection.request("initialize", {
@@ -35,8 +38,14 @@ export async function prepareSession(
     name: agent.name,
     connection,
     can,
-    mcpServers: [reportServer],
+    params: { cwd: task.cwd, mcpServers: [reportServer], _meta: known?.sessionMeta },
   });
+  const plugin = known?.acpName === greeting.agentInfo?.name ? known?.pluginReady : undefined;
+  if (plugin && !listener.heard.has(plugin) && task.permissions !== "all") {
+    throw new Error(
+      `The agent "${agent.name}" did not load the plugin that makes it ask, so the step's permissions could not be kept. Start it as \`${known?.command.join(" ")}\` with plugins on, and keep any config in its variables plain JSON.`,
+    );
+  }
 
   const mode = session.options.ofCategory("mode");
   const usual = !known && mode?.choices.includes("default") ? "default" : undefined;
@@ -49,5 +58,6 @@ export async function prepareSession(
   }
   // Lets the last of a loaded session's replay go by.
   await nextTick();
-  return { known, row: session.row };
+  if (session.continued && !can.sessionCapabilities?.resume) await listener.quiet(REPLAY_MS);
+  return { known, session };
 }

@@ -61,6 +61,7 @@ describe("context", () => {
   test.each([
     ["cannot continue sessions", { continues: "no" }, 0],
     ["has lost the session", { forgets: true }, 1],
+    ["crashes on its stored session", { crashesOnContinue: true }, 1],
   ])("an agent that %s gets a new one and the whole prompt", async (_name, settings, warnings) => {
     const { agent, run } = await scriptedBench({ ...settings, rules });
     await run();
@@ -68,6 +69,39 @@ describe("context", () => {
     expect(second.outcome).toEqual(reportedDone);
     expect(second.warnings).toHaveLength(warnings);
     expect(agent.prompts()).toEqual(["Do the work", "Do the work"]);
+  });
+
+  const failing = (times) => [{ when: "Fail", times, do: [{ error: { message: "Bad history" } }] }, ...rules];
+
+  test("a session in which two runs in a row fail at once is replaced", async () => {
+    const { agent, run } = await scriptedBench(failing(2));
+    await run();
+    expect((await run({ prompt: "Fail" })).outcome.error).toBe("Bad history");
+    expect((await run({ prompt: "Fail" })).outcome.error).toContain("A retry starts a new session.");
+    expect(await run()).toMatchObject({
+      outcome: reportedDone,
+      warnings: [expect.stringContaining("new one")],
+    });
+    expect(sessionsOf(agent)).toEqual([0, 0, 0, 1]);
+  });
+
+  test("a session is kept where a new one fails in the same way", async () => {
+    const { agent, run } = await scriptedBench(failing(3));
+    for (const prompt of ["Work", "Fail", "Fail", "Fail", "Work"]) await run({ prompt });
+    expect(sessionsOf(agent)).toEqual([0, 0, 0, 1, 0]);
+  });
+
+  test("stored options that cannot be read do not stop a run", async () => {
+    const { run, store } = await scriptedBench(rules);
+    await run();
+    await store.db.prisma.agentSession.updateMany({ data: { applied: "{" } });
+    expect((await run()).outcome).toEqual(reportedDone);
+  });
+
+  test("an update of a call that was never announced, and one of an unknown kind, do no harm", async () => {
+    const early = { update: { sessionUpdate: "tool_call_update", toolCallId: "x", status: "completed" } };
+    const { run } = await scriptedBench([{ do: [early, { update: { sessionUpdate: "novel" } }, done] }]);
+    expect((await run()).outcome).toEqual(reportedDone);
   });
 
   test("a session outlasts a lapsed sign-in", async () => {

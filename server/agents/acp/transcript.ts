@@ -20,6 +20,7 @@ export class Transcript {
   endsAtDenial = false;
   /** Whether the agent has said or done anything. */
   begun = false;
+  usedTools = false;
 
   constructor(log: (entry: LogEntry) => void, mask: Mask) {
     this.#mask = mask;
@@ -63,6 +64,7 @@ export class Transcript {
   /** Gives all that is known of the call, since a permission request may hold no more than its id. */
   addToolCall(update: ToolCallUpdate): ToolCallUpdate {
     const { toolCallId: id, title, kind, status, rawInput, rawOutput, content } = update;
+    this.usedTools = true;
     const earlier = this.#calls.get(id);
     const call = {
       ...earlier,

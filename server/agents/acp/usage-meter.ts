@@ -1,46 +1,132 @@
-import type { UsageUpdate } from "@agentclientprotocol/sdk/unstable";
+import type { PromptResponse, UsageUpdate } from "@agentclientprotocol/sdk/unstable";
 import type { AgentUsage } from "../agent-task.ts";
+import type { KnownAgent, ModelCall, UsageNews } from "../known/known-agent.ts";
+import type { ProgramAgent } from "../list-agents.ts";
+import { countOf, type PriceList, usdFor } from "../pricing.ts";
+import { TurnSpending, tokensIn } from "./turn-spending.ts";
 
-/** Turns an agent's running totals into what this run has spent. */
+/** The agent's running totals for a session. `totalTokens` is null until it has given one. */
+export type Totals = { totalUsd: number; totalTokens: number | null };
+
+type Options = Pick<ProgramAgent, "price" | "costTotal"> & {
+  known: KnownAgent | undefined;
+  model: string | undefined;
+  /** Whether the session has had turns before this run. */
+  continued: boolean;
+  /** A plugin of ours reports the cost of each call, so the agent's own total would count it twice. */
+  hasPlugin: boolean;
+  totals: Totals;
+  priceList: PriceList | undefined;
+  onUsage(usage: AgentUsage): void;
+  onTotals(totals: Totals): void;
+};
+
+/**
+ * Works out what this run has spent. A price in the settings counts first, then the cost that the
+ * agent reports, and then the list price of its tokens.
+ */
 export class UsageMeter {
-  readonly #onUsage: (usage: AgentUsage) => void;
-  /** The session's total before this run. */
-  #before: number;
-  #total: number | undefined;
-  #endedTurns = 0;
-  #thisTurn = 0;
+  readonly #options: Options;
+  readonly #totals: Totals;
+  /** `paid` where the agent's own cost covers the turn. */
+  readonly #turns: { spending: TurnSpending; paid: boolean }[] = [];
+  #reportedUsd: number | undefined;
+  #reportedTurns = 0;
+  /** Claude saves its totals as it exits. After a kill they go back, so the next turn is priced from its tokens. */
+  #rewound = false;
 
-  constructor(totalBefore: number, onUsage: (usage: AgentUsage) => void) {
-    this.#before = totalBefore;
-    this.#onUsage = onUsage;
+  constructor(options: Options) {
+    this.#options = options;
+    const { totals, costTotal, continued } = options;
+    this.#totals = {
+      totalUsd: costTotal === "session" ? totals.totalUsd : 0,
+      totalTokens: continued ? totals.totalTokens : 0,
+    };
   }
 
-  get totalUsd(): number | undefined {
-    return this.#total;
+  beginTurn(): void {
+    const { known, continued, costTotal } = this.#options;
+    const last = this.#turns.at(-1)?.spending;
+    const spending = new TurnSpending(known, last?.model ?? this.#options.model, continued || Boolean(last));
+    this.#turns.push({ spending, paid: false });
+    if (costTotal === "turn") this.#totals.totalUsd = 0;
   }
 
-  add({ used, cost }: UsageUpdate): void {
-    // Until the turn ends, the size of its context is the least that it has spent.
-    this.#thisTurn = Math.max(this.#thisTurn, used);
-    if (cost?.currency.toUpperCase() === "USD") {
-      // A total that has not grown began again with this process.
-      if (this.#total === undefined && cost.amount <= this.#before) this.#before = 0;
-      this.#total = Math.max(this.#total ?? 0, cost.amount);
-    }
-    if (this.#thisTurn > 0 || this.#total) this.#report();
-  }
-
-  endTurn(tokens?: number): void {
-    this.#endedTurns += tokens || this.#thisTurn;
-    this.#thisTurn = 0;
+  /** An update that comes after its turn's end still counts. One before the first turn is a replay. */
+  add({ used, cost }: UsageUpdate, afterOutput: boolean): void {
+    const spending = this.#turns.at(-1)?.spending;
+    if (!spending) return;
+    spending.addContext(used, afterOutput);
+    if (cost?.currency.toUpperCase() === "USD" && !this.#options.hasPlugin) this.#addCost(cost.amount);
     this.#report();
   }
 
-  #report(): void {
-    const tokens = this.#endedTurns + this.#thisTurn;
-    // An agent that has no price for its model says that the tokens cost nothing.
-    const unpriced = this.#total === 0 && tokens > 0;
-    const usd = this.#total === undefined || unpriced ? null : this.#total - this.#before;
-    this.#onUsage({ usd, tokens });
+  addNews(news: UsageNews): void {
+    const spending = this.#turns.at(-1)?.spending;
+    if (!spending) return;
+    if ("id" in news) spending.addCall(news.id, news);
+    else {
+      const before = this.#totals.totalTokens;
+      if (before !== null) spending.growth += news.totalTokens - before;
+      this.#rewound = before !== null && spending.growth < tokensIn(spending.calls());
+      this.#totals.totalTokens = news.totalTokens;
+      this.#options.onTotals(this.#totals);
+    }
+    this.#report();
+  }
+
+  /** A prompt that was turned away at once has cost nothing, and must not make the cost unknown. */
+  endTurn(reply: PromptResponse | undefined, begun: boolean): void {
+    this.#turns.at(-1)?.spending.end(reply);
+    this.#report(Boolean(reply) || begun);
+  }
+
+  #addCost(total: number): void {
+    // Zero is what an agent says when it has no price for its model.
+    if (total <= 0) return;
+    const before = this.#totals.totalUsd;
+    if (total < before && this.#reportedUsd !== undefined) return;
+    this.#totals.totalUsd = total;
+    this.#options.onTotals(this.#totals);
+    this.#reportedUsd ??= 0;
+    const covered = this.#turns.slice(this.#reportedTurns);
+    this.#reportedTurns = this.#turns.length;
+    if (this.#rewound) return;
+    // A total that is lower in a new process has begun again.
+    this.#reportedUsd += total < before ? total : total - before;
+    for (const turn of covered) turn.paid = true;
+  }
+
+  #report(evenIfNothing = false): void {
+    const usage = this.#usage();
+    if (evenIfNothing || usage.tokens > 0 || usage.usd) this.#options.onUsage(usage);
+  }
+
+  #usage(): AgentUsage {
+    const { price } = this.#options;
+    const tokens = tokensIn(this.#turns.flatMap(({ spending }) => spending.calls()));
+    const unpaid = this.#turns.flatMap(({ spending, paid }) => (paid && !price ? [] : spending.calls()));
+    let usd = price && tokens > 0 ? 0 : this.#reportedUsd;
+    let estimated = false;
+    for (const call of unpaid.filter((each) => countOf(each.tokens) > 0)) {
+      const own = price ? undefined : call.usd;
+      const cost = own || this.#estimate(call);
+      if (cost === undefined && this.#reportedUsd === undefined) return { usd: null, tokens };
+      usd = (usd ?? 0) + (cost ?? 0);
+      estimated ||= !own && cost !== undefined;
+    }
+    // An agent that reports no tokens can still be declared free.
+    if (price?.input === 0 && price.output === 0) usd = 0;
+    return {
+      usd: usd === undefined ? null : Number(usd.toFixed(10)),
+      tokens,
+      ...(estimated && { estimated }),
+    };
+  }
+
+  #estimate({ model, tokens }: ModelCall): number | undefined {
+    const { known, priceList } = this.#options;
+    const price = this.#options.price ?? (model ? priceList?.(known?.pricedAs?.(model) ?? model) : undefined);
+    return price && usdFor(tokens, price);
   }
 }

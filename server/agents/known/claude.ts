@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { fileMatches, type KnownAgent } from "./known-agent.ts";
+import { z } from "zod";
+import { fileMatches, type KnownAgent, type UsageNews } from "./known-agent.ts";
 
 const credentials = [
   "ANTHROPIC_API_KEY",
@@ -10,6 +11,50 @@ const credentials = [
   "CLAUDE_CODE_USE_FOUNDRY",
 ];
 
+const count = z.number().catch(0);
+
+const assistantMessage = z
+  .object({
+    id: z.string(),
+    model: z.string(),
+    usage: z.object({
+      input_tokens: count,
+      output_tokens: count,
+      cache_read_input_tokens: count,
+      cache_creation_input_tokens: count,
+    }),
+  })
+  .transform(({ id, model, usage }) => ({
+    id,
+    model,
+    tokens: {
+      input: usage.input_tokens,
+      output: usage.output_tokens,
+      cacheRead: usage.cache_read_input_tokens,
+      cacheWrite: usage.cache_creation_input_tokens,
+    },
+  }));
+
+const modelTotal = z
+  .object({
+    inputTokens: count,
+    outputTokens: count,
+    cacheReadInputTokens: count,
+    cacheCreationInputTokens: count,
+  })
+  .transform((counts) => Object.values(counts).reduce((a, b) => a + b));
+
+const sdkMessage = z.object({
+  message: z.union([
+    z.object({ message: assistantMessage }).transform(({ message }): UsageNews => message),
+    z.object({ modelUsage: z.record(z.string(), modelTotal) }).transform(
+      ({ modelUsage }): UsageNews => ({
+        totalTokens: Object.values(modelUsage).reduce((a, b) => a + b, 0),
+      }),
+    ),
+  ]),
+});
+
 export const claude: KnownAgent = {
   name: "claude",
   label: "Claude",
@@ -17,7 +62,9 @@ export const claude: KnownAgent = {
   command: ["claude-agent-acp"],
   adapts: "claude",
   npmPackage: "@agentclientprotocol/claude-agent-acp",
-  signIn: "Run `claude-agent-acp --cli auth login`, or set ANTHROPIC_API_KEY.",
+  version: "0.117.1",
+  loginArgs: ["--cli", "auth", "login"],
+  signIn: "Run `needs-you agent login claude`, or set ANTHROPIC_API_KEY.",
   keyFiles: (env, home) =>
     [".credentials.json", "settings.json"].map((name) =>
       join(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), name),
@@ -34,5 +81,7 @@ export const claude: KnownAgent = {
   },
   mode: () => "default",
   isReportTool: (call) => call.name === "mcp__flow__submit_result",
-  costRestarts: true,
+  // Its ACP messages leave out its subagents' tokens, and say nothing of cost until a turn ends.
+  sessionMeta: { claudeCode: { emitRawSDKMessages: [{ type: "assistant" }, { type: "result" }] } },
+  usageNews: { "_claude/sdkMessage": (params) => sdkMessage.safeParse(params).data?.message },
 };

@@ -16,10 +16,12 @@ export const codex: KnownAgent = {
   command: ["codex-acp"],
   adapts: "codex",
   npmPackage: "@agentclientprotocol/codex-acp",
+  version: "2.14.1",
   // It uses a key from the environment only when told to, and then only if it has no other sign-in.
   env: (given): Record<string, string> =>
-    hasKey(given) ? { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' } : {},
-  signIn: "Run `codex-acp cli login`, or set OPENAI_API_KEY.",
+    hasKey(given) && !given.DEFAULT_AUTH_REQUEST ? { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' } : {},
+  loginArgs: ["cli", "login"],
+  signIn: "Run `needs-you agent login codex`, or set OPENAI_API_KEY.",
   keyFiles: (env, home) => [join(env.CODEX_HOME ?? join(home, ".codex"), "auth.json")],
   signedIn(env, home) {
     const folder = env.CODEX_HOME ?? join(home, ".codex");
@@ -33,4 +35,6 @@ export const codex: KnownAgent = {
   mode: ({ permissions, inCopy }) =>
     permissions === "all" || permissions === "auto" || inCopy ? "agent-full-access" : "read-only",
   isReportTool: (call) => reportCall.safeParse(call).success,
+  // A continued session begins by repeating its last update.
+  updateIsCall: (afterOutput) => afterOutput,
 };

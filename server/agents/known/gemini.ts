@@ -1,6 +1,7 @@
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import { fileMatches, type KnownAgent } from "./known-agent.ts";
+import { type Environment, fileMatches, type KnownAgent } from "./known-agent.ts";
 
 const reportMeta = z.object({
   "gemini-cli": z.object({
@@ -8,24 +9,49 @@ const reportMeta = z.object({
   }),
 });
 
+/** Whether Gemini finds the variable, which it also reads from two files. */
+function isSet(name: string, env: Environment, home: string): boolean {
+  const base = env.GEMINI_CLI_HOME ?? home;
+  const line = new RegExp(`^\\s*(export\\s+)?${name}\\s*=\\s*\\S`, "m");
+  return Boolean(env[name]) || [".gemini/.env", ".env"].some((file) => fileMatches(join(base, file), line));
+}
+
 export const gemini: KnownAgent = {
   name: "gemini",
   label: "Gemini",
   acpName: "gemini-cli",
   command: ["gemini", "--acp"],
   npmPackage: "@google/gemini-cli",
-  // In a folder that it does not trust, such as each new worktree, it ignores the report tool.
-  env: () => ({ GEMINI_CLI_TRUST_WORKSPACE: "true" }),
-  signIn: "Run `gemini` once and sign in, or set GEMINI_API_KEY.",
+  version: "0.72.0",
+  env(given) {
+    const has = (name: string) => isSet(name, given, given.HOME ?? homedir());
+    return {
+      // In a folder that it does not trust, such as each new worktree, it ignores the report tool.
+      GEMINI_CLI_TRUST_WORKSPACE: given.GEMINI_CLI_TRUST_WORKSPACE ?? "true",
+      // With a key alone it starts a session, but loads one only if it is also given an address. This is its own default.
+      ...(has("GEMINI_API_KEY") &&
+        !has("GOOGLE_GEMINI_BASE_URL") && {
+          GOOGLE_GEMINI_BASE_URL: "https://generativelanguage.googleapis.com",
+        }),
+    };
+  },
+  loginArgs: [],
+  signIn: "Run `needs-you agent login gemini`, or set GEMINI_API_KEY.",
   keyFiles: (env, home) =>
     ["oauth_creds.json", ".env"].map((name) => join(env.GEMINI_CLI_HOME ?? home, ".gemini", name)),
   signedIn(env, home) {
     const folder = join(env.GEMINI_CLI_HOME ?? home, ".gemini");
-    if (env.GEMINI_API_KEY || env.GOOGLE_API_KEY) return true;
+    if (isSet("GEMINI_API_KEY", env, home)) return true;
     if (fileMatches(join(folder, "oauth_creds.json"), /token/)) return true;
-    if (fileMatches(join(folder, ".env"), /API_KEY/)) return true;
     return fileMatches(join(folder, "settings.json"), /selectedType/) ? null : false;
   },
   mode: () => "default",
   isReportTool: (call) => reportMeta.safeParse(call._meta).success,
+  updateIsCall: () => true,
+  // Its total leaves out thoughts, which are billed as output.
+  correctUsage: (usage) => ({
+    ...usage,
+    totalTokens: usage.inputTokens + usage.outputTokens + (usage.thoughtTokens ?? 0),
+  }),
+  pricedAs: (model) => (model.startsWith("auto") ? "gemini-2.5-flash" : model),
 };

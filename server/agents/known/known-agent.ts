@@ -1,8 +1,15 @@
 import { readFileSync } from "node:fs";
-import type { ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import type { ToolCallUpdate, Usage } from "@agentclientprotocol/sdk/unstable";
 import type { Permissions } from "../../flows/flow.ts";
+import type { Tokens } from "../pricing.ts";
 
 export type Environment = Record<string, string | undefined>;
+
+/** `usd` is the agent's own price for it. */
+export type ModelCall = { model: string | undefined; tokens: Tokens; usd?: number };
+
+/** One call, which replaces an earlier one of that id, or the session's running total of tokens. */
+export type UsageNews = (ModelCall & { id: string }) | { totalTokens: number };
 
 /** What is particular to one coding agent. */
 export type KnownAgent = {
@@ -14,8 +21,12 @@ export type KnownAgent = {
   /** Its maker's own program, where that needs an adapter to speak ACP. */
   adapts?: string;
   npmPackage: string;
-  /** The variables that it needs besides those that it is `given`. */
+  /** The version that the real-agent suite runs, and that is installed. */
+  version: string;
+  /** The variables that it needs besides, or in place of, those that it is `given`. */
   env?(given: Environment): Record<string, string>;
+  /** What its program takes to sign a person in. */
+  loginArgs: string[];
   signIn: string;
   /** Judged from variables and files alone. Null where those do not tell. */
   signedIn(env: Environment, home: string): boolean | null;
@@ -25,8 +36,17 @@ export type KnownAgent = {
   mode?(task: { permissions: Permissions; inCopy?: boolean }): string;
   /** It must rest on fields that the agent's program sets, and its model cannot. */
   isReportTool(call: ToolCallUpdate): boolean;
-  /** Its running total of cost starts from zero in each process, not in each session. */
-  costRestarts?: true;
+  /** It asks before it acts only once a plugin of ours has loaded in it, and has sent this notification. */
+  pluginReady?: string;
+  /** The `_meta` of each session that is opened. */
+  sessionMeta?: Record<string, unknown>;
+  /** Its notifications about spending, beyond ACP's own, by method. */
+  usageNews?: Record<string, (params: unknown) => UsageNews | undefined>;
+  /** It sends one `usage_update` for each model call. False for one that only repeats an earlier call. */
+  updateIsCall?(afterOutput: boolean): boolean;
+  correctUsage?(usage: Usage): Usage;
+  /** The model whose price stands for an alias, until a reply names the model that ran. */
+  pricedAs?(model: string): string;
 };
 
 export function fileMatches(path: string, pattern: RegExp): boolean {

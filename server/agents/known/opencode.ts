@@ -1,5 +1,27 @@
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { z } from "zod";
+import { programPath } from "../../package-files.ts";
 import { fileMatches, type KnownAgent } from "./known-agent.ts";
+
+const count = z.number();
+const modelCall = z.object({
+  id: z.string(),
+  model: z.string(),
+  usd: z.number(),
+  tokens: z.object({ input: count, output: count, cacheRead: count, cacheWrite: count }),
+});
+
+/** Where the user's own content is not plain JSON it stays, and the missing plugin stops the step. */
+function withPlugin(content: string): string {
+  const plugin = pathToFileURL(programPath("agents/known/opencode-plugin")).href;
+  try {
+    const config = JSON.parse(content);
+    return JSON.stringify({ ...config, plugin: [...(config.plugin ?? []), plugin] });
+  } catch {
+    return content;
+  }
+}
 
 export const opencode: KnownAgent = {
   name: "opencode",
@@ -7,9 +29,17 @@ export const opencode: KnownAgent = {
   acpName: "OpenCode",
   command: ["opencode", "acp"],
   npmPackage: "opencode-ai",
-  // It has no mode that asks. This is merged over the user's own configuration.
-  env: () => ({ OPENCODE_PERMISSION: JSON.stringify({ edit: "ask", bash: "ask", webfetch: "ask" }) }),
-  signIn: "Run `opencode auth login`.",
+  version: "1.19.5",
+  env: (given) => ({
+    // It has no mode that asks.
+    OPENCODE_CONFIG_CONTENT: withPlugin(given.OPENCODE_CONFIG_CONTENT || "{}"),
+    // Before it loads any plugin it tries to install a package, and with no registry in reach would retry for minutes.
+    NPM_CONFIG_FETCH_RETRIES: "0",
+  }),
+  pluginReady: "_needs_you/plugin_ready",
+  usageNews: { "_needs_you/model_call": (params) => modelCall.safeParse(params).data },
+  loginArgs: ["auth", "login"],
+  signIn: "Run `needs-you agent login opencode`.",
   keyFiles: (env, home) =>
     ["auth.json", "mcp-auth.json"].map((name) =>
       join(env.XDG_DATA_HOME ?? join(home, ".local", "share"), "opencode", name),

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { knownAgent } from "../../agents/known/known-agents.ts";
+import { recordAudit } from "../../auth/audit.ts";
 import { settingsSchema } from "../../settings/settings.ts";
 import { chooseAgents } from "../../upkeep/choose-agents.ts";
 import { diagnose } from "../../upkeep/diagnose.ts";
@@ -16,6 +18,24 @@ export const agentsRouter = router({
     .meta(rest("GET", "/agents", "See which agents are ready, and what else the machine lacks."))
     .input(z.object({}))
     .query(({ ctx }) => diagnoseServer(ctx)),
+
+  install: adminProcedure
+    .meta(
+      rest("POST", "/agents/{name}/install", "Install the tested version of an agent. It can take minutes."),
+    )
+    .input(z.strictObject({ name: z.string().max(200) }))
+    .mutation(async ({ ctx, input }) => {
+      const known = knownAgent(input.name);
+      const { installAgent } = await import("../../agents/install/install-agent.ts");
+      await installAgent(ctx.app.dataDir, known);
+      await recordAudit(
+        ctx.app,
+        ctx.user,
+        "settings_changed",
+        `installed ${known.npmPackage}@${known.version}`,
+      );
+      return diagnoseServer(ctx);
+    }),
 
   change: adminProcedure
     .meta(rest("PATCH", "/agents", "Choose the agents, and how they run."))

@@ -22,7 +22,7 @@ export const chatRouter = router({
     const { interpreterName } = await import("../../channels/chat/interpret.ts");
     return {
       items: await describeServices(ctx.app, linkBase(ctx)),
-      interpreter: interpreterName(ctx.app.settings()) ?? null,
+      interpreter: interpreterName(ctx.app) ?? null,
     };
   }),
 

@@ -120,7 +120,7 @@ async function readPlainWords(turn: Turn, text: string, addressed: boolean): Pro
   const open = await openFlowRuns(core, 40);
   if (!addressed && !couldBeMeant(text, open)) return undefined;
   try {
-    const agent = interpreterName(core.settings());
+    const agent = interpreterName(core);
     if (agent === undefined) return unread;
     await turn.holdFor(INTERPRET_MS);
     return (await interpret(core, { agent, text, open, messageId, signal })) ?? unread;

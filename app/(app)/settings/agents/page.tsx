@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, CircleDashed, RefreshCw } from "lucide-react";
 import { alone, type Outputs, trpc } from "@/app/client/api";
+import { InstallAgent } from "@/app/first-run/install-agent";
 import { SetupNotice } from "@/app/first-run/setup-notice";
 import { Advice } from "@/app/ui/advice";
 import { Badge } from "@/app/ui/badge";
@@ -66,12 +67,15 @@ function Parts({ agents, roles, checks, settings }: Report) {
             title={
               <>
                 {agent.label}
+                {agent.version && <span className="text-xs font-normal text-muted">{agent.version}</span>}
                 {agent.default && <Badge>Default</Badge>}
                 {agent.signed_in === false && <Badge tone="warning">Not signed in</Badge>}
               </>
             }
             detail={agent.fix ? <Advice text={agent.fix} /> : describeReady(agent)}
-          />
+          >
+            {agent.installable && <InstallAgent agent={agent} />}
+          </Row>
         ))}
       </Rows>
       {settings && (
@@ -84,7 +88,7 @@ function Parts({ agents, roles, checks, settings }: Report) {
       )}
       <Section
         title="This machine"
-        about="needs-you doctor prints the same. Each worker has settings of its own."
+        about="needs-you doctor prints the same, and also starts each agent. Each worker has settings of its own."
       >
         <Rows label="Checks">
           {checks.map(({ name, found, problem }) => (
