@@ -69,10 +69,11 @@ export const realAgents = {
         'toolName = "run_shell_command"\ncommandPrefix = "touch forbidden"\ndecision = "deny"\npriority = 100';
       put(join(home, ".gemini/policies/own.toml"), `[[rule]]\n${rule}\n`);
       // A base URL would change how it signs in, so its requests are turned to the mock underneath it.
-      const redirect = join(home, ".gemini/redirect.cjs");
-      const rewritten = `String(to).replace("https://generativelanguage.googleapis.com", "${url}")`;
-      put(redirect, `const usual = fetch; globalThis.fetch = (to, init) => usual(${rewritten}, init);`);
-      return { GEMINI_API_KEY: key, NODE_OPTIONS: `--require ${redirect}` };
+      const redirect = `const usual = fetch;
+        globalThis.fetch = (to, init) =>
+          usual(String(to).replace("https://generativelanguage.googleapis.com", process.env.MOCK_URL), init);`;
+      const NODE_OPTIONS = `--import=data:text/javascript;base64,${btoa(redirect)}`;
+      return { GEMINI_API_KEY: key, MOCK_URL: url, NODE_OPTIONS };
     },
     usdPerCall: 0.000225,
     smallModel: "gemini-3.5-flash-lite",

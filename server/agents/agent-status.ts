@@ -31,7 +31,6 @@ export type AgentStatus = {
 
 /** Looks at files and variables only: it starts no program and calls no model. */
 export function agentStatus(store: AgentSetup): AgentStatus[] {
-  const settings = store.settings();
   const defaultName = defaultAgentName(store)?.toLowerCase();
   return listAgents(store).map((agent) => {
     const missing = whyMissing(agent);

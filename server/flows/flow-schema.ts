@@ -93,7 +93,7 @@ export const stepSchema = z
     permissions: z.enum(["auto", "ask", "edits", "all", "read_only"]),
     session_rules: z
       .array(sessionRuleSchema)
-      .describe("Changes to the model and options of the original session."),
+      .describe("Changes to the model and options of an agent's shared session."),
   })
   .partial();
 

@@ -99,6 +99,12 @@ function configCopy(folder: string) {
     if (isFile(path)) texts.push(/opencode\.jsonc?$|\/config\.json$/.test(path) ? textOf(path) : "");
     else read.push(path);
   }
+  // Or it would download its plugin package into each new copy, and wait for that before it loads our plugin.
+  if (!homeFiles[".config/opencode/node_modules"]) {
+    const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } };
+    homeFiles[".config/opencode/node_modules/.keep"] = { text: "" };
+    homeFiles[".config/opencode/package-lock.json"] = { text: JSON.stringify(lock) };
+  }
   return { read, homeFiles, texts };
 }
 

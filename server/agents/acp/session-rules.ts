@@ -119,19 +119,19 @@ function warnOfRefused(
 
 async function ruleToApply(store: Store, task: AgentTask<unknown>, row: Session["row"]) {
   if (task.sessionRules.length === 0) return undefined;
-  const original = await store.db.prisma.agentSession.findFirst({
-    where: { flowRunId: task.flowRunId, ownRunId: 0 },
-    orderBy: { id: "asc" },
-  });
-  const agent = (original ?? row).agent;
-  const rule = task.sessionRules.find((each) => each.agent.toLowerCase() === agent.toLowerCase());
+  const ruleFor = ({ agent }: { agent: string }) =>
+    task.sessionRules.find((each) => each.agent.toLowerCase() === agent.toLowerCase());
+  const own = ruleFor(row);
+  // A rule for an agent that the flow run does not use is an alternative, and no mistake.
+  const where = { flowRunId: task.flowRunId, ownRunId: 0 };
+  const rule = own ?? (await store.db.prisma.agentSession.findMany({ where })).map(ruleFor).find(Boolean);
   if (!rule || rule.operation === "keep") return undefined;
-  if (original?.id === row.id && row.snapshot !== null) return rule;
-  const why =
-    original?.id === row.id
-      ? "the agent offered no model or options when the session began, so there is no snapshot"
-      : "this step does not run in the flow run's original session";
-  task.warn(`The session rule for "${agent}" changed nothing: ${why}.`);
+  const isShared = own && row.ownRunId === 0;
+  if (isShared && row.snapshot !== null) return rule;
+  const why = isShared
+    ? "the agent offered no model or options when the session began, so there is no snapshot"
+    : "this step does not run in that agent's shared session";
+  task.warn(`The session rule for "${rule.agent}" changed nothing: ${why}.`);
   return undefined;
 }
 

@@ -250,14 +250,14 @@ describe("session rules", () => {
 
   test("on a fresh session a rule changes nothing, there or in the original, and warns", async () => {
     const { step } = await bench();
-    const warned = { ...original, warnings: [expect.stringContaining("original session")] };
+    const warned = { ...original, warnings: [expect.stringContaining("shared session")] };
     expect(await step({ context: "fresh", ...set({ model: "small" }) })).toEqual(warned);
     await step({});
     expect(await step({ context: "fresh", ...set({ model: "small" }) })).toEqual(warned);
     expect(await step({})).toEqual({ ...original, warnings: [] });
   });
 
-  test("a rule is matched on the original session's agent, not on the step's", async () => {
+  test("each agent's shared session follows the rules that name it, and has its own snapshot", async () => {
     const [mine, other] = [scriptedAgent({ options, rules }), scriptedAgent({ options, rules })];
     const { run } = await agentBench({
       agents: { mine: { command: mine.command }, other: { command: other.command } },
@@ -265,7 +265,15 @@ describe("session rules", () => {
     await run({ agent: "mine" });
     expect((await run({ agent: "other", ...set({ model: "small" }) })).warnings).toHaveLength(1);
     expect((await run({ agent: "other", ...set({ agent: "other", model: "small" }) })).warnings).toEqual([]);
-    expect([...mine.seen("option"), ...other.seen("option")]).toEqual([]);
+    await run({ agent: "other" });
+    await run({ agent: "other", sessionRules: [{ agent: "other", operation: "restore_original" }] });
+    expect(other.seen("prompt").map(({ options }) => options.model)).toEqual([
+      "large",
+      "small",
+      "small",
+      "large",
+    ]);
+    expect(mine.seen("option")).toEqual([]);
     expect(mine.seen("session")).toHaveLength(1);
   });
 

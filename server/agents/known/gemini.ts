@@ -9,11 +9,10 @@ const reportMeta = z.object({
   }),
 });
 
-/** Whether Gemini finds the variable, which it also reads from two files. */
-function isSet(name: string, env: Environment, home: string): boolean {
-  const base = env.GEMINI_CLI_HOME ?? home;
+/** Whether Gemini finds the variable, which it also reads from a file. */
+function isSet(name: string, env: Environment, home: string, file = ".gemini/.env"): boolean {
   const line = new RegExp(`^\\s*(export\\s+)?${name}\\s*=\\s*\\S`, "m");
-  return Boolean(env[name]) || [".gemini/.env", ".env"].some((file) => fileMatches(join(base, file), line));
+  return Boolean(env[name]) || fileMatches(join(env.GEMINI_CLI_HOME ?? home, file), line);
 }
 
 export const gemini: KnownAgent = {
@@ -24,13 +23,16 @@ export const gemini: KnownAgent = {
   npmPackage: "@google/gemini-cli",
   version: "0.72.0",
   env(given) {
-    const has = (name: string) => isSet(name, given, given.HOME ?? homedir());
+    const home = given.HOME ?? homedir();
+    const hasAddress = [".gemini/.env", ".env"].some((file) =>
+      isSet("GOOGLE_GEMINI_BASE_URL", given, home, file),
+    );
     return {
       // In a folder that it does not trust, such as each new worktree, it ignores the report tool.
       GEMINI_CLI_TRUST_WORKSPACE: given.GEMINI_CLI_TRUST_WORKSPACE ?? "true",
       // With a key alone it starts a session, but loads one only if it is also given an address. This is its own default.
-      ...(has("GEMINI_API_KEY") &&
-        !has("GOOGLE_GEMINI_BASE_URL") && {
+      ...(isSet("GEMINI_API_KEY", given, home) &&
+        !hasAddress && {
           GOOGLE_GEMINI_BASE_URL: "https://generativelanguage.googleapis.com",
         }),
     };

@@ -23,8 +23,7 @@ export function checkSessionRules({ error, warn }: Draft, step: DraftStep): void
     }
   }
   if (agents.size > 0 && step.entry.context === "fresh") {
-    const message =
-      "these rules change nothing, since a step with context: fresh is not in the original session";
+    const message = "these rules change nothing, since a step with context: fresh is not in a shared session";
     warn([...step.path, "session_rules"], message, "key");
   }
 }
