@@ -1,4 +1,8 @@
 -- AlterTable
+ALTER TABLE "AgentSession" ADD COLUMN     "failures" INTEGER,
+ADD COLUMN     "totalTokens" DOUBLE PRECISION;
+
+-- AlterTable
 ALTER TABLE "OutgoingWebhook" ADD COLUMN     "oldSecret" TEXT,
 ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
 

@@ -1,4 +1,8 @@
 -- AlterTable
+ALTER TABLE "AgentSession" ADD COLUMN "failures" INTEGER;
+ALTER TABLE "AgentSession" ADD COLUMN "totalTokens" REAL;
+
+-- AlterTable
 ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecret" TEXT;
 ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecretUntil" DATETIME;
 
