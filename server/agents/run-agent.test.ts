@@ -284,6 +284,11 @@ describe("usage", () => {
     expect((await run()).usage).toEqual({ tokens, usd: null });
   });
 
+  test("no tokens at a price of zero cost nothing", async () => {
+    const { run } = await scriptedBench([{ do: [{ usage: { usd: 0 } }, done] }]);
+    expect((await run()).usage).toEqual({ tokens: 0, usd: 0 });
+  });
+
   test("a prompt that a limit turns away leaves the cost as it was", async () => {
     const { run } = await scriptedBench([{ do: [{ limit: true }] }]);
     expect((await run()).usages).toEqual([]);

@@ -32,6 +32,7 @@ export class UsageMeter {
   readonly #turns: { spending: TurnSpending; paid: boolean }[] = [];
   #reportedUsd: number | undefined;
   #reportedTurns = 0;
+  #namesCost = false;
   /** Claude saves its totals as it exits. After a kill they go back, so the next turn is priced from its tokens. */
   #rewound = false;
 
@@ -82,7 +83,8 @@ export class UsageMeter {
   }
 
   #addCost(total: number): void {
-    // Zero is what an agent says when it has no price for its model.
+    this.#namesCost = true;
+    // With tokens, zero is what an agent says when it has no price for its model.
     if (total <= 0) return;
     const before = this.#totals.totalUsd;
     if (total < before && this.#reportedUsd !== undefined) return;
@@ -107,6 +109,7 @@ export class UsageMeter {
     const tokens = tokensIn(this.#turns.flatMap(({ spending }) => spending.calls()));
     const unpaid = this.#turns.flatMap(({ spending, paid }) => (paid && !price ? [] : spending.calls()));
     let usd = price && tokens > 0 ? 0 : this.#reportedUsd;
+    if (this.#namesCost && tokens === 0) usd ??= 0;
     let estimated = false;
     for (const call of unpaid.filter((each) => countOf(each.tokens) > 0)) {
       const own = price ? undefined : call.usd;
