@@ -51,7 +51,17 @@ test("an admin adds a project, gives it a budget and a forge, and removes it", a
     setup: "npm ci",
     budget: null,
   });
+  const nightly = {
+    name: "Nightly",
+    cron: "0 3 * * *",
+    time_zone: "UTC",
+    flow: "ask",
+    args: { question: "Go?" },
+  };
+  await server.api("/schedules", { ...nightly, project: "manual" });
   await page.getByRole("button", { name: /Remove.*manual/ }).click();
+  await expect(dialog).toContainText("This pauses the schedule “Nightly”.");
+  await screenshot(page, "project-remove");
   await button(dialog, "Remove").click();
   await expect(page.getByRole("list", { name: "Projects" }).getByRole("listitem")).toHaveCount(1);
 });

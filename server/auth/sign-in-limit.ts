@@ -3,17 +3,23 @@ import { Refusal } from "../errors.ts";
 import { usernameOf } from "./members.ts";
 
 const WINDOW_MS = 10 * 60_000;
-const FAILURES_PER_NAME = 10;
+const FAILURES_PER_NAME_AND_ADDRESS = 10;
+const FAILURES_PER_NAME = 30;
 const FAILURES_PER_ADDRESS = 30;
 
-/** Bounds wrong passwords, for each name and for each address. Links are never limited: they cannot be guessed. */
+/** Bounds wrong passwords, for each name and each address, so that one address locks out nobody else. Links are never limited: they cannot be guessed. */
 export class SignInLimit {
   readonly #windows = new LRUCache<string, { attempts: number }>({ max: 10_000, ttl: WINDOW_MS });
 
   /** The attempt is counted before it runs, so that a burst cannot slip through, and forgiven if it succeeds. */
-  async attempt<Result>(name: string, address: string, signIn: () => Promise<Result>): Promise<Result> {
+  async attempt<Result>(
+    name: string,
+    { address, isProxy }: { address: string; isProxy: boolean },
+    signIn: () => Promise<Result>,
+  ): Promise<Result> {
     const windows = [
-      this.#window(`address ${address}`, FAILURES_PER_ADDRESS),
+      ...(isProxy ? [] : [this.#window(`address ${address}`, FAILURES_PER_ADDRESS)]),
+      this.#window(`pair ${address} ${usernameOf(name)}`, FAILURES_PER_NAME_AND_ADDRESS),
       this.#window(`name ${usernameOf(name)}`, FAILURES_PER_NAME),
     ];
     for (const window of windows) window.attempts++;

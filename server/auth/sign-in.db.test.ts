@@ -132,3 +132,33 @@ test("there is no sign-up", async () => {
   expect((await owner.post("/api/auth/sign-up/email", form)).status).toBe(404);
   expect((await client().post("/api/auth/start-session", { userId: "owner" })).status).toBe(401);
 });
+
+test.each([
+  ["a proxy on this machine", { public_url: "https://board.test" }, "192.0.2.1", "192.0.2.2", 200],
+  ["a proxy that names no client", { public_url: "https://board.test" }, "", "", 200],
+  [
+    "a chain of named proxies",
+    { trusted_proxies: ["127.0.0.1", "10.0.0.0/8"] },
+    "192.0.2.1, 10.1.1.1",
+    "192.0.2.2, 10.1.1.1",
+    200,
+  ],
+  [
+    "a proxy, with a forged first hop",
+    { trusted_proxies: ["127.0.0.1"] },
+    "192.0.2.1",
+    "192.0.2.2, 192.0.2.1",
+    429,
+  ],
+  ["a proxy that is not trusted", { trusted_proxies: [] }, "192.0.2.1", "192.0.2.2", 429],
+])(
+  "after 30 wrong passwords through %s, the next client is told apart or not",
+  async (_, settings, first, next, status) => {
+    const { client, join, configure } = await startTeam();
+    await join("Ana", "member");
+    configure(JSON.stringify(settings));
+    const guess = (n) => signIn(client(), `name ${n}`, "wrong", { "x-forwarded-for": first });
+    await Promise.all(Array.from({ length: 30 }, (_, n) => guess(n)));
+    expect((await signIn(client(), "Ana", PASSWORD, { "x-forwarded-for": next })).status).toBe(status);
+  },
+);

@@ -1,3 +1,4 @@
+import { Refusal } from "../errors.ts";
 import { runnableFlow } from "../flow-runs/start-flow-run.ts";
 import { findProject } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
@@ -26,4 +27,14 @@ export function readFiring(stored: string | null): Firing | null {
 export async function targetOf(core: Core, project: number | string | undefined, flow: string) {
   const found = await findProject(core, project);
   return { projectId: found.id, runnable: runnableFlow(core, found, flow) };
+}
+
+/** A trigger stays paused while its project is removed. */
+export async function requireProject({ db }: Core, id: number): Promise<void> {
+  const project = await db.prisma.project.findUnique({ where: { id } });
+  if (!project?.removedAt) return;
+  throw new Refusal(
+    "conflict",
+    `Its project, ${project.name}, was removed. Add the folder again, or choose another project.`,
+  );
 }

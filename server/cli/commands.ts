@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { type ActionName, actionNames, actions } from "../engine/actions.ts";
 
 type Entry = {
   summary: string;
@@ -16,6 +17,20 @@ const client = (summary: string, load: Entry["load"], ...aliases: string[]): Ent
 });
 const action = (summary: string, ...aliases: string[]) =>
   client(summary, () => import("./client/act.ts"), ...aliases);
+
+function commandOf(name: ActionName): [string, Entry] {
+  const { summary, aliases = [] } = actions[name];
+  const typed = name.replaceAll("_", "-");
+  const [sentence = ""] = summary.split(/\.(?: |$)/);
+  return [
+    typed,
+    action(
+      sentence.replace(/^./, (first) => first.toLowerCase()).replaceAll("`", ""),
+      ...aliases,
+      ...(typed === name ? [] : [name]),
+    ),
+  ];
+}
 
 /** Only the command that is asked for is loaded, which keeps each one's start short. */
 export const commands: Record<string, Entry> = {
@@ -53,13 +68,5 @@ export const commands: Record<string, Entry> = {
     () => import("./client/try-now.ts"),
   ),
   take: action("do what the proposal names"),
-  answer: action("answer a question"),
-  "more-runs": action("allow a step more runs", "more", "more_runs"),
-  retry: action("run the same thing again"),
-  "go-to": action("go on at another step", "goto", "go_to"),
-  allow: action("allow a request"),
-  deny: action("deny a request"),
-  "more-budget": action("raise a budget that is spent", "more_budget"),
-  propose: action("ask the Proposer for a proposal"),
-  stop: action("stop a flow run"),
+  ...Object.fromEntries(actionNames.map(commandOf)),
 };

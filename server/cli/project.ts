@@ -63,8 +63,9 @@ export function define(command: Command): void {
     .action((name: string, options: Options) =>
       withStore(options.data, async (store) => {
         const project = await findProject(store, name);
-        await removeProject(store, commandLine, project);
+        const paused = await removeProject(store, commandLine, project);
         report("Removed", project, options);
+        for (const trigger of paused) note(`Paused ${trigger}.`);
       }),
     );
 }

@@ -7,7 +7,7 @@ import type { PermissionRequest } from "./permission.ts";
 import type { Wait, WaitDetail } from "./state.ts";
 
 /** The part of a wait that is the same in the state and in the API. */
-type Asked = Pick<Wait, "cause" | "question"> & { detail?: WaitDetail | null };
+type Asked = Pick<Wait, "cause" | "question" | "options"> & { detail?: WaitDetail | null };
 
 type Edit = NonNullable<PermissionRequest["diffs"]>[number];
 
@@ -57,8 +57,8 @@ export function requestText({ detail }: Asked, showing: Showing = {}): string {
  * Whether the action says yes to what the card asks. One that refuses or retries does not, and whoever
  * `typed` an answer has decided how much of the question to read.
  */
-export function agreesToCard({ cause }: Asked, { action }: Action, typed = false): boolean {
-  return action === "allow" || (action === "answer" && cause === "question" && !typed);
+export function agreesToCard({ cause, options }: Asked, { action }: Action, typed = false): boolean {
+  return action === "allow" || (action === "answer" && (cause === "question" || Boolean(options)) && !typed);
 }
 
 /** Quotes and the joiners in emoji are left to each channel. */

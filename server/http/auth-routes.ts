@@ -8,6 +8,7 @@ import { passwordSchema } from "../auth/passwords.ts";
 import { endSession, signInWithPassword, startSession } from "../auth/sessions.ts";
 import { SignInLimit } from "../auth/sign-in-limit.ts";
 import { refuseCrossSiteWrite, sessionOf } from "./caller.ts";
+import { clientAddress } from "./client-address.ts";
 import { sendCookies } from "./cookies.ts";
 import { json, readJson } from "./json.ts";
 import type { Exchange, Route } from "./route.ts";
@@ -28,8 +29,7 @@ async function readForm<Form>(c: Exchange, schema: z.ZodType<Form>): Promise<For
   return parseInput(schema, await readJson(c));
 }
 
-/** The connection's own address. `X-Forwarded-For` is the client's word, so it is never read. */
-const addressOf = (c: Exchange) => c.env.incoming.socket.remoteAddress ?? "an unknown address";
+const addressOf = (c: Exchange, app: App) => clientAddress(app, c.env.incoming).address;
 
 async function followLink(c: Exchange, app: App): Promise<Response> {
   // A browser that fetches ahead, or a checker of links, must not use the link up.
@@ -40,15 +40,17 @@ async function followLink(c: Exchange, app: App): Promise<Response> {
   sendCookies(
     app,
     c.env,
-    await startSession(app, link.member, `with a ${link.kind} link, from ${addressOf(c)}`),
+    await startSession(app, link.member, `with a ${link.kind} link, from ${addressOf(c, app)}`),
   );
   return c.redirect(link.kind === "reset" ? "/settings/account" : "/");
 }
 
 async function signIn(c: Exchange, app: App, limit: SignInLimit): Promise<Response> {
   const { name, password } = await readForm(c, signInSchema);
-  const from = addressOf(c);
-  const cookies = await limit.attempt(name, from, () => signInWithPassword(app, name, password, from));
+  const from = clientAddress(app, c.env.incoming);
+  const cookies = await limit.attempt(name, from, () =>
+    signInWithPassword(app, name, password, from.address),
+  );
   sendCookies(app, c.env, cookies);
   return json({});
 }
@@ -60,7 +62,7 @@ async function showInvite(c: Exchange, app: App): Promise<Response> {
 async function join(c: Exchange, app: App): Promise<Response> {
   const { secret, name, password } = await readForm(c, joinSchema);
   const member = await acceptInvite(app, secret, name, password);
-  sendCookies(app, c.env, await startSession(app, member, `with an invitation, from ${addressOf(c)}`));
+  sendCookies(app, c.env, await startSession(app, member, `with an invitation, from ${addressOf(c, app)}`));
   return json(member);
 }
 

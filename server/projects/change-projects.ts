@@ -16,6 +16,7 @@ import { counted } from "../text/counted.ts";
 import { findRepository } from "../workspace/find-repository.ts";
 import { accessOf } from "./project-access.ts";
 import { addProject, freeName, type Project, realFolder } from "./projects.ts";
+import { activeTriggers, pauseTriggers } from "./triggers.ts";
 
 /** What an admin may set. Null removes the set-up command or the budget. */
 export const projectFields = z.strictObject({
@@ -88,7 +89,7 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
   return changed;
 }
 
-/** Its files and its history stay, and adding the folder again brings it back. */
+/** Its files and its history stay, and adding the folder again brings it back. Returns the triggers that it paused. */
 export async function removeProject(store: Store, actor: AuditActor, { id, name, path }: Project) {
   const { prisma } = store.db;
   const open = await prisma.flowRun.count({
@@ -100,8 +101,13 @@ export async function removeProject(store: Store, actor: AuditActor, { id, name,
       `${name} still has ${counted(open, "open flow run")}. It can be removed once each has ended or been stopped.`,
     );
   }
-  await prisma.project.update({ where: { id }, data: { removedAt: new Date() } });
+  const paused = await activeTriggers(store, id);
+  await prisma.$transaction([
+    prisma.project.update({ where: { id }, data: { removedAt: new Date() } }),
+    ...pauseTriggers(store, id),
+  ]);
   await recordAudit(store, actor, "project_removed", `${name}: ${path}`);
+  return paused;
 }
 
 async function requireGit(store: Store, path: string): Promise<void> {

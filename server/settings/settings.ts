@@ -62,6 +62,17 @@ export const settingsSchema = z.strictObject({
   access: accessSchema.prefault({}),
   /** The address that people use, where it is not the one that the server listens on. */
   public_url: webAddress.optional(),
+  /** The proxies whose `X-Forwarded-For` counts. */
+  trusted_proxies: z
+    .array(
+      z
+        .union(
+          [z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()],
+          "must be an IP address, or a range such as 10.0.0.0/8",
+        )
+        .refine((range) => !range.endsWith("/0"), "must not trust every address"),
+    )
+    .optional(),
   keep_worktrees_days: z.number().min(0).default(7),
   keep_logs_days: z.number().min(0).default(90),
   remind_after_minutes: z.number().positive().default(60),

@@ -10,6 +10,7 @@ import {
 } from "../../projects/change-projects.ts";
 import { describeForges, removeForge, setForge } from "../../projects/forges.ts";
 import { findProject, listProjects, type Project } from "../../projects/projects.ts";
+import { activeTriggers } from "../../projects/triggers.ts";
 import { budgetToday } from "../../spending/budgets.ts";
 import { id } from "../fields.ts";
 import { adminProcedure, type Context, rest, router, viewerProcedure } from "../trpc.ts";
@@ -55,9 +56,14 @@ export const projectsRouter = router({
           `The server was started in ${found.name}, and would add it again. Start the server with another --project first.`,
         );
       }
-      await removeProject(ctx.app, ctx.user, found);
-      return view(ctx, found);
+      const paused = await removeProject(ctx.app, ctx.user, found);
+      return { ...view(ctx, found), paused };
     }),
+
+  /** What removing the project would pause. */
+  triggers: adminProcedure
+    .input(z.strictObject({ id }))
+    .query(({ ctx, input }) => activeTriggers(ctx.app, input.id)),
 
   forges: adminProcedure
     .meta(rest("GET", "/forges", "List the forges, and each project's."))

@@ -6,7 +6,7 @@ import type { Json } from "../../flows/flow.ts";
 import type { Alarm } from "../../store/alarm.ts";
 import type { Core } from "../../store/core.ts";
 import type { Schedule } from "../../store/generated/sqlite/client.ts";
-import { readFiring, targetOf } from "../trigger.ts";
+import { readFiring, requireProject, targetOf } from "../trigger.ts";
 import { describeTiming, nextSlot } from "./slots.ts";
 
 type Scheduling = Core & { scheduler: Alarm };
@@ -84,6 +84,7 @@ export async function changeSchedule(core: Scheduling, admin: Member, id: number
 export async function pauseSchedule(core: Scheduling, admin: Member, id: number, paused: boolean) {
   const old = await findSchedule(core, id);
   if (old.paused === paused) return view(old);
+  if (!paused) await requireProject(core, old.projectId);
   const data = { paused, nextAt: paused ? null : nextSlot(old) };
   const row = await core.db.prisma.schedule.update({ where: { id }, data });
   return changed(core, admin, paused ? "paused" : "resumed", row);

@@ -4,7 +4,7 @@ import type { Member } from "../../auth/roles.ts";
 import { Refusal } from "../../errors.ts";
 import type { Core } from "../../store/core.ts";
 import type { IncomingWebhook } from "../../store/generated/sqlite/client.ts";
-import { readFiring, targetOf } from "../trigger.ts";
+import { readFiring, requireProject, targetOf } from "../trigger.ts";
 import { checkMapping, type Mapping } from "./mapping.ts";
 import { type SchemeName, schemes } from "./schemes.ts";
 
@@ -88,7 +88,8 @@ export async function changeIncoming(core: Core, by: Editor, id: number, fields:
 }
 
 export async function pauseIncoming(core: Core, by: Editor, id: number, paused: boolean) {
-  await find(core, id);
+  const { projectId } = await find(core, id);
+  if (!paused) await requireProject(core, projectId);
   return update(core, by, paused ? "paused" : "resumed", id, { paused });
 }
 

@@ -1,4 +1,5 @@
-import { describeAction } from "../../engine/actions.ts";
+import { placeholderOf } from "../../engine/action-fields.ts";
+import { type ActionName, describeAction, mainFieldsOf } from "../../engine/actions.ts";
 import { requestText } from "../../engine/agreement.ts";
 import type { FlowRunSummary, NeedsYou } from "../../flow-runs/views.ts";
 import { brief, indent } from "../terminal.ts";
@@ -23,12 +24,12 @@ export function describeStatus(flowRun: FlowRunSummary): string {
   return `${nameOf(flowRun)} has ended as ${status}`;
 }
 
-const operands: Record<string, string> = {
-  answer: " TEXT",
-  more_runs: " RUNS",
-  go_to: " STEP",
-  more_budget: " --usd N | --tokens N | --minutes N",
-};
+function usageOf(action: ActionName, id: number): string {
+  const fields = mainFieldsOf(action);
+  const operands = fields.filter(([, { operand }]) => operand).map((field) => placeholderOf(...field));
+  const options = fields.filter(([, { operand }]) => !operand).map(([name]) => `--${name} N`);
+  return ["needs-you", action.replaceAll("_", "-"), id, ...operands, options.join(" | ")].join(" ").trim();
+}
 
 /** All that a card shows, uncut. */
 export function describeWait(wait: NeedsYou): string {
@@ -52,10 +53,7 @@ export function cardText(id: number, wait: NeedsYou): string {
     describeWait(wait),
     `Wait ${wait_id} takes:`,
     proposal && `  needs-you take ${id} --run-id ${proposal.run_id}`,
-    ...actions.map(
-      (action) =>
-        `  needs-you ${action.replace("_", "-")} ${id}${operands[action] ?? ""} --wait-id ${wait_id}`,
-    ),
+    ...actions.map((action) => `  ${usageOf(action, id)} --wait-id ${wait_id}`),
   ]
     .filter(Boolean)
     .join("\n");

@@ -3,7 +3,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Folder, FolderGit2, Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { alone, type Outputs, trpc } from "@/app/client/api";
+import { alone, api, type Outputs, trpc } from "@/app/client/api";
 import { useMe } from "@/app/client/me";
 import { type Project, useProjects } from "@/app/client/projects";
 import { Badge } from "@/app/ui/badge";
@@ -67,13 +67,15 @@ function ProjectRow({ project, source, onEdit }: { project: Project; source?: So
   const { id, name, path, setup, budget } = project;
   const raised = raisedBudget(project);
   const remove = useMutation(trpc.projects.remove.mutationOptions({ onSettled: refreshProjects }));
-  const question = {
-    title: `Remove ${name}?`,
-    description:
-      "No flow can be started in it, by schedules and webhooks either. Its files and its history stay.",
-    action: "Remove",
-    danger: true,
-  };
+  const askToRemove = useMutation({
+    async mutationFn() {
+      const triggers = await api.projects.triggers.query({ id });
+      const paused = triggers.length > 0 ? ` This pauses ${new Intl.ListFormat("en").format(triggers)}.` : "";
+      const description = `No flow can be started in it.${paused} Its files and its history stay.`;
+      if (await confirm({ title: `Remove ${name}?`, description, action: "Remove", danger: true }))
+        remove.mutate({ id });
+    },
+  });
   const Icon = source?.git ? FolderGit2 : Folder;
   return (
     <Row
@@ -107,12 +109,7 @@ function ProjectRow({ project, source, onEdit }: { project: Project; source?: So
       {onEdit && (
         <>
           {!project.default && (
-            <RowButton
-              verb="Remove"
-              name={name}
-              busy={remove.isPending}
-              onClick={async () => (await confirm(question)) && remove.mutate({ id })}
-            >
+            <RowButton verb="Remove" name={name} busy={remove.isPending} onClick={() => askToRemove.mutate()}>
               <Trash2 />
             </RowButton>
           )}
