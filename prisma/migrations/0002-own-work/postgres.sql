@@ -104,3 +104,8 @@ WHERE "parentId" IS NOT NULL;
 -- What a flow run is, which its name used to tell
 UPDATE "FlowRun" SET "origin" = '{"type":"save"}' WHERE "flow" = 'save flow';
 UPDATE "FlowRun" SET "origin" = '{"type":"trial"}' WHERE "parentId" IS NULL AND "flow" LIKE '% (trial)%';
+
+UPDATE "Schedule" SET "paused" = TRUE, "nextAt" = NULL
+WHERE "projectId" IN (SELECT "id" FROM "Project" WHERE "removedAt" IS NOT NULL);
+UPDATE "IncomingWebhook" SET "paused" = TRUE
+WHERE "projectId" IN (SELECT "id" FROM "Project" WHERE "removedAt" IS NOT NULL);
