@@ -6,12 +6,16 @@ const MB = 1024 * KB;
 /** The stated limits. Sizes are in bytes of UTF-8. */
 export const limits = {
   flowFile: 256 * KB,
+  /** All the prompt files of one flow, each counted for every step that uses it. */
+  promptFiles: 4 * MB,
   argument: 16 * KB,
   allArguments: 64 * KB,
   answer: 64 * KB,
   result: 8 * MB,
   resultDepth: 256,
   childDepth: 8,
+  /** How many of a flow's last ended flow runs Insights, replay and `self-improve` read. */
+  sample: { least: 3, usual: 10, most: 50 },
   /** A search counts this many cards in a column, and one more to tell that it stopped. */
   searchCount: 100,
 } as const;

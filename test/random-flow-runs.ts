@@ -16,15 +16,26 @@ const step = fc
       { set: { n: 1 } },
       { ask: "Well?" },
       { ask: "Which?", options: ["x"] },
+      { ask: "In time?", timeout: "1s" },
+      { flow: "other" },
+      { uses: "pull_request", with: { title: "Work" } },
+      { together: { x: { run: "true" }, y: { ask: "Well?" } } },
+      { prompt: "Work on {{ item }}", for_each: [1, 2], allow_failures: true },
     ),
     next: fc.oneof(
       target,
       fc.tuple(target, target).map(([a, b]) => [{ when: "steps.a.runs > 1", to: a }, { to: b }]),
     ),
+    if: fc.constantFrom(undefined, undefined, undefined, "steps.b.runs < 2", "steps.d.runs > 0"),
     max_runs: fc.integer({ min: 1, max: 3 }),
     failing: fc.record({ on_fail: target, retries: fc.nat(1) }, { requiredKeys: [] }),
   })
-  .map(({ kind, failing, ...rest }) => ({ ...kind, ...rest, ...("ask" in kind ? {} : failing) }));
+  .map(({ kind, failing, ...rest }) => ({
+    ...kind,
+    ...rest,
+    ...failing,
+    ...("ask" in kind && { retries: undefined }),
+  }));
 
 export const flows = fc
   .tuple(fc.constantFrom("auto", "on_request"), fc.tuple(step, step, step, step))
@@ -97,6 +108,7 @@ function moves({ run, wait }, stale) {
       person: true,
       input: { type: action, wait_id: wait.id, ...fields },
     })),
+    ...(wait?.deadline ? Array(3).fill({ input: { type: "wait_timed_out", wait_id: wait.id } }) : []),
     ...(run?.paused ? [{ person: true, input: { type: "try_now" } }] : []),
     { person: true, input: { type: "take", run_id: wait?.proposal?.run_id ?? stale } },
     { person: true, input: { type: "answer", wait_id: stale, answer: "x" } },
@@ -110,6 +122,14 @@ function frozen(value) {
   return value;
 }
 
+const carried = { runs: 1, result: "x", error: null, note: null };
+const starts = [
+  {},
+  {},
+  { approval: { question: "Start?", detail: { type: "start", flow: "random", scope: "project", args: {} } } },
+  { fork: { flow_run_id: 7, step: "b", steps: { a: carried } } },
+];
+
 /** Plays the picks, and checks the invariants after each. */
 export function play(flow, picks) {
   const stamp = (id, person) => ({
@@ -119,7 +139,8 @@ export function play(flow, picks) {
       ? { kind: "person", id: "1", name: "owner", via: "api" }
       : { kind: "system", name: "system" },
   });
-  let next = start(flow, { type: "started", args: {} }, stamp(1, true));
+  const how = starts[picks.length % starts.length];
+  let next = start(flow, { type: "started", args: {}, ...how }, stamp(1, true));
   const history = [];
   const live = new Map();
   const granted = new Map();
@@ -159,7 +180,7 @@ export function play(flow, picks) {
       const byPeople = history.filter(
         (event) => ["answer", "retry", "go_to"].includes(event.type) && event.step === id,
       ).length;
-      const runs = state.steps.get(id)?.runs ?? 0;
+      const runs = (state.steps.get(id)?.runs ?? 0) - (how.fork && id === "a" ? carried.runs : 0);
       expect(runs).toBeLessThanOrEqual((max_runs + (granted.get(id) ?? 0) + byPeople) * (1 + retries));
     }
     if (index === picks.length) break;

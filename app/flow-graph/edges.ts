@@ -15,12 +15,14 @@ export function edgesOf(flow: Flow, moves: Move[]): Edge[] {
     if (!same) edges.set(moveKey(edge), edge);
     else Object.assign(same, { label: "", meaning: `${same.meaning || "always"}, or ${edge.meaning}` });
   }
-  for (const { id, next, on_fail } of flow.steps) {
+  for (const { id, next, on_fail, if: condition, skip_to } of flow.steps) {
     for (const { when, to } of next) {
       const meaning = when ? `if ${when}` : next.length > 1 ? "otherwise" : "";
       const label = when?.replaceAll(`steps.${id}.`, "").replace(/^result == /, "") ?? meaning;
       add({ from: id, to, label: oneLine(label, 22), meaning, onFail: false });
     }
+    if (skip_to)
+      add({ from: id, to: skip_to, label: "skipped", meaning: `skipped unless ${condition}`, onFail: false });
     if (on_fail) add({ from: id, to: on_fail, label: "on fail", meaning: "if it fails", onFail: true });
   }
   for (const move of moves) {

@@ -5,9 +5,10 @@ import { CircleCheck, CircleX, Signpost } from "lucide-react";
 import { useId, useMemo } from "react";
 import { own } from "@/server/engine/state.ts";
 import type { Flow } from "@/server/flows/flow.ts";
+import type { Step } from "@/server/flows/step-kinds.ts";
 import { counted } from "@/server/text/counted.ts";
 import { type Edge, edgesOf, type Move, moveKey } from "./edges";
-import { kindIcons } from "./kind-icons";
+import { iconOf } from "./kind-icons";
 import { type Box, layOut } from "./lay-out";
 
 /** How far a flow run has come. `current` is a step or `orchestrator`, and null once it has ended. */
@@ -122,6 +123,9 @@ function lookOf(id: string, path: Path | undefined): keyof typeof looks {
   return id === "end" ? "done" : "plain";
 }
 
+const aboutStep = (step: Step) =>
+  step.kind === "together" ? `${Object.keys(step.together).join(", ")} together` : step.kind;
+
 function Node({
   box: { id, step, label, top, height },
   width,
@@ -131,12 +135,12 @@ function Node({
   width: number;
   path?: Path;
 }) {
-  const Icon = step ? kindIcons[step.kind] : ({ end: CircleCheck, fail: CircleX }[id] ?? Signpost);
+  const Icon = step ? iconOf(step.kind) : ({ end: CircleCheck, fail: CircleX }[id] ?? Signpost);
   const [frame, ink] = looks[lookOf(id, path)];
   const runs = (path && own(path.runs, id)) ?? 0;
   return (
     <g transform={`translate(0 ${top + height / 2})`} className={clsx("fill-current", ink)}>
-      <title>{step ? `${id} (${step.kind})` : label}</title>
+      <title>{step ? `${id} (${aboutStep(step)})` : label}</title>
       <rect y={-height / 2} width={width} height={height} rx={step ? 7 : height / 2} className={frame} />
       <Icon x={10} y={-7} size={14} />
       <text x={31} y={4.5} className="text-[13px] font-medium">
@@ -159,13 +163,13 @@ function StepList({ flow, edges, path, className }: Props & { className: string 
     [edge.to, edge.meaning, taken.has(moveKey(edge)) && "(taken)"].filter(Boolean).join(" ");
   return (
     <ol aria-label="Steps" className={className}>
-      {flow.steps.map(({ id, kind }) => (
+      {flow.steps.map(({ id, ...step }) => (
         <li
           key={id}
           aria-current={path?.current === id ? "step" : undefined}
           className="text-muted wrap-anywhere aria-[current]:bg-subtle"
         >
-          <span className="font-medium text-ink">{id}</span>: {kind}
+          <span className="font-medium text-ink">{id}</span>: {aboutStep({ id, ...step })}
           {path && `, ${counted(own(path.runs, id) ?? 0, "run")}`}. Then {from.get(id)?.map(route).join("; ")}
           .
         </li>

@@ -32,7 +32,14 @@ export function layOut(flow: Flow, edges: Edge[]) {
   const arrivals = Map.groupBy(round, ({ to }) => to);
   const boxes: Box[] = ids.map((id, index) => {
     const step = flow.steps[index];
-    return { id, step, label: oneLine(step?.id ?? places[id] ?? id, 22), top: 0, height: 0 };
+    const inner = step?.kind === "together" ? `: ${Object.keys(step.together).join(" + ")}` : "";
+    return {
+      id,
+      step,
+      label: oneLine((step?.id ?? places[id] ?? id) + inner, inner ? 30 : 22),
+      top: 0,
+      height: 0,
+    };
   });
   const boxWidth = Math.max(
     132,

@@ -1,7 +1,7 @@
 import { basename, dirname, parse, resolve } from "node:path";
 import type { Command } from "commander";
 import { listFlows } from "../flows/catalog.ts";
-import { type Surroundings, warningsIn } from "../flows/check/check-outside-names.ts";
+import { namesOtherFlows, type Surroundings, warningsIn } from "../flows/check/check-outside-names.ts";
 import type { Flow } from "../flows/flow.ts";
 import { readFlowFile, unreadFile } from "../flows/flow-file.ts";
 import { FLOW_NAME, FLOW_NAME_RULE } from "../flows/flow-name.ts";
@@ -27,7 +27,7 @@ export function define(command: Command): void {
         for (const error of errors) print(formatProblem(path, error));
         if (errors.length > 0) process.exitCode = 1;
 
-        const hasChildren = file.flow?.steps.some(({ kind }) => kind === "flow");
+        const hasChildren = namesOtherFlows(file.flow);
         if (hasChildren && !catalogs.has(dir)) catalogs.set(dir, surroundingsOf(dir, data, files));
         const around = catalogs.get(dir);
         for (const warning of around ? warningsIn(around, file.source, file) : file.warnings) {

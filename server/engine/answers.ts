@@ -5,7 +5,7 @@ import { failedGates } from "../flows/gates.ts";
 import { checkOutput } from "../flows/output-schema.ts";
 import type { ActionValues } from "./actions.ts";
 import type { Draft } from "./draft.ts";
-import { begin, leave, retryStep } from "./routes.ts";
+import { begin, choose, leave, retryStep } from "./routes.ts";
 import type { Exchange, OpenWait, Wait } from "./state.ts";
 import { takesAnswer } from "./steps.ts";
 
@@ -34,11 +34,12 @@ export function answer(draft: Draft, { answer, note }: ActionValues<"answer">, w
 
 export function runAgain(
   draft: Draft,
-  { target }: Wait,
+  { target, unchosen }: Wait,
   step: Step,
   exchanges: Exchange[] | undefined,
 ): void {
-  if (target === "step") retryStep(draft, step, { exchanges });
+  if (unchosen) choose(draft, step);
+  else if (target === "step") retryStep(draft, step, { exchanges });
   else draft.queueRun({ role: target, step: step.id, exchanges });
 }
 

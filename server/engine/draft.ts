@@ -23,7 +23,7 @@ const SUMMARY_LENGTH = 300;
 
 type NewRun = Pick<Run, "role" | "step"> & Partial<Omit<Run, "id" | "phase" | "since">>;
 type NewWait = Pick<Wait, "cause" | "question"> &
-  Partial<Pick<Wait, "options" | "target" | "exchanges" | "detail" | "deadline" | "failure">>;
+  Partial<Pick<Wait, "options" | "target" | "exchanges" | "detail" | "deadline" | "failure" | "unchosen">>;
 type Unstamped<Event> = Event extends unknown ? Omit<Event, "transition"> : never;
 
 /** One transition in the making. It replaces parts of its own copy of the state, and changes none in place. */
@@ -80,6 +80,13 @@ export class Draft {
     if (summary !== undefined) this.state.summary = this.#headline(summary);
   }
 
+  /** The step's result is null, and it has not run. */
+  skip(step: string): void {
+    const event = this.emit({ type: "step_skipped", step });
+    this.count(step, { seq: event.seq });
+    this.state.outcomes = this.state.outcomes.with(step, outcomeIn(event));
+  }
+
   /** It is only for the card, so a template that cannot be filled says so there, and stops nothing. */
   #headline(template: string): string {
     let text: string;
@@ -133,7 +140,11 @@ export class Draft {
   openWait({ options = null, target = "step", ...rest }: NewWait): void {
     const { id, at } = this.stamp;
     const step = stepOf(this.flow, this.state.step);
-    const answerable = { step: takesAnswer(step), orchestrator: true, save: options !== null }[target];
+    const answerable = {
+      step: takesAnswer(step) && !rest.unchosen,
+      orchestrator: true,
+      save: options !== null,
+    }[target];
     const actions = actionsFor(rest.cause, answerable);
     let fixed = (target === "save" && options) || undefined;
     try {

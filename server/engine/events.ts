@@ -121,6 +121,7 @@ export type Consequence =
   | ({ type: "proposal"; run_id: number; wait_id: number } & ProposalFields)
   /** An outcome that no run produced: an `ask` step's answer, or one that a fork carried over. */
   | ({ type: "step_ended"; step: string } & StepOutcome)
+  | { type: "step_skipped"; step: string }
   | { type: "ended"; status: Status };
 
 type ProposalFields = { action: ActionName; proposal: string; answer: string | null; runs: number | null };

@@ -1,12 +1,12 @@
 import { messageOf } from "../errors.ts";
-import { stepOf } from "../flows/find-step.ts";
+import { findStep, stepOf } from "../flows/find-step.ts";
 import type { Step } from "../flows/flow.ts";
 import { holds, renderText } from "../flows/templates.ts";
 import { counted } from "../text/counted.ts";
 import type { Draft } from "./draft.ts";
 import { scopeOf } from "./scope.ts";
 import type { Exchange, Run } from "./state.ts";
-import { kindOf, mayHaveWork } from "./steps.ts";
+import { hasChildren, mayHaveWork } from "./steps.ts";
 
 const HEADLINE_LENGTH = 300;
 const OUTPUT_LENGTH = 4000;
@@ -25,10 +25,24 @@ export function finish(draft: Draft): void {
   else draft.end("done");
 }
 
-export function choose(draft: Draft, step: Step): void {
+/** Runs the step or, where its `if` is false, the first one below it that is not skipped. */
+export function choose(draft: Draft, first: Step): void {
+  for (let step: Step | undefined = first; step; step = findStep(draft.flow, step.skip_to ?? "")) {
+    const { id, if: condition } = step;
+    draft.state.step = id;
+    const runs =
+      condition === undefined ||
+      attempt(draft, () => holds(condition, scopeOf(draft.flow, draft.state)), true);
+    if (runs) runWithinLimit(draft, step);
+    if (runs !== false) return;
+    draft.skip(id);
+  }
+  finish(draft);
+}
+
+function runWithinLimit(draft: Draft, step: Step): void {
   const { chosen, extra, runs } = draft.countOf(step.id);
   if (chosen >= step.max_runs + extra) {
-    draft.state.step = step.id;
     // The card lists every run, so the count must add up to them.
     const besides = runs > chosen ? `, and ${runs - chosen} more after an answer or a retry` : "";
     const question = `${step.id} has used its ${counted(chosen, "run")}${besides}.`;
@@ -45,12 +59,13 @@ export function runStep(
   carried?: Partial<Pick<Run, "exchanges" | "retries" | "again">>,
 ): void {
   begin(draft, step);
-  if (step.kind !== "ask" || kindOf(step) !== "ask") {
+  if (step.kind !== "ask" || hasChildren(step)) {
     draft.queueRun({ role: "step", step: step.id, ...carried });
     return;
   }
   const question = attempt(draft, () => renderText(step.ask, scopeOf(draft.flow, draft.state)));
-  if (question !== undefined) draft.openWait({ cause: "question", question: question.trim() });
+  const deadline = step.wait_timeout_ms && draft.stamp.at + step.wait_timeout_ms;
+  if (question !== undefined) draft.openWait({ cause: "question", question: question.trim(), deadline });
 }
 
 export function retryStep(
@@ -58,7 +73,7 @@ export function retryStep(
   step: Step,
   carried: Partial<Pick<Run, "exchanges" | "retries">>,
 ): void {
-  runStep(draft, step, kindOf(step) === "flow" ? { ...carried, again: true } : carried);
+  runStep(draft, step, hasChildren(step) ? { ...carried, again: true } : carried);
 }
 
 export function begin(draft: Draft, step: Step): void {
@@ -76,6 +91,7 @@ export function leave(draft: Draft, step: Step): void {
 /** For a step whose own work has failed, and that has no retry left. */
 export function fail(draft: Draft, step: Step, error: string, run?: Pick<Run, "role" | "exchanges">): void {
   if (step.on_fail) follow(draft, step.on_fail);
+  else if (draft.flow.may_fail) draft.end("failed");
   else waitAsFailed(draft, error, run);
 }
 
@@ -83,7 +99,7 @@ export function fail(draft: Draft, step: Step, error: string, run?: Pick<Run, "r
 export function waitAsFailed(
   draft: Draft,
   error: string,
-  run?: { role: Run["role"]; exchanges?: Exchange[] },
+  run?: { role?: Run["role"]; exchanges?: Exchange[]; unchosen?: true },
 ): void {
   const who = { step: draft.state.step, orchestrator: "The Orchestrator", save: "Saving the work" }[
     run?.role ?? "step"
@@ -96,15 +112,16 @@ export function waitAsFailed(
     detail: output ? { type: "output", text: output } : undefined,
     target: run?.role,
     exchanges: run?.exchanges,
+    unchosen: run?.unchosen,
   });
 }
 
 /** A template that cannot be filled is a fault of the flow and not of the step, so `on_fail` does not hide it. */
-function attempt<Value>(draft: Draft, fill: () => Value): Value | undefined {
+function attempt<Value>(draft: Draft, fill: () => Value, unchosen?: true): Value | undefined {
   try {
     return fill();
   } catch (error) {
-    waitAsFailed(draft, messageOf(error));
+    waitAsFailed(draft, messageOf(error), { unchosen });
     return undefined;
   }
 }

@@ -80,6 +80,8 @@ export type Wait = {
   /** Who gets an answer or a retry. */
   target: Run["role"];
   exchanges?: Exchange[];
+  /** The step's `if` could not be worked out, so nothing may run the step without it. */
+  unchosen?: true;
   /** When it closes by itself, and its step fails. */
   deadline?: number;
   detail?: WaitDetail;

@@ -6,7 +6,7 @@ import type { PermissionRequest } from "./permission.ts";
 import { choose, leave, waitAsFailed } from "./routes.ts";
 import { waitForBudget } from "./standstill.ts";
 import type { Run } from "./state.ts";
-import { kindOf, takesAnswer } from "./steps.ts";
+import { hasChildren, takesAnswer } from "./steps.ts";
 
 /** Takes an input from the run that owns the flow run: a step's or the Orchestrator's. */
 export function hearRun(draft: Draft, run: Run, input: RunInput): void {
@@ -131,7 +131,7 @@ function decided(draft: Draft, run: Run, { next, stop, why }: RunEnded & { outco
 
 function lost(draft: Draft, run: Run, stranded: string | undefined): void {
   const step = stepOf(draft.flow, run.step);
-  const once = run.role === "step" && step.kind === "run" && kindOf(step) === "run" && !step.repeatable;
+  const once = run.role === "step" && step.kind === "run" && !hasChildren(step) && !step.repeatable;
   if (stranded !== undefined || (once && run.phase === "running")) {
     draft.closeWait(null);
     draft.state.run = null;

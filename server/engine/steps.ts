@@ -1,31 +1,30 @@
-import type { Step } from "../flows/flow.ts";
 import { gateCommands } from "../flows/gates.ts";
 import { perFlow } from "../flows/per-flow.ts";
+import { accessOf, type Step, stepKinds } from "../flows/step-kinds.ts";
 
-/** The kind that runs in this flow run. With `for_each`, the step's own kind runs in its children. */
-export function kindOf(step: Step): Step["kind"] {
-  return step.for_each === undefined ? step.kind : "flow";
-}
+/** With `for_each`, the step's own kind runs in its children. */
+export const hasChildren = (step: Step) => step.for_each !== undefined || !!stepKinds[step.kind].children;
 
-export const hasChildren = (step: Step) => kindOf(step) === "flow";
+/** The kind of work that the step does in this very flow run. */
+export const ownKindOf = (step: Step) => (hasChildren(step) ? undefined : step.kind);
 
 export const hasChildSteps = perFlow(({ steps }) => steps.some(hasChildren));
 
-/** It needs no process and is safe to do twice. */
-export const isInstant = (step: Step) => kindOf(step) === "set" && gateCommands(step).length === 0;
+/** It needs no process, and is safe to do twice. */
+export function isInstant(step: Step): boolean {
+  return !hasChildren(step) && !!stepKinds[step.kind].computes && gateCommands(step).length === 0;
+}
 
 /** With `for_each`, each child has the retries, so the whole list is not run again as well. */
 export function retriesOf(step: Step): number {
   return step.for_each === undefined || step.kind === "flow" ? step.retries : 0;
 }
 
-export function takesAnswer(step: Step): boolean {
-  const kind = kindOf(step);
-  return kind === "prompt" || kind === "ask";
-}
+export const takesAnswer = (step: Step) => !hasChildren(step) && !!stepKinds[step.kind].takesAnswer;
+
+export const mayWrite = perFlow(({ steps }) => steps.some((step) => accessOf(step) === "write"));
 
 /** Whether a flow run of this flow can have a worktree. */
 export const mayHaveWork = perFlow(
-  ({ workspace, steps }) =>
-    workspace !== "project" && steps.some(({ kind }) => kind !== "set" && kind !== "ask"),
+  ({ workspace, steps }) => workspace !== "project" && steps.some((step) => accessOf(step) !== "none"),
 );

@@ -1,5 +1,5 @@
 import { type Actor, type HistoryEvent, outcomeIn, type Started } from "../engine/events.ts";
-import { kindOf } from "../engine/steps.ts";
+import { hasChildren } from "../engine/steps.ts";
 import { Refusal } from "../errors.ts";
 import { findStep } from "../flows/find-step.ts";
 import { projectOf } from "../projects/projects.ts";
@@ -86,6 +86,7 @@ async function outcomesIn({ db }: Core, id: number, earlier: HistoryEvent[]): Pr
   const last = new Map<string, number>();
   for (const event of earlier) {
     const isStep = event.type === "step_ended" || (event.type === "run_ended" && event.role === "step");
+    if (event.type === "step_skipped") last.set(event.step, event.seq);
     if (!isStep || !event.step) continue;
     runs.set(event.step, (runs.get(event.step) ?? 0) + 1);
     if (!("question" in event)) last.set(event.step, event.seq);
@@ -132,5 +133,5 @@ async function lastSnapshot(
 
 function startsChildren({ flow }: FlowRunHead, event: HistoryEvent): boolean {
   const step = "step" in event && event.step ? findStep(flow, event.step) : undefined;
-  return step !== undefined && kindOf(step) === "flow";
+  return step !== undefined && hasChildren(step);
 }

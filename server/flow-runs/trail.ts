@@ -61,7 +61,7 @@ function pass(walk: Walk, event: HistoryItem): void {
     arrive(walk, event.status === "done" ? "end" : "fail");
   } else if (event.type === "wait" && (event.cause === "question" || event.cause === "run_limit")) {
     arrive(walk, event.step);
-  } else if (event.type === "step_ended" && walk.at !== null) {
+  } else if (event.type === "step_skipped" || (event.type === "step_ended" && walk.at !== null)) {
     arrive(walk, event.step);
     walk.left = true;
   } else if ((event.type === "run_started" || event.type === "run_ended") && event.role !== "proposer") {

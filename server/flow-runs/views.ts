@@ -1,5 +1,5 @@
 import type { Proposal, Wait } from "../engine/state.ts";
-import { kindOf, takesAnswer } from "../engine/steps.ts";
+import { hasChildren, takesAnswer } from "../engine/steps.ts";
 import { findStep, stepOf } from "../flows/find-step.ts";
 import { asRaised } from "../spending/budgets.ts";
 import { type Cost, costIn, ledgerKeys, readLedgers } from "../spending/ledger.ts";
@@ -64,7 +64,7 @@ function summaryView(head: FlowRunHead, cost: Cost) {
       role: run.role,
       kind: findStep(flow, run.step)?.kind ?? null,
       /** It only follows its child flow runs. */
-      children: run.role === "step" && kindOf(stepOf(flow, run.step)) === "flow",
+      children: run.role === "step" && hasChildren(stepOf(flow, run.step)),
       setting_up: run.settingUp === true,
       /** It waits for a budget whose card another flow run has. */
       held: run.held !== undefined && !wait,

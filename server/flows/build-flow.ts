@@ -1,7 +1,8 @@
 import { argumentIn, countKeys } from "./bind-arguments.ts";
 import { durationMs } from "./duration.ts";
-import type { Flow, Gate, Step } from "./flow.ts";
+import type { Flow, Step } from "./flow.ts";
 import type { FlowEntries, StepEntry } from "./flow-schema.ts";
+import { kindNamedIn, stepKinds } from "./step-kinds.ts";
 
 /** Fills in the defaults of a file that has passed every check. */
 export function buildFlow({ args, steps, ...rest }: FlowEntries): Flow {
@@ -20,32 +21,30 @@ export function buildFlow({ args, steps, ...rest }: FlowEntries): Flow {
 }
 
 function buildStep(id: string, entry: StepEntry, below: string, args: FlowEntries["args"]): Step {
-  const { next = below, timeout = "30m", gates, max_runs, parallel, ...rest } = entry;
+  const { next = below, timeout, max_runs, parallel, ...rest } = entry;
+  const kind = kindNamedIn(entry);
+  if (!kind) throw new Error(`Step ${id} has no kind`);
+  const { defaults, ownTimeout } = stepKinds[kind];
+  const timeout_ms = durationMs(timeout ?? "30m");
   const step = {
+    kind,
     id,
     max_runs: 10,
     retries: 0,
+    ...defaults,
     ...rest,
     ...countsOf(entry, args),
-    ...(gates && { gates: gates as Gate[] }),
+    ...(entry.if && { skip_to: below }),
     next: typeof next === "string" ? [{ to: next }] : next,
-    timeout_ms: durationMs(timeout),
+    timeout_ms,
+    ...(timeout && ownTimeout && { [ownTimeout]: timeout_ms }),
+  } as Step;
+  if (step.kind !== "together") return step;
+  const inner = Object.entries(step.together as object as Record<string, StepEntry>);
+  return {
+    ...step,
+    together: Object.fromEntries(inner.map(([name, each]) => [name, buildStep(name, each, "end", args)])),
   };
-  const { prompt, run, ask, set, flow, uses } = entry;
-  if (prompt) return { kind: "prompt", context: "shared", permissions: "auto", ...step, prompt };
-  if (run) return { kind: "run", repeatable: false, ...step, run };
-  if (ask) return { kind: "ask", ...step, ask };
-  if (set) return { kind: "set", ...step, set };
-  if (flow)
-    return {
-      kind: "flow",
-      with: {},
-      ...step,
-      flow,
-      ...(entry.timeout && { child_timeout_ms: step.timeout_ms }),
-    };
-  if (uses) return { kind: "uses", with: {}, ...step, uses };
-  throw new Error(`Step ${id} has no kind`);
 }
 
 type Counts = Partial<Pick<Step, "max_runs" | "parallel" | "from_args">>;

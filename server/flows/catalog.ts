@@ -8,6 +8,7 @@ import { quote, suggest } from "../text/wording.ts";
 import type { Flow } from "./flow.ts";
 import { type FlowFile, readFlowFile, unreadFile } from "./flow-file.ts";
 import { FLOW_NAME, FLOW_NAME_RULE } from "./flow-name.ts";
+import { type PromptReader, promptsIn, promptsOf } from "./prompt-files.ts";
 import { formatProblem } from "./yaml/problem.ts";
 import { stampOf } from "./yaml/text-file.ts";
 
@@ -32,7 +33,7 @@ type Folder = { scope: FlowScope; path: string; link: string | undefined };
 
 const NAMES_A_TURN = 25;
 
-const files = new LRUCache<string, { stamp: string; file: FlowFile }>({
+const files = new LRUCache<string, { stamp: string; prompts: string[]; file: FlowFile }>({
   maxSize: 32_000_000,
   sizeCalculation: ({ file }) => 1000 + file.source.length,
 });
@@ -57,6 +58,11 @@ function foldersOf(catalog: Catalog): Folder[] {
   const folders = flowScopes.map((scope) => folderOf(catalog, scope));
   // With the home folder as the project, its flows folder is the global one.
   return folders[0]?.path === folders[1]?.path ? folders.slice(1) : folders;
+}
+
+/** For a draft, which could be saved in any scope. */
+export function promptsAround(catalog: Catalog): PromptReader {
+  return promptsIn(...foldersOf(catalog).flatMap(({ path, link }) => (link ? [] : [path])));
 }
 
 function namesIn({ path }: Folder): string[] {
@@ -91,11 +97,19 @@ function load(folder: Folder, name: string): (FlowFile & { path: string }) | und
   if (folder.link) return { path, ...unreadFile(linkedFolder(folder.link)) };
   if (!FLOW_NAME.test(name)) return { path, ...unreadFile(`rename the file: ${FLOW_NAME_RULE}`) };
   if (twin) return { path, ...unreadFile(`both ${name}.yaml and ${name}.yml exist; remove one`) };
-  const stamp = stampOf(stats);
   const cached = files.get(path);
-  if (cached?.stamp === stamp) return { path, ...cached.file };
+  const stampWith = (prompts: string[]) => {
+    const all = [stats, ...prompts.map((prompt) => statIfThere(join(folder.path, prompt)))];
+    const stamps = all.map((each) => (each ? stampOf(each) : null));
+    return stamps.includes(null) ? null : stamps.join(" ");
+  };
+  if (cached && cached.stamp === stampWith(cached.prompts)) return { path, ...cached.file };
   const file = readFlowFile(path, { followLinks: false });
-  if (stamp !== null && file.hash !== null) files.set(path, { stamp, file });
+  const prompts = file.flow ? Object.keys(promptsOf(file.flow)) : [];
+  const stamp = stampWith(prompts);
+  // The fault of a broken file may lie in a prompt file, which would go unwatched.
+  const isWatched = file.flow !== null || !file.source.includes("prompt_file");
+  if (stamp !== null && file.hash !== null && isWatched) files.set(path, { stamp, prompts, file });
   return { path, ...file };
 }
 

@@ -28,7 +28,7 @@ function flowFromTask(prompt: string, agent: Json | undefined) {
 
 /** Only `args` is written anew, so the rest keeps its comments and layout. */
 function withDefaults(source: string, values: Record<string, Json>): string {
-  const { flow } = parseFlow(source);
+  const { flow } = parseFlow(source, () => "Only the arguments matter here.");
   const { contents } = parseDocument(source);
   if (!flow || !isMap(contents)) return source;
   const pair = contents.items.find(({ key }) => isScalar(key) && key.value === "args");

@@ -1,25 +1,25 @@
-import { formatLimit, limits } from "../limits.ts";
+import { limits } from "../limits.ts";
 import { quote } from "../text/wording.ts";
 import { valueProblem } from "./arguments.ts";
 import { buildFlow } from "./build-flow.ts";
 import { checkSessionRules, warnOfCarriedSettings } from "./check/check-session-rules.ts";
 import { checkStep } from "./check/check-steps.ts";
 import { checkTemplates } from "./check/check-templates.ts";
-import { type Draft, entriesOf } from "./check/draft.ts";
+import { type Draft, entriesOf, stepEntriesIn } from "./check/draft.ts";
 import { foreignKeys } from "./check/foreign-keys.ts";
 import { warnOfLikelySlips } from "./check/likely-slips.ts";
 import { warnOfUnreachedSteps } from "./check/routes.ts";
 import type { Flow, Json } from "./flow.ts";
 import { argumentSchema, flowJsonSchema, flowSchema, NAME, NAME_RULE } from "./flow-schema.ts";
+import { insertPrompts, type PromptReader, promptsIn } from "./prompt-files.ts";
 import { isTemplate } from "./templates.ts";
 import { inFileOrder, type Problem, type Report } from "./yaml/problem.ts";
 import { checkShape } from "./yaml/shape.ts";
+import { TOO_LARGE } from "./yaml/text-file.ts";
 import { YamlFile } from "./yaml/yaml-file.ts";
 
 /** `flow` is null exactly when there are errors. */
 export type ParsedFlow = { flow: Flow | null; errors: Problem[]; warnings: Problem[] };
-
-export const TOO_LARGE = `the file is larger than ${formatLimit(limits.flowFile)}`;
 
 const MAX_ARGUMENTS = 32;
 /** Each error costs a search for its place and for a likely name, so a file of nothing else is cut short. */
@@ -33,7 +33,7 @@ export function refusedFile(message: string): ParsedFlow {
   return { flow: null, errors: [{ line: 1, column: 1, message }], warnings: [] };
 }
 
-export function parseFlow(source: string): ParsedFlow {
+export function parseFlow(source: string, readPrompt: PromptReader = promptsIn()): ParsedFlow {
   if (Buffer.byteLength(source) > limits.flowFile) return refusedFile(TOO_LARGE);
   const file = new YamlFile(source, shape);
   const errors = file.problems.slice(0, MAX_PROBLEMS);
@@ -50,8 +50,9 @@ export function parseFlow(source: string): ParsedFlow {
   let flow: Flow | null = null;
   try {
     if (file.data !== undefined) {
-      const entries = checkShape(flowSchema, shape, file.data, error, foreignKeys);
-      checkMeaning(file.data, error, warn);
+      const viaPromptFile = insertPrompts(file.data, readPrompt, error);
+      const entries = checkShape(flowSchema, shape, file.data, viaPromptFile(error), foreignKeys);
+      checkMeaning(file.data, viaPromptFile(error), viaPromptFile(warn));
       if (entries && errors.length === 0) flow = buildFlow(entries);
     }
   } catch (thrown) {
@@ -66,15 +67,19 @@ export function parseFlow(source: string): ParsedFlow {
 }
 
 function checkMeaning(data: Json, error: Report, warn: Report): void {
-  const { args, steps, agent } = entriesOf(data);
+  const { args, steps } = entriesOf(data);
   const draft: Draft = { args: entriesOf(args), steps: entriesOf(steps), error, warn };
   checkDeclaredArguments(draft);
-  if (typeof agent === "string" && isTemplate(agent))
-    error(["agent"], `the flow's "agent" is never templated; a step's may be`);
+  for (const key of ["agent", "model", "options"]) {
+    const value = entriesOf(data)[key];
+    if (
+      [value, ...Object.values(entriesOf(value))].some((text) => typeof text === "string" && isTemplate(text))
+    )
+      error([key], `the flow's "${key}" is never templated; a step's may be`);
+  }
   if (steps === draft.steps && Object.keys(draft.steps).length === 0)
     error(["steps"], "a flow needs at least one step");
-  for (const [id, entry] of Object.entries(draft.steps)) {
-    const step = { id, path: ["steps", id], entry: entriesOf(entry) };
+  for (const step of stepEntriesIn(draft.steps)) {
     checkStep(draft, step);
     checkTemplates(draft, step);
     checkSessionRules(draft, step);

@@ -1,19 +1,31 @@
+import { inspectExpression, inspectTemplate } from "./check/inspect-liquid.ts";
 import type { Flow } from "./flow.ts";
+import { perFlow } from "./per-flow.ts";
+import { innerSteps, type Step } from "./step-kinds.ts";
+import { templatesIn } from "./templates-in.ts";
 
-const NAMED = /\bsteps(?=\W+(?<id>\w[\w-]*)(?<otherField>\W+(?:error|runs|note)\b)?)/g;
-
-function mentionsIn(part: unknown) {
-  return JSON.stringify(part)
-    .matchAll(NAMED)
-    .map(({ groups }) => ({ id: groups?.id, readsResult: groups?.otherField === undefined }));
+/** What a step's templates read below `steps`. With no id, as in `steps[name]`, it could be any step. */
+function readsOf(step: Step, keys?: string[]): { id?: string; field?: string }[] {
+  return [step, ...innerSteps(step)]
+    .flatMap(templatesIn)
+    .filter(({ path }) => keys?.includes(String(path[0])) ?? true)
+    .flatMap(
+      ({ text, isExpression }) => (isExpression ? inspectExpression : inspectTemplate)(text).references,
+    )
+    .flatMap(({ names: [root, id, field] }) => (root === "steps" ? [{ id, field }] : []));
 }
 
-/** Whether any template or condition in this part of a flow names the step. Where it is unsure, it says yes. */
-export function namesStep(part: unknown, id: string): boolean {
-  return mentionsIn(part).some((mention) => mention.id === id);
+/** Whether these keys of a step can read anything of the step `id`. */
+export function readsStep(step: Step, keys: string[], id: string): boolean {
+  return readsOf(step, keys).some((read) => (read.id ?? id) === id);
 }
 
-/** The steps whose result is named anywhere in the flow, found in one pass. */
-export function stepsWithResultRead({ steps }: Flow): Set<string> {
-  return new Set(mentionsIn(steps).flatMap(({ id, readsResult }) => (id && readsResult ? [id] : [])));
+const resultsRead = perFlow(({ steps }) => {
+  const reads = steps.flatMap((step) => readsOf(step));
+  return new Set(reads.filter(({ field = "result" }) => field === "result").map(({ id }) => id));
+});
+
+/** Whether any template or condition of the flow can read the step's result. */
+export function isResultRead(flow: Flow, id: string): boolean {
+  return resultsRead(flow).has(id) || resultsRead(flow).has(undefined);
 }

@@ -16,7 +16,9 @@ import {
 } from "./catalog.ts";
 import { readFlowFile } from "./flow-file.ts";
 import { FLOW_NAME, FLOW_NAME_RULE } from "./flow-name.ts";
-import { parseFlow, TOO_LARGE } from "./parse-flow.ts";
+import { parseFlow } from "./parse-flow.ts";
+import { promptsIn } from "./prompt-files.ts";
+import { TOO_LARGE } from "./yaml/text-file.ts";
 
 type Target = { name: string; scope: FlowScope };
 
@@ -50,7 +52,7 @@ export function checkSave(catalog: Catalog, save: Save): { folder: string; path:
   const { folder, path, exists } = locate(catalog, save);
   if (byteLength(save.source) > limits.flowFile)
     throw new Refusal("too_large", `${save.name}.yaml: ${TOO_LARGE}`);
-  validFlow({ ...parseFlow(save.source), path: `${save.name}.yaml` });
+  validFlow({ ...parseFlow(save.source, promptsIn(folder)), path: `${save.name}.yaml` });
   if (save.replaces !== null) requireUnchanged(path, save.replaces);
   else if (exists) throw new Refusal("conflict", `${path} already exists. Edit it, or choose another name.`);
   return { folder, path };

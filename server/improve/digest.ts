@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { HistoryEvent } from "../engine/events.ts";
-import { kindOf, retriesOf } from "../engine/steps.ts";
+import { hasChildren, retriesOf } from "../engine/steps.ts";
 import { addUsage, noUsage, type Usage } from "../engine/usage.ts";
 import { findStep } from "../flows/find-step.ts";
 import { type Amounts, costIn, ledgerKeys, readLedgers, spendOf } from "../spending/ledger.ts";
@@ -62,7 +62,7 @@ async function readDigest({ db: { prisma } }: Core, head: FlowRunHead): Promise<
 
   for (const [parentRunId, id] of stepByRun) {
     const step = findStep(head.flow, id);
-    if (!step || kindOf(step) !== "flow") continue;
+    if (!step || !hasChildren(step)) continue;
     const children = await prisma.flowRun.findMany({ where: { parentRunId }, select: { id: true } });
     const keys = children.map((child) => ledgerKeys.flowRun(child.id));
     for (const ledger of (await readLedgers(prisma, keys)).values()) book(id, ledger);

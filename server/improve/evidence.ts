@@ -17,6 +17,8 @@ export type Evidence = {
   path: string;
   git_path: string;
   source: string;
+  /** Its prompt files, by path. */
+  prompts?: Record<string, string>;
   /** A flow that is not the project's own is copied into it. */
   copied_from: "global" | "builtin" | null;
   /** The snapshot of the worktree before any agent ran. */

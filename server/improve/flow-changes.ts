@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { findStep } from "../flows/find-step.ts";
 import type { Flow, Json, Step } from "../flows/flow.ts";
+import { stepKinds } from "../flows/step-kinds.ts";
 
 /** `step` is null for a key of the flow itself. A value is undefined where that side lacks the field. */
 export type FieldChange = {
@@ -26,15 +27,16 @@ export function flowChanges(before: Flow, after: Flow): FieldChange[] {
 
 function fieldsOf(step: Step | undefined): object {
   if (!step) return {};
-  const { id, kind, timeout_ms, from_args = {}, ...fields } = step;
+  const { id, kind, skip_to, timeout_ms, from_args = {}, ...fields } = step;
   // A block in YAML ends with a line break, which means nothing to an agent or a shell.
   const texts = Object.entries(fields).map(([name, value]) => [
     name,
     typeof value === "string" && name !== "stdin" ? value.trimEnd() : value,
   ]);
   const counts = Object.entries(from_args).map(([name, argument]) => [name, `{{ args.${argument} }}`]);
-  const { child_timeout_ms, ...named } = Object.fromEntries([...texts, ...counts]);
-  return { ...named, timeout: `${timeout_ms / 1000}s` };
+  const { child_timeout_ms, wait_timeout_ms, ...named } = Object.fromEntries([...texts, ...counts]);
+  const hasTimeout = !stepKinds[kind].ownTimeout || child_timeout_ms || wait_timeout_ms;
+  return { ...named, timeout: hasTimeout ? `${timeout_ms / 1000}s` : undefined };
 }
 
 function changes(step: string | null, before: object, after: object): FieldChange[] {

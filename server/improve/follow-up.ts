@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Flow } from "../flows/flow.ts";
 import { parseFlow } from "../flows/parse-flow.ts";
+import { promptsFrom, promptsOf } from "../flows/prompt-files.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { digestsOf, lastEnded } from "./digest.ts";
@@ -38,7 +39,13 @@ async function versionsOf(core: Core, heads: FlowRunHead[]): Promise<Map<string,
   const versions = new Map<string, Flow | null>();
   for (const { flowHash } of heads) {
     if (!versions.has(flowHash))
-      versions.set(flowHash, parseFlow(await core.flowRuns.copies.source(flowHash)).flow);
+      versions.set(
+        flowHash,
+        parseFlow(
+          await core.flowRuns.copies.source(flowHash),
+          promptsFrom(promptsOf(await core.flowRuns.copies.flow(flowHash))),
+        ).flow,
+      );
   }
   return versions;
 }
@@ -57,7 +64,9 @@ export async function followUps(core: Core, projectId: number, flow: string) {
     const evidence: Evidence = JSON.parse(row.evidence);
     const { target, hypothesis }: Proposal = JSON.parse(String(row.proposal));
     const edit: Edit = JSON.parse(String(row.edit));
-    const [original, edited] = [parseFlow(evidence.source).flow, parseFlow(edit.source).flow];
+    const [original, edited] = [evidence, edit].map(
+      ({ source }) => parseFlow(source, promptsFrom(evidence.prompts)).flow,
+    );
     if (!original || !edited) continue;
     const edits = flowChanges(original, edited);
     const since = recent.filter(

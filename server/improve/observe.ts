@@ -2,6 +2,7 @@ import { basename, join, relative } from "node:path";
 import { Refusal } from "../errors.ts";
 import { filesNamed, folderOf, validFlow } from "../flows/catalog.ts";
 import { parseFlow } from "../flows/parse-flow.ts";
+import { promptsFrom, promptsOf } from "../flows/prompt-files.ts";
 import { saveFlow } from "../flows/save-flow.ts";
 import type { Core } from "../store/core.ts";
 import type { Digest } from "./digest.ts";
@@ -28,10 +29,13 @@ export async function observe(
   // No edit to a flow can change the project's set-up.
   const ranking = observed.ranking.filter(({ step }) => step !== SET_UP);
   const flow = validFlow(entry);
+  const prompts = promptsOf(flow);
   const [first] = ranking;
   if (!first) return nothingToDo(String(message));
-  if (!flow.steps.some(({ kind }) => kind === "prompt"))
-    return nothingToDo(`${name} has no prompt step, and an improvement edits a prompt.`);
+  if (!flow.steps.some((step) => step.kind === "prompt" && !step.prompt_file))
+    return nothingToDo(
+      `${name} has no prompt step with its prompt in the flow file, and an improvement edits a prompt.`,
+    );
   // A nightly schedule would pay for the same analysis, and bring the same card, every night.
   const isUnasked = (await core.flowRuns.head(flowRunId)).startedBy === null;
   const earlier = isUnasked && (await passThatRead(core, flowRunId, project.id, name, digests));
@@ -50,7 +54,7 @@ export async function observe(
   const [path, git_path] = [relative(worktree.path, file), relative(worktree.root, file)];
   const start = await snapshotOf(core, worktree);
   const source = await fileIn(core, worktree, start, git_path);
-  const committed = source === null ? null : parseFlow(source).flow;
+  const committed = source === null ? null : parseFlow(source, promptsFrom(prompts)).flow;
   if (source === null || !committed || flowChanges(flow, committed).length > 0) {
     throw new Refusal(
       "invalid",
@@ -59,7 +63,17 @@ export async function observe(
   }
 
   const flow_runs = await describeFlowRuns(core, digests);
-  const evidence: Evidence = { flow: name, path, git_path, source, copied_from, start, ranking, flow_runs };
+  const evidence: Evidence = {
+    flow: name,
+    path,
+    git_path,
+    source,
+    prompts,
+    copied_from,
+    start,
+    ranking,
+    flow_runs,
+  };
   const text = JSON.stringify(evidence);
   await core.db.prisma.improvement.update({ where: { flowRunId }, data: { evidence: text } });
   return {

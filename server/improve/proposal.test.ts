@@ -19,7 +19,7 @@ test.for(readdirSync(folder))("a proposal changes only what it names in %s", (fi
     new_steps: [],
     structure_edits: [{ step, field: "max_runs", value: 77 }],
   };
-  const { flow } = applyProposal(source, { ...proposal, ...edits });
+  const { flow } = applyProposal({ source }, { ...proposal, ...edits });
   expect(flowChanges(original, flow)).toMatchObject([{ step, field: "max_runs", after: 77 }]);
   expect(safetyProblems(original, flow)).toEqual([]);
 });

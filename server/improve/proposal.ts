@@ -3,6 +3,7 @@ import { entriesOf } from "../flows/check/draft.ts";
 import type { Json } from "../flows/flow.ts";
 import { flowJsonSchema } from "../flows/flow-schema.ts";
 import { type ParsedFlow, parseFlow } from "../flows/parse-flow.ts";
+import { promptsFrom } from "../flows/prompt-files.ts";
 import { YamlFile } from "../flows/yaml/yaml-file.ts";
 import { signalNames } from "./signals.ts";
 
@@ -37,7 +38,10 @@ export const proposalSchema = z.strictObject({
 export type Proposal = z.infer<typeof proposalSchema>;
 
 /** The flow that the file becomes when exactly the proposal is applied to it. */
-export function applyProposal(source: string, proposal: Proposal): ParsedFlow {
+export function applyProposal(
+  { source, prompts: copies }: { source: string; prompts?: Record<string, string> },
+  proposal: Proposal,
+): ParsedFlow {
   const file = entriesOf(new YamlFile(source, flowJsonSchema()).data);
   const steps = Object.entries(entriesOf(file.steps)).map(([id, step]) => ({
     id,
@@ -54,5 +58,5 @@ export function applyProposal(source: string, proposal: Proposal): ParsedFlow {
     else fields?.set(field, value);
   }
   const edited = Object.fromEntries(steps.map(({ id, fields }) => [id, Object.fromEntries(fields)]));
-  return parseFlow(JSON.stringify({ ...file, steps: edited }));
+  return parseFlow(JSON.stringify({ ...file, steps: edited }), promptsFrom(copies));
 }

@@ -1,3 +1,5 @@
+import { limits } from "../limits.ts";
+
 export const signalNames = ["failing", "waiting", "weak", "cost", "duration"] as const;
 
 export type Signal = (typeof signalNames)[number];
@@ -10,8 +12,7 @@ export const signals: Record<Signal, { weight: number; measure: string }> = {
   duration: { weight: 0.4, measure: "share of the working time" },
 };
 
-/** How many of a flow's last ended flow runs are read. */
-export const sample = { least: 3, usual: 10, most: 50 };
+export const { sample } = limits;
 
 /** The row for the project's set-up command. No step can have this id. */
 export const SET_UP = "(set-up)";

@@ -51,7 +51,8 @@ export function tallyHistory({ steps, waits }: Tally, history: HistoryEvent[], r
     } else if (event.type === "proposal" && open) {
       open.proposed = true;
     } else if (open && "wait_id" in event && event.type !== "propose" && event.type !== "claim") {
-      if (event.type !== "budget_freed") open.wait.ms = event.at - open.at;
+      if (event.type === "wait_timed_out") mark(open.wait.step, "failed");
+      else if (event.type !== "budget_freed") open.wait.ms = event.at - open.at;
       if (open.proposed) open.wait.proposal = "run_id" in event && event.run_id ? "taken" : "passed_over";
       open = undefined;
     }

@@ -1,7 +1,7 @@
 import { listAgents } from "../agents/list-agents.ts";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
-import { type CatalogEntry, type FlowScope, listFlowsInTurns } from "../flows/catalog.ts";
-import { warningsIn } from "../flows/check/check-outside-names.ts";
+import { type CatalogEntry, type FlowScope, listFlowsInTurns, promptsAround } from "../flows/catalog.ts";
+import { namesOtherFlows, warningsIn } from "../flows/check/check-outside-names.ts";
 import { parseFlow } from "../flows/parse-flow.ts";
 import { deleteFlow, type Save, saveFlow } from "../flows/save-flow.ts";
 import type { Core } from "../store/core.ts";
@@ -29,8 +29,8 @@ export async function runnableFlows(core: Core, project?: number | string) {
 
 /** Checks a flow file as one of this project's, and saves nothing. */
 export async function checkFlow(core: Core, project: Project, source: string) {
-  const parsed = parseFlow(source);
-  const hasChildren = parsed.flow?.steps.some(({ kind }) => kind === "flow");
+  const parsed = parseFlow(source, promptsAround(catalogOf(core, project)));
+  const hasChildren = namesOtherFlows(parsed.flow);
   const flows = new Map(
     (hasChildren ? await flowsOf(core, project) : []).map(({ name, flow }) => [name, flow]),
   );

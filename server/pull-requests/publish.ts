@@ -188,3 +188,9 @@ async function ownRemoteBranch(remote: Remote, { branch, pushedBranch, commit }:
   const tip = await remote.tip(branch);
   return tip === null || tip === commit ? branch : `${branch}-${commit.slice(0, 7)}`;
 }
+
+/** A live trial goes on as a flow does in a repository with no forge. */
+export function notPushed({ branch }: { branch?: string | null }): PullRequestResult {
+  const message = "This is a live trial, so nothing was pushed.";
+  return { status: "no_forge", url: null, number: null, branch: branch ?? "", message };
+}

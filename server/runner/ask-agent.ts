@@ -13,7 +13,7 @@ import { quoteLines } from "../text/quoting.ts";
 import type { Ending, RunContext } from "./run-context.ts";
 
 export type Brief = Pick<AgentTask<RunOutcome>, "agent" | "prompt" | "checkReport"> &
-  Partial<Pick<AgentTask<RunOutcome>, "permissions" | "context" | "sessionRules">> & {
+  Partial<Pick<AgentTask<RunOutcome>, "permissions" | "context" | "sessionRules" | "model" | "options">> & {
     reportSchema: z.ZodType | Json;
     /** Who history says reported. */
     by: string;

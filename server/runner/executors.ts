@@ -1,16 +1,18 @@
-import { kindOf } from "../engine/steps.ts";
+import { computeOutcome } from "../engine/instant.ts";
+import { hasChildren } from "../engine/steps.ts";
 import { stepOf } from "../flows/find-step.ts";
 import type { Step, StepOf } from "../flows/flow.ts";
+import type { StepKind } from "../flows/step-kinds.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { orchestrate } from "./advisers/orchestrator.ts";
 import { propose } from "./advisers/proposer.ts";
+import { endWith } from "./check-result.ts";
 import type { RunJob } from "./jobs.ts";
 import type { Ending, RunContext } from "./run-context.ts";
 import { saveRun } from "./save-work.ts";
-import { collectChildren } from "./steps/flow.ts";
+import { collectChildren } from "./steps/children.ts";
 import { promptStep } from "./steps/prompt.ts";
 import { commandStep } from "./steps/run.ts";
-import { setStep } from "./steps/set.ts";
 import { usesStep } from "./steps/uses.ts";
 
 type Traits = {
@@ -24,21 +26,27 @@ type Traits = {
 
 type Executor = Traits & { timeoutMs: number; execute(context: RunContext): Promise<Ending> };
 
-type RunKind = Exclude<Step["kind"], "ask">;
+type StepExecutor<Own extends Step> = Traits & { execute(context: RunContext, step: Own): Promise<Ending> };
 
 const agent: Traits = { slot: true, budgeted: true, resumable: true };
+const inServer: Traits = { slot: false, budgeted: false, resumable: false };
 
-/** `ask` is missing because it runs nothing: the engine opens its wait. */
-const stepKinds: {
-  [Kind in RunKind]: Traits & {
-    execute(context: RunContext, step: Kind extends "flow" ? Step : StepOf<Kind>): Promise<Ending>;
-  };
-} = {
+/** The kinds that do work of their own. The engine opens the wait of an `ask`, and computes a `set`. */
+const executors: { [Kind in StepKind]?: StepExecutor<StepOf<Kind>> } = {
   prompt: { ...agent, execute: promptStep },
   run: { slot: true, budgeted: true, resumable: false, execute: commandStep },
-  set: { slot: false, budgeted: true, resumable: false, execute: setStep },
-  uses: { slot: false, budgeted: false, resumable: false, execute: usesStep },
-  flow: { slot: false, budgeted: false, resumable: false, execute: collectChildren },
+  uses: { ...inServer, execute: usesStep },
+};
+
+const withChildren: StepExecutor<Step> = { ...inServer, execute: collectChildren };
+
+/** A computed result comes here only for its gates that are commands. */
+const computed: StepExecutor<Step> = {
+  ...inServer,
+  async execute(context, step) {
+    const outcome = computeOutcome(context.flowRun.flow, context.flowRun.state, step);
+    return outcome.outcome === "result" ? endWith(context, step, outcome.result) : outcome;
+  },
 };
 
 const SAVE_TIMEOUT_MS = 60 * 60_000;
@@ -51,11 +59,10 @@ export function executorFor({
   flowRun: FlowRunHead;
   role: RunJob["role"];
 }): Executor {
-  if (role === "save")
-    return { slot: false, budgeted: false, resumable: false, timeoutMs: SAVE_TIMEOUT_MS, execute: saveRun };
+  if (role === "save") return { ...inServer, timeoutMs: SAVE_TIMEOUT_MS, execute: saveRun };
   if (role !== "step")
     return { ...agent, timeoutMs: ADVISER_TIMEOUT_MS, execute: role === "proposer" ? propose : orchestrate };
   const step = stepOf(flow, state.step);
-  const kind = stepKinds[kindOf(step) as RunKind];
+  const kind = hasChildren(step) ? withChildren : (executors[step.kind] ?? computed);
   return { ...kind, timeoutMs: step.timeout_ms, execute: (context) => kind.execute(context, step as never) };
 }

@@ -18,7 +18,9 @@ const REST_MS = 1000;
 type Counts = Record<string, number>;
 
 export function useChildCounts({ id, definition, status }: Overview): Counts {
-  const enabled = definition.steps.some((step) => step.kind === "flow" || step.for_each !== undefined);
+  const enabled = definition.steps.some(
+    (step) => "flow" in step || "together" in step || step.for_each !== undefined,
+  );
   const options = trpc.inspect.children.queryOptions({ id }, { enabled });
   const counts = useQuery(options).data ?? {};
   // A change names the child and not its parent, so any change may be one of these.

@@ -53,6 +53,8 @@ export function wordsFor(event: Told): Words {
       return { who, what: event.message };
     case "warning":
       return { who, what: "gave a warning", text: event.message };
+    case "step_skipped":
+      return { who, what: "was skipped, since its condition was false" };
     case "wait_timed_out":
       return { who, what: "timed out, since nobody answered" };
     case "step_ended":

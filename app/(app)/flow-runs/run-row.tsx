@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { ChevronRight, FileDiff, Lightbulb, LoaderCircle, Save, Signpost } from "lucide-react";
 import { useState } from "react";
 import { ChangeCounts } from "@/app/diff/change-counts";
-import { kindIcons } from "@/app/flow-graph/kind-icons";
+import { iconOf } from "@/app/flow-graph/kind-icons";
 import { RunAgainFromStep } from "@/app/launcher/run-again-from-step";
 import { Button } from "@/app/ui/button";
 import { formatCost, formatDuration, formatTokens } from "@/app/ui/format";
@@ -54,7 +54,7 @@ export function RunRow({ flowRun, run, standing, live, onReview }: Props) {
   const working = live && flowRun.lane !== "queued";
   const open = chosen ?? (working && role === "step" && !flowRun.needs_you && !flowRun.run?.children);
   const kind = findStep(flowRun.definition, step)?.kind ?? "run";
-  const { name, Icon } = role === "step" ? { name: step, Icon: kindIcons[kind] } : advisers[role];
+  const { name, Icon } = role === "step" ? { name: step, Icon: iconOf(kind) } : advisers[role];
   const [verb, gist] = end ? outcomeOf(end, kind) : [run.cutOff ?? standing];
   const failed = end?.outcome === "failed";
   const { usage, changes } = end ?? {};

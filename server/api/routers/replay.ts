@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { forkFlowRun } from "../../flow-runs/fork.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
-import { findFlow } from "../../flows/catalog.ts";
+import { findFlow, promptsAround } from "../../flows/catalog.ts";
 import {
   checkedSource,
   type FlowRunReplay,
@@ -79,7 +79,14 @@ export const replayRouter = router({
     .mutation(async ({ ctx: { app, actor }, input: { name, flow_runs: ids, budget, ...input } }) => {
       const project = await findProject(app, input.project);
       const source = input.source ?? findFlow(catalogOf(app, project), name).source;
-      const request = { projectId: project.id, name, source, flow: checkedSource(name, source), ids, budget };
+      const request = {
+        projectId: project.id,
+        name,
+        source,
+        flow: checkedSource(name, source, promptsAround(catalogOf(app, project))),
+        ids,
+        budget,
+      };
       return { items: await startTrials(app, request, actor) };
     }),
 });

@@ -3,6 +3,7 @@ import { inspectArguments } from "../arguments.ts";
 import type { Flow, StepOf } from "../flow.ts";
 import { flowJsonSchema } from "../flow-schema.ts";
 import type { ParsedFlow } from "../parse-flow.ts";
+import { innerSteps } from "../step-kinds.ts";
 import { isTemplate } from "../templates.ts";
 import { inFileOrder, type Path, type Problem, type Report } from "../yaml/problem.ts";
 import { YamlFile } from "../yaml/yaml-file.ts";
@@ -27,13 +28,20 @@ export function warningsIn(around: Surroundings, source: string, { flow, warning
   const found: Parameters<Report>[] = [];
   const warn: Report = (...problem) => found.push(problem);
   checkAgent(around, ["agent"], flow.agent, warn);
-  for (const step of flow.steps) {
-    if (step.kind === "flow") checkChild(around, step, warn);
-    if (step.kind === "prompt") checkAgent(around, ["steps", step.id, "agent"], step.agent, warn);
+  for (const outer of flow.steps) {
+    for (const step of [outer, ...innerSteps(outer)]) {
+      const path = ["steps", outer.id, ...(step === outer ? [] : ["together", step.id])];
+      if (step.kind === "flow") checkChild(around, path, step, warn);
+      if (step.kind === "prompt") checkAgent(around, [...path, "agent"], step.agent, warn);
+    }
   }
   if (found.length === 0) return warnings;
   const file = new YamlFile(source, flowJsonSchema());
   return inFileOrder([...warnings, ...found.slice(0, MOST_WARNINGS).map((each) => file.problemAt(...each))]);
+}
+
+export function namesOtherFlows(flow: Flow | null): boolean {
+  return flow?.steps.some((step) => [step, ...innerSteps(step)].some(({ kind }) => kind === "flow")) ?? false;
 }
 
 function checkAgent({ agents }: Surroundings, path: Path, name: string | undefined, warn: Report): void {
@@ -42,8 +50,8 @@ function checkAgent({ agents }: Surroundings, path: Path, name: string | undefin
   warn(path, `this server has no agent named ${quote(name)}${suggest(name, agents)}`);
 }
 
-function checkChild({ flows, complete }: Surroundings, step: StepOf<"flow">, warn: Report): void {
-  const at = (...keys: string[]) => ["steps", step.id, ...keys];
+function checkChild({ flows, complete }: Surroundings, path: Path, step: StepOf<"flow">, warn: Report): void {
+  const at = (...keys: string[]) => [...path, ...keys];
   const child = flows.get(step.flow);
   if (child === null) warn(at("flow"), `the flow ${quote(step.flow)} has errors`);
   if (child === undefined && (complete || likelyName(step.flow, [...flows.keys()]))) {

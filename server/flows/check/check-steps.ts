@@ -1,26 +1,26 @@
+import type { z } from "zod";
 import { messageOf } from "../../errors.ts";
 import { likelyName, quote, suggest } from "../../text/wording.ts";
 import { argumentIn, countKeys } from "../bind-arguments.ts";
 import type { Json } from "../flow.ts";
-import { keysOfKind, NAME, NAME_RULE, stepSchema } from "../flow-schema.ts";
+import { NAME, NAME_RULE, stepSchema } from "../flow-schema.ts";
 import { operations } from "../operations.ts";
 import { outputSchemaProblem } from "../output-schema.ts";
+import { type StepKind, stepKinds } from "../step-kinds.ts";
 import type { Path } from "../yaml/problem.ts";
 import { type Draft, type DraftStep, entriesOf, listedIn } from "./draft.ts";
 
 const RESERVED = ["end", "fail", "orchestrator"];
-const kinds = Object.keys(keysOfKind);
+const kinds = Object.keys(stepKinds) as StepKind[];
 const stepKeys = Object.keys(stepSchema.shape);
 
 export function checkStep(draft: Draft, step: DraftStep): void {
-  const { id, path, entry } = step;
+  const { id, path } = step;
   if (RESERVED.includes(id))
     draft.error(path, `${quote(id)} is reserved for routes; give the step another id`, "key");
   else if (!NAME.test(id)) draft.error(path, `the step id ${quote(id)} ${NAME_RULE}`, "key");
-  if (entry === draft.steps[id]) checkKind(draft, step);
-  if (entry.parallel !== undefined && entry.for_each === undefined) {
-    draft.error([...path, "parallel"], '"parallel" needs a "for_each" beside it', "key");
-  }
+  if (step.isMap) checkKind(draft, step);
+  checkUsefulKeys(draft, step);
   checkCounts(draft, step);
   checkRoutes(draft, step);
   checkGates(draft, step);
@@ -30,10 +30,10 @@ export function checkStep(draft: Draft, step: DraftStep): void {
 
 function checkKind({ error }: Draft, { id, path, entry }: DraftStep): void {
   const keys = Object.keys(entry);
-  const [kind, ...others] = keys.filter((key) => kinds.includes(key));
+  const [kind, ...others] = keys.filter((key) => Object.hasOwn(stepKinds, key));
   if (kind === undefined) {
     // A misspelt kind has its own error already.
-    if (keys.some((key) => kinds.includes(likelyName(key, stepKeys) ?? ""))) return;
+    if (keys.some((key) => [...kinds, "prompt_file"].includes(likelyName(key, stepKeys) ?? ""))) return;
     error(path, `step ${quote(id)} needs one of ${kinds.join(", ")}`, "key");
     return;
   }
@@ -41,9 +41,7 @@ function checkKind({ error }: Draft, { id, path, entry }: DraftStep): void {
     error([...path, other], `a step has one kind, but this one has both "${kind}" and "${other}"`, "key");
   }
   for (const key of keys) {
-    const takers = Object.entries(keysOfKind).flatMap(([taker, own]) =>
-      own.some((k) => k === key) ? [taker] : [],
-    );
+    const takers = kinds.filter((taker) => key !== taker && Object.hasOwn(stepKinds[taker].keys, key));
     if (takers.length === 0 || takers.some((taker) => keys.includes(taker))) continue;
     const instead = kind === "run" && key === "with" ? '; did you mean "env"?' : "";
     error(
@@ -52,6 +50,30 @@ function checkKind({ error }: Draft, { id, path, entry }: DraftStep): void {
       "key",
     );
   }
+}
+
+/** Refuses keys that are valid elsewhere, but could have no effect here. */
+function checkUsefulKeys({ error, warn }: Draft, { path, entry }: DraftStep): void {
+  const { ask, prompt, options, for_each, together, timeout } = entry;
+  const refuse = (key: string, why: string) =>
+    entry[key] !== undefined && error([...path, key], `"${key}" ${why}`, "key");
+  if (for_each === undefined) refuse("parallel", 'needs a "for_each" beside it');
+  if ((for_each ?? together) === undefined)
+    refuse("allow_failures", 'needs a "for_each" or a "together" beside it');
+  if (together === entriesOf(together) && Object.keys(entriesOf(together)).length === 0)
+    refuse("together", "needs at least one step");
+  const isMap = options === entriesOf(options);
+  if (prompt !== undefined && !isMap)
+    refuse("options", "of a prompt step must be a map, as in {effort: high}");
+  if (ask === undefined) return;
+  if (isMap) refuse("options", "of a question must be a list, such as [yes, no]");
+  refuse("retries", "has no effect on a question; to ask again after a time-out, name this step in on_fail");
+  if ((timeout ?? for_each) === undefined && entry.on_fail !== undefined)
+    warn(
+      [...path, "on_fail"],
+      'a question fails only when its "timeout" passes, and this one has none',
+      "key",
+    );
 }
 
 function checkCounts({ args, error }: Draft, { path, entry }: DraftStep): void {
@@ -149,8 +171,9 @@ function pathToKey(value: Json, wanted: string): string[] | undefined {
 }
 
 function checkInputs({ error }: Draft, { path, entry }: DraftStep): void {
-  const [name, inputs] = Object.entries(operations).find(([operation]) => operation === entry.uses) ?? [];
-  if (!inputs) return;
+  const [name, operation] = Object.entries(operations).find(([known]) => known === entry.uses) ?? [];
+  if (!operation) return;
+  const inputs: Record<string, z.ZodType> = operation.inputs.shape;
   const given = entriesOf(entry.with);
   for (const key of Object.keys(given)) {
     if (Object.hasOwn(inputs, key)) continue;
@@ -160,8 +183,8 @@ function checkInputs({ error }: Draft, { path, entry }: DraftStep): void {
       "key",
     );
   }
-  for (const [key, need] of Object.entries(inputs)) {
-    if (need !== "required" || Object.hasOwn(given, key)) continue;
+  for (const [key, schema] of Object.entries(inputs)) {
+    if (schema.safeParse(undefined).success || Object.hasOwn(given, key)) continue;
     error([...path, entry.with === undefined ? "uses" : "with"], `${name} needs "${key}" in "with"`, "key");
   }
 }

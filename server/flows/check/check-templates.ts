@@ -1,6 +1,6 @@
 import { quote, suggest } from "../../text/wording.ts";
 import type { Json } from "../flow.ts";
-import { isTemplate } from "../templates.ts";
+import { templatesIn } from "../templates-in.ts";
 import type { Path } from "../yaml/problem.ts";
 import { type Draft, type DraftStep, entriesOf, listedIn } from "./draft.ts";
 import { type Inspection, inspectExpression, inspectTemplate } from "./inspect-liquid.ts";
@@ -10,33 +10,21 @@ const LIQUID_FIELDS = ["size", "first", "last"];
 
 /** Finds `{{ args.x }}`, and leaves Docker's `{{ .Name }}` and the like alone. */
 const OUR_TEMPLATE =
-  /\{[{%](?:[^}]{0,200}?[^\w.$}])?(?:(?:args|steps)[.[]|(?:args|steps|item)\s*(?:\||-?\}\})|item[.[])/;
+  /\{[{%](?:[^}]{0,200}?[^\w.$}])?(?:(?:args|steps|flow_run)[.[]|(?:args|steps|item)\s*(?:\||-?\}\})|item[.[])/;
 
 export function checkTemplates(draft: Draft, step: DraftStep): void {
   const { path, entry } = step;
-  const checkValue = (value: Json | undefined, at: Path, hasItem = entry.for_each !== undefined): void => {
-    if (typeof value === "string") {
-      if (isTemplate(value)) reportInspection(draft, at, inspectTemplate(value), hasItem);
-    } else if (Array.isArray(value))
-      for (const [index, item] of value.entries()) checkValue(item, [...at, index]);
-    else for (const [key, item] of Object.entries(entriesOf(value))) checkValue(item, [...at, key]);
-  };
-  const checkExpression = (value: Json | undefined, at: Path): void => {
-    if (typeof value === "string" && value.trim())
-      reportInspection(draft, at, inspectExpression(value), false);
-  };
+  for (const template of templatesIn(entry)) {
+    const inspection = (template.isExpression ? inspectExpression : inspectTemplate)(template.text);
+    const hasItem = step.outer
+      ? step.outer.entry.for_each !== undefined
+      : template.perItem && entry.for_each !== undefined;
+    reportInspection(draft, [...path, ...template.path], inspection, hasItem);
+  }
   const refuseTemplate = (value: Json | undefined, at: Path, message: string): void => {
     const offset = typeof value === "string" ? value.search(OUR_TEMPLATE) : -1;
     if (offset >= 0) draft.error(at, message, offset);
   };
-
-  for (const key of ["prompt", "ask", "set", "with", "env", "stdin", "agent"])
-    checkValue(entry[key], [...path, key]);
-  checkValue(entry.summary, [...path, "summary"], false);
-  if (typeof entry.options === "string") checkValue(entry.options, [...path, "options"]);
-  if (Array.isArray(entry.for_each)) checkValue(entry.for_each, [...path, "for_each"], false);
-  else checkExpression(entry.for_each, [...path, "for_each"]);
-  for (const route of listedIn(step, "next")) checkExpression(route.entry.when, [...route.path, "when"]);
 
   const advice = 'pass the value through env or stdin, as in env: {TASK: "{{ args.task }}"}, and use "$TASK"';
   refuseTemplate(entry.run, [...path, "run"], `"run" is never templated; ${advice}`);
@@ -77,10 +65,12 @@ function undeclared(
   if (root === "item") {
     return hasItem ? undefined : '"item" exists only in the templates of a step that has for_each';
   }
+  if (root === "flow_run")
+    return (name ?? "id") === "id" ? undefined : `flow_run has no ${quote(name ?? "")}; it has only id`;
   if (root !== "args" && root !== "steps") {
     if (Object.hasOwn(args, root)) return `unknown name ${quote(root)}; did you mean args.${root}?`;
     if (Object.hasOwn(steps, root)) return `unknown name ${quote(root)}; did you mean steps.${root}?`;
-    return `unknown name ${quote(root)}; names start with args or steps, and text goes in quotes`;
+    return `unknown name ${quote(root)}; names start with args, steps or flow_run, and text goes in quotes`;
   }
   if (name === undefined) return undefined;
   const declared = root === "args" ? args : steps;
@@ -95,11 +85,13 @@ function undeclared(
 function neverThere({ steps }: Draft, [root, id = "", field, key]: string[]): string | undefined {
   if (root !== "steps" || field !== "result" || key === undefined || LIQUID_FIELDS.includes(key))
     return undefined;
-  const { set, run, output, for_each } = entriesOf(steps[id]);
+  const { set, together, run, output, for_each } = entriesOf(steps[id]);
   if (for_each !== undefined) return undefined;
   if (run !== undefined && output === undefined) {
     return `steps.${id}.result is text, and has no ${quote(key)}; give that step an output schema to read JSON`;
   }
+  if (together !== undefined && !Object.hasOwn(entriesOf(together), key))
+    return `steps.${id} runs no step ${quote(key)}`;
   if (set === undefined || Object.hasOwn(entriesOf(set), key)) return undefined;
   return `steps.${id} sets no ${quote(key)}`;
 }

@@ -1,12 +1,11 @@
 import type { Flow, Step } from "../flow.ts";
 import { bareExpression } from "../liquid.ts";
-import { stepsWithResultRead } from "../reads-result.ts";
+import { isResultRead } from "../reads-result.ts";
 import type { Report } from "../yaml/problem.ts";
 
 /** Warns of what is valid, but goes on when its writer most likely meant it to stop. */
 export function warnOfLikelySlips(flow: Flow, warn: Report): void {
   const ids = new Set(flow.steps.map(({ id }) => id));
-  const read = stepsWithResultRead(flow);
   const byResult = new Map(flow.steps.map((step) => [`steps.${step.id}.result`, step]));
   const textIn = (expression: unknown) => {
     const step = typeof expression === "string" ? byResult.get(bareExpression(expression)) : undefined;
@@ -21,9 +20,14 @@ export function warnOfLikelySlips(flow: Flow, warn: Report): void {
         'this is text, so it is always true, even "no"; compare it with ==',
       );
     }
+    if (textIn(step.if) && !textIn(step.if)?.if && !textIn(step.if)?.on_fail)
+      warn(
+        [...path, "if"],
+        'once that step has run, this is text, which is true even if "no"; compare it with ==',
+      );
     if (textIn(step.for_each))
       warn([...path, "for_each"], 'this is text, and no list; for its lines, add | split: "\\n"');
-    if (ids.has(onlyTarget(step) ?? "") && !read.has(step.id)) {
+    if (ids.has(onlyTarget(step) ?? "") && !isResultRead(flow, step.id)) {
       const message = `every answer goes on to the same step; route on steps.${step.id}.result in "next"`;
       warn([...path, "options"], message, "key");
     }

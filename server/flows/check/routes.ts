@@ -1,8 +1,8 @@
 import type { Flow, Step } from "../flow.ts";
 import type { Report } from "../yaml/problem.ts";
 
-export function targetsOf({ next, on_fail }: Step): string[] {
-  return [...next.map(({ to }) => to), ...(on_fail === undefined ? [] : [on_fail])];
+export function targetsOf({ next, on_fail, skip_to }: Step): string[] {
+  return [...next.map(({ to }) => to), on_fail, skip_to].filter((to) => to !== undefined);
 }
 
 /** A step that follows `next: end`, say, with no route to it, is most often a forgotten `next`. */

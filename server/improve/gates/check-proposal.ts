@@ -66,7 +66,7 @@ function claimProblems(
 }
 
 function effectProblems(evidence: Evidence, flow: Flow, proposal: Proposal): string[] {
-  const { flow: proposed, errors } = applyProposal(evidence.source, proposal);
+  const { flow: proposed, errors } = applyProposal(evidence, proposal);
   if (!proposed)
     return errors.map(({ message }) => `With these edits the flow would not pass its check: ${message}`);
   const changes = flowChanges(flow, proposed);

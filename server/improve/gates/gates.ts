@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Refusal } from "../../errors.ts";
 import type { Json } from "../../flows/flow.ts";
 import { parseFlow } from "../../flows/parse-flow.ts";
+import { promptsFrom } from "../../flows/prompt-files.ts";
 import { formatProblem } from "../../flows/yaml/problem.ts";
 import { changedFiles } from "../../workspace/changes.ts";
 import { fileIn, restoreFile, snapshotOf, worktreeOf } from "../flow-in-git.ts";
@@ -22,10 +23,10 @@ async function unsealAll(improvement: Improvement) {
   const proposal = await improvement.unseal("proposal");
   const edit = await improvement.unseal("edit");
   const [original, edited] = [
-    checkedSource(evidence.flow, evidence.source),
-    checkedSource(evidence.flow, edit.source),
+    checkedSource(evidence.flow, evidence.source, promptsFrom(evidence.prompts)),
+    checkedSource(evidence.flow, edit.source, promptsFrom(evidence.prompts)),
   ];
-  const proposed = applyProposal(evidence.source, proposal).flow ?? original;
+  const proposed = applyProposal(evidence, proposal).flow ?? original;
   return { evidence, proposal, edit, original, proposed, edited };
 }
 
@@ -33,7 +34,11 @@ async function checkProposal(improvement: Improvement, given: Json | undefined):
   const evidence = await improvement.unseal("evidence");
   const { data: proposal, error } = proposalSchema.safeParse(given);
   if (!proposal) return { problems: [z.prettifyError(error)] };
-  const problems = proposalProblems(evidence, checkedSource(evidence.flow, evidence.source), proposal);
+  const problems = proposalProblems(
+    evidence,
+    checkedSource(evidence.flow, evidence.source, promptsFrom(evidence.prompts)),
+    proposal,
+  );
   if (problems.length > 0) return { problems };
   // Each proposal is applied to the file as it was, and not on top of an earlier one.
   const { core, flowRunId } = improvement;
@@ -43,7 +48,7 @@ async function checkProposal(improvement: Improvement, given: Json | undefined):
 
 async function checkFiles(improvement: Improvement): Promise<Verdict> {
   const { core, flowRunId } = improvement;
-  const { start, path, git_path } = await improvement.unseal("evidence");
+  const { start, path, git_path, prompts } = await improvement.unseal("evidence");
   const worktree = await worktreeOf(core, flowRunId);
   const commit = await snapshotOf(core, worktree);
   const changed = await changedFiles(core, worktree.snapshotDir, start, commit);
@@ -53,7 +58,9 @@ async function checkFiles(improvement: Improvement): Promise<Verdict> {
   const source = await fileIn(core, worktree, commit, git_path);
   if (source === null) return { problems: [...problems, `${path} is gone, or is no plain file.`] };
   if (!changed.some((file) => file.path === git_path)) problems.push(`${path} has not changed.`);
-  problems.push(...parseFlow(source).errors.map((problem) => formatProblem(path, problem)));
+  problems.push(
+    ...parseFlow(source, promptsFrom(prompts)).errors.map((problem) => formatProblem(path, problem)),
+  );
   return problems.length > 0
     ? { problems }
     : { problems, seal: await improvement.seal("edit", { source, commit }) };

@@ -4,11 +4,12 @@ import type { Flow, Step } from "../../flows/flow.ts";
 /** `label` is equal for two exits that are taken under the same conditions. */
 type Exit = { label: string; to: string };
 
-function exitsOf({ next, on_fail }: Step): Exit[] {
+function exitsOf({ next, on_fail, if: condition, skip_to }: Step): Exit[] {
   const routes = next.map(({ to }, index) => ({
     label: JSON.stringify(next.slice(0, index + 1).map(({ when }) => when)),
     to,
   }));
+  if (skip_to) routes.push({ label: `unless ${condition}`, to: skip_to });
   return on_fail ? [...routes, { label: "on_fail", to: on_fail }] : routes;
 }
 

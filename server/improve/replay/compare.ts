@@ -28,7 +28,8 @@ export function courseOf(events: HistoryEvent[]): Course {
       event.type === "run_ended"
         ? event.role === "step"
         : event.type === "step_ended" && course.waits.length > 0;
-    if (isStep && event.type === "step_ended") course.answers.set(course.route.length, asText(event.result));
+    if (isStep && event.type === "step_ended" && event.error === null)
+      course.answers.set(course.route.length, asText(event.result));
     if (isStep && "step" in event && event.step) course.route.push(event.step);
     if (event.type === "wait") course.waits.push({ step: event.step, cause: event.cause });
     if (event.type === "ended") course.status = event.status;

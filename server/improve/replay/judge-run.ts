@@ -1,6 +1,6 @@
 import type { RunEnded, RunOutcome } from "../../engine/events.ts";
 import type { Run } from "../../engine/state.ts";
-import { kindOf, retriesOf } from "../../engine/steps.ts";
+import { ownKindOf, retriesOf } from "../../engine/steps.ts";
 import type { Json, Step } from "../../flows/flow.ts";
 import { resultProblem } from "../../flows/result-checks.ts";
 import { asText } from "../../text/as-text.ts";
@@ -10,6 +10,7 @@ import type { Findings } from "./findings.ts";
 
 /** What the engine and the checks read. Any other field changes the step's own work, which replay cannot do. */
 const structure = new Set([
+  "if",
   "next",
   "on_fail",
   "max_runs",
@@ -25,7 +26,7 @@ const structure = new Set([
 export function noteUntested(findings: Findings, old: Step, step: Step): void {
   const fields = stepChanges(old, step)
     .map(({ field }) => (field === "run" ? "command" : field))
-    .filter((field) => !structure.has(field));
+    .filter((field) => !structure.has(field) || (field === "options" && step.kind === "prompt"));
   if (gateCommands(step).some((command) => !gateCommands(old).includes(command))) fields.push("gate command");
   if (fields.length === 0) return;
   const names = new Intl.ListFormat("en").format(fields);
@@ -83,7 +84,7 @@ function recheck(findings: Findings, old: Step, step: Step, recorded: Json): Run
   const results = (isList ? recorded : [recorded]).map((result) => asPrinted(old, step, result));
   const error = results.map((result) => resultProblem(step, result)).find(Boolean);
   if (!error) return { outcome: "result", result: isList ? results : (results[0] ?? null) };
-  const repair = kindOf(step) === "prompt" ? " Its agent would first be asked to repair it." : "";
+  const repair = ownKindOf(step) === "prompt" ? " Its agent would first be asked to repair it." : "";
   findings.differ("gate", step.id, `${step.id} would now fail: ${error.replace(/\.?$/, ".")}${repair}`);
   return { outcome: "failed", error };
 }

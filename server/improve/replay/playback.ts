@@ -1,12 +1,13 @@
 import { type HistoryEvent, type Input, type RunOutcome, type Started, system } from "../../engine/events.ts";
 import { computeOutcome } from "../../engine/instant.ts";
 import { hasEnded, type Run, type State, type Wait } from "../../engine/state.ts";
-import { kindOf } from "../../engine/steps.ts";
+import { hasChildren, ownKindOf } from "../../engine/steps.ts";
 import { start, transition } from "../../engine/transition.ts";
 import { Refusal } from "../../errors.ts";
 import { findStep, stepOf } from "../../flows/find-step.ts";
 import type { Flow, Step } from "../../flows/flow.ts";
-import { namesStep } from "../../flows/reads-result.ts";
+import { readsStep } from "../../flows/reads-result.ts";
+import { stepKinds } from "../../flows/step-kinds.ts";
 import { counted } from "../../text/counted.ts";
 import { flowChanges, gateCommands } from "../flow-changes.ts";
 import type { Findings } from "./findings.ts";
@@ -81,6 +82,14 @@ export class Playback {
     if (!recorded) return this.#runOut("nobody settled this wait");
     if (!recorded.action) return false;
     if (old && step.kind === "ask") noteUntested(this.#findings, old, step);
+    const allowedMs = (wait.deadline ?? Infinity) - wait.since;
+    const timedOut = recorded.action.type === "wait_timed_out";
+    if (timedOut && (old?.kind !== "ask" || allowedMs > (old.wait_timeout_ms ?? 0)))
+      return this.#runOut("nobody had answered yet when this wait timed out");
+    if (!timedOut && recorded.ms > allowedMs) {
+      this.#findings.differ("limit", step.id, `${step.id} would now time out before the answer came.`);
+      return this.#feed({ type: "wait_timed_out", wait_id: wait.id });
+    }
     try {
       return this.#feed({ ...recorded.action, wait_id: wait.id });
     } catch (error) {
@@ -94,7 +103,7 @@ export class Playback {
   #run(run: Run): boolean {
     const step = stepOf(this.#flow, run.step);
     const old = findStep(this.#recorded.flow, run.step);
-    const isOwn = run.role !== "step" || (old?.kind === step.kind && kindOf(old) === kindOf(step));
+    const isOwn = run.role !== "step" || (old?.kind === step.kind && ownKindOf(old) === ownKindOf(step));
     const recorded = isOwn ? this.#recording.nextRun(run.role, run.step) : undefined;
     const { unfinished } = this.#recording;
     if (!recorded && unfinished && run.step === this.#recorded.step) {
@@ -107,8 +116,8 @@ export class Playback {
       return this.#runOut(`the flow has gone ${counted(MOST_UNRECORDED_RUNS, "run")} past it`);
     if (
       run.role === "step" &&
-      step.kind === "set" &&
-      kindOf(step) === "set" &&
+      !hasChildren(step) &&
+      stepKinds[step.kind].computes &&
       (!recorded || (this.#recomputes && gateCommands(step).length === 0))
     )
       return this.#end(run, computeOutcome(this.#flow, this.state, step));
@@ -132,8 +141,7 @@ export class Playback {
 
   /** Where no route can depend on a new step's result, the rest of the record still has something to say. */
   #passOver(run: Run, step: Step): boolean {
-    const deciding = this.#flow.steps.map((each) => [each.next, each.kind === "set" && each.set]);
-    if (namesStep(deciding, step.id))
+    if (this.#flow.steps.some((each) => readsStep(each, ["next", "if", "set"], step.id)))
       return this.#runOut("the step is new, and the route depends on its result");
     const message = `The record runs out at ${step.id}, which is new. The replay goes on as if it passed.`;
     this.#findings.caveat("record_ends", step.id, message);

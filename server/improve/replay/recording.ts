@@ -1,5 +1,5 @@
 import { isActionName } from "../../engine/actions.ts";
-import type { ActionInput, EventOf, HistoryEvent, Role } from "../../engine/events.ts";
+import type { ActionInput, EventOf, HistoryEvent, Role, WaitTimedOut } from "../../engine/events.ts";
 import type { Cause } from "../../engine/waits.ts";
 import { causes } from "../../engine/waits.ts";
 
@@ -9,8 +9,8 @@ export type RecordedRun = {
   ending: EventOf<"run_ended" | "run_lost">;
 };
 
-/** `action` is missing for a wait that is still open. */
-type RecordedWait = { action?: ActionInput };
+/** `action` is missing for a wait that is still open. `ms` is how long it waited. */
+type RecordedWait = { action?: ActionInput | WaitTimedOut; since: number; ms: number };
 
 const runKey = (role: Role | undefined, step: string | undefined) => `${role} ${step}`;
 // An approval comes before whichever step is first.
@@ -35,9 +35,9 @@ export class Recording {
         waits = [];
       } else if (event.type === "wait") {
         if (causes[event.cause].withinRun) waits.push(event);
-        else open = add(this.#waits, waitKey(event.cause, event.step), {});
-      } else if (event.type !== "propose" && isActionName(event.type)) {
-        if (open) open.action = event as ActionInput;
+        else open = add(this.#waits, waitKey(event.cause, event.step), { since: event.at, ms: 0 });
+      } else if (event.type === "wait_timed_out" || (event.type !== "propose" && isActionName(event.type))) {
+        if (open) Object.assign(open, { action: event, ms: event.at - open.since });
         else stopped = event.type === "stop";
         open = undefined;
       }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Started } from "../../engine/events.ts";
 import type { Status } from "../../engine/state.ts";
-import { kindOf } from "../../engine/steps.ts";
+import { hasChildren } from "../../engine/steps.ts";
 import { messageOf } from "../../errors.ts";
 import { argumentsFor } from "../../flow-runs/past-arguments.ts";
 import { bindArguments } from "../../flows/bind-arguments.ts";
@@ -64,16 +64,17 @@ function playAndCompare(findings: Findings, recorded: Recorded, flow: Flow, star
   const now = courseOf(events);
   if (!isDeepStrictEqual(recorded.flow.budget, flow.budget)) {
     applyBudget(findings, now, events, recorded.flow.budget, flow.budget);
-    if (flow.steps.some((step) => kindOf(step) === "flow"))
+    if (flow.steps.some((step) => hasChildren(step)))
       findings.caveat("untested", null, "What child flow runs spent is not held against the changed budget.");
   }
   // A fork gets a worktree, whatever its file says.
   const movesWork = !started.fork?.commit && recorded.flow.workspace !== flow.workspace;
-  if (recorded.flow.agent !== flow.agent || movesWork)
+  const agentOf = ({ agent, model, options }: Flow) => JSON.stringify([agent, model, options]);
+  if (agentOf(recorded.flow) !== agentOf(flow) || movesWork)
     findings.caveat(
       "untested",
       null,
-      "The flow's agent or workspace has changed. The recorded outcomes stand in.",
+      "The flow's agent, model or workspace has changed. The recorded outcomes stand in.",
     );
 
   const asks = state.wait?.cause === "question" && findStep(flow, state.step)?.kind === "ask";

@@ -1,8 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import { Refusal } from "../../errors.ts";
-import { findFlow, validFlow } from "../../flows/catalog.ts";
+import { findFlow, promptsAround, validFlow } from "../../flows/catalog.ts";
 import type { Flow } from "../../flows/flow.ts";
 import { parseFlow } from "../../flows/parse-flow.ts";
+import type { PromptReader } from "../../flows/prompt-files.ts";
 import { catalogOf, findProject, projectOf } from "../../projects/projects.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
@@ -35,8 +36,8 @@ async function replayAll(core: Core, heads: FlowRunHead[], flow: Flow): Promise<
   return replays;
 }
 
-export function checkedSource(name: string, source: string): Flow {
-  return validFlow({ ...parseFlow(source), path: `${name}.yaml` });
+export function checkedSource(name: string, source: string, prompts?: PromptReader): Flow {
+  return validFlow({ ...parseFlow(source, prompts), path: `${name}.yaml` });
 }
 
 /** The flow's last ended flow runs against `source`, or else against its file as it is now. */
@@ -47,7 +48,9 @@ export async function replayFlow(
   const { name, source } = query;
   const project = await findProject(core, query.project);
   const flow =
-    source === undefined ? validFlow(findFlow(catalogOf(core, project), name)) : checkedSource(name, source);
+    source === undefined
+      ? validFlow(findFlow(catalogOf(core, project), name))
+      : checkedSource(name, source, promptsAround(catalogOf(core, project)));
   return replayAll(core, await lastEnded(core, project.id, name, query.limit), flow);
 }
 
@@ -58,7 +61,11 @@ export async function replayFlowRun(
 ): Promise<FlowRunReplay[]> {
   if (own && source !== undefined) throw new Refusal("invalid", "Give either source or own, not both.");
   const head = await core.flowRuns.head(id);
-  if (source !== undefined) return replayAll(core, [head], checkedSource(head.name, source));
-  const flow = own ? head.flow : validFlow(findFlow(catalogOf(core, await projectOf(core, head)), head.name));
+  if (own) return replayAll(core, [head], head.flow);
+  const catalog = catalogOf(core, await projectOf(core, head));
+  const flow =
+    source === undefined
+      ? validFlow(findFlow(catalog, head.name))
+      : checkedSource(head.name, source, promptsAround(catalog));
   return replayAll(core, [head], flow);
 }

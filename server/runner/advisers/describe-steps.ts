@@ -1,6 +1,7 @@
 import type { State } from "../../engine/state.ts";
 import type { Flow, Step } from "../../flows/flow.ts";
 import { bareExpression } from "../../flows/liquid.ts";
+import { stepKinds } from "../../flows/step-kinds.ts";
 import { counted } from "../../text/counted.ts";
 import { quoteInline } from "../../text/quoting.ts";
 import { oneLine } from "../../text/shorten.ts";
@@ -20,12 +21,9 @@ export function describeSteps(flow: Flow, state: State): string {
 }
 
 function purposeOf(step: Step): string {
-  if ("prompt" in step) return `an agent's task${openingOf(step.prompt)}`;
-  if ("ask" in step) return `a question for a person${openingOf(step.ask)}`;
-  if ("run" in step) return `runs ${quoteInline(oneLine(step.run, PURPOSE_LENGTH))}`;
-  if ("set" in step) return `sets ${quoteInline(Object.keys(step.set))}`;
-  if ("flow" in step) return `runs the flow ${step.flow}`;
-  return `uses ${step.uses}`;
+  const quote = (text: string) => quoteInline(oneLine(text, PURPOSE_LENGTH));
+  const condition = step.if ? `, only if ${oneLine(bareExpression(step.if), PURPOSE_LENGTH)}` : "";
+  return stepKinds[step.kind].purpose(step, { opening: openingOf, quote }) + condition;
 }
 
 /** A template's first paragraph, without the template syntax. */

@@ -19,7 +19,7 @@ export async function limitsOver(core: Core, flowRun: FlowRunHead): Promise<Pare
   return above.flatMap(({ id, flow, state }, index) => {
     const child = above[index + 1] ?? flowRun;
     const step = stepOf(flow, state.step);
-    const ms = step.kind === "flow" ? step.child_timeout_ms : undefined;
+    const ms = "child_timeout_ms" in step ? step.child_timeout_ms : undefined;
     return ms && state.run?.id === child.parentRunId
       ? [{ parentId: id, runId: state.run.id, childId: child.id, ms }]
       : [];

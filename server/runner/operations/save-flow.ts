@@ -1,21 +1,11 @@
-import { z } from "zod";
+import type { Operation } from "../../flow-runs/operation.ts";
 import { flowIfThere } from "../../flows/catalog.ts";
 import { saveFlowAs } from "../../projects/flow-files.ts";
 import { catalogOf } from "../../projects/projects.ts";
 import { readHistory } from "../../store/read-flow-runs.ts";
-import type { Operation } from "../steps/uses.ts";
-import { parseInputs } from "./inputs.ts";
-
-const schema = z.object({
-  name: z.string(),
-  scope: z.enum(["project", "global"]),
-  source: z.string(),
-  replaces: z.string().nullable().default(null),
-});
 
 /** Writing a flow takes an admin, so this writes only the file that one saw and allowed on this flow run's card. */
-export const saveFlowFile: Operation = async ({ core, project, flowRun }, inputs) => {
-  const save = parseInputs(schema, inputs);
+export const saveFlowFile: Operation<"save_flow"> = async ({ core, project, flowRun }, save) => {
   const opening = await readHistory(core.db.prisma, flowRun.id, {
     where: { type: { in: ["started", "allow"] } },
     take: 2,

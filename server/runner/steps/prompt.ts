@@ -52,8 +52,23 @@ export async function promptStep(context: RunContext, step: StepOf<"prompt">): P
     checkReport: (raw) => checkReport(context, step, raw),
     permissions: step.permissions,
     context: step.context,
+    ...modelOf(context, step, agent),
     sessionRules: step.session_rules ?? [],
   });
+}
+
+/** The flow's own model and options are not for a step that names another agent. */
+function modelOf(
+  { flowRun: { flow }, scope }: RunContext,
+  step: StepOf<"prompt">,
+  agent: string | undefined,
+) {
+  const ofFlow = !flow.agent || flow.agent.toLowerCase() === agent?.toLowerCase() ? flow : undefined;
+  const own = Object.entries(step.options ?? {})
+    .map(([id, value]) => [id, typeof value === "string" ? renderText(value, scope).trim() : value] as const)
+    .filter(([, value]) => value !== "");
+  const model = renderText(step.model ?? "", scope).trim() || ofFlow?.model;
+  return { model, options: { ...ofFlow?.options, ...Object.fromEntries(own) } };
 }
 
 /** A model that is not told a field's type tends to send JSON as a string. References would not resolve in here. */

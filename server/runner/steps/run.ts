@@ -1,6 +1,6 @@
 import { messageOf, Refusal } from "../../errors.ts";
 import type { Json, StepOf } from "../../flows/flow.ts";
-import { stepsWithResultRead } from "../../flows/reads-result.ts";
+import { isResultRead } from "../../flows/reads-result.ts";
 import { RESULT_TOO_LARGE } from "../../flows/result-checks.ts";
 import { renderText } from "../../flows/templates.ts";
 import { parseExactJson } from "../../text/exact-json.ts";
@@ -14,7 +14,7 @@ export async function commandStep(context: RunContext, step: StepOf<"run">): Pro
     Object.entries(step.env ?? {}).map(([name, value]) => [name, renderText(value, scope)]),
   );
   const stdin = step.stdin === undefined ? undefined : renderText(step.stdin, scope);
-  const needsStdout = isResultRead(context, step);
+  const needsStdout = needsResult(context, step);
   const { error, stdout, tail } = await runShell(context, step.run, { env, stdin, needsStdout });
   if (needsStdout && stdout === null)
     return { outcome: "failed", error: `${RESULT_TOO_LARGE}. Write large output to a file.` };
@@ -37,7 +37,7 @@ function parse(stdout: string): Json {
 }
 
 /** Output that nothing reads is only a log, and may be of any length. */
-function isResultRead({ flowRun }: RunContext, step: StepOf<"run">): boolean {
+function needsResult({ flowRun }: RunContext, step: StepOf<"run">): boolean {
   if (step.output !== undefined || step.gates || flowRun.parentId !== null) return true;
-  return stepsWithResultRead(flowRun.flow).has(step.id);
+  return isResultRead(flowRun.flow, step.id);
 }

@@ -18,7 +18,7 @@ import { WaitCharts } from "./wait-charts";
 const REST_MS = 5000;
 
 export function Insights({ project, name }: { project?: number; name: string }) {
-  const [limit, setLimit] = useState(sample.usual);
+  const [limit, setLimit] = useState<number>(sample.usual);
   const { canAct } = useMe();
   const options = trpc.insights.get.queryOptions(
     { project, name, limit },

@@ -1,23 +1,16 @@
 import { z } from "zod";
-import type { Json } from "../../flows/flow.ts";
-import { gates } from "../../improve/gates/gates.ts";
-import type { Operation } from "../steps/uses.ts";
-import { improvementOf, sealedInputs } from "./improvement-inputs.ts";
-import { parseInputs } from "./inputs.ts";
+import type { Operation } from "../../flow-runs/operation.ts";
+import { gates } from "../gates/gates.ts";
+import { improvementOf } from "./improvement-inputs.ts";
 
 const REPAIRS = 1;
 const PROBLEMS_SHOWN = 30;
 
-const schema = sealedInputs.extend({
-  check: z.enum(Object.keys(gates) as (keyof typeof gates)[]),
-  proposal: z.custom<Json>().optional(),
-});
-
 const earlierResult = z.object({ repairs: z.int() }).catch({ repairs: 0 });
 
 /** The first time that a gate does not pass, its result asks for a repair. The second time, its step fails. */
-export const gate: Operation = async (context, inputs) => {
-  const { check, proposal, ...sealed } = parseInputs(schema, inputs);
+export const gate: Operation<"gate"> = async (context, inputs) => {
+  const { check, proposal, ...sealed } = inputs;
   const verdict: { problems: string[]; seal?: string } = await gates[check](
     improvementOf(context, sealed),
     proposal,

@@ -10,7 +10,7 @@ import type { Ending, RunContext } from "../run-context.ts";
 
 const ERRORS_SHOWN = 10;
 
-/** The end of a `flow` or `for_each` step, once `advanceChildren` has found that its children have ended. */
+/** The end of a step with children, once `advanceChildren` has found that its children have ended. */
 export async function collectChildren(context: RunContext, step: Step): Promise<Ending> {
   const { core, runId } = context;
   const children = await core.flowRuns.heads({ where: { parentRunId: runId } });
@@ -20,21 +20,31 @@ export async function collectChildren(context: RunContext, step: Step): Promise<
   const [cause] = unfinished.toSorted(
     (a, b) => a.since - b.since || a.state.status.localeCompare(b.state.status),
   );
-  if (cause) return { outcome: "failed", error: await describeFailure(context, cause) };
+  if (cause && !(step.allow_failures && unfinished.length < children.length))
+    return { outcome: "failed", error: await describeFailure(context, cause) };
 
-  const results: Json[] = [];
-  const errors = await keepChanges(context, children);
-  for (const child of children.filter(({ id }) => !errors.has(id))) {
+  const done = children.filter(({ state }) => state.status === "done");
+  const results: Json[] = children.map(() => null);
+  const errors = await keepChanges(context, done);
+  const hasConflict = errors.size > 0;
+  for (const child of done.filter(({ id }) => !errors.has(id))) {
     const result = lastResult(await withOutcomes(core.db.prisma, child));
     // A child that is one step has checked its own result.
     const error = step.kind === "flow" ? await checkResult(context, step, result) : undefined;
     if (error) errors.set(child.id, `${child.name} #${child.id}: ${error}`);
-    results.push(result);
+    else results[indexOf(child)] = result;
   }
-  if (errors.size === 0)
-    return endWith(context, {}, step.for_each === undefined ? (results[0] ?? null) : results);
+  const isAllowed = step.allow_failures && !hasConflict && errors.size < done.length;
+  if (errors.size === 0 || isAllowed) return endWithAll(context, step, results);
   const error = errors.values().take(ERRORS_SHOWN).toArray().join("\n");
   return { outcome: "failed", error, rejected: [...errors.keys()] };
+}
+
+function endWithAll(context: RunContext, step: Step, results: Json[]): Promise<Ending> {
+  if (step.for_each !== undefined) return endWith(context, {}, results);
+  if (step.kind !== "together") return endWith(context, {}, results[0] ?? null);
+  const named = Object.keys(step.together).map((name, index) => [name, results[index] ?? null]);
+  return endWith(context, step, Object.fromEntries(named));
 }
 
 async function describeFailure({ core }: RunContext, child: FlowRunHead): Promise<string> {

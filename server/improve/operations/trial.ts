@@ -1,21 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
 import { system } from "../../engine/events.ts";
 import { hasEnded } from "../../engine/state.ts";
 import { stopIfOpen } from "../../flow-runs/act.ts";
-import { passedImprovement } from "../../improve/gates/gates.ts";
-import { outcomeOf, startTrials } from "../../improve/trial.ts";
-import type { RunContext } from "../run-context.ts";
-import type { Operation } from "../steps/uses.ts";
-import { improvementOf, requireAgreement, sealedInputs, trialBudget } from "./improvement-inputs.ts";
-import { parseInputs } from "./inputs.ts";
+import type { Operation, OperationContext } from "../../flow-runs/operation.ts";
+import { passedImprovement } from "../gates/gates.ts";
+import { outcomeOf, startTrials } from "../trial.ts";
+import { improvementOf, requireAgreement } from "./improvement-inputs.ts";
 
 const POLL_MS = 1000;
-
-const schema = sealedInputs.extend({
-  flow_runs: z.union([z.array(z.int()), z.string()]),
-  budget: trialBudget,
-});
 
 /** A list, or ids as a person types them. */
 function idsIn(given: number[] | string): number[] {
@@ -26,9 +18,8 @@ function idsIn(given: number[] | string): number[] {
 }
 
 /** Tries the sealed edit on past inputs, and ends when the trials have. Each is a flow run with its own cards. */
-export const trial: Operation = async (context, inputs) => {
+export const trial: Operation<"trial"> = async (context, given) => {
   const { core, flowRun, runId } = context;
-  const given = parseInputs(schema, inputs);
   requireAgreement(context, "a live trial");
   const { evidence, edit, edited } = await passedImprovement(improvementOf(context, given));
   const request = {
@@ -50,7 +41,7 @@ export const trial: Operation = async (context, inputs) => {
   };
 };
 
-async function untilEnded({ core, live, flowRun }: RunContext, ids: number[]): Promise<void> {
+async function untilEnded({ core, live, flowRun }: OperationContext, ids: number[]): Promise<void> {
   // The trials count their own work, under their own budget, and their cards may wait for days.
   live.clock.pause();
   try {

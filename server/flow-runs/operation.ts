@@ -1,0 +1,38 @@
+import type { Scope } from "../flows/flow.ts";
+import type { Json } from "../flows/json.ts";
+import type { InputsOf, OperationName } from "../flows/operations.ts";
+import type { Project } from "../projects/projects.ts";
+import type { Core } from "../store/core.ts";
+import type { FlowRun } from "../store/flow-run.ts";
+import type { LogWriter } from "../store/run-log/log-writer.ts";
+import type { Workspace } from "./workspaces.ts";
+
+/** What an operation has to work with. */
+export type OperationContext = {
+  core: Core;
+  project: Project;
+  flowRun: FlowRun;
+  runId: number;
+  scope: Scope;
+  log: LogWriter;
+  live: {
+    /** Aborted by a stop or a time-out. */
+    signal: AbortSignal;
+    clock: { pause(): void };
+    /** Marks the run as doing no work until `waiting` settles. */
+    idly<Result>(waiting: Promise<Result>): Promise<Result>;
+  };
+  /** Opens the workspace on first use. What the run changes there from then on is recorded. */
+  workspace(): Promise<Workspace>;
+  /**
+   * Writes to history what the step does outside the server, as in "pushed a branch". It throws once the run has
+   * been stopped, so a call before each such action both announces it and keeps a stopped run from taking it.
+   */
+  record(message: string): Promise<void>;
+};
+
+/** It may be run again after a crash, so doing it twice must be harmless. */
+export type Operation<Name extends OperationName, Context = OperationContext> = (
+  context: Context,
+  inputs: InputsOf<Name>,
+) => Promise<Json>;
