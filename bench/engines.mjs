@@ -7,23 +7,19 @@ const POSTGRES = ["needs-you-pg", "dbos-pg", "openworkflow-pg", "langgraph-pg"];
 // Parking 10,000 runs takes these two minutes as they ship. The variants list with the same query.
 const LISTS = ["needs-you-sqlite", "openworkflow-sqlite-tick", "langgraph-sqlite"];
 
+const throughput = (database, peers, target) =>
+  Object.entries({ w1a: 10, w1c: 200 }).map(([workload, length]) => ({
+    name: `steps per second, 50 at once of ${length} steps, ${database}`,
+    workload,
+    peers,
+    metric: "stepsPerSecond",
+    rate: true,
+    target,
+  }));
+
 const MEASURES = [
-  {
-    name: "steps per second, 50 at once, SQLite",
-    workload: "w1a",
-    peers: SQLITE,
-    metric: "stepsPerSecond",
-    rate: true,
-    target: 4,
-  },
-  {
-    name: "steps per second, 50 at once, PostgreSQL",
-    workload: "w1a",
-    peers: POSTGRES,
-    metric: "stepsPerSecond",
-    rate: true,
-    target: 4,
-  },
+  ...throughput("SQLite", SQLITE, 10),
+  ...throughput("PostgreSQL", POSTGRES, 4),
   { name: "ms per step, one flow run alone", workload: "w1b", peers: SQLITE, metric: "msPerStep", target: 1 },
   { name: "ms from answer to next step, p50", workload: "w2", peers: SQLITE, metric: "p50Ms", target: 1 },
   { name: "ms from answer to next step, p99", workload: "w2", peers: SQLITE, metric: "p99Ms", target: 1 },

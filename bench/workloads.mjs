@@ -38,13 +38,16 @@ const inbox = (waiting) => async (engine, probe) => {
   return { listMs: percentile(times, 50) };
 };
 
+const throughput = (runs, length) => async (engine, probe) => {
+  await warmUp(engine, probe);
+  const ms = await timed(() => inFlight(runs, WIDTH, (i) => engine.chain(`run-${i}`, length)));
+  assert.equal(probe.stepTimes.length, runs * length);
+  return { stepsPerSecond: (runs * length) / (ms / 1000) };
+};
+
 export const workloads = {
-  async w1a(engine, probe) {
-    await warmUp(engine, probe);
-    const ms = await timed(() => inFlight(200, WIDTH, (i) => engine.chain(`run-${i}`, 10)));
-    assert.equal(probe.stepTimes.length, 2000);
-    return { stepsPerSecond: 2000 / (ms / 1000) };
-  },
+  w1a: throughput(200, 10),
+  w1c: throughput(WIDTH, 200),
 
   // First step's start to last step's start, so a worker's pick-up delay is not spread over the steps.
   async w1b(engine, probe) {

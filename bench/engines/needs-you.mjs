@@ -5,19 +5,20 @@ import { act } from "../../server/flow-runs/act.ts";
 import { readLane } from "../../server/flow-runs/list-flow-runs.ts";
 import { startFlowRun } from "../../server/flow-runs/start-flow-run.ts";
 import { events, PG_SETTINGS_SQL, payload, question, sqliteSettings } from "../common.mjs";
+import { CHAIN_LENGTHS } from "../workloads.mjs";
 
 const person = { kind: "person", id: "bench", name: "owner", via: "api" };
-const args = { id: { type: "string" }, total: { type: "int" } };
+const args = { id: { type: "string" } };
 
-// Ordinary flow files. Like LangGraph's chain, this one is a step that loops on itself.
+/** Distinct `set` steps, each of which fills a template. */
+const chain = (length) =>
+  Object.fromEntries(
+    Array.from({ length }, (_, n) => [`work${n}`, { set: payload(`{{ steps.work${n}.runs }}`) }]),
+  );
+
+// Ordinary flow files.
 const flows = {
-  chain: {
-    work: {
-      set: payload("{{ steps.work.runs }}"),
-      max_runs: 1000,
-      next: [{ when: "steps.work.runs < args.total", to: "work" }, { to: "end" }],
-    },
-  },
+  ...Object.fromEntries(CHAIN_LENGTHS.map((length) => [`chain-${length}`, chain(length)])),
   human: {
     before: { set: payload(0) },
     ask: { ask: question("{{ args.id }}") },
@@ -44,8 +45,8 @@ export async function open({ dir, pgUrl, onStep, onAnswered }) {
       const { args, step, status, outcomes } = flowRun.state;
       if (status !== "running") settled.fire(args.id);
       else if (!effects.some(({ type }) => type === "start")) continue;
-      else if (step === "work") onStep();
-      else if (step === "after") onAnswered(args.id, outcomes.ask.result);
+      else if (step.startsWith("work")) onStep();
+      else if (step === "after") onAnswered(args.id, outcomes.get("ask").result);
     }
   });
 
@@ -67,7 +68,7 @@ export async function open({ dir, pgUrl, onStep, onAnswered }) {
   return {
     settings: () => (pgUrl ? firstRow(PG_SETTINGS_SQL) : sqliteSettings(firstRow)),
     chain: (id, total) =>
-      untilSettled(id, () => startFlowRun(app, { flow: "chain", args: { id, total } }, person)),
+      untilSettled(id, () => startFlowRun(app, { flow: `chain-${total}`, args: { id } }, person)),
     park: (id) => untilSettled(id, () => startFlowRun(app, { flow: "human", args: { id } }, person)),
     answer(id, answer) {
       const [flowRunId, wait_id] = cards.get(id);

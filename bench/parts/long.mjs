@@ -15,7 +15,12 @@ const work = {
   max_runs: STEPS,
   next: [{ when: "steps.work.runs < args.steps", to: "work" }, { to: "end" }],
 };
+const distinct = (length) => ({
+  steps: Object.fromEntries(Array.from({ length }, (_, n) => [`s${n}`, { set: { n: `{{ ${n} }}` } }])),
+});
 const flows = {
+  of300: distinct(300),
+  of3000: distinct(3000),
   plain: { args, steps: { work } },
   heavy: { args, steps: { first: { run: "head -c 5000000 /dev/zero | tr '\\0' x" }, work } },
 };
@@ -39,6 +44,11 @@ function msPerStep(ends, from) {
   return percentile(times, 50);
 }
 
+async function msPerDistinctStep(server, length) {
+  const { started_at, since } = await server.api(`/flow-runs/${await server.finish(`of${length}`)}`);
+  return (new Date(since) - new Date(started_at)) / length;
+}
+
 export async function long({ scratch, repeat }) {
   await using server = await serve(newSite(scratch, { flows }));
   await server.finish("plain", { steps: 3000 });
@@ -53,7 +63,11 @@ export async function long({ scratch, repeat }) {
   const reads = await inTurns([short, plain], (id) => timed(() => server.api(`/flow-runs/${id}`)), {
     samples: repeat * 5,
   });
+  const perStep = await inTurns([300, 3000], (length) => msPerDistinctStep(server, length), {
+    samples: repeat,
+  });
   return {
+    "ms per step, in flows of 300 and of 3,000 distinct steps": growth(perStep, 1.5),
     "ms per step, from the 10th and up to the 10,000th": growth([early, late(plainEnds)], 1.5),
     "the same, the late ones after a 5 MB result": growth([early, late(heavyEnds)], 1.5),
     "ms to read a flow run of 10 and of 10,000 steps": growth(reads, 1.5),

@@ -197,8 +197,6 @@ describe("limits", () => {
 });
 
 test.each([
-  ["a: {prompt: p, model: haiku}", "choose one with session_rules"],
-  ["a: {run: x, if: y}", "put the condition on a route"],
   ["a: {run: x, on_failure: a}", 'did you mean "on_fail"?'],
   ["- run: x", 'start each entry with "NAME:"'],
 ])("%j, as another tool would have it, gets a pointer", (steps, advice) => {
@@ -271,4 +269,21 @@ test("the JSON Schema for editors takes a flow and refuses an unknown key", () =
   const validate = new Ajv2020({ allowUnionTypes: true }).compile(flowJsonSchema());
   expect(validate({ description: "d", steps: { a: { run: "x", next: [{ to: "end" }] } } })).toBe(true);
   expect(validate({ description: "d", steps: { a: { rnu: "x" } } })).toBe(false);
+});
+
+test.for([
+  ["a: {ask: Q, retries: 1}", "has no effect on a question"],
+  ["a: {ask: Q, options: {x: y}}", "must be a list"],
+  ["a: {prompt: P, options: [x]}", "must be a map"],
+  ["a: {run: x, allow_failures: true}", 'needs a "for_each" or a "together"'],
+  ["a: {run: x, model: big}", "is for prompt steps"],
+  ["a: {prompt: P, prompt_file: p.md}", "keep one of the two"],
+  ["a: {together: {}}", "needs at least one step"],
+  ["a: {together: {b: {run: x, next: a}}}", 'unknown key "next"'],
+  ["a: {together: {b: {retries: 1}}}", "needs one of"],
+  ["a: {together: {b: {ask: '{{ item }}'}}}", '"item" exists only'],
+  ["a: {run: x, if: flow_run.name}", "it has only id"],
+])("%s is refused, with the cause", ([step, cause]) => {
+  const { errors } = parseFlow(`description: D\nsteps:\n  ${step}\n`);
+  expect(errors).toMatchObject([{ line: 3, message: expect.stringContaining(cause) }]);
 });

@@ -65,7 +65,7 @@ test("stopping a parent stops its children and theirs", async () => {
     middle: { steps: { call: { flow: "leaf" } } },
     leaf: { steps: { gate: { ask: "Well?" } } },
   };
-  const server = await startServer({ flows });
+  const server = await startServer({ git: true, flows });
   const id = await server.start("top", { list: [1, 2, 3] });
   await expect.poll(async () => (await server.api("/flow-runs?status=waiting")).items).toHaveLength(2);
   await server.api(`/flow-runs/${id}/stop`, {});

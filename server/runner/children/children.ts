@@ -1,12 +1,11 @@
-import { saveUnmergedChildren } from "../../flow-runs/save-flow-run.ts";
 import { system } from "../../engine/events.ts";
 import type { Status } from "../../engine/state.ts";
 import { mayWrite } from "../../engine/steps.ts";
 import { Refusal } from "../../errors.ts";
 import { stopChildren } from "../../flow-runs/act.ts";
+import { saveUnmergedChildren } from "../../flow-runs/save-flow-run.ts";
 import { type Beginning, beginFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { stepOf } from "../../flows/find-step.ts";
-import { accessOf } from "../../flows/step-kinds.ts";
 import { limits } from "../../limits.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRun } from "../../store/flow-run.ts";

@@ -127,11 +127,11 @@ test("a flow run keeps its copy of a prompt file, and a model and options hold f
   writeFileSync(join(folder, "prompts/first.md"), "Changed\n{{ args.nope }}");
   await server.act(id, "answer", { answer: "hello" });
   await server.until(id, { status: "done" });
-  expect(server.agent.prompts()).toMatchObject([
+  expect(server.agent.seen("prompt")).toMatchObject([
     { text: expect.stringMatching(/^Say\nhello\n/), options: { model: "big", effort: "high" } },
     { options: { model: "medium", effort: "low" } },
   ]);
-  expect((await server.send("/flow-runs", { flow: "flow" })).body.error.message).toContain(
+  expect((await server.send("/flow-runs", { flow: "flow" })).body.message).toContain(
     "prompts/first.md:2: args.nope is not declared",
   );
 
