@@ -8,6 +8,7 @@ import { signalOf } from "./flow-runs/signal-of.ts";
 import { Watchers } from "./flow-runs/watch.ts";
 import { assumeProject } from "./projects/assume-project.ts";
 import { addProject } from "./projects/projects.ts";
+import { saveRules } from "./projects/rules.ts";
 import { watchDeadlines } from "./runner/deadlines.ts";
 import { workAlone } from "./runner/queue.ts";
 import { Runner } from "./runner/runner.ts";
@@ -68,7 +69,7 @@ export async function openApp(options: AppOptions): Promise<App> {
     );
     const flowRuns = opened(new FlowRunStore(store.db));
     const core: Core = { ...store, flowRuns, signals, defaultProjectId: project?.id };
-    flowRuns.hooks.push(auditCommits, raiseBudgets, rememberAnswers, indexWords);
+    flowRuns.hooks.push(auditCommits, raiseBudgets, rememberAnswers, saveRules, indexWords);
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
     const activity = watchActivity(core);
     opened(startUpkeep(core));

@@ -159,6 +159,18 @@ function conformance(name) {
     expect(readdirSync(cwd)).toEqual([]);
   });
 
+  test("is interrupted and told why a command was denied", async () => {
+    const { run, agent } = await bench(() => ({
+      "Do the work": [{ run: "touch ran.txt" }, { hang: true }],
+      "Leave the files alone": [submitDone],
+    }));
+    const inbox = [];
+    const { outcome, cards } = await run({ inbox, allow: () => !inbox.push("Leave the files alone.") });
+    expect(outcome).toEqual(reportedDone);
+    expect(cards).toMatchObject([{ rules: [{ kind: "command", value: "touch ran.txt" }] }]);
+    expect(agent.calls.at(-1).conversation).toContain("Do the work");
+  });
+
   test("as an adviser, changes nothing and raises no card", async () => {
     const { run, cwd } = await bench(changes);
     expect(await run({ adviser: true })).toMatchObject({ outcome: reportedDone, cards: [] });

@@ -1,11 +1,14 @@
 import { Fragment, type ReactNode } from "react";
 import type { Action, ActionName } from "@/server/engine/actions.ts";
 import { actions } from "@/server/engine/actions.ts";
+import { describeRules } from "@/server/engine/permission.ts";
+import { rulesIn } from "@/server/engine/state.ts";
 import { effectOf } from "@/server/engine/waits.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import { useMe } from "../client/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+import { ExactText } from "../ui/exact-text";
 import { formFieldsOf, opensForm } from "./action-draft";
 import type { Acting } from "./use-act";
 import { hintOf } from "./words";
@@ -20,9 +23,15 @@ export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }:
   // Where the Orchestrator proposes it, Stop is the usual choice and no last resort.
   const isAside = (action: ActionName) => action === "stop" && wait.cause !== "stop_proposed";
   const hint = mayAllow && hintOf(wait);
+  const rules = isAdmin && rulesIn(wait.detail);
   return (
     <>
-      {hint && <p className="text-xs text-muted wrap-anywhere">{hint}</p>}
+      {hint && (
+        <p className="text-xs text-muted wrap-anywhere">
+          {hint}
+          {rules && <ExactText>{` “Always” covers ${describeRules(rules)}, in this project.`}</ExactText>}
+        </p>
+      )}
       <div className="flex flex-wrap gap-1.5 max-sm:*:px-2!">
         {offered.map((action) => (
           <Fragment key={action}>
@@ -59,6 +68,14 @@ export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }:
                 onClick={() => act({ action: { action, for_flow_run: true }, from: "for_flow_run" })}
               >
                 Allow for this flow run
+              </Button>
+            )}
+            {action === "allow" && rules && (
+              <Button
+                busy={busy === "always"}
+                onClick={() => act({ action: { action, always: true }, from: "always" })}
+              >
+                Allow always
               </Button>
             )}
           </Fragment>

@@ -16,7 +16,7 @@ const leaves = (folder: string, path: string) =>
 /** What an agent asks to do. */
 export function Request({
   id,
-  request: { command, diffs, input },
+  request: { command, diffs, input, reason },
 }: {
   id: number;
   request: PermissionRequest;
@@ -26,6 +26,11 @@ export function Request({
     <>
       {folder && diffs?.some(({ path }) => leaves(folder, path)) && (
         <p className="notice text-xs">This writes outside the flow run's workspace.</p>
+      )}
+      {reason && (
+        <p className="text-muted wrap-anywhere">
+          <span className="font-medium">The agent says:</span> <ExactText>{reason}</ExactText>
+        </p>
       )}
       {/* Never folded: the end of a command matters as much as its start. */}
       {command !== undefined && (

@@ -54,6 +54,10 @@ export type AgentTask<Report> = {
   onUsage(usage: AgentUsage): void;
   /** Resolves when a person has decided. It may be called again before then. */
   askPermission(request: PermissionRequest): Promise<boolean>;
+  /** Called before a request goes ahead that `permissions` allow without a card. */
+  onAllowed?(request: PermissionRequest, permissions: Permissions): Promise<void>;
+  /** What people have to tell the agent, such as why they denied a request. The next prompt empties it. */
+  inbox?: string[];
 };
 
 export type AgentOutcome<Report> =

@@ -20,7 +20,8 @@ export async function collectReport<Report>(
   agent: Agent,
   task: AgentTask<Report>,
 ): Promise<AgentOutcome<Report>> {
-  let prompt = task.resumed ? `${task.prompt}\n\n${resumedNote}` : task.prompt;
+  const takeInbox = () => task.inbox?.splice(0) ?? [];
+  let prompt = [task.prompt, ...(task.resumed ? [resumedNote] : []), ...takeInbox()].join("\n\n");
   let nudged = false;
   let repairs = 0;
   let denials = 0;
@@ -33,6 +34,13 @@ export async function collectReport<Report>(
       turn = maskTurn(await conversation.say(prompt), task);
     } catch (error) {
       return outcomeOfError(error, agent, task, repairs);
+    }
+    // A report that was made without this news does not count.
+    if (task.inbox?.length) {
+      prompt = [...takeInbox(), `Go on with the work, and then report. ${conversation.howToReport}`].join(
+        "\n\n",
+      );
+      continue;
     }
     const checked = await checkTurn(turn, task);
     if (checked && "report" in checked) return { type: "report", report: checked.report, repairs };

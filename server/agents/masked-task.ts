@@ -28,5 +28,6 @@ export function maskedTask<Report>(task: AgentTask<Report>): AgentTask<Report> &
     flush,
     warn: (message) => task.warn(mask.text(message)),
     askPermission: (request) => task.askPermission(mask.data(request)),
+    onAllowed: async (request, permissions) => task.onAllowed?.(mask.data(request), permissions),
   };
 }

@@ -13,6 +13,7 @@ import { outgoingWebhooksRouter } from "./routers/outgoing-webhooks.ts";
 import { projectsRouter } from "./routers/projects.ts";
 import { pushRouter } from "./routers/push.ts";
 import { replayRouter } from "./routers/replay.ts";
+import { rulesRouter } from "./routers/rules.ts";
 import { schedulesRouter } from "./routers/schedules.ts";
 import { secretsRouter } from "./routers/secrets.ts";
 import { setupRouter } from "./routers/setup.ts";
@@ -40,6 +41,7 @@ export const appRouter = router({
   projects: projectsRouter,
   replay: replayRouter,
   push: pushRouter,
+  rules: rulesRouter,
   schedules: schedulesRouter,
   secrets: secretsRouter,
   setup: setupRouter,

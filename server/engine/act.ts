@@ -5,7 +5,7 @@ import { checkAction, expectWait, whatHappened } from "./check-action.ts";
 import type { Draft } from "./draft.ts";
 import { type ActionInput, asAction, asInput, type Claim, type WaitTimedOut } from "./events.ts";
 import { fail } from "./routes.ts";
-import { hasEnded } from "./state.ts";
+import { hasEnded, rulesIn } from "./state.ts";
 
 /** Taking a proposal is the action that it names, with the Proposer's run on record. */
 export function take(draft: Draft, runId: number): void {
@@ -31,9 +31,10 @@ export function act(draft: Draft, input: ActionInput): void {
     cause: wait.cause,
     budget,
     question,
+    rules: input.type === "allow" && input.always ? rulesIn(wait.detail) : undefined,
   });
   const rule = actionRules[input.type];
-  if (!rule.keepsWait) draft.closeWait(input.type);
+  if (!rule.keepsWait) draft.closeWait(input.type, input.type === "deny" ? input.reason : undefined);
   rule.apply(draft, input as never, wait, stepOf(draft.flow, wait.step));
 }
 

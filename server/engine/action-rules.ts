@@ -7,7 +7,7 @@ import type { Draft } from "./draft.ts";
 import { decideHosts } from "./failure.ts";
 import { choose, finish, runStep } from "./routes.ts";
 import { goOnUnlessHeld } from "./standstill.ts";
-import type { OpenWait, Wait } from "./state.ts";
+import { type OpenWait, rulesIn, type Wait } from "./state.ts";
 
 type Rule<Values> = {
   /** Throws a Refusal for values that this wait cannot take. */
@@ -43,6 +43,13 @@ export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
     },
   },
   allow: {
+    check({ always }, _flow, { detail }) {
+      if (always && !rulesIn(detail))
+        throw new Refusal(
+          "invalid",
+          "No rule can cover this request, so it cannot be allowed always. Allow it once, or for this flow run.",
+        );
+    },
     apply(draft, { for_flow_run }, wait, step) {
       const { detail } = wait;
       if (detail?.type === "budget") return goOnUnlessHeld(draft);
@@ -53,10 +60,10 @@ export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
     },
   },
   deny: {
-    apply(draft, _values, wait, step) {
+    apply(draft, { reason }, wait, step) {
       const request = wait.detail?.type === "permission" ? wait.detail.request : undefined;
       if (request?.hosts) decideHosts(draft, request.hosts, false, wait, step);
-      else if (request) draft.decide({ request, allowed: false });
+      else if (request) draft.decide({ request, allowed: false, reason });
       else draft.end("stopped");
     },
   },

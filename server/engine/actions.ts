@@ -83,25 +83,31 @@ const definitions = {
   allow: define({
     label: "Allow",
     key: "y",
-    summary: "Allow the request: once, or with `for_flow_run` for the rest of this flow run.",
+    summary:
+      "Allow the request: once, or with `for_flow_run` for the rest of this flow run. With `always`, an admin saves a rule for the project.",
     effect: "Allows this request once",
     done: "allowed it",
     past: "Allowed",
     fields: {
       for_flow_run: { type: "flag", label: "Allow for this flow run", optional: true, word: "always" },
+      always: { type: "flag", label: "Allow always", optional: true, word: "project" },
     },
-    describe: ({ for_flow_run }) =>
-      for_flow_run ? "allow it for the rest of this flow run" : "allow it once",
+    describe: ({ for_flow_run, always }) =>
+      always
+        ? "allow it always in this project"
+        : for_flow_run
+          ? "allow it for the rest of this flow run"
+          : "allow it once",
   }),
   deny: define({
     label: "Deny",
     key: "d",
-    summary: "Refuse the request.",
+    summary: "Refuse the request. The agent is told the `reason`.",
     effect: "Refuses this request, and the agent goes on",
     done: "denied it",
     past: "Denied",
-    fields: {},
-    describe: () => "deny it",
+    fields: { reason: { type: "text", label: "Reason", optional: true, blank: true } },
+    describe: ({ reason }, quote) => `deny it${reason ? ` with the reason ${quote(reason)}` : ""}`,
   }),
   more_budget: define({
     label: "More budget",

@@ -3,7 +3,7 @@ import { asText } from "../text/as-text.ts";
 import { counted } from "../text/counted.ts";
 import { spellOut } from "../text/spell-out.ts";
 import { type Action, actions } from "./actions.ts";
-import type { PermissionRequest } from "./permission.ts";
+import { describeRules, type PermissionRequest } from "./permission.ts";
 import type { Wait, WaitDetail } from "./state.ts";
 
 /** The part of a wait that is the same in the state and in the API. */
@@ -90,6 +90,7 @@ export function showsWhole(message: string, wait: Asked, action: Action, typed =
   // A command's title only repeats it.
   if (request?.command === undefined) texts.push(wait.question);
   if (request && action.action === "allow" && action.for_flow_run) texts.push(request.scope_label);
+  if (action.action === "allow" && action.always) texts.push(describeRules(request?.rules ?? []));
   // In a command or a file, a line break is not a space.
   return includesWhole(message, texts) && asLines(message).includes(asLines(requestText(wait)));
 }

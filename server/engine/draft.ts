@@ -186,11 +186,11 @@ export class Draft {
   }
 
   /** `action` is null where the wait went away by itself. */
-  closeWait(action: ActionName | null): void {
+  closeWait(action: ActionName | null, reason?: string): void {
     const { wait } = this.state;
     if (!wait) return;
     if (wait.proposer !== undefined) this.effects.push({ type: "cancel", runId: wait.proposer });
-    this.state.settled = { wait: wait.id, seq: this.state.seq, by: this.stamp.actor.name, action };
+    this.state.settled = { wait: wait.id, seq: this.state.seq, by: this.stamp.actor.name, action, reason };
     this.state.wait = null;
     this.state.status = "running";
   }

@@ -1,6 +1,6 @@
 import type { Json } from "../flows/flow.ts";
 import type { Action, ActionName, ActionValues } from "./actions.ts";
-import type { PermissionRequest } from "./permission.ts";
+import type { Allowed, PermissionRequest, Rule } from "./permission.ts";
 import type { ApprovalDetail, BudgetDetail, Member, Run, Status, StepOutcome } from "./state.ts";
 import type { Usage } from "./usage.ts";
 import type { Cause } from "./waits.ts";
@@ -72,6 +72,7 @@ export type RunInput =
   /** Its process is gone. `stranded` says why it cannot go on without a person, whatever its kind. */
   | { type: "run_lost"; run_id: number; stranded?: string }
   | { type: "permission_asked"; run_id: number; request: PermissionRequest }
+  | ({ type: "permission_allowed"; run_id: number } & Allowed)
   /** A `shared` budget opens no wait here: `budget_changed` gives its card to one of those that wait for it. */
   | { type: "budget_spent"; run_id: number; question: string; detail: BudgetDetail; shared?: boolean }
   /** A limit that a pause will not cure. `reason` is in the agent's words. */
@@ -112,6 +113,10 @@ export type InputContext = {
   cause?: Cause;
   budget?: string;
   question?: string;
+  /** What an `allow` saves for the project. */
+  rules?: Rule[];
+  /** A request that needed no card, since a person had already decided it. */
+  decided?: "allowed" | "denied";
 };
 
 /** What follows from an input. */

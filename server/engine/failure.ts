@@ -26,6 +26,7 @@ export function askForHosts(draft: Draft, hosts: string[], failure: Failure): vo
     title,
     input: withoutMiddle(failure.error, REASON_LENGTH),
     hosts,
+    rules: hosts.map((value) => ({ kind: "host" as const, value })),
   };
   const { error, ...rest } = failure;
   draft.openWait({

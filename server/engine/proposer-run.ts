@@ -16,7 +16,9 @@ export function hearProposer(draft: Draft, wait: Wait, input: RunInput): void {
     draft.state.wait = { ...wait, proposer: undefined, proposalError: problem };
     return;
   }
-  const { run_id, text, action } = input;
+  const { run_id, text } = input;
+  // Only an admin can make a rule, and any member can take a proposal.
+  const action = input.action.action === "allow" ? { ...input.action, always: undefined } : input.action;
   draft.state.wait = { ...wait, proposer: undefined, proposal: { run_id, text, action } };
   draft.emit(
     { type: "proposal", run_id, wait_id: wait.id, proposal: text, answer: null, runs: null, ...action },

@@ -1,6 +1,6 @@
 import type { Budget, Json } from "../flows/flow.ts";
 import type { Action, ActionName } from "./actions.ts";
-import type { PermissionRequest } from "./permission.ts";
+import type { PermissionRequest, Rule } from "./permission.ts";
 import type { StepMap } from "./step-map.ts";
 import type { Cause } from "./waits.ts";
 
@@ -28,7 +28,7 @@ export type Run = {
   /** A run that was cut off goes on under a new id, so that its old self cannot report. This is the first id. */
   resumes?: number;
   /** What a person decided while the agent was gone. */
-  decided?: { request: PermissionRequest; allowed: boolean };
+  decided?: { request: PermissionRequest; allowed: boolean; reason?: string };
   paused?: { until: number; reason: string };
   /** How often a rate or usage limit has paused it. */
   pauses?: number;
@@ -67,6 +67,10 @@ export type WaitDetail =
   | BudgetDetail
   | ApprovalDetail;
 
+/** What "allow always" would save at a wait. */
+export const rulesIn = (detail: WaitDetail | null | undefined): Rule[] | undefined =>
+  detail?.type === "permission" ? detail.request.rules : undefined;
+
 export type Wait = {
   id: number;
   cause: Cause;
@@ -96,7 +100,7 @@ export type Wait = {
 };
 
 /** What decides whether a wait can take an action. */
-export type OpenWait = Pick<Wait, "cause" | "actions" | "options" | "strict" | "step" | "target">;
+export type OpenWait = Pick<Wait, "cause" | "actions" | "options" | "strict" | "step" | "target" | "detail">;
 
 export type StepCount = {
   runs: number;
@@ -128,7 +132,7 @@ export type Progress = {
   base?: string;
   forkedFrom?: { flowRunId: number; commit?: string };
   /** How the last wait ended, for those who come too late. */
-  settled?: { wait: number; seq: number; by: string; action: ActionName | null };
+  settled?: { wait: number; seq: number; by: string; action: ActionName | null; reason?: string };
   /** The scopes of permissions that hold for the rest of the flow run. */
   allowed?: string[];
   /** What people decided about the hosts that the sandbox refused. */

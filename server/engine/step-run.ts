@@ -18,7 +18,12 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
     return;
   }
   const startedAt = input.type === "run_ended" ? run.since : undefined;
-  const event = draft.record(input, { step: run.step, role: run.role, started_at: startedAt });
+  const event = draft.record(input, {
+    step: run.step,
+    role: run.role,
+    started_at: startedAt,
+    decided: input.type === "permission_asked" ? earlierDecision(draft, run, input.request) : undefined,
+  });
   switch (input.type) {
     case "set_up_started":
       draft.state.run = { ...run, settingUp: true, paused: undefined };
@@ -68,6 +73,7 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
       break;
     case "warning":
     case "progress":
+    case "permission_allowed":
       break;
     default:
       input satisfies never;
@@ -143,13 +149,15 @@ function lost(draft: Draft, run: Run, stranded: string | undefined): void {
   else draft.resumeRun(run, { paused: run.paused });
 }
 
+function earlierDecision({ state }: Draft, { decided }: Run, { key, scope }: PermissionRequest) {
+  if (decided?.request.key === key) return decided.allowed ? "allowed" : "denied";
+  return state.allowed?.includes(scope) ? "allowed" : undefined;
+}
+
 function permissionAsked(draft: Draft, run: Run, request: PermissionRequest): void {
-  if (run.decided?.request.key === request.key) {
-    draft.state.run = { ...run, decided: undefined };
-    draft.effects.push({ type: "decide", runId: run.id, allowed: run.decided.allowed });
-  } else if (draft.state.allowed?.includes(request.scope)) {
-    draft.effects.push({ type: "decide", runId: run.id, allowed: true });
-  } else {
+  const decision = earlierDecision(draft, run, request);
+  if (run.decided?.request.key === request.key) draft.state.run = { ...run, decided: undefined };
+  if (decision) draft.effects.push({ type: "decide", runId: run.id, allowed: decision === "allowed" });
+  else
     draft.openWait({ cause: "permission", question: request.title, detail: { type: "permission", request } });
-  }
 }

@@ -24,6 +24,7 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "run_paused":
     case "run_lost":
     case "permission_asked":
+    case "permission_allowed":
     case "budget_spent":
     case "limit_reached":
     case "ended":

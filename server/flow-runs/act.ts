@@ -15,17 +15,24 @@ type Acting = Actor & { role?: Role };
 /** All that these can do to a save is to leave the file unwritten. */
 const harmless: ActionRequest["type"][] = ["deny", "stop", "propose", "claim"];
 
-async function guardSave(core: Core, id: number, request: ActionRequest, actor: Acting): Promise<void> {
-  if (harmless.includes(request.type)) return;
+/** What this request would do that only an admin may. */
+async function adminPart(core: Core, id: number, request: ActionRequest): Promise<string | undefined> {
+  if (request.type === "allow" && request.always) return "allow a request always";
+  if (harmless.includes(request.type)) return undefined;
   const row = await core.db.prisma.flowRun.findUnique({ where: { id }, select: { origin: true } });
-  if (!row || originIn(row).type !== "save") return;
+  return row && originIn(row).type === "save" ? "let a flow file be saved" : undefined;
+}
+
+async function checkRole(core: Core, id: number, request: ActionRequest, actor: Acting): Promise<void> {
+  const part = await adminPart(core, id, request);
+  if (!part) return;
   const role = actor.kind === "person" ? (actor.role ?? (await getMember(core, actor.id)).role) : undefined;
-  if (role !== "admin") throw new Refusal("forbidden", "Only an admin can let a flow file be saved.");
+  if (role !== "admin") throw new Refusal("forbidden", `Only an admin can ${part}.`);
 }
 
 /** Every channel acts on a wait through here. It resolves once the action is on disk. */
 export async function act(core: Core, id: number, request: ActionRequest, actor: Acting): Promise<FlowRun> {
-  await guardSave(core, id, request, actor);
+  await checkRole(core, id, request, actor);
   const { flowRun, effects } = await core.flowRuns.dispatch(id, request, actor);
   if (hasEnded(flowRun.state)) {
     for (const effect of effects) if (effect.type === "cancel") await stopChildren(core, effect.runId, actor);

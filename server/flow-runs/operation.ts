@@ -1,3 +1,4 @@
+import type { PermissionRequest } from "../engine/permission.ts";
 import type { Scope } from "../flows/flow.ts";
 import type { Json } from "../flows/json.ts";
 import type { InputsOf, OperationName } from "../flows/operations.ts";
@@ -21,6 +22,8 @@ export type OperationContext = {
     clock: { pause(): void };
     /** Marks the run as doing no work until `waiting` settles. */
     idly<Result>(waiting: Promise<Result>): Promise<Result>;
+    /** Opens a permission card, and resolves to whether it was allowed. */
+    askPermission(request: PermissionRequest): Promise<boolean>;
   };
   /** Opens the workspace on first use. What the run changes there from then on is recorded. */
   workspace(): Promise<Workspace>;

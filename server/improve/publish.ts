@@ -12,7 +12,7 @@ import type { TrialOutcome } from "./trial.ts";
 export async function publish(
   improvement: Improvement,
   trial: TrialOutcome[],
-  run: Pick<PublishRequest, "signal" | "record">,
+  run: Pick<PublishRequest, "signal" | "record" | "checkForSecrets">,
 ): Promise<PullRequestResult> {
   const { core, flowRunId } = improvement;
   const passed = await passedImprovement(improvement);

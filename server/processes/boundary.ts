@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Access } from "../settings/access.ts";
+import type { Host } from "../settings/hosts.ts";
 import type { Settings } from "../settings/settings.ts";
 
 /** What one process may reach. It also always gets the system's files, the toolchains and an empty home and /tmp. */
@@ -31,6 +32,8 @@ export type Boundary = Access & {
   trusted?: boolean;
   /** Called with each host that a connection was refused to, in the form that would grant it. */
   onRefused?(host: string): void;
+  /** Called at each connection that is let through. */
+  onConnect?(host: Host): void;
 };
 
 export type HomeFile = { text: string } | { linkTo: string };

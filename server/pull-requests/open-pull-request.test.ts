@@ -17,7 +17,11 @@ import { startGitHub } from "../../test/github.ts";
 import { describeWorkspace } from "../workspace/describe-workspace.ts";
 import { openPullRequest } from "./open-pull-request.ts";
 
-const running = { signal: new AbortController().signal, record: async () => {} };
+const running = {
+  signal: new AbortController().signal,
+  record: async () => {},
+  checkForSecrets: async () => {},
+};
 const hasLfs = Boolean(which.sync("git-lfs", { nothrow: true }));
 
 async function flowRunsIn(folder, forges) {

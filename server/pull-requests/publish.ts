@@ -17,6 +17,8 @@ export type PublishRequest = Partial<PullFields> & {
   signal: AbortSignal;
   /** Adds to the flow run's history, and throws if the run has been stopped. */
   record(message: string): Promise<void>;
+  /** Sees the commits that would leave the server, and throws to keep them back. */
+  checkForSecrets(commits: { gitDir: string; commit: string; published: string[] }): Promise<void>;
 };
 
 export type PullRequestResult = {
@@ -133,6 +135,8 @@ async function push(
     );
   }
 
+  const published = work.pushedCommit ? [work.base, work.pushedCommit] : [work.base];
+  await request.checkForSecrets({ gitDir: work.gitDir, commit, published });
   await updateWorkspace(store, flowRunId, { pushedBranch: branch });
   await pushLfsObjects(remote, commit, request.record);
   await request.record(`began to push ${branch} to ${connection.forge.host}`);

@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { expect, test, vi } from "vitest";
 import { git } from "../../test/git.ts";
 import { startGitHub } from "../../test/github.ts";
+import { httpClient } from "../../test/http-client.ts";
 import { startServer } from "../../test/server.ts";
 
 async function publishing(step = {}) {
@@ -72,4 +74,35 @@ test("a rate limit pauses the step, which then opens one pull request", async ()
   expect(await server.history(id, "wait")).toEqual([]);
   expect(github.pulls).toHaveLength(1);
   expect((await progress(id)).at(-1)).toBe("opened https://github.com/team/shop/pull/1");
+});
+
+test("work that holds a secret waits for a person, and the pull request's text is masked", async () => {
+  const value = randomUUID();
+  const steps = {
+    write: {
+      run: 'echo "$SHOP_TOKEN" > file; git add file; git -c user.name=A -c user.email=a@b.test commit -qm Add; echo none > file',
+    },
+    open: { uses: "pull_request", with: { title: "Add it", body: "{{ args.text }}" } },
+  };
+  const { server, github } = await publishing();
+  server.writeFlow("leak", { args: { text: {} }, steps });
+  await httpClient(server.url, { authorization: `Bearer ${server.token}` }).send(
+    "PUT",
+    "/api/projects/1/secrets/SHOP_TOKEN",
+    { value },
+  );
+  const id = await server.start("leak", { text: `Use ${value}` });
+  const card = {
+    cause: "permission",
+    detail: { request: { input: expect.stringMatching(/^file:1 in commit \w+: a secret$/) } },
+  };
+  await server.waitAt(id, card);
+  await server.act(id, "deny");
+  await server.waitAt(id, { cause: "failed", question: expect.stringContaining("Nothing was published") });
+  expect(git(github.bare, "branch", "--list", "needs-you/*")).toBe("");
+  await server.act(id, "retry");
+  await server.waitAt(id, card);
+  await server.act(id, "allow");
+  await server.until(id, { status: "done", result: { status: "opened" } });
+  expect(github.pulls).toMatchObject([{ body: "Use [hidden]" }]);
 });

@@ -10,6 +10,7 @@ import { boundaryOf } from "../processes/boundary.ts";
 import { explainFailure } from "../processes/explain-failure.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import { quoteLines } from "../text/quoting.ts";
+import { permitting } from "./permissions.ts";
 import type { Ending, RunContext } from "./run-context.ts";
 
 export type Brief = Pick<AgentTask<RunOutcome>, "agent" | "prompt" | "checkReport"> &
@@ -51,7 +52,7 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
     log: (entry) => context.log.write(entry),
     warn: context.warn,
     onUsage: context.onUsage,
-    askPermission: (request) => (role === "step" ? live.askPermission(request) : Promise.resolve(false)),
+    ...permitting(context),
   });
   function explained(report: RunOutcome): RunOutcome {
     // A question about a host that was refused is a request for it, which no answer in words could grant.

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Allowed } from "../engine/permission.ts";
 import { scopeOf } from "../engine/scope.ts";
 import { messageOf, RetryLater } from "../errors.ts";
 import { isWorkspaceReady, type Workspace } from "../flow-runs/workspaces.ts";
@@ -6,6 +7,7 @@ import { sandboxStatus } from "../processes/sandbox.ts";
 import { type Project, projectOf } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import { LogWriter } from "../store/run-log/log-writer.ts";
+import { withoutMiddle } from "../text/shorten.ts";
 import { checkBudgets } from "./check-budgets.ts";
 import { failOverdueParents, limitsOver } from "./children/overdue-parents.ts";
 import { executorFor } from "./executors.ts";
@@ -65,7 +67,7 @@ async function startAndWork(execution: Execution): Promise<void> {
     written: () => core.signals.publish({ type: "log", ...ids }),
     failed: (error) => complain(execution, error),
   });
-  const sandbox = new RunSandbox(core, flowRun, log);
+  const sandbox = new RunSandbox(core, flowRun, log, (allowed) => recordAllowed(execution, allowed));
 
   while (run?.paused && run.paused.until > Date.now()) {
     const ms = Math.min(run.paused.until - Date.now(), LONGEST_SLEEP_MS);
@@ -117,6 +119,11 @@ async function projectToSetUp({ core, live: { job } }: Execution): Promise<Proje
   return (await checkBudgets(core, job, project)).refusal ? undefined : project;
 }
 
+async function recordAllowed({ report, live: { job } }: Execution, allowed: Allowed): Promise<void> {
+  const what = withoutMiddle(allowed.what, 4000);
+  await report(job.flowRun.id, { type: "permission_allowed", run_id: job.runId, ...allowed, what });
+}
+
 function complain({ core, live: { job } }: Execution, err: unknown): void {
   core.logger.error({ err, flowRunId: job.flowRun.id, runId: job.runId }, "Could not store part of a run");
 }
@@ -151,6 +158,7 @@ async function work(
       if (events.length === 0) live.interrupt({ type: "cancelled" });
       live.signal.throwIfAborted();
     },
+    recordAllowed: (allowed) => recordAllowed(execution, allowed),
     onUsage: (usage) => meter.hear(usage),
   };
 

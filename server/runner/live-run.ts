@@ -1,8 +1,10 @@
 import { once } from "node:events";
 import { Mutex } from "async-mutex";
-import type { PermissionRequest } from "../engine/permission.ts";
+import { type PermissionRequest, summarize } from "../engine/permission.ts";
 import type { Progress } from "../engine/state.ts";
 import type { SpentBudget } from "../spending/budgets.ts";
+import { quoteLines } from "../text/quoting.ts";
+import { shorten } from "../text/shorten.ts";
 import type { RunJob } from "./jobs.ts";
 import type { Report } from "./report.ts";
 import { priorities, type Slots } from "./slots.ts";
@@ -28,6 +30,8 @@ export class LiveRun {
   working = true;
   /** True while it prepares its workspace, which takes no slot. */
   settingUp = false;
+  /** What people have to tell its agent, until the next prompt takes it. */
+  readonly inbox: string[] = [];
   readonly #host: RunHost;
   readonly #abort = new AbortController();
   readonly #asking = new Mutex();
@@ -40,6 +44,8 @@ export class LiveRun {
     this.#host = host;
     this.job = job;
     this.clock = new WorkClock(timeoutMs, () => this.interrupt({ type: "timeout" }));
+    const decided = job.role === "step" ? job.flowRun.state.run?.decided : undefined;
+    if (decided) this.#passOnReason(decided.request, decided.reason);
   }
 
   get signal(): AbortSignal {
@@ -93,9 +99,19 @@ export class LiveRun {
     }
   }
 
-  /** Requests that arrive together become cards one after another. */
-  askPermission(request: PermissionRequest): Promise<boolean> {
-    return this.#asking.runExclusive(() => this.#ask(request).catch(() => false));
+  /** Requests that arrive together become cards one after another. An earlier one may make `needsNoCard` true. */
+  askPermission(request: PermissionRequest, needsNoCard?: () => Promise<boolean>): Promise<boolean> {
+    return this.#asking
+      .runExclusive(async () => (await needsNoCard?.()) || this.#ask(request))
+      .catch(() => false);
+  }
+
+  #passOnReason(request: PermissionRequest, reason: string | undefined): void {
+    if (!reason?.trim()) return;
+    const asked = quoteLines(shorten(summarize(request), 1000));
+    this.inbox.push(
+      `A person denied this request of yours:\n\n${asked}\n\nDo not repeat it. Their reason, which you should follow:\n\n${reason}`,
+    );
   }
 
   async #ask(request: PermissionRequest): Promise<boolean> {
@@ -126,6 +142,7 @@ export class LiveRun {
     const allowed = await this.idly(Promise.race([decided, aborted]));
     settled.abort();
     clearTimeout(release);
+    if (this.#settled?.wait === this.#waitId) this.#passOnReason(request, this.#settled.reason);
     await this.takeSlot(priorities.allowed);
     this.clock.run();
     return allowed;

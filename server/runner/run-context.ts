@@ -1,5 +1,6 @@
 import type { AgentUsage } from "../agents/agent-task.ts";
 import type { RunOutcome } from "../engine/events.ts";
+import type { Allowed } from "../engine/permission.ts";
 import type { OperationContext } from "../flow-runs/operation.ts";
 import type { RunJob } from "./jobs.ts";
 import type { LiveRun } from "./live-run.ts";
@@ -11,6 +12,8 @@ export type RunContext = Omit<OperationContext, "live"> &
     live: LiveRun;
     sandbox: RunSandbox;
     warn(message: string): void;
+    /** Adds to history that a request was allowed without a card. */
+    recordAllowed(allowed: Allowed): Promise<void>;
     onUsage(usage: AgentUsage): void;
   };
 

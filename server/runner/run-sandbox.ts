@@ -1,22 +1,29 @@
+import type { Allowed } from "../engine/permission.ts";
 import type { Boundary } from "../processes/boundary.ts";
 import { isTelemetry } from "../processes/network/host-rules.ts";
 import { projectLimits, projectRegistries } from "../projects/project-access.ts";
 import type { Project } from "../projects/projects.ts";
+import { applyRules, listRules } from "../projects/rules.ts";
+import { coversHost, type Host, parseHost } from "../settings/hosts.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
 
 const MOST_NOTED = 20;
 
+type RecordAllowed = (allowed: Allowed) => Promise<void>;
+
 /** What one run's processes may reach besides their workspace, and the hosts that they were refused. */
 export class RunSandbox {
   readonly #core: Core;
   readonly #flowRun: FlowRunHead;
   readonly #log: LogWriter;
+  readonly #recordAllowed: RecordAllowed;
   readonly #noted = new Set<string>();
   #grants: Promise<Partial<Boundary>[]> | undefined;
 
-  constructor(core: Core, flowRun: FlowRunHead, log: LogWriter) {
+  constructor(core: Core, flowRun: FlowRunHead, log: LogWriter, recordAllowed: RecordAllowed) {
+    this.#recordAllowed = recordAllowed;
     this.#core = core;
     this.#flowRun = flowRun;
     this.#log = log;
@@ -33,7 +40,25 @@ export class RunSandbox {
   async #readGrants(project: Project): Promise<Partial<Boundary>[]> {
     const above = await Promise.all(this.#flowRun.ancestors.map((id) => this.#core.flowRuns.head(id)));
     const hosts = [this.#flowRun, ...above].flatMap(({ state }) => state.hosts?.allowed ?? []);
-    return [...(await projectLimits(this.#core, project)), { hosts }];
+    return [...(await projectLimits(this.#core, project)), { hosts }, await this.#hostRules(project)];
+  }
+
+  /** A rule counts as used once in each run that connects to its host. */
+  async #hostRules(project: Project): Promise<Partial<Boundary>> {
+    const rules = (await listRules(this.#core, project)).filter(({ kind }) => kind === "host");
+    const unused = new Set(rules.map(({ value }) => value));
+    const use = async (value: string) => {
+      const rules = await applyRules(this.#core, project.id, [{ kind: "host", value }]);
+      if (rules) await this.#recordAllowed({ what: `Connect to ${value}`, rules });
+    };
+    const onConnect = (target: Host) => {
+      for (const value of unused) {
+        const grant = parseHost(value);
+        if (grant && coversHost(grant, target) && unused.delete(value))
+          use(value).catch((err) => this.#core.logger.warn({ err }, "Could not record the use of a rule"));
+      }
+    };
+    return { hosts: [...unused], onConnect };
   }
 
   #note(host: string): void {

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
-import { knownAgents } from "../agents/known/known-agents.ts";
+import { knownAccess } from "../agents/access/known-access.ts";
 import { credentialsIn } from "../settings/credentials.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
@@ -18,7 +18,10 @@ type Secrets = {
 /** A default password or a placeholder key, such as `postgres` or `ollama`. Hiding it would mangle results. */
 const plainWord = /^[a-z]{1,10}$/;
 const tokenInFile = /(?:token|key|secret|password|_auth|access|refresh)"?\s*[:=]\s*["']?([\w.~+/=-]{16,})/gi;
+/** As in Codex's `env_key = "AZURE_OPENAI_API_KEY"`. */
+const nameOrPath = /^[A-Z_]+$|^~?\/[\w.-]+\//;
 
+const tokensByFile = new LRUCache<string, string[]>({ max: 100 });
 const masks = new LRUCache<string, Mask>({ max: 20 });
 
 /** Read afresh for each run, so that a new secret or a refreshed sign-in counts at once, on every worker. */
@@ -38,13 +41,28 @@ function storedSignIns(settings: Settings): string[] {
   const files = environments.flatMap((own) => {
     const env = { ...process.env, ...own };
     const home = env.HOME ?? homedir();
-    return [join(home, ".npmrc"), ...knownAgents.flatMap((agent) => agent.keyFiles(env, home))];
+    const ofAgents = Object.values(knownAccess).flatMap((agent) =>
+      [...agent.signIn, ...agent.settings].map((name) => join(agent.folder(env, home), name)),
+    );
+    return [join(home, ".npmrc"), ...ofAgents.filter((file) => !file.endsWith(".md"))];
   });
-  return [...new Set(files)].flatMap((file) => {
-    try {
-      return [...readFileSync(file, "utf8").matchAll(tokenInFile)].flatMap(([, token]) => token ?? []);
-    } catch {
-      return [];
-    }
-  });
+  return [...new Set(files)].flatMap(tokensIn);
+}
+
+function tokensIn(file: string): string[] {
+  try {
+    const stat = statSync(file, { throwIfNoEntry: false });
+    if (!stat?.isFile()) return [];
+    const version = `${stat.ctimeMs} ${stat.size} ${file}`;
+    const tokens =
+      tokensByFile.get(version) ??
+      [...readFileSync(file, "utf8").matchAll(tokenInFile)]
+        .map(([, token = ""]) => token)
+        .filter((token) => !nameOrPath.test(token));
+    tokensByFile.set(version, tokens);
+    return tokens;
+  } catch {
+    // What the server cannot read, its agents cannot print.
+    return [];
+  }
 }

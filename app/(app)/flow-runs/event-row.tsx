@@ -1,4 +1,4 @@
-import { CircleDot, Hand, Lightbulb, Pause, Play, TriangleAlert, Wrench } from "lucide-react";
+import { CircleDot, Hand, Lightbulb, Pause, Play, ShieldCheck, TriangleAlert, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { Avatar } from "@/app/ui/avatar";
 import { ExactText } from "@/app/ui/exact-text";
@@ -15,6 +15,7 @@ const LONGEST = 70_000;
 const marks: Partial<Record<Told["type"], ReactNode>> = {
   started: <Play className="text-muted" />,
   permission_asked: <Hand className="text-muted" />,
+  permission_allowed: <ShieldCheck className="text-muted" />,
   proposal: <Lightbulb className="text-muted" />,
   set_up_ended: <Wrench className="text-muted" />,
   run_paused: <Pause className="text-warning" />,

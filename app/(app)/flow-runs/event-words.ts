@@ -1,6 +1,7 @@
-import { formatDateTime, formatDuration } from "@/app/ui/format";
+import { capitalize, formatDateTime, formatDuration } from "@/app/ui/format";
 import { actions, describeAction } from "@/server/engine/actions.ts";
-import { type ActionInput, asAction } from "@/server/engine/events.ts";
+import { type ActionInput, asAction, type InputContext } from "@/server/engine/events.ts";
+import { describeRules } from "@/server/engine/permission.ts";
 import { describeBudget } from "@/server/engine/usage.ts";
 import { causes } from "@/server/engine/waits.ts";
 import { counted } from "@/server/text/counted.ts";
@@ -31,9 +32,19 @@ export function wordsFor(event: Told): Words {
       return { who: "The Proposer", what, quote: proposal };
     }
     case "permission_asked": {
-      const { title, command, diffs } = event.request;
+      const { title, command, diffs, reason } = event.request;
       const code = command ?? diffs?.map(({ path }) => path).join("\n");
-      return { who, what: "asked permission", text: code ? undefined : title, code };
+      const what = event.decided
+        ? `was ${event.decided} without a card, as decided earlier`
+        : "asked permission";
+      return { who, what, text: code ? reason : title, code };
+    }
+    case "permission_allowed": {
+      const by = event.rules
+        ? `the rule for ${describeRules(event.rules)}`
+        : `permissions: ${event.permissions}`;
+      const what = `was allowed ${counted(event.count ?? 1, "request")} without a card, by ${by}`;
+      return { who, what, code: event.what };
     }
     case "run_paused":
       return { who, what: `was paused until ${formatDateTime(event.until)}`, text: event.reason };
@@ -80,7 +91,7 @@ function wordsForWait({ cause, step, question }: ItemOf<"wait">): Words {
   return cause === "question" ? { who, what: told, quote: question } : { who, what: told, text: question };
 }
 
-function wordsForAction(action: ActionInput): { what: string; text?: string } {
+function wordsForAction(action: ActionInput & InputContext): { what: string; text?: string } {
   switch (action.type) {
     case "answer":
       return { what: "answered", text: [action.answer, action.note].filter(Boolean).join("\n\n") };
@@ -93,7 +104,10 @@ function wordsForAction(action: ActionInput): { what: string; text?: string } {
       };
     case "more_budget":
       return { what: `raised the budget by ${describeBudget(action)}` };
+    case "deny":
+      return { what: "denied it", text: action.reason };
     case "allow":
+      if (action.rules) return { what: "allowed it always", text: capitalize(describeRules(action.rules)) };
       return { what: action.for_flow_run ? "allowed it for the rest of this flow run" : "allowed it" };
     default:
       return { what: actions[action.type].done };

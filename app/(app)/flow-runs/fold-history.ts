@@ -24,7 +24,8 @@ type Folded =
   | "budget_changed"
   | "limit_reached"
   | "set_up_started";
-export type Told = Exclude<HistoryItem, { type: Folded }>;
+/** `count` is the number of like events in a row that stands for several. */
+export type Told = Exclude<HistoryItem, { type: Folded }> & { count?: number };
 
 /** A page of history, the newest first, with each run's events as one row at the place where it began. */
 export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
@@ -67,6 +68,22 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
       case "wait":
         if (before !== "permission_asked") rows.push(event);
         break;
+      case "permission_allowed": {
+        const last = rows.at(-1);
+        if (
+          last?.type === event.type &&
+          last.run_id === event.run_id &&
+          event.permissions &&
+          last.permissions
+        )
+          rows[rows.length - 1] = {
+            ...last,
+            what: `${last.what}\n${event.what}`,
+            count: (last.count ?? 1) + 1,
+          };
+        else rows.push(event);
+        break;
+      }
       case "step_ended":
         if (before === "started" || before === "step_ended") rows.push(event);
         break;

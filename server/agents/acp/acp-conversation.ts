@@ -118,6 +118,11 @@ async function takeTurn(
 ): Promise<Turn> {
   const cancel = () => connection.notify("session/cancel", { sessionId }).catch(() => {});
   signal.addEventListener("abort", cancel);
+  let interrupted = false;
+  listener.interrupt = () => {
+    interrupted = true;
+    void cancel();
+  };
   meter.beginTurn();
   let reply: PromptResponse | undefined;
   let submitted: unknown;
@@ -129,7 +134,7 @@ async function takeTurn(
       .finally(nextTick);
     await listener.quiet(LATE_MS, () => {
       submitted ??= tool.takeSubmitted();
-      return signal.aborted || submitted !== undefined || hasReport(transcript.finalMessage());
+      return signal.aborted || interrupted || submitted !== undefined || hasReport(transcript.finalMessage());
     });
   } finally {
     signal.removeEventListener("abort", cancel);
@@ -138,7 +143,7 @@ async function takeTurn(
   }
   signal.throwIfAborted();
   const { stopReason } = reply;
-  const endedAtDenial = transcript.endsAtDenial;
+  const endedAtDenial = interrupted || transcript.endsAtDenial;
   if (stopReason !== "end_turn" && !(stopReason === "cancelled" && endedAtDenial)) {
     throw new Error(unfinished[stopReason] ?? `The agent's turn ended with "${stopReason}".`);
   }

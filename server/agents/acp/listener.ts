@@ -16,6 +16,9 @@ export class Listener {
   turn: { transcript: Transcript; known: KnownAgent | undefined } | undefined;
   meter: UsageMeter | undefined;
   updates = 0;
+  /** Called when the turn should end, so that the next prompt can tell the agent why a request was denied. */
+  interrupt: (() => void) | undefined;
+  #openRequests = 0;
 
   constructor(task: AgentTask<unknown>) {
     this.client = acp
@@ -25,17 +28,7 @@ export class Listener {
         if (update.sessionUpdate !== "usage_update") this.turn?.transcript.add(update);
         else this.meter?.add(update, this.turn?.transcript.begun ?? false);
       })
-      .onRequest("session/request_permission", async ({ params }) => {
-        const { turn } = this;
-        if (!turn || task.signal.aborted) return { outcome: { outcome: "cancelled" } };
-        const allowed = await decidePermission(
-          turn.transcript.addToolCall(params.toolCall),
-          turn.known,
-          task,
-        );
-        turn.transcript.endsAtDenial = !allowed;
-        return permissionReply(params.options, allowed && !task.signal.aborted);
-      });
+      .onRequest("session/request_permission", ({ params }) => this.#decide(params, task));
     for (const { pluginReady, usageNews = {} } of knownAgents) {
       if (pluginReady)
         this.client.onNotification(pluginReady, z.unknown(), () => void this.heard.add(pluginReady));
@@ -46,6 +39,27 @@ export class Listener {
         });
       }
     }
+  }
+
+  async #decide(
+    { toolCall, options }: acp.RequestPermissionRequest,
+    task: AgentTask<unknown>,
+  ): Promise<acp.RequestPermissionResponse> {
+    const { turn } = this;
+    if (!turn || task.signal.aborted) return { outcome: { outcome: "cancelled" } };
+    const { transcript, known } = turn;
+    const call = transcript.addToolCall(toolCall);
+    this.#openRequests++;
+    // A request that comes before the agent has heard the reason would only raise another card.
+    const deciding = task.inbox?.length
+      ? Promise.resolve(false)
+      : decidePermission(call, known, task, transcript.takeLeadIn());
+    const allowed = await deciding.finally(() => this.#openRequests--);
+    transcript.endsAtDenial = !allowed;
+    // A reply has no room for a reason, and must arrive before the cancellation.
+    if (!allowed && task.inbox?.length && this.#openRequests === 0)
+      setImmediate(() => this.turn === turn && this.interrupt?.());
+    return permissionReply(options, allowed && !task.signal.aborted);
   }
 
   /** Some agents reply first and send the updates afterwards. Waits for `ms` with none, ten times at most. */

@@ -16,6 +16,8 @@ export class Transcript {
   #message = "";
   #messageId: string | null | undefined;
   #messageEnded = false;
+  /** Whether the last message can still be about the next tool call. */
+  #leadsIn = false;
   /** Whether a request was denied after the last thing that the agent said. */
   endsAtDenial = false;
   /** Whether the agent has said or done anything. */
@@ -35,6 +37,13 @@ export class Transcript {
     throw new Error(
       `The agent's message is too long: a result may have up to ${formatLimit(limits.result)}.`,
     );
+  }
+
+  /** What the agent said just before the tool call that it now asks about. Only the first call gets it. */
+  takeLeadIn(): string {
+    const text = this.#leadsIn ? this.#message : "";
+    this.#leadsIn = false;
+    return text;
   }
 
   add(update: SessionUpdate): void {
@@ -73,6 +82,7 @@ export class Transcript {
       _meta: { ...earlier?._meta, ...update._meta },
     };
     const ended = status === "completed" || status === "failed";
+    this.#leadsIn &&= !ended;
     if (ended) this.#calls.delete(id);
     else this.#calls.set(id, call);
 
@@ -93,6 +103,7 @@ export class Transcript {
     if (text.trim()) {
       if (this.#messageEnded) this.#message = "";
       this.#messageEnded = false;
+      this.#leadsIn = true;
       this.endsAtDenial = false;
     }
     if (this.#message.length <= MAX_MESSAGE) this.#message += text;

@@ -65,10 +65,6 @@ export const claude: KnownAgent = {
   version: "0.117.1",
   loginArgs: ["--cli", "auth", "login"],
   signIn: "Run `needs-you agent login claude`, or set ANTHROPIC_API_KEY.",
-  keyFiles: (env, home) =>
-    [".credentials.json", "settings.json"].map((name) =>
-      join(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), name),
-    ),
   signedIn(env, home) {
     const folder = env.CLAUDE_CONFIG_DIR ?? join(home, ".claude");
     return (

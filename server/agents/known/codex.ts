@@ -22,7 +22,6 @@ export const codex: KnownAgent = {
     hasKey(given) && !given.DEFAULT_AUTH_REQUEST ? { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' } : {},
   loginArgs: ["cli", "login"],
   signIn: "Run `needs-you agent login codex`, or set OPENAI_API_KEY.",
-  keyFiles: (env, home) => [join(env.CODEX_HOME ?? join(home, ".codex"), "auth.json")],
   signedIn(env, home) {
     const folder = env.CODEX_HOME ?? join(home, ".codex");
     if (hasKey(env)) return true;

@@ -39,8 +39,6 @@ export const gemini: KnownAgent = {
   },
   loginArgs: [],
   signIn: "Run `needs-you agent login gemini`, or set GEMINI_API_KEY.",
-  keyFiles: (env, home) =>
-    ["oauth_creds.json", ".env"].map((name) => join(env.GEMINI_CLI_HOME ?? home, ".gemini", name)),
   signedIn(env, home) {
     const folder = join(env.GEMINI_CLI_HOME ?? home, ".gemini");
     if (isSet("GEMINI_API_KEY", env, home)) return true;

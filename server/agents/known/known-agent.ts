@@ -30,8 +30,6 @@ export type KnownAgent = {
   signIn: string;
   /** Judged from variables and files alone. Null where those do not tell. */
   signedIn(env: Environment, home: string): boolean | null;
-  /** The files in which it stores keys and tokens, which are masked in what a run prints. */
-  keyFiles(env: Environment, home: string): string[];
   /** The mode in which it asks before it acts, so that the step's `permissions` decide. */
   mode?(task: { permissions: Permissions; inCopy?: boolean }): string;
   /** It must rest on fields that the agent's program sets, and its model cannot. */

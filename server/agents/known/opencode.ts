@@ -40,10 +40,6 @@ export const opencode: KnownAgent = {
   usageNews: { "_needs_you/model_call": (params) => modelCall.safeParse(params).data },
   loginArgs: ["auth", "login"],
   signIn: "Run `needs-you agent login opencode`.",
-  keyFiles: (env, home) =>
-    ["auth.json", "mcp-auth.json"].map((name) =>
-      join(env.XDG_DATA_HOME ?? join(home, ".local", "share"), "opencode", name),
-    ),
   signedIn(env, home) {
     const folder = join(env.XDG_DATA_HOME ?? join(home, ".local", "share"), "opencode");
     // It also takes any provider's variables, and has models that need no account.

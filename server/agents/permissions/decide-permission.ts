@@ -4,40 +4,49 @@ import type {
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk/unstable";
 import type { PermissionRequest } from "../../engine/permission.ts";
+import { oneLine } from "../../text/shorten.ts";
 import { namesReportTool } from "../acp/report-tool.ts";
 import type { AgentTask } from "../agent-task.ts";
 import type { KnownAgent } from "../known/known-agent.ts";
-import { permissionRequest, workspaceEdits } from "./permission-request.ts";
+import { permissionRequest, reasonIn, workspaceEdits } from "./permission-request.ts";
 
-/** Whether a tool call may go ahead: by the step's `permissions`, or else by a person's word. */
+const REASON_LENGTH = 400;
+
+/**
+ * Whether a tool call may go ahead: by the step's `permissions`, or else by a person's word. `said` is the agent's
+ * message just before the call, which stands in for a reason where the call has none.
+ */
 export async function decidePermission(
   call: ToolCallUpdate,
   known: KnownAgent | undefined,
   task: AgentTask<unknown>,
+  said = "",
 ): Promise<boolean> {
   if ((known?.isReportTool ?? namesReportTool)(call)) return true;
-  switch (task.permissions) {
-    case "all":
-      return true;
-    case "read_only": {
-      const reads = call.kind === "read" || call.kind === "search" || call.kind === "think";
-      if (task.inCopy && call.kind === "execute" && isOrdinary(call, permissionRequest(call, task.cwd)))
-        return true;
-      if (!reads) task.log({ type: "note", text: `Denied, since this run may only read: ${call.title}\n` });
-      return reads;
-    }
-    case "auto": {
-      const request = permissionRequest(call, task.cwd, task.inWorktree);
-      return isOrdinary(call, request) || task.askPermission(request);
-    }
-    case "edits":
-    case "ask": {
-      const request = permissionRequest(call, task.cwd, task.inWorktree);
-      return (
-        (task.permissions === "edits" && request.scope === workspaceEdits) || task.askPermission(request)
-      );
-    }
+  const { permissions } = task;
+  const request = permissionRequest(call, task.cwd, task.inWorktree);
+  if (permissions === "read_only") {
+    if (task.inCopy && call.kind === "execute" && isOrdinary(call, request)) return true;
+    const reads = call.kind === "read" || call.kind === "search" || call.kind === "think";
+    if (!reads) task.log({ type: "note", text: `Denied, since this run may only read: ${call.title}\n` });
+    return reads;
   }
+  const needsNoCard = {
+    all: true,
+    auto: isOrdinary(call, request),
+    edits: request.scope === workspaceEdits,
+    ask: false,
+  };
+  if (needsNoCard[permissions]) {
+    await task.onAllowed?.(request, permissions);
+    return true;
+  }
+  const reason = task.mask
+    .text(reasonIn(call) ?? said)
+    .trim()
+    .split(/\n\s*\n/)
+    .at(-1);
+  return task.askPermission({ ...request, reason: reason ? oneLine(reason, REASON_LENGTH) : undefined });
 }
 
 const ordinaryKinds = new Set(["read", "search", "think", "edit", "delete", "move", "fetch"]);

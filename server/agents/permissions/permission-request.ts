@@ -5,6 +5,7 @@ import { z } from "zod";
 import type { PermissionRequest } from "../../engine/permission.ts";
 import { textOfContent } from "../acp/transcript.ts";
 import { isEditablePath } from "./editable-path.ts";
+import { rulesForCommand, rulesForSite, rulesForTool } from "./rules-for.ts";
 
 export const workspaceEdits = "workspace-edits";
 
@@ -17,6 +18,16 @@ const commandLine = z
 /** Fields of a command's input that differ between equal commands. */
 const incidental = /^(?:description|justification|reason|timeout|(?:call|turn|item)_?id)$/i;
 
+/** The reason that a tool's input gives for the call. */
+export function reasonIn(call: ToolCallUpdate): string | undefined {
+  const { justification, reason, description } = fields.parse(call.rawInput);
+  // Other tools have fields with these names that mean something else, and their whole input is shown.
+  if (call.kind !== "execute") return undefined;
+  return [justification, reason, description].find(
+    (text): text is string => typeof text === "string" && text.trim() !== "",
+  );
+}
+
 /** Describes a tool call for its card. */
 export function permissionRequest(call: ToolCallUpdate, cwd: string, inWorktree = false): PermissionRequest {
   const title = call.title || call.name || "Use a tool";
@@ -28,7 +39,8 @@ export function permissionRequest(call: ToolCallUpdate, cwd: string, inWorktree 
   const command = commandLine.parse(input.command);
   if ((call.kind ?? "execute") === "execute" && command !== undefined) {
     const key = digest(["command", Object.entries(input).filter(([name]) => !incidental.test(name))]);
-    return { key, scope: key, scope_label: "this exact command", title, command };
+    const rules = rulesForCommand(command, input);
+    return { key, scope: key, scope_label: "this exact command", title, rules, command };
   }
 
   const details = Object.keys(input).length > 0 || typeof call.rawInput === "string" ? call.rawInput : null;
@@ -41,6 +53,7 @@ export function permissionRequest(call: ToolCallUpdate, cwd: string, inWorktree 
       scope: key,
       scope_label: "this exact command",
       title,
+      rules: rulesForCommand(title, input),
       command: title,
       input: text || undefined,
     };
@@ -55,6 +68,7 @@ export function permissionRequest(call: ToolCallUpdate, cwd: string, inWorktree 
       scope: workspaceEdits,
       scope_label: "all file edits inside the workspace",
       title,
+      rules: [{ kind: "tool", value: "Edit files in the workspace" }],
       ...shown,
     };
   }
@@ -65,6 +79,7 @@ export function permissionRequest(call: ToolCallUpdate, cwd: string, inWorktree 
       scope: `fetch:${site.origin}`,
       scope_label: `all fetches from ${site.origin}`,
       title,
+      rules: rulesForSite(site),
       ...shown,
     };
   }
@@ -73,7 +88,9 @@ export function permissionRequest(call: ToolCallUpdate, cwd: string, inWorktree 
     paths.filter((path) => diffs.length > 0 && !diffs.some((diff) => diff.path === path)),
   );
   const fullTitle = unshown.size > 0 ? `${title} (also ${[...unshown].join(", ")})` : title;
-  return { key, scope: key, scope_label: "this exact request", title: fullTitle, ...shown };
+  // An edit outside the workspace is decided each time.
+  const rules = edits || diffs.length > 0 ? undefined : rulesForTool(call);
+  return { key, scope: key, scope_label: "this exact request", title: fullTitle, rules, ...shown };
 }
 
 /** A move may name its other end only in the tool's input. */

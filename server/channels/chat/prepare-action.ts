@@ -6,6 +6,7 @@ import { type Action, describeAction, describeDone as inPastTense } from "../../
 import { requestText } from "../../engine/agreement.ts";
 import { checkAction, whatHappened } from "../../engine/check-action.ts";
 import { type Actor, asAction, asInput } from "../../engine/events.ts";
+import { describeRules } from "../../engine/permission.ts";
 import { hasEnded, type Progress, type Wait } from "../../engine/state.ts";
 import { Refusal } from "../../errors.ts";
 import { type ActionRequest, act } from "../../flow-runs/act.ts";
@@ -39,8 +40,8 @@ function describe(head: FlowRunHead, action: Action, input: ActionRequest): Prep
   const { wait } = head.state;
   const request = wait?.detail?.type === "permission" ? wait.detail.request : undefined;
   const scope =
-    request && action.action === "allow" && action.for_flow_run
-      ? `, and ${inline(request.scope_label, 80)}`
+    request && action.action === "allow" && (action.always || action.for_flow_run)
+      ? `, and ${action.always ? inline(describeRules(request.rules ?? []), 400) : inline(request.scope_label, 80)}`
       : "";
   const asked = wait && [request?.command === undefined && wait.question, groupRequestText(wait)];
   const room = action.action === "allow" ? LONGEST_QUOTE : 400;

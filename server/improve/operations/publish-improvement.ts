@@ -1,3 +1,4 @@
+import { checkForSecrets } from "../../flow-runs/check-for-secrets.ts";
 import type { Operation } from "../../flow-runs/operation.ts";
 import { notPushed } from "../../pull-requests/publish.ts";
 import { isTrial } from "../../store/flow-run.ts";
@@ -10,6 +11,7 @@ export const publishImprovement: Operation<"publish_improvement"> = async (conte
     ? notPushed(await context.workspace())
     : publish(improvementOf(context, given), trialOf(given), {
         signal: context.live.signal,
+        checkForSecrets: (commits) => checkForSecrets(context, commits),
         record: context.record,
       });
 };

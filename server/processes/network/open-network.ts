@@ -21,8 +21,8 @@ export type Network = {
  * The server's side of a sandbox's network: its proxy, and the loopback ports that were granted. With a folder for
  * `sockets` they are served there, for a sandbox that has its own loopback. Otherwise the proxy takes a real port.
  */
-export async function openNetwork({ hosts, onRefused }: Boundary, sockets?: string): Promise<Network> {
-  const grants = hosts.flatMap((host) => parseHost(host) ?? []);
+export async function openNetwork(boundary: Boundary, sockets?: string): Promise<Network> {
+  const grants = boundary.hosts.flatMap((host) => parseHost(host) ?? []);
   const local = grants.flatMap(({ name, port }) => (port && isLoopback(name) ? [{ name, port }] : []));
   const servers: Server[] = [];
   const open = new Set<Socket>();
@@ -39,9 +39,7 @@ export async function openNetwork({ hosts, onRefused }: Boundary, sockets?: stri
   // Most commands connect to nothing, so the proxy is made at the first connection.
   let proxy: Promise<(socket: Socket) => void> | undefined;
   const proxyServer = await listen("proxy", (socket) => {
-    proxy ??= import("./proxy.ts").then(({ createProxy }) =>
-      createProxy(grants, (host) => onRefused?.(host)),
-    );
+    proxy ??= import("./proxy.ts").then(({ createProxy }) => createProxy(grants, boundary));
     proxy.then((serve) => serve(socket)).catch(() => socket.destroy());
   });
   const port = sockets ? PROXY_PORT : (proxyServer.address() as AddressInfo).port;
@@ -49,7 +47,10 @@ export async function openNetwork({ hosts, onRefused }: Boundary, sockets?: stri
   for (const from of sockets ? distinct(local) : []) {
     const to = String(routes.length);
     routes.push({ from, to });
-    await listen(to, (socket) => forward(socket, from));
+    await listen(to, (socket) => {
+      boundary.onConnect?.(from);
+      forward(socket, from);
+    });
   }
   return {
     routes,

@@ -4,13 +4,14 @@ import type { LookupFunction, Socket } from "node:net";
 import { type PrepareRequestFunctionOpts, RequestError, Server } from "proxy-chain";
 import { getProxyForUrl } from "proxy-from-env";
 import { formatHost, type Host, isLoopback, parseHost } from "../../settings/hosts.ts";
+import type { Boundary } from "../boundary.ts";
 import { grantFor, isGranted, mayResolveTo } from "./host-rules.ts";
 
 /** One sandbox's HTTP proxy. Returns the function that serves a connection. */
-export function createProxy(grants: Host[], onRefused: (host: string) => void): (socket: Socket) => void {
+export function createProxy(grants: Host[], { onRefused, onConnect }: Boundary): (socket: Socket) => void {
   function refuse(target: Host): never {
     const host = grantFor(target);
-    onRefused(host);
+    onRefused?.(host);
     throw new RequestError(`The sandbox refused the connection to ${host}. A person can allow it.\n`, 403);
   }
 
@@ -18,6 +19,7 @@ export function createProxy(grants: Host[], onRefused: (host: string) => void): 
     const target = parseHost(`${hostname}:${port}`);
     if (!target || target.name.startsWith("*")) throw new RequestError("That is not a host name.\n", 400);
     if (!isGranted(grants, target)) refuse(target);
+    onConnect?.(target);
     const address = `${isHttp ? "http" : "https"}://${formatHost(target)}`;
     const upstreamProxyUrl = !isLoopback(target.name) && getProxyForUrl(address);
     if (upstreamProxyUrl) return { upstreamProxyUrl };

@@ -1,3 +1,4 @@
+import { checkForSecrets } from "../../flow-runs/check-for-secrets.ts";
 import type { Operation } from "../../flow-runs/operation.ts";
 import { openPullRequest } from "../../pull-requests/open-pull-request.ts";
 import { notPushed } from "../../pull-requests/publish.ts";
@@ -12,6 +13,7 @@ export const pullRequest: Operation<"pull_request"> = async (context, inputs) =>
     flowRunId,
     ...text,
     signal: context.live.signal,
+    checkForSecrets: (commits) => checkForSecrets(context, commits),
     record: context.record,
   });
 };

@@ -2,6 +2,7 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Folder, FolderGit2, Pencil, Plus, Trash2 } from "lucide-react";
+import Link from "next/link";
 import { useState } from "react";
 import { alone, api, type Outputs, trpc } from "@/app/client/api";
 import { useMe } from "@/app/client/me";
@@ -103,6 +104,9 @@ function ProjectRow({ project, source, onEdit }: { project: Project; source?: So
               Set-up: <code>{setup}</code>
             </p>
           )}
+          <Link href={`/settings/projects/${id}`} className="link inline-flex items-center touch:min-h-11">
+            {onEdit ? "Rules and secrets" : "Rules"}
+          </Link>
         </>
       }
     >

@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import { buttonOf, cardOf } from "./support/board.ts";
+import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
+
+const run = (command: string, description?: string) => ({
+  ask: { title: command, kind: "execute", rawInput: { command, description } },
+});
+
+for (const device of [desktop, phone]) {
+  test.describe(`at ${device.viewport.width} px`, () => {
+    test.use(device);
+
+    test("an admin allows always, denies with a reason, and keeps the project's rules and secrets", async ({
+      page,
+      serve,
+    }) => {
+      const server = await serve({
+        flows: { work: { description: "Work", steps: { work: { prompt: "Work", permissions: "ask" } } } },
+        script: [
+          { when: "Not before the review.", do: [{ report: { result: "told" } }] },
+          {
+            do: [
+              run("npm test | tail -20", "Check that the coupon tests pass"),
+              run("npm test -- lite"),
+              run("npm publish"),
+            ],
+          },
+        ],
+      });
+      const id = await server.start("work");
+      await expect(cardOf(page, id)).toContainText("Check that the coupon tests pass");
+      await expect(cardOf(page, id)).toContainText("commands that start with “npm test” or “tail -20”");
+      await screenshot(page, "allow-always");
+      await expectAccessible(page);
+      await buttonOf(page, id, "Allow always").click();
+      await expect(cardOf(page, id).locator("pre")).toHaveText("npm publish");
+      await buttonOf(page, id, "Deny with a reason").click();
+      await page.getByLabel("Reason").fill("Not before the review.");
+      await cardOf(page, id).locator("[type=submit]").click();
+      await server.until(id, { status: "done", result: "told" });
+
+      await page.goto(`${server.url}/flow-runs/${id}`);
+      await expect(page.getByText("1 request without a card")).toBeVisible();
+      await screenshot(page, "allowed-history");
+
+      await page.goto(`${server.url}/settings/projects`);
+      await screenshot(page, "projects");
+      await page.getByRole("link", { name: "Rules and secrets" }).click();
+      const rules = page.getByRole("list", { name: "Rules" }).getByRole("listitem");
+      await expect(rules).toHaveText([/npm test.*owner.*used 1 time/, /tail -20.*not used yet/]);
+      await page.getByRole("button", { name: "Add secret" }).click();
+      await page.getByLabel("Name").fill("NPM_TOKEN");
+      await page.getByLabel("Value").fill(randomUUID());
+      await page.getByRole("button", { name: "Save" }).click();
+      await expect(page.getByRole("list", { name: "Secrets" })).toContainText("NPM_TOKEN");
+      await page.reload();
+      await expect(rules).toHaveCount(2);
+      await screenshot(page, "rules-and-secrets");
+      await expectAccessible(page);
+      for (const name of ["tail -20", "NPM_TOKEN"]) {
+        await page.getByRole("button", { name: `Remove: ${name}` }).click();
+        await page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
+        await expect(page.getByRole("listitem").filter({ hasText: name })).toHaveCount(0);
+      }
+    });
+  });
+}
