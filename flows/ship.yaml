@@ -46,7 +46,7 @@ steps:
       It was approved with this remark:
 
       {{ steps.approve.note | quote }}
-      {% endif %}{% if steps.review.result %}
+      {% endif %}{% if steps.review.result == "rework" %}
       The reviewer sent your work back{% if steps.review.note %} with this remark:
 
       {{ steps.review.note | quote }}
@@ -85,7 +85,9 @@ steps:
   review:
     ask: |
       Open a pull request? To send the work back, add a remark and then choose rework.
-
+      {% if steps.publish.result.status == "changed" %}
+      The files had changed after the tests, so the tests were run again.
+      {% endif %}
       {{ steps.test.result }}
 
       {{ steps.implement.result }}
@@ -102,4 +104,9 @@ steps:
         {{ steps.implement.result }}
 
         {{ steps.test.result }}
+      unchanged_since: test
+    max_runs: 100000
+    next:
+      - { when: steps.publish.result.status == "changed", to: test }
+      - { to: end }
     summary: "{{ steps.publish.result.url | default: steps.publish.result.message }}"

@@ -22,7 +22,12 @@ export const operations = {
       body: z.string().optional(),
       base: z.string().optional(),
       draft: z.boolean().optional(),
+      unchanged_since: z.string().optional(),
     }),
+  },
+  changed_since: {
+    does: "tells whether the files have changed since a step ran",
+    inputs: z.object({ step: z.string() }),
   },
   save_flow: {
     does: "writes a flow file that an admin has approved",

@@ -18,17 +18,21 @@ export const sealOf = (text: string) => hash("sha256", text);
 export class Improvement {
   readonly core: Core;
   readonly flowRunId: number;
+  /** Aborted when the step is stopped or times out. */
+  readonly signal: AbortSignal;
   readonly #seals: Seals;
 
-  constructor(core: Core, flowRunId: number, seals: Seals) {
+  constructor(core: Core, flowRunId: number, seals: Seals, signal: AbortSignal) {
     this.core = core;
     this.flowRunId = flowRunId;
+    this.signal = signal;
     this.#seals = seals;
   }
 
   /** Refuses a document that is not, to the byte, the one that was sealed. */
   async unseal<Name extends keyof Documents>(name: Name): Promise<Documents[Name]> {
     const row = await this.core.db.prisma.improvement.findUnique({ where: { flowRunId: this.flowRunId } });
+    this.signal.throwIfAborted();
     const text = row?.[name];
     if (!text)
       throw new Refusal(
@@ -42,6 +46,7 @@ export class Improvement {
 
   /** A new proposal voids the edit that was made for the last one. */
   async seal<Name extends "proposal" | "edit">(name: Name, document: Documents[Name]): Promise<string> {
+    this.signal.throwIfAborted();
     const text = JSON.stringify(document);
     await this.core.db.prisma.improvement.update({
       where: { flowRunId: this.flowRunId },

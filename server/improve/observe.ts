@@ -1,5 +1,6 @@
 import { basename, join, relative } from "node:path";
 import { Refusal } from "../errors.ts";
+import type { OperationContext } from "../flow-runs/operation.ts";
 import { filesNamed, folderOf, validFlow } from "../flows/catalog.ts";
 import { parseFlow } from "../flows/parse-flow.ts";
 import { promptsFrom, promptsOf } from "../flows/prompt-files.ts";
@@ -22,7 +23,7 @@ export async function observe(
   core: Core,
   flowRunId: number,
   query: FlowQuery,
-  openWorkspace: () => Promise<unknown>,
+  { workspace: openWorkspace, live: { signal } }: Pick<OperationContext, "workspace" | "live">,
 ): Promise<Observed> {
   const { name } = query;
   const { project, entry, digests, message, ...observed } = await observeFlow(core, query);
@@ -41,9 +42,11 @@ export async function observe(
   const earlier = isUnasked && (await passThatRead(core, flowRunId, project.id, name, digests));
   if (earlier) return nothingToDo(`No flow run of ${name} has ended since flow run ${earlier} read them.`);
 
+  signal.throwIfAborted();
   await claimFlow(core, flowRunId, project.id, name);
   await openWorkspace();
   const worktree = await worktreeOf(core, flowRunId);
+  signal.throwIfAborted();
   const inWorktree = { projectDir: worktree.path, dataDir: core.dataDir };
   const folder = folderOf(inWorktree, "project");
   const copied_from = entry.scope === "project" ? null : entry.scope;
@@ -74,6 +77,7 @@ export async function observe(
     ranking,
     flow_runs,
   };
+  signal.throwIfAborted();
   const text = JSON.stringify(evidence);
   await core.db.prisma.improvement.update({ where: { flowRunId }, data: { evidence: text } });
   return {

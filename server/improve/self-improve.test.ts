@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { git, writeFiles } from "../../test/git.ts";
 import { hasGitea, startGitea } from "../../test/gitea.ts";
+import { startGitHub } from "../../test/github.ts";
 import { improver, proposal, ship, shipFile, shipWith } from "../../test/improve-flow.ts";
 import { serverWithHistory, shipAll } from "../../test/improve-history.ts";
 import { startServer } from "../../test/server.ts";
@@ -93,6 +94,19 @@ describe.runIf(hasGitea)("on Gitea", () => {
     expect((await server.waitAt(id, { step: "publish" })).question).toContain("Someone else has pushed");
     expect(git(server.projectDir, "ls-remote", hosted.pushUrl, "self-improve/ship")).toContain(theirs);
   });
+});
+
+test("a stop while the forge is slow keeps an improvement from being published", async () => {
+  const server = await serverWithHistory();
+  const github = await startGitHub(server.projectDir);
+  server.app.settings().forges = github.forges;
+  github.hooks.before = () => new Promise(() => {});
+  const id = await improve(server);
+  await server.act(id, "answer", { answer: "publish" });
+  await expect.poll(() => github.requests).toHaveLength(1);
+  await server.api(`/flow-runs/${id}/stop`, {});
+  await expect.poll(() => github.requests).toMatchObject([{ closed: true }]);
+  expect(await server.history(id, "progress")).toEqual([]);
 });
 
 test("of two passes at once one fails, and the other offers a trial that leaves Insights alone", async () => {

@@ -23,6 +23,8 @@ export type TrialRequest = {
   budget: { usd: number; minutes: number };
   /** With the same key, the same trials are not started twice. */
   key?: string;
+  /** Called as each one starts. If it throws, no more are started. */
+  onStart?(id: number): Promise<void>;
 };
 
 export type Trial = { of: number; id: number };
@@ -51,6 +53,7 @@ export async function startTrials(core: Core, request: TrialRequest, actor: Acto
       actor,
     );
     trials.push({ of, id });
+    await request.onStart?.(id);
   }
   return trials;
 }

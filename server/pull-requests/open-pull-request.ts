@@ -15,6 +15,8 @@ import { type PublishRequest, type PullRequestResult, publish } from "./publish.
 
 export type PullRequestInput = PublishRequest & {
   flowRunId: number;
+  /** Nothing is published unless the work is exactly the tree that this step left. */
+  unchangedSince?: { step: string; tree: string | null };
   /** Sees the very commit that would be pushed, and throws to keep it back. */
   vet?(commit: string): Promise<void>;
 };
@@ -48,6 +50,10 @@ async function saveAndPublish(store: Store, input: PullRequestInput): Promise<Pu
   const origin = address ? await readOrigin(address) : null;
   const forge = origin && findForge(origin, store.settings().forges);
   const none = { url: null, number: null, branch };
+  if (input.unchangedSince && input.unchangedSince.tree !== work.tree) {
+    const message = `Nothing was published, because the files have changed since ${input.unchangedSince.step} ran.`;
+    return { ...none, status: "changed", message };
+  }
   if (!workspace.pullUrl && (await changedFiles(store, gitDir, base, commit)).length === 0)
     return {
       ...none,

@@ -22,8 +22,8 @@ export type PublishRequest = Partial<PullFields> & {
 };
 
 export type PullRequestResult = {
-  /** `no_forge` and `no_changes` have no pull request. */
-  status: "opened" | "updated" | "closed" | "no_forge" | "no_changes";
+  /** `no_forge`, `no_changes` and `changed` have no pull request. */
+  status: "opened" | "updated" | "closed" | "no_forge" | "no_changes" | "changed";
   url: string | null;
   number: number | null;
   branch: string;

@@ -1,14 +1,22 @@
+import { setImmediate } from "node:timers/promises";
 import type { Flow } from "../../flows/flow.ts";
-import type { Core } from "../../store/core.ts";
 import type { Evidence } from "../evidence.ts";
+import type { Improvement } from "../improvement.ts";
 import { replayAgainst } from "../replay/replay-against.ts";
 import { type FlowRunReplay, readRecorded } from "../replay/replay-flow-runs.ts";
 
 /** Replays the collected flow runs against the edit. What an earlier version already made worse is not its fault. */
-export async function replayEdit(core: Core, { flow_runs }: Evidence, original: Flow, edited: Flow) {
+export async function replayEdit(
+  { core, signal }: Improvement,
+  { flow_runs }: Evidence,
+  original: Flow,
+  edited: Flow,
+) {
   const replays: FlowRunReplay[] = [];
   const problems: string[] = [];
   for (const { id } of flow_runs) {
+    // SQLite answers without yielding, so a stop or a timeout would go unheard.
+    await setImmediate(undefined, { signal });
     const recorded = await readRecorded(core, await core.flowRuns.head(id));
     const [was, now] = [replayAgainst(recorded, original), replayAgainst(recorded, edited)];
     replays.push({ flow_run_id: id, ...now });

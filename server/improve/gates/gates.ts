@@ -79,7 +79,7 @@ export const gates = {
   },
   async replay(improvement) {
     const { evidence, original, edited } = await unsealAll(improvement);
-    return replayEdit(improvement.core, evidence, original, edited);
+    return replayEdit(improvement, evidence, original, edited);
   },
 } satisfies Record<string, (improvement: Improvement, proposal: Json | undefined) => Promise<Verdict>>;
 
@@ -89,7 +89,7 @@ export type Passed = Awaited<ReturnType<typeof passedImprovement>>;
 export async function passedImprovement(improvement: Improvement) {
   const documents = await unsealAll(improvement);
   const { evidence, original, proposed, edited } = documents;
-  const { replays, problems } = await replayEdit(improvement.core, evidence, original, edited);
+  const { replays, problems } = await replayEdit(improvement, evidence, original, edited);
   problems.push(...matchProblems(original, proposed, edited), ...safetyProblems(original, edited));
   if (problems.length > 0)
     throw new Refusal("invalid", `the edit has not passed its gates\n${problems.join("\n")}`);

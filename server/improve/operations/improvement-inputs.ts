@@ -8,8 +8,8 @@ const trialResult = z.object({ edit: z.string(), items: z.array(trialOutcomeSche
 
 type Sealed = { seals: Seals };
 
-export function improvementOf({ core, flowRun }: OperationContext, { seals }: Sealed): Improvement {
-  return new Improvement(core, flowRun.id, seals);
+export function improvementOf({ core, flowRun, live }: OperationContext, { seals }: Sealed): Improvement {
+  return new Improvement(core, flowRun.id, seals, live.signal);
 }
 
 /** A trial of an earlier edit says nothing about this one. */

@@ -27,11 +27,16 @@ export async function readRecorded({ db: { prisma } }: Core, head: FlowRunHead):
   return { flow: head.flow, history, step: head.state.step };
 }
 
-async function replayAll(core: Core, heads: FlowRunHead[], flow: Flow): Promise<FlowRunReplay[]> {
+async function replayAll(
+  core: Core,
+  heads: FlowRunHead[],
+  flow: Flow,
+  signal?: AbortSignal,
+): Promise<FlowRunReplay[]> {
   const replays: FlowRunReplay[] = [];
   for (const head of heads) {
     replays.push({ flow_run_id: head.id, ...replayAgainst(await readRecorded(core, head), flow) });
-    await setImmediate();
+    await setImmediate(undefined, { signal });
   }
   return replays;
 }
@@ -44,6 +49,7 @@ export function checkedSource(name: string, source: string, prompts?: PromptRead
 export async function replayFlow(
   core: Core,
   query: FlowQuery & { source?: string },
+  signal?: AbortSignal,
 ): Promise<FlowRunReplay[]> {
   const { name, source } = query;
   const project = await findProject(core, query.project);
@@ -51,7 +57,7 @@ export async function replayFlow(
     source === undefined
       ? validFlow(findFlow(catalogOf(core, project), name))
       : checkedSource(name, source, promptsAround(catalogOf(core, project)));
-  return replayAll(core, await lastEnded(core, project.id, name, query.limit), flow);
+  return replayAll(core, await lastEnded(core, project.id, name, query.limit), flow, signal);
 }
 
 /** One flow run against `source`, its own copy of the flow, or else the flow's file as it is now. */

@@ -4,14 +4,19 @@ import { openPullRequest } from "../../pull-requests/open-pull-request.ts";
 import { notPushed } from "../../pull-requests/publish.ts";
 import { readSecrets } from "../../secrets/read-secrets.ts";
 import { isTrial } from "../../store/flow-run.ts";
+import { treeAfter } from "./changed-since.ts";
 
-export const pullRequest: Operation<"pull_request"> = async (context, inputs) => {
+export const pullRequest: Operation<"pull_request"> = async (
+  context,
+  { unchanged_since: step, ...inputs },
+) => {
   const text = (await readSecrets(context.core, context.project.id)).mask.data(inputs);
   if (isTrial(context.flowRun)) return notPushed(await context.workspace());
   const { flowRunId } = await context.workspace();
   return openPullRequest(context.core, {
     flowRunId,
     ...text,
+    unchangedSince: step === undefined ? undefined : { step, tree: await treeAfter(context, step) },
     signal: context.live.signal,
     checkForSecrets: (commits) => checkForSecrets(context, commits),
     record: context.record,

@@ -5,7 +5,7 @@ import { catalogOf } from "../../projects/projects.ts";
 import { readHistory } from "../../store/read-flow-runs.ts";
 
 /** Writing a flow takes an admin, so this writes only the file that one saw and allowed on this flow run's card. */
-export const saveFlowFile: Operation<"save_flow"> = async ({ core, project, flowRun }, save) => {
+export const saveFlowFile: Operation<"save_flow"> = async ({ core, project, flowRun, record }, save) => {
   const opening = await readHistory(core.db.prisma, flowRun.id, {
     where: { type: { in: ["started", "allow"] } },
     take: 2,
@@ -24,6 +24,7 @@ export const saveFlowFile: Operation<"save_flow"> = async ({ core, project, flow
     );
   }
   const there = flowIfThere(catalogOf(core, project), save.name, save.scope);
+  await record(`began to save the flow ${save.name}`);
   // After a crash, the file may be written already.
   const { name, scope, path } =
     there?.source === save.source

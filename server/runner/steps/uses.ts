@@ -6,12 +6,14 @@ import { renderValue } from "../../flows/templates.ts";
 import { improveOperations } from "../../improve/operations/operations.ts";
 import { readSecrets } from "../../secrets/read-secrets.ts";
 import { endWith } from "../check-result.ts";
+import { changedSince } from "../operations/changed-since.ts";
 import { pullRequest } from "../operations/pull-request.ts";
 import { saveFlowFile } from "../operations/save-flow.ts";
 import type { Ending, RunContext } from "../run-context.ts";
 
 const operations: { [Name in OperationName]: Operation<Name, RunContext> } = {
   pull_request: pullRequest,
+  changed_since: changedSince,
   save_flow: saveFlowFile,
   ...improveOperations,
 };
@@ -21,6 +23,7 @@ export async function usesStep(context: RunContext, step: StepOf<"uses">): Promi
   const { mask } = await readSecrets(context.core, context.project.id);
   try {
     const inputs = parseInputs(step.uses, renderValue(step.with, context.scope));
+    context.live.signal.throwIfAborted();
     const result = await operations[step.uses](context, inputs as never);
     return await endWith(context, step, mask.data(result));
   } catch (error) {
