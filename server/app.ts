@@ -23,6 +23,7 @@ import { indexWords } from "./store/search-words.ts";
 import { type Activity, watchActivity } from "./upkeep/activity.ts";
 import { writeRestoredFiles } from "./upkeep/restore/restored-files.ts";
 import { startUpkeep } from "./upkeep/upkeep.ts";
+import { adoptWorkspaces } from "./workspace/adopt-workspaces.ts";
 
 export type App = Core & {
   runner: Runner;
@@ -60,6 +61,7 @@ export async function openApp(options: AppOptions): Promise<App> {
   try {
     const { projectDir, databaseUrl, worker } = options;
     await writeRestoredFiles(store);
+    await adoptWorkspaces(store);
     const openProject = options.projectAssumed ? assumeProject : addProject;
     const project = projectDir === undefined ? undefined : await openProject(store, projectDir);
     const { signals, makeQueue } = opened(

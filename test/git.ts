@@ -37,6 +37,19 @@ export function git(cwd: string, ...args: string[]) {
   return execFileSync("git", [...identity, ...args], { cwd, encoding: "utf8", stdio: "pipe" }).trimEnd();
 }
 
+export const testIdentity = {
+  GIT_AUTHOR_NAME: "Test",
+  GIT_AUTHOR_EMAIL: "test@example.com",
+  GIT_COMMITTER_NAME: "Test",
+  GIT_COMMITTER_EMAIL: "test@example.com",
+};
+
+/** Runs a script that stops at its first failure, and returns its output. */
+export function sh(cwd: string, script: string) {
+  const env = { ...process.env, ...testIdentity };
+  return execFileSync("sh", ["-ec", script], { cwd, env, encoding: "utf8", stdio: "pipe" }).trimEnd();
+}
+
 /** A repository on `main` with these files in one commit, or with no commit if there are none. */
 export function createRepository(files: Record<string, string> = { "README.md": "Hello\n" }) {
   const folder = tempFolder();

@@ -16,7 +16,7 @@ export function PullRequestLink({ number, url }: { number: number; url: string }
 export function WorkspaceLine({ id, ended }: { id: number; ended: boolean }) {
   const workspace = useWorkspace(id);
   if (!workspace) return null;
-  const { branch, base_branch, path, removed, pull_request, merge_command } = workspace;
+  const { branch, base_branch, path, removed, pull_request, merge_command, save_problem } = workspace;
   const Icon = branch ? GitBranch : Folder;
   return (
     <div className="flex flex-col gap-2 text-muted">
@@ -33,8 +33,12 @@ export function WorkspaceLine({ id, ended }: { id: number; ended: boolean }) {
         </p>
         {pull_request && <PullRequestLink {...pull_request} />}
       </div>
-      {/* The work is committed to the branch when the flow run ends. */}
-      {ended && !pull_request && merge_command && (
+      {ended && save_problem && (
+        <p role="alert" className="text-danger wrap-anywhere">
+          The branch lacks some of the work. {save_problem}
+        </p>
+      )}
+      {ended && !save_problem && !pull_request && merge_command && (
         <Command text={merge_command} name="merge command">
           To take this work, run in the project's folder:
         </Command>

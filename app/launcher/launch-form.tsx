@@ -9,6 +9,7 @@ import { Field, Select, Textarea } from "../ui/field";
 import { DialogForm } from "../ui/form-dialog";
 import { ArgumentFields } from "./argument-fields";
 import { defaultTexts, readArguments, type Texts, textsOf } from "./argument-texts";
+import { BaseField } from "./base-field";
 import { describeErrors } from "./describe-errors";
 import type { Launch } from "./open-launcher";
 import { useStart } from "./use-start";
@@ -23,11 +24,16 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
   const [draft, setDraft] = useDraft<Texts>(`launch:${flow.name}`);
   const [typed, setTyped] = useState(values ? textsOf(flow.args, values) : draft);
   const [tries, setTries] = useState(0);
+  const [base, setBase] = useState({ projectId: project.id, name: "" });
+  const baseName = base.projectId === project.id ? base.name : "";
   const start = useStart(() => {
     setDraft(null);
     onClose();
   });
-  const lacksAgent = useLacksAgent(project, flow);
+  const file = useQuery(trpc.flows.get.queryOptions({ name: flow.name, project: project.id })).data;
+  // The demo brings an agent of its own.
+  const lacksAgent =
+    useAgents().noneReady && !project.demo && file?.definition?.steps.some(({ kind }) => kind === "prompt");
   const texts = { ...defaultTexts(flow.args), ...typed };
   const { args, errors } = readArguments(flow.args, texts);
   const fields = {
@@ -63,7 +69,8 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
       onClose={onClose}
       onSubmit={() => {
         setTries(tries + 1);
-        if (Object.keys(errors).length === 0) start.mutate({ flow: flow.name, project: project.name, args });
+        if (Object.keys(errors).length === 0)
+          start.mutate({ flow: flow.name, project: project.name, args, base: baseName || undefined });
       }}
     >
       {flow.name === TASK && flow.scope === "builtin" ? (
@@ -71,16 +78,16 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
       ) : (
         <ArgumentFields declared={flow.args} {...fields} />
       )}
+      {file?.definition && file.definition.workspace !== "project" && (
+        <BaseField
+          projectId={project.id}
+          value={baseName}
+          onChange={(name) => setBase({ projectId: project.id, name })}
+        />
+      )}
       {lacksAgent && <NoAgent onLeave={onClose} />}
     </DialogForm>
   );
-}
-
-/** The demo brings an agent of its own. */
-function useLacksAgent({ id: project, demo }: Project, { name }: ListedFlow): boolean {
-  const enabled = useAgents().noneReady && !demo;
-  const file = useQuery(trpc.flows.get.queryOptions({ name, project }, { enabled })).data;
-  return enabled && Boolean(file?.definition?.steps.some(({ kind }) => kind === "prompt"));
 }
 
 function TaskFields({

@@ -52,7 +52,7 @@ function ForkDialog({ flowRunId, step, runId, failedWait, onClose }: Props & { o
       saving={{ error: fork.error, isPending: fork.isPending || fork.isSuccess }}
       onSubmit={() => fork.mutate({ id: flowRunId, step, run_id: runId, current })}
       title={`Run again from ${step}?`}
-      description={`A new flow run starts at this step, with the results that #${flowRunId} had then. In a git repository it gets a worktree with the files of that moment; elsewhere it works in the folder as it is now.`}
+      description={`A new flow run starts at this step, with the results that #${flowRunId} had then. In a git repository it gets a worktree with the files of that moment, except those that git ignores, such as a build's output. Elsewhere it works in the folder as it is now.`}
       onClose={onClose}
     >
       <Checkbox

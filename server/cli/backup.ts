@@ -29,7 +29,7 @@ export function define(command: Command): void {
       console.log(file);
       if (!process.stderr.isTTY) return;
       console.error(
-        "It holds the database, config.yaml and the global flows, secrets included, so keep it private.\n" +
+        "It holds the database, config.yaml, the global flows and open flow runs' work, secrets included, so keep it private.\n" +
           "It leaves out the projects' folders, worktrees, and the agents' own sign-ins and conversations.",
       );
     });

@@ -53,7 +53,12 @@ export async function forkFlowRun(core: Core, request: ForkRequest, actor: Actor
   const fork = { flow_run_id: id, commit, step, steps };
   return beginFlowRun(
     core,
-    { projectId: head.projectId, runnable, input: { args, fork }, origin: head.origin },
+    {
+      projectId: head.projectId,
+      runnable,
+      input: { args, fork, base: head.state.base },
+      origin: head.origin,
+    },
     actor,
   );
 }

@@ -1,33 +1,58 @@
 import { messageOf } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { oneLine } from "../text/shorten.ts";
+import { adoptWorkspace } from "../workspace/adopt-workspaces.ts";
+import { describeLeftovers } from "../workspace/check-work.ts";
 import { releaseChild } from "../workspace/merge-into.ts";
 import { saveWork, UnclearWork } from "../workspace/save-work.ts";
-import { findWorkspace, isPresent, isWorktree, updateWorkspace } from "../workspace/workspace.ts";
+import {
+  findWorkspace,
+  isPresent,
+  isWorktree,
+  updateWorkspace,
+  type Workspace,
+} from "../workspace/workspace.ts";
 
 const SUBJECT_LENGTH = 72;
 
 type Options = {
   /** It has run its last step, and is `done` once this succeeds. */
   finishing?: boolean;
+  /** The answer to the card of an earlier try. */
+  chosen?: string;
+  warn?(message: string): void;
   signal?: AbortSignal;
 };
 
 /** Saves the work of a flow run that waits or has ended, if it has a worktree. Throws what a card should say. */
-export async function saveFlowRun(store: Store, flowRunId: number, { finishing, signal }: Options = {}) {
+export async function saveFlowRun(
+  store: Store,
+  flowRunId: number,
+  { finishing, chosen, warn, signal }: Options = {},
+) {
   const worktree = await findWorkspace(store, flowRunId);
-  if (!isWorktree(worktree) || worktree.stage !== "ready") return;
+  if (worktree && finishing) await adoptWorkspace(store, worktree);
+  // One that is to be made again, as after a restore, is saved from its last snapshot.
+  if (!isWorktree(worktree) || !(worktree.stage === "ready" || awaitsRebuild(worktree))) return;
   const flowRun = await readFlowRun(store, flowRunId);
   const message = subjectOf(flowRun);
   const isLast = finishing || flowRun.lane === "ended";
   // Only a run may report a missing worktree, because the next one then makes it again.
-  if (!finishing && !isPresent(worktree)) return;
+  if (!finishing && worktree.stage === "ready" && !isPresent(worktree)) return;
   try {
     if (flowRun.isolated && (finishing || flowRun.status === "done"))
-      await releaseChild(store, flowRunId, message);
+      await releaseChild(store, flowRunId, { message, chosen });
     else {
-      await saveWork(store, flowRunId, { message, provisional: !isLast, signal });
-      if (isLast) await updateWorkspace(store, flowRunId, { stage: "saved" });
+      const { commit, base } = await saveWork(store, flowRunId, {
+        message,
+        provisional: !isLast,
+        chosen,
+        signal,
+      });
+      if (warn && isPresent(worktree))
+        for (const note of await describeLeftovers(store, { ...worktree, saved: commit, workBase: base }))
+          warn(note);
+      if (isLast && isPresent(worktree)) await updateWorkspace(store, flowRunId, { stage: "saved" });
     }
   } catch (error) {
     // Trying again would not help, and clean-up keeps a worktree that holds more than its branch.
@@ -39,6 +64,9 @@ export async function saveFlowRun(store: Store, flowRunId: number, { finishing, 
     throw error;
   }
 }
+
+const awaitsRebuild = ({ stage, work }: Workspace) =>
+  work !== null && (stage === "reserved" || stage === "checked_out");
 
 /** Gives a parallel child that is done a branch for the changes that its parent has not merged, and returns its name. */
 export async function saveUnmerged(store: Store, flowRunId: number): Promise<string | undefined> {

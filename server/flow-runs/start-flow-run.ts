@@ -6,6 +6,7 @@ import { checkArguments, inspectArguments } from "../flows/arguments.ts";
 import { bindArguments } from "../flows/bind-arguments.ts";
 import { findFlow, validFlow } from "../flows/catalog.ts";
 import type { Flow } from "../flows/flow.ts";
+import { checkBase } from "../projects/bases.ts";
 import { catalogOf, findProject, type Project } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunIdentity, Origin } from "../store/flow-run.ts";
@@ -22,6 +23,8 @@ export type StartRequest = {
   flow: string;
   args?: unknown;
   project?: number | string;
+  /** The branch, tag or commit that its worktree starts from. */
+  base?: string;
   /** A second start with the same key gives the first one's flow run. */
   key?: string;
   /** What the card calls an outside agent that asks. Nothing then runs until a person allows it. */
@@ -57,6 +60,7 @@ export async function startFlowRun(core: Core, request: StartRequest, actor: Act
   if (
     flowRun.name !== request.flow ||
     flowRun.projectId !== project.id ||
+    flowRun.state.base !== request.base ||
     problems.length > 0 ||
     !isDeepStrictEqual(flowRun.state.args, args)
   ) {
@@ -68,17 +72,29 @@ export async function startFlowRun(core: Core, request: StartRequest, actor: Act
   return flowRun;
 }
 
-function startAnew(core: Core, project: Project, request: StartRequest, actor: Actor): Promise<FlowRun> {
+async function startAnew(
+  core: Core,
+  project: Project,
+  request: StartRequest,
+  actor: Actor,
+): Promise<FlowRun> {
   const runnable = runnableFlow(core, project, request.flow);
   const { name, scope } = runnable;
   const args = checkArguments(runnable.flow, request.args);
+  const { base } = request;
+  if (base !== undefined) await checkBase(core, project, runnable.flow.workspace, base);
   const approval: Started["approval"] = request.asker
     ? {
         question: `${request.asker} asks to start ${name}.`,
         detail: { type: "start", flow: name, scope, args },
       }
     : undefined;
-  const beginning = { projectId: project.id, runnable, input: { args, approval }, key: request.storedKey };
+  const beginning = {
+    projectId: project.id,
+    runnable,
+    input: { args, approval, base },
+    key: request.storedKey,
+  };
   return beginFlowRun(core, beginning, actor);
 }
 

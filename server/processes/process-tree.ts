@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 
 type Mark = { name: string; value: string };
 /** `contained`: it has a PID namespace, so the kernel ends what the program leaves behind. */
-export type Tree = { root: number; mark: Mark; contained: boolean };
+export type Tree = { root: number; mark: Mark; contained: boolean; tidy?: boolean };
 type Listed = { pid: number; parent: number; group: number; has(variable: string): boolean };
 
 const GRACE_MS = 2000;
@@ -34,7 +34,7 @@ export async function endTree(tree: Tree, exited: Promise<unknown>): Promise<voi
 
 /** Kills what a program has left behind, looking again for any that were forked meanwhile. */
 export async function killTree(tree: Tree): Promise<void> {
-  for (let round = 0; round < 100 && !tree.contained; round++) {
+  for (let round = 0; round < 100 && !tree.contained && !tree.tidy; round++) {
     const members = membersOf(tree);
     if (members.length === 0) break;
     for (const pid of members) signal(pid, "SIGKILL");

@@ -22,6 +22,8 @@ export type ProcessOptions = {
   env?: Record<string, string>;
   /** Starts faster, for a program that never opens `/dev/stdin`, `/dev/stdout` or `/dev/stderr` by name. */
   sockets?: boolean;
+  /** Ends sooner, for a trusted program: only its process group is searched for what it left running. */
+  tidy?: boolean;
   /** Stops it, as `stop` does. */
   signal?: AbortSignal;
 };
@@ -59,7 +61,7 @@ export async function startProcess(boundary: Boundary, options: ProcessOptions):
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
       throw (await once(child, "error"))[0];
     }
-    const started = supervise(child, { root: child.pid, mark, contained }, signal);
+    const started = supervise(child, { root: child.pid, mark, contained, tidy: options.tidy }, signal);
     started.exited.then(release, release);
     return started;
   } catch (error) {

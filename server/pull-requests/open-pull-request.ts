@@ -68,8 +68,9 @@ async function saveAndPublish(store: Store, input: PullRequestInput): Promise<Pu
       { ...input, ...text },
     );
   const why = address ? `No forge is set up for ${address}` : "The repository has no origin";
-  const message = `${why}, so the work stays on its branch. To take it, run \`${mergeCommand(workspace)}\` in the project.`;
-  return { ...none, status: "no_forge", message };
+  const summary = `${why}, so the work stays on its branch.`;
+  const message = `${summary} To take it, run \`${mergeCommand({ ...workspace, branch })}\` in the project.`;
+  return { ...none, status: "no_forge", message, summary };
 }
 
 /** Without a body, what does not fit into the title becomes the body. */

@@ -29,6 +29,8 @@ export type PullRequestResult = {
   branch: string;
   /** The outcome in a sentence or two. */
   message: string;
+  /** The same without the merge command, where `message` has one. */
+  summary?: string;
 };
 
 type Publishing = {

@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { messageOf } from "../errors.ts";
 import { DAY_MS } from "../flows/duration.ts";
 import { isTrial, originIn } from "../store/flow-run.ts";
 import type { Store } from "../store/store.ts";
+import { compactMirror } from "../workspace/compact-mirror.ts";
 import { removeFolder, removeWorktree } from "../workspace/remove-worktree.ts";
 import { isInGit } from "../workspace/workspace.ts";
 
@@ -59,4 +60,14 @@ export async function expireSnapshots(store: Store, now: number, signal?: AbortS
     count++;
   }
   return count;
+}
+
+/** Frees the disk that only the mirrors in this data folder hold. */
+export async function compactMirrors(store: Store, signal?: AbortSignal): Promise<void> {
+  const where = { mirror: { startsWith: realpathSync(store.dataDir) } };
+  for (const { gitDir, mirror } of await store.db.prisma.workspace.groupBy({
+    by: ["gitDir", "mirror"],
+    where,
+  }))
+    if (gitDir && mirror && !signal?.aborted) await compactMirror(store, { gitDir, mirror });
 }

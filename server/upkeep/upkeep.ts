@@ -1,6 +1,6 @@
 import { saveLeftOver } from "../flow-runs/save-flow-run.ts";
 import type { Store } from "../store/store.ts";
-import { cleanWorktrees, expireSnapshots } from "./clean-worktrees.ts";
+import { cleanWorktrees, compactMirrors, expireSnapshots } from "./clean-worktrees.ts";
 import { expireLogs } from "./expire-logs.ts";
 
 const HOUR_MS = 60 * 60_000;
@@ -14,7 +14,11 @@ const chores: Record<string, (store: Store, now: number, signal?: AbortSignal) =
     await saveLeftOver(store, signal);
     return (await cleanWorktrees(store, now, signal)).length;
   },
-  snapshots: expireSnapshots,
+  async snapshots(store, now, signal) {
+    const count = await expireSnapshots(store, now, signal);
+    await compactMirrors(store, signal);
+    return count;
+  },
   async sign_ins({ db: { prisma } }, now) {
     const where = { expiresAt: { lt: new Date(now) } };
     return (

@@ -4,15 +4,16 @@ import type { Store } from "../store/store.ts";
 import { type Doubt, workOf } from "./find-work.ts";
 import { git, gitScript } from "./git.ts";
 import type { Files } from "./read-files.ts";
+import { shownRefs } from "./refresh-worktree.ts";
 import { setUpFilesOf, wasCreatedBy } from "./set-up-files.ts";
-import { readCommit } from "./snapshots.ts";
-import { named, readable } from "./status.ts";
+import { named, readable, statOf } from "./status.ts";
 import { inFiles, inSnapshots, type Worktree } from "./workspace.ts";
 
 // Git remembers which files had conflicts, so a file that only shows what markers look like is not taken for one.
 const findMarkers = `
 git ls-files --resolve-undo -z | tr '\\0' '\\n' | cut -f2- | uniq | while IFS= read -r file; do
-  if grep -qs '^<<<<<<< ' "./$file" && grep -qs '^>>>>>>> ' "./$file"; then printf '%s\\n' "$file"; fi
+  has() { git --literal-pathspecs grep --quiet "^$2 " $1 -- "$file"; }
+  if has $1 '<<<<<<<' && has $1 '>>>>>>>'; then printf '%s\\n' "$file"; fi
 done`;
 
 /** Commits on none of the project's or a remote's refs, and files in a submodule that is not checked out. */
@@ -25,22 +26,19 @@ git ls-files --stage -z | tr '\\0' '\\n' | grep ^160000 | cut -f2- | while IFS= 
 done`;
 
 /** Why the work must not leave the worktree as it is. These checks cost more than `findWork`, so only a save makes them. */
-export async function findUnfit(
-  store: Store,
-  worktree: Worktree,
-  { status }: Files,
-): Promise<Doubt | undefined> {
-  const { head } = await readCommit(store, worktree, workOf(worktree).after);
-  const leaked = head === worktree.firstHead ? [] : await committedSetUpFiles(store, worktree, head);
+export async function findUnfit(store: Store, worktree: Worktree): Promise<Doubt | undefined> {
+  const { root, firstHead, snapshotDir } = worktree;
+  const { after } = workOf(worktree);
+  if (after === firstHead) return undefined;
+  const leaked = await findSetUpFiles(store, worktree, after);
   if (leaked.length > 0)
     return {
-      what: `A step committed ${leaked.join(", ")}, which the set-up command wrote and which may hold secrets`,
-      remedy: `Take it out of the commits, for example with \`git reset ${worktree.firstHead.slice(0, 12)}\``,
+      what: `The work holds ${leaked.join(", ")}, which the set-up command wrote and which may be secret`,
+      remedy: `Delete any copy, and take it out of the commits, for example with \`git reset ${firstHead.slice(0, 12)}\``,
     };
-  const mayHaveMerged =
-    existsSync(join(worktree.root, ".git/logs")) &&
-    (status.changes.length > 0 || head !== worktree.firstHead);
-  const marked = mayHaveMerged && (await gitScript(inFiles(store, worktree), findMarkers));
+  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: join(snapshotDir, "objects") };
+  const marked =
+    hasMovedRefs(root) && (await gitScript(inFiles(store, worktree, { env }), findMarkers, after));
   if (marked)
     return {
       what: `There are conflict markers in ${marked.replaceAll("\n", ", ")}`,
@@ -49,10 +47,13 @@ export async function findUnfit(
   return undefined;
 }
 
-async function committedSetUpFiles(store: Store, worktree: Worktree, head: string): Promise<string[]> {
+/** Git starts this folder when a ref first moves. */
+const hasMovedRefs = (root: string) => existsSync(join(root, ".git/logs"));
+
+async function findSetUpFiles(store: Store, worktree: Worktree, work: string): Promise<string[]> {
   const { created, blobs } = setUpFilesOf(worktree);
   if (created.length + Object.keys(blobs).length === 0) return [];
-  const range = [head, `^${worktree.firstHead}`, `^${workOf(worktree).before}`];
+  const range = [work, `^${worktree.firstHead}`, `^${workOf(worktree).before}`];
   const objects = await git(
     inSnapshots(store, worktree),
     "rev-list",
@@ -68,6 +69,8 @@ async function committedSetUpFiles(store: Store, worktree: Worktree, head: strin
   return [...new Set(found)];
 }
 
+const leaveOut = { label: "Save without it" };
+
 /** What steps made that no commit of this repository can hold. With `--all`, a submodule's other branches count too. */
 export async function findLeftOut(
   store: Store,
@@ -81,6 +84,7 @@ export async function findLeftOut(
     return {
       what: `${named(inner)} is a repository of its own, so git cannot save its files`,
       remedy: "Delete the `.git` in it to keep its files, or move it away",
+      choice: leaveOut,
     };
   const dirty = status.changes
     .filter(({ submodule }) => /^S.(M.|.U)/.test(submodule))
@@ -94,12 +98,14 @@ export async function findLeftOut(
     return {
       what: `The work in ${[...new Set(dirty)].join(", ")} belongs to another repository, and is only in this worktree`,
       remedy: "Commit and push it from that folder, or undo it",
+      choice: leaveOut,
     };
   if (mixed.length > 0)
     return {
       what: `A step changed the same lines of ${named(mixed)} as the set-up command, whose changes are never saved`,
       remedy:
         "If the whole file belongs to the work, run `git update-index --no-assume-unchanged` on it and commit it",
+      choice: leaveOut,
     };
   return undefined;
 }
@@ -107,11 +113,28 @@ export async function findLeftOut(
 const findSideWork = `
 git rev-list --max-count=1 --ignore-missing --branches --glob='refs/stas[h]' HEAD --stdin`;
 
-/** Whether the worktree's stash or other branches hold commits that are neither in `saved` nor in the project. */
-export async function hasSideWork(store: Store, worktree: Worktree, saved: string[]): Promise<boolean> {
-  // Git starts this folder when a ref first moves.
-  if (!existsSync(join(worktree.root, ".git/logs"))) return false;
-  const input = saved.map((commit) => `^${commit}\n`).join("");
+/** Whether the worktree's stash or other branches hold commits that are neither in `kept` nor in the project. */
+export async function hasSideWork(store: Store, worktree: Worktree, kept: string): Promise<boolean> {
+  if (!hasMovedRefs(worktree.root)) return false;
+  const inProject = [...shownRefs(worktree).values()].map(({ commit }) => commit);
+  const input = [kept, workOf(worktree).before, ...inProject].map((commit) => `^${commit}\n`).join("");
   const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: join(worktree.snapshotDir, "objects") };
   return Boolean(await gitScript(inFiles(store, worktree, { input, env }), findSideWork));
+}
+
+/** What a saved worktree holds that is no part of the work, though a person may expect it there. */
+export async function describeLeftovers(store: Store, worktree: Worktree): Promise<string[]> {
+  const { root, saved, start } = worktree;
+  const { at, created } = setUpFilesOf(worktree);
+  const edited = created.filter(
+    (path) => at > 0 && !path.endsWith("/") && (statOf(root, path)?.ctimeMs ?? 0) > at + 1,
+  );
+  const notes = [];
+  if (edited.length > 0)
+    notes.push(`Changes to ${named(edited)} were not saved, because the set-up command made those files.`);
+  if (await hasSideWork(store, worktree, saved ?? start))
+    notes.push(
+      `The stash or another branch holds changes that are not part of the work. They stay in ${root}.`,
+    );
+  return notes;
 }

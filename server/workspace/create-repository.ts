@@ -44,13 +44,15 @@ export function createGitDir(
   copyIfPresent(join(gitDir, "shallow"), join(folder, "shallow"));
 }
 
+type Checkout = Pick<Repository, "root" | "gitDir" | "checkoutGitDir" | "objectFormat">;
+
 type Wanted = Mirrored & { branch: string; head: string; refs: ProjectRefs };
 
 /**
  * Makes a flow run's own git folder, with the project's refs, config, hooks and ignore rules. No step may have had
  * access to `folder` yet: this writes without the sandbox.
  */
-export async function createRepository(store: Store, folder: string, project: Repository, wanted: Wanted) {
+export async function createRepository(store: Store, folder: string, project: Checkout, wanted: Wanted) {
   const { branch, head, refs } = wanted;
   const all = await readConfig(store, project);
   const setting = (name: string) => all.findLast(([key]) => key === name)?.[1];
@@ -101,7 +103,7 @@ export async function createRepository(store: Store, folder: string, project: Re
   return { hookFiles: listed.split("\0").filter(Boolean) };
 }
 
-async function readConfig(store: Store, { root }: Repository): Promise<Config> {
+async function readConfig(store: Store, { root }: Checkout): Promise<Config> {
   const fields = (await git({ store, cwd: root }, "config", "--list", "--show-scope", "-z")).split("\0");
   const config: Config = [];
   for (let at = 0; at + 1 < fields.length; at += 2) {

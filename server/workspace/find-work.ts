@@ -22,7 +22,12 @@ import {
 } from "./workspace.ts";
 
 /** Why the files as they are cannot be taken for the work, and what a person can do about it in the worktree. */
-export type Doubt = { what: string; remedy: string };
+export type Doubt = {
+  what: string;
+  remedy: string;
+  /** What a card can offer: a git command that removes the doubt, or without one, to save in spite of it. */
+  choice?: { label: string; git?: string[] };
+};
 
 const operations = {
   "rebase-merge": "rebase",
@@ -111,8 +116,14 @@ function unfinishedOperation({ root }: Worktree, { status }: Files): Doubt | und
     return {
       what: `A \`git ${operation}\` is unfinished${conflicts}`,
       remedy: `Finish it, or run \`git ${operation} --abort\``,
+      choice: { label: `Abort the ${operation} and save`, git: [operation, "--abort"] },
     };
-  if (has("BISECT_START")) return { what: "A `git bisect` is unfinished", remedy: "Run `git bisect reset`" };
+  if (has("BISECT_START"))
+    return {
+      what: "A `git bisect` is unfinished",
+      remedy: "Run `git bisect reset`",
+      choice: { label: "End the bisect and save", git: ["bisect", "reset"] },
+    };
   if (conflicts)
     return {
       what: `A git command is unfinished${conflicts}`,
@@ -131,6 +142,7 @@ function offLine({ branch, firstHead }: Worktree, { status, tip }: Files): Doubt
   return {
     what: `HEAD has left the branch ${branch}, and is ${status.branch ? `on ${status.branch}` : `at ${status.head?.slice(0, 12)}`}`,
     remedy: `Run \`git switch ${tip ? branch : `-c ${branch} ${start}`}\`, and merge whatever else belongs to the work`,
+    ...(tip && { choice: { label: `Go back to ${branch} and save that`, git: ["switch", branch] } }),
   };
 }
 

@@ -76,7 +76,7 @@ function start({ store, cwd, sandbox, config, ...place }: GitPlace, command: str
   };
   // On a machine with no sandbox, no agent has run either.
   const boundary = boundaryOf(store, sandbox ? { ...sandbox, sandbox: "optional" } : { sandbox: "off" });
-  return startProcess(boundary, { command, cwd, env, sockets: true, signal });
+  return startProcess(boundary, { command, cwd, env, sockets: true, tidy: !sandbox, signal });
 }
 
 /** Commit ids come in through the API, and must never be read as an option or a revision range. */

@@ -19,7 +19,7 @@ async function family() {
     [2, 3].map((id) => open(store, project, id, { from: { flowRunId: 1 } })),
   );
   async function merge(...ids) {
-    for (const id of ids) await releaseChild(store, id, "Child");
+    for (const id of ids) await releaseChild(store, id, { message: "Child" });
     return Object.fromEntries(await mergeInto(store, 1, ids));
   }
   return { store, project, parent, left, right, merge };

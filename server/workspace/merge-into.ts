@@ -3,13 +3,12 @@ import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { shorten } from "../text/shorten.ts";
 import { applyChanges } from "./apply-changes.ts";
-import { findLeftOut, findUnfit } from "./check-work.ts";
 import { findWork, withWorkspace, workOf } from "./find-work.ts";
 import { listIgnoredOutput, recordIgnoredOutput, writeIgnoredOutput } from "./ignored-files.ts";
 import { linkObjects } from "./link-objects.ts";
 import { deleteBranch } from "./project-branch.ts";
 import { holdsMoreThan, removeFiles } from "./remove-worktree.ts";
-import { saveWorktree, UnclearWork } from "./save-work.ts";
+import { examineWork, type SaveOptions, saveWorktree, UnclearWork } from "./save-work.ts";
 import { readCommit } from "./snapshots.ts";
 import { checkPresent, type GitWorkspace, isInGit, isWorktree, updateWorkspace } from "./workspace.ts";
 
@@ -17,16 +16,13 @@ import { checkPresent, type GitWorkspace, isInGit, isWorktree, updateWorkspace }
  * Records the work of a parallel child that is done, and gives up its worktree: its parent merges from the snapshots,
  * so a fan-out of any width holds only a few at a time. Only one that made commits gets a branch in the project.
  */
-export async function releaseChild(store: Store, flowRunId: number, message: string): Promise<void> {
+export async function releaseChild(store: Store, flowRunId: number, options: SaveOptions): Promise<void> {
   await withWorkspace(store, flowRunId, async (child) => {
     if (!isWorktree(child) || child.stage !== "ready") return;
-    await checkPresent(store, child);
-    const { files, ...found } = await findWork(store, child);
-    const doubt =
-      found.doubt ?? (await findUnfit(store, child, files)) ?? (await findLeftOut(store, child, files));
+    const { files, doubt } = await examineWork(store, child, options);
     if (doubt) throw new UnclearWork(child, doubt);
     const ignoredOutput = await recordIgnoredOutput(store, child, files.status);
-    if (child.saved || files.status.head !== child.firstHead) await saveWorktree(store, child, { message });
+    if (child.saved || files.status.head !== child.firstHead) await saveWorktree(store, child, options);
     await updateWorkspace(store, child, { stage: "saved", ignoredOutput, saveProblem: null });
     if (await holdsMoreThan(store, child, workOf(child).after, files)) return;
     // Clean-up tries again.

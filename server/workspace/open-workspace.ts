@@ -4,6 +4,7 @@ import type { Boundary } from "../processes/boundary.ts";
 import type { LogEntry } from "../store/run-log/log-entry.ts";
 import type { Store } from "../store/store.ts";
 import type { Mask } from "../text/mask.ts";
+import { adoptWorkspace } from "./adopt-workspaces.ts";
 import { findRepository, type Repository } from "./find-repository.ts";
 import { inTurn } from "./in-turn.ts";
 import { noteLeftBehind } from "./left-behind.ts";
@@ -54,6 +55,8 @@ export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<
   const { flowRunId, signal } = request;
   return inTurn(`open ${store.dataDir} ${flowRunId}`, async () => {
     const stored = await findWorkspace(store, flowRunId);
+    // Its project may have been out of reach when the server started.
+    if (stored) await adoptWorkspace(store, stored);
     const found = stored ? { workspace: stored, repository: null } : await createWorkspace(store, request);
     const { workspace } = found;
     if (isWorktree(workspace) && ["reserved", "removed"].includes(workspace.stage)) {

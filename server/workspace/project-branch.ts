@@ -76,10 +76,11 @@ async function updateCheckout(store: Store, cwd: string, branch: string, tip: st
   const place = { store, cwd };
   const fields = (await git(place, "diff-tree", "-r", "-z", "--name-status", tip, commit)).split("\0");
   const filters = await gitScript(place, "git config --get-regexp '^filter[.]' || :");
+  const words = filters.split(/[\s"';]+/);
   // The server reads flows from the checkout, git is about to run the filters, and git overwrites ignored files.
   const isRisky = (path: string, status?: string) =>
     /(^|\/)\.needs-you(\/|$)/.test(path) ||
-    filters.includes(path) ||
+    words.some((word) => `/${word}`.endsWith(`/${path}`)) ||
     (status === "A" && existsSync(join(cwd, path)));
   const risky = fields.find((path, index) => index % 2 === 1 && isRisky(path, fields[index - 1]));
   const script = "git update-index -q --refresh || :; git read-tree -m -u $1 $2";

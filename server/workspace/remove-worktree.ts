@@ -2,10 +2,9 @@ import { rm } from "node:fs/promises";
 import { execa } from "execa";
 import type { Store } from "../store/store.ts";
 import { findLeftOut, hasSideWork } from "./check-work.ts";
-import { withWorkspace, workOf } from "./find-work.ts";
+import { withWorkspace } from "./find-work.ts";
 import { deleteBranch } from "./project-branch.ts";
 import { type Files, readFiles } from "./read-files.ts";
-import { shownRefs } from "./refresh-worktree.ts";
 import { treeOf } from "./snapshots.ts";
 import { isPresent, isWorktree, updateWorkspace, type Worktree } from "./workspace.ts";
 
@@ -42,17 +41,10 @@ export async function holdsMoreThan(
   kept: string,
   files: Files,
 ): Promise<boolean> {
-  const [now, then] = [files.snapshot, kept];
-  if (now !== then && (await treeOf(store, worktree, now)) !== (await treeOf(store, worktree, then)))
+  const now = files.snapshot;
+  if (now !== kept && (await treeOf(store, worktree, now)) !== (await treeOf(store, worktree, kept)))
     return true;
-  const elsewhere = [
-    kept,
-    workOf(worktree).before,
-    ...[...shownRefs(worktree).values()].map(({ commit }) => commit),
-  ];
-  return (
-    Boolean(await findLeftOut(store, worktree, files, "--all")) || hasSideWork(store, worktree, elsewhere)
-  );
+  return Boolean(await findLeftOut(store, worktree, files, "--all")) || hasSideWork(store, worktree, kept);
 }
 
 /** The stage comes first, so that a removal which fails half-way is taken up again. */

@@ -27,13 +27,18 @@ export type SaveOptions = {
   message: string;
   /** Steps will go on from the worktree as it is, so that commit is made only on the project's branch. */
   provisional?: boolean;
+  /** The label of a choice that a person took. */
+  chosen?: string;
   signal?: AbortSignal;
 };
 
 /** The server cannot tell what the work is, or cannot save all of it. Only a change in the worktree fixes that. */
 export class UnclearWork extends Refusal {
-  constructor({ root }: Worktree, { what, remedy }: Doubt) {
-    super("conflict", `${what}. ${remedy}, and then retry. The worktree is ${root}.`);
+  readonly choice: string | undefined;
+
+  constructor({ root }: Worktree, { what, remedy, choice }: Doubt) {
+    super("conflict", `${what}. ${remedy}. The worktree is ${root}.`);
+    this.choice = choice?.label;
   }
 }
 
@@ -48,12 +53,8 @@ export async function saveWork(store: Store, flowRunId: number, options: SaveOpt
 
 /** `saveWork`, for a caller that is already inside `withWorkspace`. */
 export async function saveWorktree(store: Store, worktree: Worktree, options: SaveOptions): Promise<Work> {
-  if (worktree.stage === "ready") await checkPresent(store, worktree);
-  if (worktree.stage === "ready" && !options.provisional) await clearLocks(store, worktree);
-  const found = worktree.stage === "ready" ? await findWork(store, worktree) : undefined;
-  const unfit = found && (await findUnfit(store, worktree, found.files));
-  if (unfit) throw new UnclearWork(worktree, unfit);
-  const doubt = found?.doubt ?? (found && (await findLeftOut(store, worktree, found.files)));
+  const found = worktree.stage === "ready" ? await examineWork(store, worktree, options) : undefined;
+  const doubt = found?.doubt;
   const canChangeFiles = found !== undefined && !doubt;
 
   const tip = await findTip(store, worktree);
@@ -72,6 +73,23 @@ export async function saveWorktree(store: Store, worktree: Worktree, options: Sa
   await updateWorkspace(store, worktree, { saved: commit, savedWork: after, saveProblem: null });
   if (doubt) throw new UnclearWork(worktree, doubt);
   return { commit, tree: await treeOf(store, worktree, commit), base: before, branch: worktree.branch };
+}
+
+/** `findWork`, with the checks that only a save makes. It throws where nothing at all may be saved. */
+export async function examineWork(store: Store, worktree: Worktree, { provisional, chosen }: SaveOptions) {
+  await checkPresent(store, worktree);
+  if (!provisional) await clearLocks(store, worktree);
+  let found = await findWork(store, worktree);
+  const choice = found.doubt?.choice;
+  if (choice?.git && choice.label === chosen) {
+    await git(inFiles(store, worktree), ...choice.git);
+    found = await findWork(store, worktree);
+  }
+  const unfit = await findUnfit(store, worktree);
+  if (unfit) throw new UnclearWork(worktree, found.doubt ?? unfit);
+  if (found.doubt) return found;
+  const leftOut = await findLeftOut(store, worktree, found.files);
+  return { ...found, doubt: chosen && leftOut?.choice?.label === chosen ? undefined : leftOut };
 }
 
 /** Before the first save, someone else may have taken the branch's name. */
@@ -110,7 +128,7 @@ async function takeAddedCommits(store: Store, worktree: Worktree, tip: string): 
   if (conflicts)
     throw new UnclearWork(worktree, {
       what: `Commits that were added to ${worktree.branch} in the project conflict with newer work in ${conflicts}`,
-      remedy: `Commit that work, run \`git merge ${tip.slice(0, 12)}\`, resolve the conflicts`,
+      remedy: `Commit that work, run \`git merge ${tip.slice(0, 12)}\` and resolve the conflicts`,
     });
   await findWork(store, worktree);
 }

@@ -25,6 +25,8 @@ export type SetUpFiles = {
 };
 
 const MOST_HASHED = 200;
+/** A step may well write a file equal to a smaller one. */
+const SMALLEST_HASHED = 8;
 const LARGEST_HASHED = 1024 * 1024;
 
 export function setUpFilesOf({ setUpFiles }: Workspace): SetUpFiles {
@@ -69,7 +71,7 @@ export async function recordSetUpFiles(store: Store, workspace: GitWorkspace): P
 
   const isSmallFile = (path: RawPath) => {
     const stat = statOf(root, path);
-    return stat?.isFile() && stat.size > 0 && stat.size <= LARGEST_HASHED;
+    return stat?.isFile() && stat.size >= SMALLEST_HASHED && stat.size <= LARGEST_HASHED;
   };
   const hashed = [...before.keys(), ...created].filter(isSmallFile).slice(0, MOST_HASHED);
   const ids =
@@ -85,7 +87,7 @@ export async function recordSetUpFiles(store: Store, workspace: GitWorkspace): P
   await hideSetUpFiles(store, workspace);
 }
 
-async function hideSetUpFiles(store: Store, workspace: GitWorkspace): Promise<void> {
+export async function hideSetUpFiles(store: Store, workspace: GitWorkspace): Promise<void> {
   const { created } = setUpFilesOf(workspace);
   const input = Buffer.from(created.map(ignoreRule).join(""), "latin1");
   if (created.length > 0)

@@ -11,8 +11,9 @@ export const withoutColours = (text: string) => text.replace(COLOURS, "");
 
 /** An operation of the server's own says in a sentence how it went. */
 export function messageIn(result: Json, kind: Step["kind"] | undefined): string | null {
-  const message =
-    kind === "uses" && result && typeof result === "object" && "message" in result && result.message;
+  if (kind !== "uses" || !result || typeof result !== "object" || Array.isArray(result)) return null;
+  // Pages show the merge command apart, ready to copy.
+  const message = result.summary ?? result.message;
   return typeof message === "string" ? message : null;
 }
 

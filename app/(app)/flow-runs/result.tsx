@@ -14,8 +14,6 @@ import type { Overview } from "./overview";
 
 /** How `withoutMiddle` marks its cut, here or on the server. */
 const CUT = /\n\[… [\d,]+ characters cut …\]\n/;
-/** The line below the message gives that command, ready to copy. */
-const MERGE_ADVICE = / To take it, run `.*/s;
 const LONGEST = 20_000;
 
 type Props = { id: number; seq: number; title: string; value: Json; prose: boolean; failed?: boolean };
@@ -68,13 +66,7 @@ export function LastResult({ flowRun: { id, status, definition }, seq }: { flowR
         const title = `${status === "done" ? "Result" : "Last result"}, from ${event.step}`;
         return (
           <section aria-label="Result" className="card flex flex-col gap-2 px-3 pt-1.5 pb-3 md:px-4">
-            <Result
-              id={id}
-              seq={seq}
-              title={title}
-              value={message?.replace(MERGE_ADVICE, "") ?? event.result}
-              prose={kind !== "run"}
-            />
+            <Result id={id} seq={seq} title={title} value={message ?? event.result} prose={kind !== "run"} />
             {message && <WorkspaceLine id={id} ended />}
           </section>
         );

@@ -17,6 +17,14 @@ export const flowRunsRouter = router({
         flow: z.string(),
         args: z.record(z.string(), z.unknown()).optional(),
         project: project.optional(),
+        base: z
+          .string()
+          .trim()
+          .min(1)
+          .max(1024)
+          .regex(/^[^\0]*$/)
+          .describe("The branch, tag or commit to start from. Default: the checkout's branch.")
+          .optional(),
       }),
     )
     .mutation(async ({ ctx: { app, actor, headers }, input }) => {

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { workspaceIdOf } from "../../flow-runs/workspaces.ts";
+import { describeBases } from "../../projects/bases.ts";
+import { findProject } from "../../projects/projects.ts";
 import { readChanges } from "../../runner/workers/read-changes.ts";
 import { readTotals } from "../../runner/workers/read-totals.ts";
 import type { Core } from "../../store/core.ts";
@@ -34,6 +36,17 @@ export const workspacesRouter = router({
     .query(async ({ ctx: { app }, input: { id, ...range } }) =>
       readChanges(app, { read: "diff", flowRunId: await ownerOf(app, id), ...range }),
     ),
+
+  branches: viewerProcedure
+    .meta(
+      rest(
+        "GET",
+        "/projects/{id}/branches",
+        "List the branches that a flow run can start from, and the uncommitted changes that it leaves out. Empty outside git.",
+      ),
+    )
+    .input(z.object({ id }))
+    .query(async ({ ctx: { app }, input }) => describeBases(app, await findProject(app, input.id))),
 
   /** `as_of`, the id of a wait or a run, is there so that a page's cache keeps the totals of each apart. */
   totals: viewerProcedure

@@ -14,18 +14,19 @@ import { jsonOption, projectOption } from "./options.ts";
 import { chooseProject } from "./projects.ts";
 import { waitsUnder } from "./waits-under.ts";
 
-type Options = { project?: string; wait?: true; json?: true };
+type Options = { project?: string; base?: string; wait?: true; json?: true };
 
 export function define(command: Command): void {
   command
     .argument("<flow>", "a flow's name, or a unique prefix")
     .argument("[arguments...]", "each as key=value")
     .option("--wait", "show progress, print the result, and exit with 0 (done), 1 (failed) or 2 (stopped)")
+    .option("--base <ref>", "the branch, tag or commit to start from (default: the checkout's branch)")
     .addOption(projectOption())
     .addOption(jsonOption())
-    .action(async (name: string, pairs: string[], { project: named, wait, json }: Options) => {
+    .action(async (name: string, pairs: string[], { project: named, base, wait, json }: Options) => {
       const { project, where } = await chooseProject(named);
-      const started = await start([name, ...pairs], project, where);
+      const started = await start([name, ...pairs], project, where, base);
       const news = `Started ${nameOf(started)}${where}: ${pageOf(started.id)}`;
       if (!wait) return json ? printJson(started) : print(news);
       note(news);
@@ -37,7 +38,12 @@ export function define(command: Command): void {
     });
 }
 
-async function start(words: string[], project: string | undefined, where: string): Promise<FlowRunView> {
+async function start(
+  words: string[],
+  project: string | undefined,
+  where: string,
+  base?: string,
+): Promise<FlowRunView> {
   const { items } = await readFlows(project);
   const { flow, args, problems, missing } = parseFlowWords(words, items);
   const wrong = [...problems, ...missing.map((name) => `${name} is required; add ${name}=…`)];
@@ -45,7 +51,7 @@ async function start(words: string[], project: string | undefined, where: string
   const broken = items.some(({ name, errors }) => name === flow && errors.length > 0);
   if (!flow && where) wrong.push(`Those are the flows${where}. Name another project with --project.`);
   if (wrong.length > 0 && !broken) throw new Refusal("invalid", wrong.join("\n"));
-  return post("/flow-runs", { flow, args, project });
+  return post("/flow-runs", { flow, args, project, base });
 }
 
 async function showProgress(id: number): Promise<FlowRunView> {

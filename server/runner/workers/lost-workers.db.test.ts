@@ -29,7 +29,7 @@ async function leftBehind() {
   }
   /** As if the other machine had a clone of its own. */
   const loseSnapshot = () =>
-    server.app.db.prisma.workspace.update({ where: { flowRunId: id }, data: { latest: "1".repeat(40) } });
+    server.app.db.prisma.workspace.update({ where: { flowRunId: id }, data: { work: "1".repeat(40) } });
   return { server, id, comeBack, loseSnapshot };
 }
 

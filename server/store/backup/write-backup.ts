@@ -5,6 +5,7 @@ import { messageOf, Refusal } from "../../errors.ts";
 import { pendingMigrations } from "../migrate.ts";
 import type { StorePlace } from "../open-store.ts";
 import { packFiles, readKeptFiles } from "./kept-files.ts";
+import { packSnapshots } from "./snapshot-files.ts";
 
 export const sqliteFile = (dataDir: string) => join(dataDir, "needs-you.db");
 
@@ -31,7 +32,7 @@ export function copySqlite(from: string, to: string): void {
 }
 
 /**
- * A backup of either database is a SQLite file with the same tables, and one more for files. So an old one is
+ * A backup of either database is a SQLite file with the same tables, and two more for files. So an old one is
  * brought up to date by the ordinary migrations. It appears under its name only once it is whole and on disk.
  */
 export async function writeBackup({ dataDir, databaseUrl }: StorePlace, file: string): Promise<void> {
@@ -44,6 +45,7 @@ export async function writeBackup({ dataDir, databaseUrl }: StorePlace, file: st
     copy.exec("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF");
     if (databaseUrl) await copyPostgres(databaseUrl, copy);
     packFiles(copy, readKeptFiles(dataDir));
+    packSnapshots(copy, dataDir);
     copy.close();
     syncToDisk(draft);
     renameSync(draft, file);

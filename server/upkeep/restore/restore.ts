@@ -4,6 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { commandLine, recordAudit } from "../../auth/audit.ts";
 import { messageOf, Refusal } from "../../errors.ts";
 import { readKeptFiles } from "../../store/backup/kept-files.ts";
+import { unpackSnapshots } from "../../store/backup/snapshot-files.ts";
 import { backupName } from "../../store/backup/write-backup.ts";
 import { makeDataFolder } from "../../store/data-folder.ts";
 import { checkDatabaseUrl } from "../../store/open-database.ts";
@@ -90,6 +91,7 @@ async function replaceData(
     : null;
   const readable = safetyCopy === null || (await target.keep(safetyCopy));
   if (safetyCopy && readable) skipUsedIds(copy, safetyCopy);
+  unpackSnapshots(copy, dataDir);
   if (files) {
     copy
       .prepare(`INSERT OR REPLACE INTO "ServerValue" VALUES (?, ?)`)
