@@ -61,7 +61,8 @@ export async function saveFlowRun(
       saveProblem: messageOf(error),
       ...(isOver && { stage: "saved" }),
     });
-    throw error;
+    // At a wait, later steps may yet clear it up.
+    if (finishing || !(error instanceof UnclearWork)) throw error;
   }
 }
 

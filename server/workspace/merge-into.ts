@@ -22,7 +22,8 @@ export async function releaseChild(store: Store, flowRunId: number, options: Sav
     const { files, doubt } = await examineWork(store, child, options);
     if (doubt) throw new UnclearWork(child, doubt);
     const ignoredOutput = await recordIgnoredOutput(store, child, files.status);
-    if (child.saved || files.status.head !== child.firstHead) await saveWorktree(store, child, options);
+    const hasCommits = files.status.head !== child.firstHead;
+    if (child.saved || hasCommits) await saveWorktree(store, child, { ...options, provisional: !hasCommits });
     await updateWorkspace(store, child, { stage: "saved", ignoredOutput, saveProblem: null });
     if (await holdsMoreThan(store, child, workOf(child).after, files)) return;
     // Clean-up tries again.

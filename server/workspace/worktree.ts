@@ -6,7 +6,7 @@ import { defaultBase, fetchFiles, findBase } from "./base.ts";
 import { copyIfPresent, createRepository } from "./create-repository.ts";
 import type { Repository } from "./find-repository.ts";
 import { currentWorkspace, workOf } from "./find-work.ts";
-import { git, gitScript } from "./git.ts";
+import { checkCommit, git, gitScript } from "./git.ts";
 import { linkObjects } from "./link-objects.ts";
 import { mirrorOf, syncMirror } from "./mirror.ts";
 import type { WorkspaceRequest } from "./open-workspace.ts";
@@ -17,8 +17,8 @@ import { removeFolder } from "./remove-worktree.ts";
 import { ignoreRule } from "./set-up-files.ts";
 import {
   bringCommit,
-  checkSnapshot,
   createSnapshotDir,
+  hasSnapshot,
   keepSnapshots,
   readCommit,
   snapshotDirOf,
@@ -133,8 +133,16 @@ async function continueFrom(
 ) {
   const source = from && (await (from.commit ? findWorkspace : currentWorkspace)(store, from.flowRunId));
   if (!from || !source || !isInGit(source)) return undefined;
-  const start = checkSnapshot(source, from.commit ?? workOf(source).after);
+  const start = checkCommit(from.commit ?? workOf(source).after);
   await linkObjects(join(source.snapshotDir, "objects"), join(draft.snapshotDir, "objects"));
+  if (!hasSnapshot(source, start))
+    await git(inSnapshots(store, draft), "cat-file", "-e", start).catch(() => {
+      const files = `The files that flow run ${from.flowRunId} had then`;
+      throw new Refusal(
+        "not_found",
+        `${files} have expired, or are on another worker. Start the flow again instead.`,
+      );
+    });
   const base = from.commit && !from.ownChangesOnly ? source.base : start;
   const { baseBranch, origin } =
     source.kind === "worktree" ? source : { ...repository, baseBranch: repository.branch };
