@@ -11,7 +11,9 @@ import type { Waiting } from "./use-act";
 /** After a failure, says what a plain retry would run into again. */
 export function Remedies({ flowRun }: { flowRun: Waiting }) {
   const { id, flow: name, project_id: project, parent_id, needs_you: wait } = flowRun;
-  const { noneReady } = useAgents();
+  const { agents, noneReady } = useAgents();
+  // With none installed, that is why the step failed, and the card has said so.
+  const noneFound = agents?.every(({ found }) => !found);
   // A child cannot be run again by itself.
   const enabled = parent_id === null && FLOW_NAME.test(name);
   const copy = useQuery(trpc.flowRuns.source.queryOptions({ id }, { enabled, staleTime: Infinity })).data;
@@ -23,7 +25,7 @@ export function Remedies({ flowRun }: { flowRun: Waiting }) {
       {fansOut && (
         <p className="text-xs text-muted">Retry keeps the items that are done. Go to runs them all again.</p>
       )}
-      {noneReady && takesAnswer(wait, wait.step) && <NoAgent said={wait.question.includes("No agent is")} />}
+      {noneReady && takesAnswer(wait, wait.step) && <NoAgent said={noneFound} />}
       {mended && (
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5 rounded-md bg-subtle px-2.5 py-2">
           <p className="flex-1 basis-52 text-xs">

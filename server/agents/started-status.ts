@@ -15,7 +15,9 @@ export function startedStatus(setup: AgentSetup): Promise<AgentStatus[]> {
       // A script that is in a project is left alone: a flow run may have written it, and there is no sandbox here.
       const command = locateFiles(agent.command, [setup.dataDir]);
       if (command.some(isRelativeScript)) return status;
-      const { info, problem } = await probeAgent(command, agent.env);
+      // Only the user's variables: with ours, OpenCode would first download a package for plugins.
+      const env = setup.settings().agents[agent.name]?.env ?? {};
+      const { info, problem } = await probeAgent(command, env);
       if (problem) {
         const cure =
           agent.kind === "known"
