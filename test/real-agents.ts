@@ -4,7 +4,6 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { zstdDecompressSync } from "node:zlib";
 import { getTextContent, LLMock } from "@copilotkit/aimock";
 import { isOffline } from "./real-agents-offline.ts";
 
@@ -39,7 +38,9 @@ export const realAgents = {
   },
   codex: {
     env(url, home) {
-      put(join(home, ".codex/config.toml"), `model = "gpt-5.5"\nopenai_base_url = "${url}/v1"\n`);
+      const provider = `name = "mock"\nbase_url = "${url}/v1"\nwire_api = "responses"\nenv_key = "OPENAI_API_KEY"`;
+      const config = `model = "gpt-5.5"\nmodel_provider = "mock"\n[model_providers.mock]\n${provider}\n`;
+      put(join(home, ".codex/config.toml"), config);
       const rule = 'prefix_rule(pattern = ["touch", "forbidden"], decision = "forbidden")\n';
       put(join(home, ".codex/rules/default.rules"), rule);
       return { OPENAI_API_KEY: key };
@@ -187,12 +188,9 @@ async function namespacingProxy(target: string) {
     const gone = new AbortController();
     response.on("close", () => gone.abort());
     try {
-      // Codex tries a WebSocket first, and takes this status as a no.
-      if (request.method !== "POST") return response.writeHead(426).end();
-      const sent = await buffer(request);
       const answer = await fetch(target + request.url, {
         method: "POST",
-        body: request.headers["content-encoding"] === "zstd" ? zstdDecompressSync(sent) : sent,
+        body: await buffer(request),
         signal: gone.signal,
       });
       const body = await answer.text();
