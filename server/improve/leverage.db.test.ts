@@ -80,6 +80,7 @@ test("an agent's question counts as waiting, a planned ask does not, and a step 
   await server.act(ids[2], "propose");
   const { proposal } = await server.waitAt(ids[2], { proposal: { action: "answer" } });
   await server.api(`/flow-runs/${ids[2]}/take`, { run_id: proposal.run_id });
+  for (const id of ids) await server.until(id, { status: "done" });
 
   const insights = await server.api("/flows/ship/insights");
   expect(insights.steps).toMatchObject([

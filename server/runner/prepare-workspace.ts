@@ -4,12 +4,13 @@ import { bookSpend, spendOf } from "../spending/ledger.ts";
 import type { Core } from "../store/core.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
 import type { LiveRun } from "./live-run.ts";
+import { persistently } from "./outages.ts";
 import type { Report } from "./report.ts";
 import type { RunSandbox } from "./run-sandbox.ts";
 
 const LIMIT_MS = 60 * 60_000;
 
-type Preparing = { core: Core; report: Report; live: LiveRun };
+type Preparing = { core: Core; report: Report; closing: AbortSignal; live: LiveRun };
 
 /** Makes a run's workspace if need be. A set-up command gets its own events in history, and its own booking. */
 export async function prepareWorkspace(
@@ -35,7 +36,7 @@ export async function prepareWorkspace(
   }
 }
 
-async function record({ core, report, live }: Preparing, setUp: () => Promise<void>): Promise<void> {
+async function record({ core, report, closing, live }: Preparing, setUp: () => Promise<void>): Promise<void> {
   const { flowRun, runId: run_id } = live.job;
   const [started] = (await report(flowRun.id, { type: "set_up_started", run_id })).events;
   const began = performance.now();
@@ -46,8 +47,10 @@ async function record({ core, report, live }: Preparing, setUp: () => Promise<vo
   } finally {
     const ms = Math.round(performance.now() - began);
     // The id of this transition names no run, so the time is booked to no step.
-    if (started && "transition" in started)
-      await bookSpend(core, flowRun, started.transition, spendOf({ usd: 0, tokens: 0, ms }));
+    if (started && "transition" in started) {
+      const time = spendOf({ usd: 0, tokens: 0, ms });
+      await persistently(core, closing, () => bookSpend(core, flowRun, started.transition, time));
+    }
     if (!live.signal.aborted) await report(flowRun.id, { type: "set_up_ended", run_id, ms, failed });
   }
 }
