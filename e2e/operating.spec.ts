@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { dayOf } from "../server/spending/ledger.ts";
+import { dayOf } from "../server/store/ledger.ts";
 import { expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const button = (scope, name) => scope.getByRole("button", { name, exact: true });

@@ -11,7 +11,7 @@ import { system } from "../../server/engine/events.ts";
 import { act } from "../../server/flow-runs/act.ts";
 import { startFlowRun } from "../../server/flow-runs/start-flow-run.ts";
 import { addProject } from "../../server/projects/projects.ts";
-import { bookSpend } from "../../server/spending/ledger.ts";
+import { bookSpend } from "../../server/store/ledger.ts";
 import { writeSite } from "../../test/site.ts";
 
 // In each list the first is the most common, and the last is rare.

@@ -1,9 +1,9 @@
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
 import { type ErrorCode, errorStatus, Refusal } from "../errors.ts";
+import { invalidInput } from "../flows/parse-input.ts";
 import { storageProblem } from "../store/storage-problem.ts";
 import type { Store } from "../store/store.ts";
-import { invalidInput } from "./parse-input.ts";
 
 /** An error as a client may see it. */
 export type Failure = { code: ErrorCode | "internal"; status: number; message: string };

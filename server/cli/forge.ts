@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { type Command, Option } from "commander";
-import { parseInput } from "../api/parse-input.ts";
 import { commandLine } from "../auth/audit.ts";
+import { parseInput } from "../flows/parse-input.ts";
 import { forgeInput, forgeKindNames, forgeKinds, likelyKind, usualApiUrl } from "../forges/kinds.ts";
 import { listForges, removeForge, setForge } from "../projects/forges.ts";
 import { dataOption, withStore } from "./data-option.ts";

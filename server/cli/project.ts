@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { parseInput } from "../api/parse-input.ts";
 import { commandLine } from "../auth/audit.ts";
 import { describeBudget } from "../engine/usage.ts";
+import { parseInput } from "../flows/parse-input.ts";
 import {
   changeProject,
   createProject,

@@ -1,8 +1,8 @@
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
-import { parseInput } from "../api/parse-input.ts";
 import { commandLine } from "../auth/audit.ts";
 import { Refusal } from "../errors.ts";
+import { parseInput } from "../flows/parse-input.ts";
 import { listSecrets, removeSecret, secretFields, setSecret } from "../secrets/project-secrets.ts";
 import { type ProjectOptions, projectSubcommand, withProject } from "./project-subcommand.ts";
 import { note, print, printJson, table } from "./terminal.ts";

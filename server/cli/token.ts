@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
 import { label } from "../api/fields.ts";
-import { parseInput } from "../api/parse-input.ts";
 import { type TokenRole, tokenRoleSchema } from "../auth/roles.ts";
 import { createOwnerToken } from "../auth/tokens.ts";
+import { parseInput } from "../flows/parse-input.ts";
 import { dataOption, withStore } from "./data-option.ts";
 
 export function define(command: Command): void {

@@ -1,11 +1,12 @@
 import { Refusal } from "../errors.ts";
 import { stepOf } from "../flows/find-step.ts";
 import { actionRules } from "./action-rules.ts";
-import { checkAction, expectWait, whatHappened } from "./check-action.ts";
+import { checkAction, expectWait } from "./check-action.ts";
 import type { Draft } from "./draft.ts";
 import { type ActionInput, asAction, asInput, type Claim, type WaitTimedOut } from "./events.ts";
 import { fail } from "./routes.ts";
 import { hasEnded, rulesIn } from "./state.ts";
+import { whatHappened } from "./what-happened.ts";
 
 /** Taking a proposal is the action that it names, with the Proposer's run on record. */
 export function take(draft: Draft, runId: number): void {

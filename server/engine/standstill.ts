@@ -1,8 +1,8 @@
 import { Refusal } from "../errors.ts";
-import { whatHappened } from "./check-action.ts";
 import type { Draft } from "./draft.ts";
 import type { BudgetChanged, BudgetFreed } from "./events.ts";
 import type { BudgetDetail, Run } from "./state.ts";
+import { whatHappened } from "./what-happened.ts";
 
 type Spent = { question: string; detail: BudgetDetail; shared?: boolean };
 

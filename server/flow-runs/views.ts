@@ -2,9 +2,9 @@ import type { Proposal, Wait } from "../engine/state.ts";
 import { hasChildren, takesAnswer } from "../engine/steps.ts";
 import { findStep, stepOf } from "../flows/find-step.ts";
 import { asRaised } from "../spending/budgets.ts";
-import { type Cost, costIn, ledgerKeys, readLedgers } from "../spending/ledger.ts";
 import type { Core } from "../store/core.ts";
 import { type FlowRun, type FlowRunHead, laneOf } from "../store/flow-run.ts";
+import { type Cost, costIn, ledgerKeys, readLedgers } from "../store/ledger.ts";
 
 const iso = (ms: number) => new Date(ms).toISOString();
 

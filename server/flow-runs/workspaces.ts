@@ -1,7 +1,8 @@
 import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
-import { type OpenWorkspace, openWorkspace, type WorkspaceRequest } from "../workspace/open-workspace.ts";
+import { type OpenWorkspace, openWorkspace } from "../workspace/open-workspace.ts";
+import type { WorkspaceRequest } from "../workspace/workspace-request.ts";
 
 /** `flowRunId` is the flow run that the workspace belongs to: this one, or one above it. */
 export type Workspace = OpenWorkspace & { flowRunId: number };

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { parseInput } from "../api/parse-input.ts";
 import type { App } from "../app.ts";
 import { acceptInvite, readInvite } from "../auth/invites.ts";
 import { spendSignInLink } from "../auth/links.ts";
@@ -7,6 +6,7 @@ import { nameSchema } from "../auth/members.ts";
 import { passwordSchema } from "../auth/passwords.ts";
 import { endSession, signInWithPassword, startSession } from "../auth/sessions.ts";
 import { SignInLimit } from "../auth/sign-in-limit.ts";
+import { parseInput } from "../flows/parse-input.ts";
 import { refuseCrossSiteWrite, sessionOf } from "./caller.ts";
 import { clientAddress } from "./client-address.ts";
 import { sendCookies } from "./cookies.ts";

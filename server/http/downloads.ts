@@ -1,8 +1,8 @@
 import { ReadableStream, TextEncoderStream } from "node:stream/web";
 import { id, usagePeriod } from "../api/fields.ts";
-import { parseInput } from "../api/parse-input.ts";
 import { Refusal } from "../errors.ts";
 import { readLog } from "../flow-runs/read-log.ts";
+import { parseInput } from "../flows/parse-input.ts";
 import { findProject } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";

@@ -1,4 +1,4 @@
-import { readMetrics } from "../upkeep/metrics.ts";
+import { readMetrics } from "./metrics.ts";
 import type { Route } from "./route.ts";
 
 export const metricsRoute: Route = {

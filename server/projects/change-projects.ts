@@ -8,14 +8,13 @@ import { Refusal } from "../errors.ts";
 import { flowSchema } from "../flows/flow-schema.ts";
 import { isWithin } from "../processes/paths.ts";
 import { accessSchema, describeAccess } from "../settings/access.ts";
-import { dailyBudget } from "../spending/budgets.ts";
-import { clearRaise } from "../spending/ledger.ts";
 import { openLanes } from "../store/flow-run.ts";
+import { clearRaise } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
 import { counted } from "../text/counted.ts";
 import { findRepository } from "../workspace/find-repository.ts";
 import { accessOf } from "./project-access.ts";
-import { addProject, freeName, type Project, realFolder } from "./projects.ts";
+import { addProject, dailyBudget, freeName, type Project, realFolder } from "./projects.ts";
 import { activeTriggers, pauseTriggers } from "./triggers.ts";
 
 /** What an admin may set. Null removes the set-up command or the budget. */

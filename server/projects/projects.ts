@@ -2,6 +2,7 @@ import { realpath, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { Refusal } from "../errors.ts";
 import type { Catalog } from "../flows/catalog.ts";
+import type { Budget } from "../flows/flow.ts";
 import type { Project } from "../store/generated/sqlite/client.ts";
 import type { Store } from "../store/store.ts";
 
@@ -64,4 +65,8 @@ export async function addProject(store: Store, folder: string, name?: string): P
     create: { path, name: name ?? (await freeName(store, basename(path) || "root")) },
     update: { name, removedAt: null },
   });
+}
+
+export function dailyBudget(project: Project): Budget | null {
+  return project.budget ? JSON.parse(project.budget) : null;
 }

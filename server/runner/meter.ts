@@ -1,7 +1,7 @@
 import type { AgentUsage } from "../agents/agent-task.ts";
 import { noUsage, type Usage } from "../engine/usage.ts";
-import { bookSpend, spendOf } from "../spending/ledger.ts";
 import type { Core } from "../store/core.ts";
+import { bookSpend, spendOf } from "../store/ledger.ts";
 import type { RunJob } from "./jobs.ts";
 import type { Ending } from "./run-context.ts";
 

@@ -1,7 +1,7 @@
 import { type Workspace, workspaceFor } from "../flow-runs/workspaces.ts";
 import type { Project } from "../projects/projects.ts";
-import { bookSpend, spendOf } from "../spending/ledger.ts";
 import type { Core } from "../store/core.ts";
+import { bookSpend, spendOf } from "../store/ledger.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
 import type { LiveRun } from "./live-run.ts";
 import { persistently } from "./outages.ts";

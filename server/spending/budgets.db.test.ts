@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startServer } from "../../test/server.ts";
-import { bookSpend, dayOf, spendOf } from "./ledger.ts";
+import { bookSpend, dayOf, spendOf } from "../store/ledger.ts";
 
 const spends = (usage) => ({ do: [{ usage }, { report: { result: "ok" } }] });
 const loop = (budget, more = {}) => ({ budget, ...more, steps: { work: { prompt: "Work", next: "work" } } });

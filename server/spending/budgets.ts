@@ -2,17 +2,14 @@ import type { BudgetDetail } from "../engine/state.ts";
 import { describeBudget } from "../engine/usage.ts";
 import type { Budget } from "../flows/flow.ts";
 import type { Project } from "../projects/projects.ts";
+import { dailyBudget } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import type { Ledger } from "../store/generated/sqlite/client.ts";
+import { ledgerKeys, readLedgers } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
-import { ledgerKeys, readLedgers } from "./ledger.ts";
 
 export type BoundBudget = { key: () => string; whose: string; budget: Budget };
-
-export function dailyBudget(project: Project): Budget | null {
-  return project.budget ? JSON.parse(project.budget) : null;
-}
 
 /** A project's daily budget as it holds today, with what people have added to it. */
 export async function budgetToday({ db }: Store, project: Project): Promise<Budget | null> {

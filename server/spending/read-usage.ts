@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { listProjects } from "../projects/projects.ts";
+import { dailyBudget, listProjects } from "../projects/projects.ts";
+import { type Amounts, costIn, dayOf, ledgerKeys, NO_FLOW_RUN, readLedgers } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
-import { asRaised, dailyBudget } from "./budgets.ts";
-import { type Amounts, costIn, dayOf, ledgerKeys, NO_FLOW_RUN, readLedgers } from "./ledger.ts";
+import { asRaised } from "./budgets.ts";
 
 export const measures = ["usd", "tokens", "ms"] as const;
 export type UsageQuery = { days: number; projectId?: number; sort: (typeof measures)[number]; limit: number };

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
+import { type Amounts, costIn } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
 import { csvRows } from "../text/csv.ts";
-import { type Amounts, costIn } from "./ledger.ts";
 import { type Period, periodOf, sums } from "./read-usage.ts";
 
 const columns = ["day", "project", "flow", "flow_run_id", "usd", "price", "tokens", "seconds"];

@@ -2,9 +2,7 @@ import { resolve } from "node:path";
 import { settingsReader } from "../settings/read-settings.ts";
 import { createLogger } from "./logger.ts";
 import { openDatabase } from "./open-database.ts";
-import type { Store } from "./store.ts";
-
-export type StorePlace = { dataDir: string; databaseUrl?: string };
+import type { Store, StorePlace } from "./store.ts";
 
 export async function openStore({ dataDir: folder, databaseUrl }: StorePlace): Promise<Store> {
   const dataDir = resolve(folder);

@@ -10,3 +10,5 @@ export type Store = {
   settings(): Settings;
   logger: Logger;
 };
+
+export type StorePlace = { dataDir: string; databaseUrl?: string };

@@ -4,7 +4,7 @@ import { messageOf, Refusal } from "../errors.ts";
 import { sqliteFile } from "../store/backup/write-backup.ts";
 import { type AppliedMigration, migrationSql, pendingMigrations } from "../store/migrate.ts";
 import { checkDatabaseUrl } from "../store/open-database.ts";
-import type { StorePlace } from "../store/open-store.ts";
+import type { StorePlace } from "../store/store.ts";
 import type { Check } from "./diagnose.ts";
 import { checkLastDatabase } from "./last-database.ts";
 

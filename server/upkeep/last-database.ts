@@ -1,8 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../errors.ts";
-import type { StorePlace } from "../store/open-store.ts";
-import type { Store } from "../store/store.ts";
+import type { Store, StorePlace } from "../store/store.ts";
 
 const markIn = (dataDir: string) => join(dataDir, "needs-you.postgres");
 

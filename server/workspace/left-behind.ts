@@ -3,9 +3,9 @@ import type { Store } from "../store/store.ts";
 import { shorten } from "../text/shorten.ts";
 import { gitScript } from "./git.ts";
 import { ignoredOutput } from "./ignored-files.ts";
-import type { WorkspaceRequest } from "./open-workspace.ts";
 import { named, readStatus, statusCommand } from "./status.ts";
 import { findWorkspace, inFiles, isInGit, isPresent } from "./workspace.ts";
+import type { WorkspaceRequest } from "./workspace-request.ts";
 
 const listFiles = `
 git --no-optional-locks status --porcelain --ignored=matching --untracked-files=normal --ignore-submodules=dirty -- . :!.needs-you

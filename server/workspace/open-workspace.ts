@@ -1,9 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { Refusal } from "../errors.ts";
-import type { Boundary } from "../processes/boundary.ts";
-import type { LogEntry } from "../store/run-log/log-entry.ts";
 import type { Store } from "../store/store.ts";
-import type { Mask } from "../text/mask.ts";
 import { adoptWorkspace } from "./adopt-workspaces.ts";
 import { findRepository, type Repository } from "./find-repository.ts";
 import { inTurn } from "./in-turn.ts";
@@ -20,28 +17,8 @@ import {
   updateWorkspace,
   type Workspace,
 } from "./workspace.ts";
+import type { WorkspaceRequest } from "./workspace-request.ts";
 import { checkOutWorktree, draftWorkspace, reserveWorktree } from "./worktree.ts";
-
-export type WorkspaceRequest = {
-  flowRunId: number;
-  project: { path: string; setup: string | null; demo: boolean };
-  /** For the set-up command. */
-  secrets(): Promise<{ variables: Record<string, string>; mask: Mask }>;
-  /** What the set-up command may reach besides the workspace. */
-  limits?(): Promise<Partial<Boundary>[]>;
-  /** Absent: a worktree in a git repository, the project's folder elsewhere. */
-  mode: "worktree" | "project" | undefined;
-  /** Start from another flow run's workspace: as it is now, or as it was at one of its snapshots. */
-  from?: { flowRunId: number; commit?: string; ownChangesOnly?: boolean };
-  /** The branch, tag or commit to start from. Default: the checkout's branch. */
-  base?: string;
-  /** For the Proposer, who may be asked about a set-up command that fails. */
-  skipSetUp?: boolean;
-  /** Wraps the set-up command, if one runs, so that the caller can record it. */
-  aroundSetUp?(setUp: () => Promise<void>): Promise<void>;
-  signal: AbortSignal;
-  log(entry: LogEntry): void;
-};
 
 export type OpenWorkspace = {
   path: string;

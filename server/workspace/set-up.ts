@@ -3,10 +3,10 @@ import { boundaryOf } from "../processes/boundary.ts";
 import { runCommand } from "../processes/run-command.ts";
 import type { Store } from "../store/store.ts";
 import { oneLine } from "../text/shorten.ts";
-import type { WorkspaceRequest } from "./open-workspace.ts";
 import { recordSetUpFiles } from "./set-up-files.ts";
 import { stepFiles } from "./step-files.ts";
 import type { GitWorkspace } from "./workspace.ts";
+import type { WorkspaceRequest } from "./workspace-request.ts";
 
 /** Runs the project's set-up command in a worktree that has just been checked out. */
 export async function setUp(

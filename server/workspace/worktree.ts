@@ -9,7 +9,6 @@ import { currentWorkspace, workOf } from "./find-work.ts";
 import { checkCommit, git, gitScript } from "./git.ts";
 import { linkObjects } from "./link-objects.ts";
 import { mirrorOf, syncMirror } from "./mirror.ts";
-import type { WorkspaceRequest } from "./open-workspace.ts";
 import { freeBranchName } from "./project-branch.ts";
 import { readFiles } from "./read-files.ts";
 import { rememberRefs } from "./refresh-worktree.ts";
@@ -33,6 +32,7 @@ import {
   updateWorkspace,
   type Worktree,
 } from "./workspace.ts";
+import type { WorkspaceRequest } from "./workspace-request.ts";
 
 /** The project's folder as a workspace that is not stored yet, with an empty repository for its snapshots. */
 export async function draftWorkspace(store: Store, flowRunId: number, path: string, repository: Repository) {

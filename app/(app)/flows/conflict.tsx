@@ -4,7 +4,7 @@ import { FileChange } from "@/app/diff/file-change";
 import { Button } from "@/app/ui/button";
 import { Dialog, DialogActions } from "@/app/ui/dialog";
 import { QueryState } from "@/app/ui/query-state";
-import type { Work } from "./editor";
+import type { Work } from "./flow-file";
 
 type Props = {
   mine: Work;

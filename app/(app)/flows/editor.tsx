@@ -17,13 +17,12 @@ import { FLOW_NAME } from "@/server/flows/flow-name.ts";
 import { counted } from "@/server/text/counted.ts";
 import { BackLink } from "./back-link";
 import { Conflict } from "./conflict";
-import { flowHref, refreshFlows, type Scope } from "./flow-file";
+import { flowHref, refreshFlows, type Work } from "./flow-file";
 import { PlaceFields } from "./place-fields";
 import { ReplayPreview } from "./replay-preview";
 import { useCheck } from "./use-check";
 
 /** `replaces` is the hash of the file that the text grew from. A draft keeps it, so a later change is noticed. */
-export type Work = { name: string; scope: Scope; project: number; source: string; replaces: string | null };
 
 type Props = {
   draftName: string;

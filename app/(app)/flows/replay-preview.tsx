@@ -3,7 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { FlaskConical, History } from "lucide-react";
 import { Fragment, useState } from "react";
-import { type Outputs, trpc } from "@/app/client/api";
+import { trpc } from "@/app/client/api";
 import { useMe } from "@/app/client/me";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
@@ -12,11 +12,10 @@ import { FlowRunLink } from "@/app/ui/flow-run-link";
 import { Section } from "@/app/ui/section";
 import { gather } from "@/server/improve/replay/summary.ts";
 import { sample } from "@/server/improve/signals.ts";
+import type { Replays } from "./flow-file";
 import { TrialDialog } from "./trial-dialog";
 
 type Props = { project?: number; name: string; source: string };
-
-export type Replays = Outputs["replay"]["flow"]["items"];
 
 const labels = {
   route: "Route",

@@ -7,7 +7,7 @@ import { FlowRunLink } from "@/app/ui/flow-run-link";
 import { type FieldText, FormDialog } from "@/app/ui/form-dialog";
 import { verdictWords } from "@/server/improve/replay/summary.ts";
 import { counted } from "@/server/text/counted.ts";
-import type { Replays } from "./replay-preview";
+import type { Replays } from "./flow-file";
 
 type Props = { project?: number; name: string; source: string; replays: Replays; onClose(): void };
 

@@ -9,19 +9,12 @@ import type { Store } from "../../store/store.ts";
 import type { AgentTask } from "../agent-task.ts";
 import { setbackOfError } from "../setback.ts";
 import type { AgentConnection } from "./connect-agent.ts";
+import type { Session } from "./session.ts";
 import { type OpenedSession, SessionOptions } from "./session-options.ts";
 import { takeSnapshot } from "./session-rules.ts";
 
 /** After this many runs in a row have failed in a session before any work, the next gets a new one. */
 const MAX_FAILURES = 2;
-
-/** `replaced` is the stored session that should have been continued, and could not be. */
-export type Session = {
-  row: AgentSession;
-  options: SessionOptions;
-  continued: boolean;
-  replaced?: AgentSession;
-};
 
 type Peer = {
   name: string;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Store } from "../../store/store.ts";
 import type { AgentTask } from "../agent-task.ts";
-import type { Session } from "./open-session.ts";
+import type { Session } from "./session.ts";
 import type { OptionValue, SessionOptions } from "./session-options.ts";
 
 type Values = Map<string, OptionValue>;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { tempFolder } from "../../../test/git.ts";
 import { startServer } from "../../../test/server.ts";
-import { dayOf } from "../../spending/ledger.ts";
+import { dayOf } from "../../store/ledger.ts";
 
 const done = { report: { result: "done" } };
 

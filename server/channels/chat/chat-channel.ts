@@ -1,10 +1,8 @@
 import type { Core } from "../../store/core.ts";
 import { lastGoodSettings } from "../../store/last-good-settings.ts";
 import type { Channel, Destination } from "../outbox/channel.ts";
-import type { Post, ServiceName } from "./service.ts";
+import type { Reply, ServiceName } from "./service.ts";
 import { serviceNames, services } from "./services.ts";
-
-export type Reply = { type: "reply"; at: number; post: Post };
 
 /** Replies have a queue of their own, so that a burst of waits does not hold them up. */
 export const repliesOf = (service: ServiceName): Destination => ({

@@ -5,11 +5,10 @@ import type { Delivery } from "../outbox/channel.ts";
 import { DeliveryFailure } from "../outbox/failure.ts";
 import type { Notice } from "../outbox/notices.ts";
 import { proposalLines, waitCard } from "./cards.ts";
-import type { Reply } from "./chat-channel.ts";
 import { commandFor } from "./commands.ts";
 import { describeDone, nameOf } from "./prepare-action.ts";
 import { inline, quotedLines } from "./quoting.ts";
-import type { Post, ServiceName } from "./service.ts";
+import type { Post, Reply, ServiceName } from "./service.ts";
 import { chatSettings, services } from "./services.ts";
 
 /** After this a question has expired, and an old reply would only hold up newer ones. */

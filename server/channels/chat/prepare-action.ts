@@ -1,15 +1,16 @@
 import type { ZodType } from "zod";
-import { parseInput } from "../../api/parse-input.ts";
 import { actionSchemas } from "../../engine/action-schemas.ts";
 import type { ActionName } from "../../engine/actions.ts";
 import { type Action, describeAction, describeDone as inPastTense } from "../../engine/actions.ts";
 import { requestText } from "../../engine/agreement.ts";
-import { checkAction, whatHappened } from "../../engine/check-action.ts";
+import { checkAction } from "../../engine/check-action.ts";
 import { type Actor, asAction, asInput } from "../../engine/events.ts";
 import { describeRules } from "../../engine/permission.ts";
 import { hasEnded, type Progress, type Wait } from "../../engine/state.ts";
+import { whatHappened } from "../../engine/what-happened.ts";
 import { Refusal } from "../../errors.ts";
 import { type ActionRequest, act } from "../../flow-runs/act.ts";
+import { parseInput } from "../../flows/parse-input.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { cardArgumentsText, inline, quoted } from "./quoting.ts";

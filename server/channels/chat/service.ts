@@ -82,3 +82,5 @@ export const jsonRequest = (body: object, signal: AbortSignal, headers = {}) => 
 });
 
 export const endpoint = (base: string, path: string) => `${base.replace(/\/$/, "")}/${path}`;
+
+export type Reply = { type: "reply"; at: number; post: Post };

@@ -1,9 +1,9 @@
 import { system } from "../../engine/events.ts";
 import { stopChildren } from "../../flow-runs/act.ts";
 import { stepOf } from "../../flows/find-step.ts";
-import { ledgerKeys, readLedgers } from "../../spending/ledger.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
+import { ledgerKeys, readLedgers } from "../../store/ledger.ts";
 import type { Report } from "../report.ts";
 import { timedOut } from "../work-clock.ts";
 

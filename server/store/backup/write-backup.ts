@@ -3,7 +3,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { messageOf, Refusal } from "../../errors.ts";
 import { pendingMigrations } from "../migrate.ts";
-import type { StorePlace } from "../open-store.ts";
+import type { StorePlace } from "../store.ts";
 import { packFiles, readKeptFiles } from "./kept-files.ts";
 import { packSnapshots } from "./snapshot-files.ts";
 

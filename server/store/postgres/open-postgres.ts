@@ -11,7 +11,7 @@ import {
 } from "../database.ts";
 import { PrismaClient } from "../generated/postgres/client.ts";
 import { type AppliedMigration, migrationSql, pendingMigrations } from "../migrate.ts";
-import type { StorePlace } from "../open-store.ts";
+import type { StorePlace } from "../store.ts";
 
 export const MIGRATION_LOCK = "hashtext('needs-you migrations')";
 

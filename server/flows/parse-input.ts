@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../errors.ts";
-import { describeBound, typeNames } from "../flows/yaml/shape.ts";
+import { describeBound, typeNames } from "./yaml/shape.ts";
 
 const MAX_PROBLEMS = 50;
 

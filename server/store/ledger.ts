@@ -1,9 +1,9 @@
 import type { Usage } from "../engine/usage.ts";
-import type { Prisma } from "../store/database.ts";
-import type { CommitHook, FlowRunHead } from "../store/flow-run.ts";
-import type { Ledger } from "../store/generated/sqlite/client.ts";
-import { rowInserter } from "../store/insert-rows.ts";
-import type { Store } from "../store/store.ts";
+import type { Prisma } from "./database.ts";
+import type { CommitHook, FlowRunHead } from "./flow-run.ts";
+import type { Ledger } from "./generated/sqlite/client.ts";
+import { rowInserter } from "./insert-rows.ts";
+import type { Store } from "./store.ts";
 
 /** The server's local date: a day's budget starts again at its midnight. */
 export function dayOf(date: Date): string {

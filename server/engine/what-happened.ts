@@ -1,0 +1,15 @@
+import { actions } from "./actions.ts";
+import { hasEnded, type Progress } from "./state.ts";
+
+export function whatHappened(state: Progress): string {
+  const { settled, wait } = state;
+  const last =
+    settled &&
+    (settled.action ? `${settled.by} ${actions[settled.action].done}.` : "It no longer needs a person.");
+  const now = hasEnded(state)
+    ? `The flow run has ended as ${state.status}.`
+    : wait
+      ? `The flow run now waits at ${wait.step}.`
+      : "The flow run is running.";
+  return last ? `${last} ${now}` : now;
+}
