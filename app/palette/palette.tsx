@@ -9,7 +9,6 @@ import { trpc } from "../client/api";
 import { signOut, useMe } from "../client/me";
 import { pickProject, useProjects } from "../client/projects";
 import { openLauncher } from "../launcher/open-launcher";
-import { mainPages } from "../shell/main-pages";
 import { Dialog } from "../ui/dialog";
 import { toast } from "../ui/toast";
 import { type Choice, Choices } from "./choices";
@@ -50,13 +49,12 @@ export function Palette({ line, onType, onClose, onShowKeys }: Props) {
       run: closing(() => openLauncher({ flow: name, project: project?.id })),
     })),
   ];
-  const settingsPages = settingsGroups(isAdmin)
-    .flatMap(({ pages }) => pages)
-    .filter(({ href }) => href.startsWith("/settings"));
   const places: Choice[] = [
     { label: "Board", run: go("/") },
     { label: "My cards", run: go("/?mine=1") },
-    ...[...mainPages, ...settingsPages].map(({ label, about, href }) => ({ label, about, run: go(href) })),
+    ...settingsGroups(isAdmin)
+      .flatMap(({ pages }) => pages)
+      .map(({ label, about, href }) => ({ label, about, run: go(href) })),
   ];
   const others: Choice[] = [
     { label: "Show the keys", run: onShowKeys },

@@ -51,13 +51,13 @@ export function Shell({ children }: { children: ReactNode }) {
           <img src="/icons/icon.svg" alt="" className="size-5" />
           Needs You
         </span>
-        <nav aria-label="Main" className="mr-auto flex min-w-0 overflow-x-auto md:gap-0.5">
+        <nav aria-label="Main" className="mr-auto flex md:gap-0.5">
           <NavLink href={path === "/" ? "/" : board} current={path === "/"}>
             Board
             {path !== "/" && waiting ? <Badge tone="accent">{waiting.toLocaleString("en-US")}</Badge> : null}
           </NavLink>
-          {mainPages.map(({ href, label }) => (
-            <NavLink key={href} href={href} current={`${path}/`.startsWith(`${href}/`)}>
+          {mainPages.map(({ href, label, wide }) => (
+            <NavLink key={href} wide={wide} href={href} current={`${path}/`.startsWith(`${href}/`)}>
               {label}
             </NavLink>
           ))}

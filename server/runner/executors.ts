@@ -40,9 +40,10 @@ const executors: { [Kind in StepKind]?: StepExecutor<StepOf<Kind>> } = {
 
 const withChildren: StepExecutor<Step> = { ...inServer, execute: collectChildren };
 
-/** A computed result comes here only for its gates that are commands. */
+/** A computed result comes here only for a budget, or for gates that are commands. */
 const computed: StepExecutor<Step> = {
   ...inServer,
+  budgeted: true,
   async execute(context, step) {
     const outcome = computeOutcome(context.flowRun.flow, context.flowRun.state, step);
     return outcome.outcome === "result" ? endWith(context, step, outcome.result) : outcome;

@@ -160,7 +160,9 @@ export class Runner {
     else if (standing === "started") this.#track(this.#host.report(id, { type: "run_lost", run_id: runId }));
     // Saving belongs to the run before it, which may finish after the background route has replied.
     else if (job.role === "save") this.#execute(job);
-    else if (standing === "queued" && this.#active) this.#execute(job, () => this.#admit());
+    // A budget must be read first, which takes a run of the usual kind.
+    else if ((standing === "queued" || (standing === "instant" && flow.budget)) && this.#active)
+      this.#execute(job, () => this.#admit());
     else if (standing === "instant" && this.#admit()) {
       const outcome = computeOutcome(flow, state, stepOf(flow, state.step));
       this.#track(this.#host.report(id, { type: "run_ended", run_id: runId, ...outcome }));

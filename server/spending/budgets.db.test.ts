@@ -36,6 +36,18 @@ test("at a spent budget the Proposer runs only when asked, and its raise goes on
   await server.waitAt(id, { question: "This flow run's budget of $1.50 is spent: $1.90 so far." });
 });
 
+test("a flow's spent budget holds a set step too", async () => {
+  const steps = { work: { prompt: "Work" }, after: { set: { n: 1 } } };
+  const server = await startServer({
+    flows: { flow: { budget: { usd: 1 }, steps } },
+    script: [spends({ usd: 2, tokens: 1 })],
+  });
+  const id = await server.start("flow");
+  await server.waitAt(id, { cause: "budget", step: "after" });
+  await server.act(id, "more-budget", { usd: 5 });
+  await server.until(id, { status: "done", result: { n: 1 } });
+});
+
 test("tokens without a price show as an unknown cost, and a token budget still binds", async () => {
   const server = await startServer({
     flows: { loop: loop({ usd: 1, tokens: 150 }) },

@@ -11,8 +11,8 @@ import {
   Server,
   Users,
   Webhook,
-  Workflow,
 } from "lucide-react";
+import { mainPages } from "@/app/shell/main-pages";
 
 /** `admin` hides a page's link from everyone else. The palette also finds a page by its `about`. */
 type SettingsPage = { href: string; label: string; icon: LucideIcon; about?: string; admin?: boolean };
@@ -30,7 +30,7 @@ const groups: Record<string, SettingsPage[]> = {
       about: "Folders, budgets, forges for GitHub",
       icon: Folder,
     },
-    { href: "/flows", label: "Flows", icon: Workflow },
+    ...mainPages,
   ],
   Connections: [
     { href: "/settings/agents", label: "Agents", about: "Connect an agent, sandbox", icon: Bot, admin: true },
