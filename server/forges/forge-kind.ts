@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Check, Feedback, Issue, MergeMethod, Pull, PullFields, PullState } from "./replies.ts";
 
-export type Query = Record<string, string | number>;
+type Query = Record<string, string | number>;
 
 /** A forge's API. Paths start at its root, and each reply is checked against the schema that is given. */
 export type Api = {

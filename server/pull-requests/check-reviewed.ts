@@ -24,6 +24,7 @@ export async function checkReviewed(
     "conflict",
     `Nothing was published. The flow run started from ${counted(lines.length, "commit")} that ${base} on the forge ` +
       `does not have, and that its diff does not show: ${oneLine(lines.join("; "), 200)}. ` +
-      `Push ${work.baseBranch || "that work"} and retry, or start the flow again from origin/${base}.`,
+      `Push ${work.baseBranch || "that work"} and retry. Or, to leave that out, run ` +
+      `\`git rebase --onto origin/${base} ${work.base.slice(0, 12)}\` in ${work.root}, and retry.`,
   );
 }

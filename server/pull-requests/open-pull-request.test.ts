@@ -170,6 +170,20 @@ describe("on a stand-in for GitHub", () => {
     expect(git(github.bare, "diff", "--name-only", "main...needs-you/1")).toBe("a.txt");
   });
 
+  test("the command in the refusal leaves a private commit out", async () => {
+    const { folder, github, work, publish } = await onGitHub();
+    git(folder, "update-ref", "refs/remotes/origin/main", "main");
+    writeFiles(folder, { "private.txt": "" });
+    git(folder, "add", "--all");
+    git(folder, "commit", "--message=Mine");
+    const path = await work(1, { "a.txt": "" });
+    const { message } = await publish(1).catch((error) => error);
+    git(path, ...message.match(/`git (.*)`/)[1].split(" "));
+    await publish(1);
+    expect(git(github.bare, "log", "--format=%s", "needs-you/1")).toBe("Add it\nStart");
+    expect(git(github.bare, "ls-tree", "--name-only", "needs-you/1")).toBe("README.md\na.txt");
+  });
+
   test("a partial clone is pushed, also where the forge has moved on", async () => {
     const { folder, github } = await onGitHub();
     const commit = (text) => {

@@ -4,7 +4,7 @@ import { ForgeError } from "../forge-error.ts";
 import type { Api, Repository } from "../forge-kind.ts";
 import type { Check, Feedback, Issue, Pull, PullState } from "../replies.ts";
 
-export const webUrl = z.url({ protocol: /^https?$/ });
+const webUrl = z.url({ protocol: /^https?$/ });
 
 export const pullReply = z.object({
   number: z.int(),
@@ -102,7 +102,7 @@ export async function withConversation(api: Api, number: number, reviews: Posted
   return feedback.sort((a, b) => a.at.localeCompare(b.at));
 }
 
-export const issueReply = z.object({
+const issueReply = z.object({
   number: z.int(),
   html_url: webUrl,
   title: z.string(),
