@@ -10,13 +10,17 @@ import {
   projectView,
   removeProject,
 } from "../projects/change-projects.ts";
+import { accessOf } from "../projects/project-access.ts";
 import { findProject, listProjects, type Project } from "../projects/projects.ts";
+import { type Access, describeAccess } from "../settings/access.ts";
 import { dataOption, parseFolder, withStore } from "./data-option.ts";
 import { note, print, printJson, table } from "./terminal.ts";
 
 type Options = { data: string; json?: boolean; name?: string; setup?: string } & {
   [Part in "usd" | "tokens" | "minutes"]?: number;
-} & { budget?: boolean };
+} & { budget?: boolean } & { [List in "host" | "read" | "write" | "env"]?: string[] };
+
+const collect = (value: string, earlier: string[] = []) => (value ? [...earlier, value] : earlier);
 
 export function define(command: Command): void {
   const subcommand = (name: string, description: string) =>
@@ -27,7 +31,15 @@ export function define(command: Command): void {
       .option("--setup <command>", 'a shell command that prepares each new worktree; "" for none')
       .option("--usd <n>", "the daily budget in dollars", Number)
       .option("--tokens <n>", "the daily budget in tokens", Number)
-      .option("--minutes <n>", "the daily budget in minutes of work", Number);
+      .option("--minutes <n>", "the daily budget in minutes of work", Number)
+      .option(
+        "--host <host>",
+        'a host that steps may connect to; repeat it for more, or "" for none',
+        collect,
+      )
+      .option("--read <path>", "a path that steps may read; the same", collect)
+      .option("--write <path>", "a path that steps may change; the same", collect)
+      .option("--env <name>", "a variable to pass on although it looks like a credential; the same", collect);
 
   withFields(subcommand("add", "add a folder as a project"))
     .argument("<folder>", "the folder", parseFolder)
@@ -40,14 +52,16 @@ export function define(command: Command): void {
       );
     });
 
-  withFields(subcommand("set", "change a project; a budget replaces the whole of the last"))
+  withFields(
+    subcommand("set", "change a project; a budget, or a list of grants, replaces the whole of the last"),
+  )
     .argument("<project>", "its name or id")
     .option("--no-budget", "remove the daily budget")
     .action(async (name: string, options: Options) => {
-      const fields = fieldsIn(options);
-      const changed = await withStore(options.data, async (store) =>
-        changeProject(store, commandLine, await findProject(store, name), fields),
-      );
+      const changed = await withStore(options.data, async (store) => {
+        const project = await findProject(store, name);
+        return changeProject(store, commandLine, project, fieldsIn(options, accessOf(project)));
+      });
       report("Saved", changed, options);
     });
 
@@ -70,18 +84,22 @@ export function define(command: Command): void {
     );
 }
 
-function rowOf({ name, path, budget }: ReturnType<typeof projectView>): string[] {
+function rowOf({ name, path, budget, access }: ReturnType<typeof projectView>): string[] {
   const remarks = [
     budget && `(${describeBudget(budget)} a day)`,
+    describeAccess(access) && `(access: ${describeAccess(access)})`,
     !existsSync(path) && "(the folder is missing)",
   ];
   return [name, path, remarks.filter(Boolean).join(" ")];
 }
 
-function fieldsIn({ name, setup, usd, tokens, minutes, budget: keepBudget = true }: Options) {
+function fieldsIn(options: Options, old?: Access) {
+  const { name, setup, usd, tokens, minutes, budget: keepBudget = true, host, read, write, env } = options;
+  const lists = Object.entries({ hosts: host, read, write, env }).filter(([, values]) => values);
+  const access = lists.length > 0 ? { ...old, ...Object.fromEntries(lists) } : undefined;
   const given = (usd ?? tokens ?? minutes) !== undefined;
   const budget = given ? { usd, tokens, minutes } : keepBudget ? undefined : null;
-  return parseInput(projectFields, { name, setup, budget });
+  return parseInput(projectFields, { name, setup, budget, access });
 }
 
 function report(done: string, project: Project, { json }: Options): void {

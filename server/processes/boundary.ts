@@ -30,8 +30,11 @@ export type Boundary = Access & {
   installs?: boolean;
   /** Has the machine's network and the user's credentials. Never for anything that a step could have written. */
   trusted?: boolean;
-  /** Called with each host that a connection was refused to, in the form that would grant it. */
-  onRefused?(host: string): void;
+  /**
+   * Called with each host that a connection was refused to, in the form that would grant it.
+   * `incidental`: the program calls it on its own, so it is a cause only of a failure that names it.
+   */
+  onRefused?(host: string, incidental?: boolean): void;
   /** Called at each connection that is let through. */
   onConnect?(host: Host): void;
 };

@@ -19,7 +19,7 @@ export function bubblewrapProbe(...more: string[]): string[] {
 /** What goes before a command so that it runs in the sandbox. */
 export async function bubblewrapCommand(
   { bwrap, perl }: { bwrap: string; perl: string },
-  { rules, links, scratch, network, cwd }: Layout,
+  { rules, links, scratch, network, cwd, late }: Layout,
 ): Promise<string[]> {
   async function mount({ path, mode }: FileRule, index: number): Promise<string[]> {
     switch (mode) {
@@ -47,6 +47,7 @@ export async function bubblewrapCommand(
     ...links.flatMap(({ path, to }) => ["--symlink", to, path]),
     ...(routes ? ["--unshare-net", "--ro-bind", scratch.sockets, SOCKETS] : []),
     ...[...emptied, ...(seesRoot ? [] : ["/"])].flatMap((path) => ["--remount-ro", path]),
+    ...Object.entries(late).flatMap((variable) => ["--setenv", ...variable]),
     ...["--chdir", cwd, "--"],
     ...(routes ? bridgeCommand(perl, routes) : []),
   ];

@@ -16,6 +16,8 @@ import { programPaths, toolchainPaths } from "./toolchains.ts";
 type Env = Record<string, string>;
 type Program = { path: string; cwd: string; env: Env | undefined };
 
+const loaderVariable = /^(LD_|DYLD_|GCONV_PATH$)/;
+
 export type Confinement = {
   /** What goes before the command. */
   prefix: string[];
@@ -70,13 +72,13 @@ async function enter(sandbox: Sandbox, given: Boundary, { path, cwd, env: own }:
         : { HOME: scratch.home, TMPDIR: scratch.tmp };
       Object.assign(inherited, network.variables, folders);
     }
-    const prefix = await sandbox.command({ ...files, scratch, network, cwd });
-    return {
-      prefix,
-      env: { ...inherited, ...boundary.variables, ...own },
-      contained: sandbox.mounts,
-      release,
-    };
+    // These choose the libraries that a program loads, so the sandbox's own program must not start with them.
+    const all = Object.entries({ ...inherited, ...boundary.variables, ...own });
+    const { late = [], early = [] } = Object.groupBy(all, ([name]) =>
+      loaderVariable.test(name) ? "late" : "early",
+    );
+    const prefix = await sandbox.command({ ...files, scratch, network, cwd, late: Object.fromEntries(late) });
+    return { prefix, env: Object.fromEntries(early), contained: sandbox.mounts, release };
   } catch (error) {
     release();
     throw error;

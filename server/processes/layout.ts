@@ -2,5 +2,11 @@ import type { FileRules } from "./file-rules.ts";
 import type { Network } from "./network/open-network.ts";
 import type { Scratch } from "./scratch.ts";
 
-/** What bubblewrap or sandbox-exec must enforce for one process. With no `network`, it has the machine's. */
-export type Layout = FileRules & { scratch: Scratch; network: Network | undefined; cwd: string };
+/** What bubblewrap or sandbox-exec must enforce for one process. */
+export type Layout = FileRules & {
+  scratch: Scratch;
+  network: Network | undefined;
+  cwd: string;
+  /** Variables to set only once the sandbox has been entered. */
+  late: Record<string, string>;
+};

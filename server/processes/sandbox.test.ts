@@ -147,6 +147,16 @@ describe.runIf(process.platform === "linux")("the sandbox's files", () => {
     expect([readdirSync(cwd), readFileSync(join(cwd, "a/file"), "utf8")]).toEqual([["a"], "old"]);
   });
 
+  test("a library that a step's variables name is not loaded outside the sandbox", async () => {
+    const cwd = tempFolder();
+    const variables = { LD_DEBUG: "libs", LD_DEBUG_OUTPUT: join(cwd, "loaded") };
+    await runInside("true", { cwd, variables });
+    const loaded = readdirSync(cwd)
+      .map((name) => readFileSync(join(cwd, name), "utf8"))
+      .join("");
+    expect([loaded.includes("bash"), loaded.includes("bwrap")]).toEqual([true, false]);
+  });
+
   test("doctor's canaries are out of reach", async () => {
     expect(await checkBoundary()).toEqual([]);
   });

@@ -27,7 +27,14 @@ async function findSeatbelt(): Promise<Sandbox | NoSandbox> {
   const program = "/usr/bin/sandbox-exec";
   const reason = await whyFails(program, seatbeltProbe);
   if (reason) return { problem: `sandbox-exec cannot start here (${reason}).`, command: null };
-  return { mounts: false, command: async (layout) => [program, "-p", seatbeltProfile(layout)] };
+  const setting = ({ late }: Layout) => [
+    "/usr/bin/env",
+    ...Object.entries(late).map((pair) => pair.join("=")),
+  ];
+  return {
+    mounts: false,
+    command: async (layout) => [program, "-p", seatbeltProfile(layout), ...setting(layout)],
+  };
 }
 
 async function findBubblewrap(): Promise<Sandbox | NoSandbox> {

@@ -67,6 +67,8 @@ export function toolSettings({ installs }: Boundary, env: Env = process.env): Pa
       ...(installs ? Object.keys(env).filter((name) => registryCredential.test(name)) : []),
     ],
     read: texts.flatMap((text) => text.match(/(?<=^\s*(cafile|cert|cainfo)\s*=\s*"?)\/[^"\n]+/gm) ?? []),
+    // It wraps pip to update pyenv's shims, which are read-only here, and would fail every install.
+    hidden: [join(env.PYENV_ROOT ?? join(homedir(), ".pyenv"), "pyenv.d/exec/pip-rehash")],
     variables: Object.fromEntries(mirrors.map(([name, value]) => [name, clean(value)])),
     homeFiles: Object.fromEntries(copies.map(([name, text]) => [name, { text }])),
   };

@@ -19,7 +19,8 @@ export class RunSandbox {
   readonly #flowRun: FlowRunHead;
   readonly #log: LogWriter;
   readonly #recordAllowed: RecordAllowed;
-  readonly #noted = new Set<string>();
+  /** Each refused host, and whether it was incidental. */
+  readonly #noted = new Map<string, boolean>();
   #grants: Promise<Partial<Boundary>[]> | undefined;
 
   constructor(core: Core, flowRun: FlowRunHead, log: LogWriter, recordAllowed: RecordAllowed) {
@@ -34,7 +35,11 @@ export class RunSandbox {
     this.#grants ??= this.#readGrants(project);
     const installs = place === "set-up";
     const registries = place === "project" ? {} : projectRegistries(project.path, installs);
-    return [...(await this.#grants), registries, { installs, onRefused: (host) => this.#note(host) }];
+    return [
+      ...(await this.#grants),
+      registries,
+      { installs, onRefused: (host, incidental) => this.#note(host, incidental) },
+    ];
   }
 
   async #readGrants(project: Project): Promise<Partial<Boundary>[]> {
@@ -61,9 +66,10 @@ export class RunSandbox {
     return { hosts: [...unused], onConnect };
   }
 
-  #note(host: string): void {
-    if (this.#noted.has(host) || this.#noted.size >= MOST_NOTED) return;
-    this.#noted.add(host);
+  #note(host: string, incidental = false): void {
+    // Telemetry must not use up the room for a host that the step needs.
+    if (this.#noted.has(host) || this.#noted.size >= MOST_NOTED * (isTelemetry(host) ? 1 : 2)) return;
+    this.#noted.set(host, incidental);
     this.#log.write({ type: "note", text: `The sandbox refused a connection to ${host}.\n` });
   }
 
@@ -77,15 +83,15 @@ export class RunSandbox {
     return this.#undecided().filter((host) => text.toLowerCase().includes(host));
   }
 
-  /** The refused hosts that may have caused a failure: those that it names, or else all of them. */
+  /** The refused hosts that may have caused a failure: those that it names, or else all but incidental ones. */
   behind(error: string): string[] {
     const suspects = this.#undecided().filter((host) => !isTelemetry(host));
     const named = this.namedIn(error).filter((host) => suspects.includes(host));
-    return named.length > 0 ? named : suspects;
+    return named.length > 0 ? named : suspects.filter((host) => !this.#noted.get(host));
   }
 
   #undecided(): string[] {
     const { allowed = [], denied = [] } = this.#flowRun.state.hosts ?? {};
-    return [...this.#noted].filter((host) => !allowed.includes(host) && !denied.includes(host));
+    return [...this.#noted.keys()].filter((host) => !allowed.includes(host) && !denied.includes(host));
   }
 }

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join, relative } from "node:path";
 import { ownPrograms } from "../../package-files.ts";
 import { type Boundary, type HomeFile, widen } from "../../processes/boundary.ts";
+import { searchPath } from "../../processes/environment.ts";
 import { hostsIn } from "../../processes/network/host-rules.ts";
 import { entriesOf, isWithin, realPath, textOf } from "../../processes/paths.ts";
 import { programPaths } from "../../processes/toolchains.ts";
@@ -11,13 +12,16 @@ import type { ProgramAgent } from "../list-agents.ts";
 import { agentFoldersRoot, openAgentFolder } from "./agent-folder.ts";
 import { type AgentAccess, knownAccess } from "./known-access.ts";
 
+/** `sessions` are the ids of those that the flow run has had with this agent. */
+type Start = { command: string[]; cwd: string; flowRunId: number; sessions: string[] };
+
 export type AgentBoundary = { boundary: Boundary; release(): void };
 
 /** Widens a step's boundary by what the agent itself needs: its program, its sign-in and its model service. */
 export function agentBoundary(
   base: Boundary,
   agent: ProgramAgent,
-  { command, cwd, flowRunId }: { command: string[]; cwd: string; flowRunId: number },
+  { command, cwd, flowRunId, sessions }: Start,
 ): AgentBoundary {
   const home = agent.env.HOME ?? homedir();
   const named = command.filter((word) => isAbsolute(word) && !isWithin(home, word) && !isWithin(word, cwd));
@@ -36,13 +40,14 @@ export function agentBoundary(
   const root = join(
     agentFoldersRoot(base.dataDir),
     String(flowRunId),
-    Buffer.from(agent.name).toString("hex"),
+    encodeURIComponent(agent.name).replaceAll(".", "%2E"),
   );
   const folder = join(root, subfolder);
-  const release = openAgentFolder(access, original, folder);
+  const release = openAgentFolder(access, original, folder, sessions);
   // The inner folder is named too, so that the agent cannot swap it for a link.
   const own = { write: [root, folder], variables: { [variable]: root } };
-  return { boundary: widen(boundary, needsOf(access, original, env, home), own), release };
+  const onRefused = (host: string) => base.onRefused?.(host, access.incidental.includes(host));
+  return { boundary: widen(boundary, needsOf(access, original, env, home), own, { onRefused }), release };
 }
 
 function needsOf(access: AgentAccess, original: string, given: Environment, home: string): Partial<Boundary> {
@@ -72,6 +77,8 @@ function needsOf(access: AgentAccess, original: string, given: Environment, home
       ...config.read,
     ],
     homeFiles: config.homeFiles,
+    variables:
+      more.programs && realPath(more.programs) ? { PATH: `${searchPath(given)}:${more.programs}` } : {},
   };
 }
 
@@ -82,8 +89,9 @@ const variableReference = /(?<=(env_key|env_var)\s*=\s*["']|\{env:|\$\{?)[A-Za-z
 function servicesIn(text: string): string[] {
   return hostsIn(
     (
-      text.match(/(?<=(url|endpoint|host|base|api)\\?["']?\s*[=:]\s*\\?["']?)https?:\S+?(?=["'\s\\]|$)/gi) ??
-      []
+      text.match(
+        /(?<=(url\w{0,12}|endpoint|host|base|api)\\?["']?\s*[=:]\s*\\?["']?)https?:\S+?(?=["'\s\\]|$)/gi,
+      ) ?? []
     ).join(" "),
   );
 }

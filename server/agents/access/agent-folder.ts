@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, globSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { textOf } from "../../processes/paths.ts";
 import type { AgentAccess } from "./known-access.ts";
@@ -16,7 +16,18 @@ const inUse = new Map<string, { users: number; close(): void }>();
  * Fills a flow run's own folder for an agent from the user's. The user's own holds every other conversation, and
  * settings that their terminal runs. Returns the function to call once the agent has ended.
  */
-export function openAgentFolder(access: AgentAccess, original: string, folder: string): () => void {
+export function openAgentFolder(
+  access: AgentAccess,
+  original: string,
+  folder: string,
+  sessions: string[],
+): () => void {
+  // A session that began outside the sandbox goes on inside it.
+  if (!existsSync(folder))
+    for (const file of sessions.flatMap((id) =>
+      /^[\w-]+$/.test(id) ? globSync(access.session(id), { cwd: original }) : [],
+    ))
+      cpSync(join(original, file), join(folder, file), { recursive: true });
   const use = inUse.get(folder) ?? { users: 0, close: fill(access, original, folder) };
   inUse.set(folder, use);
   use.users++;

@@ -15,14 +15,20 @@ export type AgentAccess = {
   extensions: string[];
   /** Its model service and its sign-in. */
   hosts: string[];
+  /** Hosts that it calls for updates and plugins, and works without. */
+  incidental: string[];
+  /** Patterns for the files that hold one session. */
+  session(id: string): string[];
   /** Its own variables. Those that hold an address or a file grant that too. */
   variables: RegExp;
   /** What else it needs with these variables. */
   more?(
     env: Environment,
     home: string,
-  ): { hosts?: string[]; env?: RegExp; files?: string[]; config?: string };
+  ): { hosts?: string[]; env?: RegExp; files?: string[]; config?: string; programs?: string };
 };
+
+const github = ["github.com", "api.github.com", "raw.githubusercontent.com", "codeload.github.com"];
 
 const googleCloud = (env: Environment, home: string) => ({
   hosts: [
@@ -48,6 +54,14 @@ export const knownAccess: Record<string, AgentAccess> = {
     signIn: [".credentials.json"],
     extensions: ["plugins", "skills", "commands", "agents", "workflows", "hooks", "rules", "output-styles"],
     hosts: ["api.anthropic.com", "platform.claude.com", "console.anthropic.com"],
+    incidental: [
+      ...github,
+      "claude.ai",
+      "downloads.claude.ai",
+      "storage.googleapis.com",
+      "mcp-proxy.anthropic.com",
+    ],
+    session: (id) => [`projects/*/${id}*`],
     variables: /^(ANTHROPIC|CLAUDE)_/,
     more(env, home) {
       if (env.CLAUDE_CODE_USE_VERTEX) return googleCloud(env, home);
@@ -63,6 +77,8 @@ export const knownAccess: Record<string, AgentAccess> = {
     signIn: ["auth.json"],
     extensions: ["prompts", "rules", "agents"],
     hosts: ["api.openai.com", "chatgpt.com", "auth.openai.com"],
+    incidental: github,
+    session: (id) => [`sessions/**/*${id}*`],
     variables: /^(OPENAI|CODEX)_/,
   },
   gemini: {
@@ -75,6 +91,8 @@ export const knownAccess: Record<string, AgentAccess> = {
     signIn: ["oauth_creds.json", "mcp-oauth-tokens.json"],
     extensions: ["extensions", "commands", "skills", "agents", "policies"],
     hosts: ["generativelanguage", "cloudcode-pa", "oauth2", "www"].map((name) => `${name}.googleapis.com`),
+    incidental: github,
+    session: (id) => ["projects.json", `tmp/*/chats/*${id.slice(0, 8)}*`],
     variables: /^(GEMINI_|GOOGLE_(API_KEY|GEMINI_|VERTEX_|GENAI_)|CODE_ASSIST_)/,
     more: (env, home) => (env.GOOGLE_GENAI_USE_VERTEXAI ? googleCloud(env, home) : {}),
   },
@@ -89,8 +107,14 @@ export const knownAccess: Record<string, AgentAccess> = {
       ...["api.openai.com", "chatgpt.com", "auth.openai.com", "generativelanguage.googleapis.com"],
       ...["api.githubcopilot.com", "api.deepseek.com", "api.groq.com", "api.mistral.ai", "api.x.ai"],
     ],
+    incidental: github,
+    session: () => ["opencode.db*"],
     variables:
       /^(OPENCODE|ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE_GENERATIVE_AI|DEEPSEEK|GROQ|MISTRAL|XAI)_/,
-    more: (env, home) => ({ config: join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "opencode") }),
+    more: (env, home) => ({
+      config: join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "opencode"),
+      // Where it has downloaded ripgrep to.
+      programs: join(env.XDG_CACHE_HOME ?? join(home, ".cache"), "opencode", "bin"),
+    }),
   },
 };

@@ -39,7 +39,9 @@ export async function connectAgent(
     sandbox: task.demo && agent.kind === "demo" ? "optional" : "required",
     hosts: ports.map((port) => `127.0.0.1:${port}`),
   });
-  const { boundary, release } = agentBoundary(base, agent, { command, cwd, flowRunId });
+  const stored = await store.db.prisma.agentSession.findMany({ where: { flowRunId, agent: agent.name } });
+  const sessions = stored.map(({ sessionId }) => sessionId);
+  const { boundary, release } = agentBoundary(base, agent, { command, cwd, flowRunId, sessions });
   const starting = startProcess(boundary, { command, cwd, env: task.env });
   starting
     .then(({ exited }) => exited)

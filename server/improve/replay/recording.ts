@@ -34,7 +34,8 @@ export class Recording {
         add(this.#runs, runKey(event.role, event.step), { waits, ending: event });
         waits = [];
       } else if (event.type === "wait") {
-        if (causes[event.cause].withinRun) waits.push(event);
+        // A request for a host follows its run's failure.
+        if (causes[event.cause].withinRun && history[index - 1]?.type !== "run_ended") waits.push(event);
         else open = add(this.#waits, waitKey(event.cause, event.step), { since: event.at, ms: 0 });
       } else if (event.type === "wait_timed_out" || (event.type !== "propose" && isActionName(event.type))) {
         if (open) Object.assign(open, { action: event, ms: event.at - open.since });

@@ -4,6 +4,7 @@ import { type Project, rememberProject } from "@/app/client/projects";
 import { Field, Input, Textarea, verbatim } from "@/app/ui/field";
 import { type FieldText, FormDialog } from "@/app/ui/form-dialog";
 import { describeBudget } from "@/server/engine/usage.ts";
+import { AccessFields, accessIn } from "./access-fields";
 
 export const refreshProjects = () => queryClient.invalidateQueries(trpc.projects.pathFilter());
 
@@ -25,11 +26,13 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
     const limits = budgetParts
       .filter(({ part }) => field(part))
       .map(({ part }) => [part, Number(field(part))]);
+    const access = accessIn(field);
     const fields = {
       name: field("label") || undefined,
       // A folder that is added again keeps what it had, unless something new is typed.
       setup: project || field("setup") ? field("setup") : undefined,
       budget: project || limits.length > 0 ? Object.fromEntries(limits) : undefined,
+      access: project || Object.values(access).flat().length > 0 ? access : undefined,
     };
     if (project) await api.projects.change.mutate({ id: project.id, ...fields });
     else rememberProject((await api.projects.add.mutate({ path: field("path"), ...fields })).id);
@@ -98,6 +101,7 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
           ))}
         </div>
       </fieldset>
+      <AccessFields access={project?.access} />
     </FormDialog>
   );
 }
