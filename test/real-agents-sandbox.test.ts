@@ -65,12 +65,8 @@ const storedSignIn = {
     const settings = { security: { auth: { selectedType: "gemini-api-key" } } };
     return { ".gemini/.env": "GEMINI_API_KEY=stored", ".gemini/settings.json": JSON.stringify(settings) };
   },
-  opencode(env) {
-    const config = env.OPENCODE_CONFIG_CONTENT.replace(/,"apiKey":"[^"]*"/, "");
-    delete env.OPENCODE_CONFIG_CONTENT;
-    const auth = JSON.stringify({ mock: { type: "api", key: "stored" } });
-    return { ".config/opencode/opencode.json": config, ".local/share/opencode/auth.json": auth };
-  },
+  // Its key is stored already.
+  opencode: () => ({}),
 };
 
 if (isOffline) {

@@ -62,7 +62,7 @@ export function ActionButtons({ wait, acting: { act, busy }, openForm, onOpen }:
                     {actions[action].label} with a {label.toLowerCase()}
                   </Button>
                 ))}
-            {action === "allow" && wait.cause === "permission" && (
+            {action === "allow" && wait.detail?.type === "permission" && !wait.detail.request.hosts && (
               <Button
                 busy={busy === "for_flow_run"}
                 onClick={() => act({ action: { action, for_flow_run: true }, from: "for_flow_run" })}

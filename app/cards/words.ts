@@ -19,6 +19,8 @@ export function describeArguments({ args, needs_you: wait }: FlowRunSummary): st
 /** A finger cannot hover, so what a button's name leaves open is spelt out on the card. */
 export function hintOf(wait: NeedsYou): string | null {
   const { cause, detail } = wait;
+  if (detail?.type === "permission" && detail.request.hosts)
+    return "The sandbox refused this, and the step failed. Allow runs it again; Deny lets the failure stand.";
   if (detail?.type === "permission")
     return `“Allow” covers this one request; “for this flow run” covers ${detail.request.scope_label}.`;
   return causes[cause].hint ?? null;

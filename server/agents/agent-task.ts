@@ -17,7 +17,7 @@ export type AgentTask<Report> = {
   runId: number;
   cwd: string;
   /** What it may read and write in its workspace. Absent: `cwd` alone. */
-  files?: Pick<Boundary, "read" | "write" | "readOnly">;
+  files?: Pick<Boundary, "read" | "write" | "readOnly" | "forbidden">;
   /** What else it may reach. */
   limits?: Partial<Boundary>[];
   /** A `read_only` step works in a copy whose changes are dropped, so it may run commands. */

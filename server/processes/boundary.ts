@@ -18,6 +18,8 @@ export type Boundary = Access & {
   throwaway: string[];
   /** Hidden even inside a folder that is readable. */
   hidden: string[];
+  /** Files that must not come to exist. No rule can cover a missing file, so they are removed afterwards. */
+  forbidden?: string[];
   /** Where package managers keep their caches. */
   cache?: string;
   /** What the empty home starts with, by path inside it. */
@@ -28,8 +30,6 @@ export type Boundary = Access & {
   secrets: string[];
   /** Gets the package registries' credentials, as the set-up command does. */
   installs?: boolean;
-  /** Has the machine's network and the user's credentials. Never for anything that a step could have written. */
-  trusted?: boolean;
   /**
    * Called with each host that a connection was refused to, in the form that would grant it.
    * `incidental`: the program calls it on its own, so it is a cause only of a failure that names it.

@@ -9,11 +9,18 @@ import { bridgeCommand } from "./network/bridge.ts";
 const SOCKETS = "/dev/.network";
 
 /** Its own PID namespace hides the server's `/proc` entry, and ends every process when the first one ends. */
-const isolation = ["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"];
+const isolation = [
+  "--unshare-pid",
+  "--unshare-ipc",
+  "--unshare-net",
+  "--die-with-parent",
+  "--cap-drop",
+  "ALL",
+];
 const devices = ["--proc", "/proc", "--dev", "/dev"];
 
 export function bubblewrapProbe(...more: string[]): string[] {
-  return ["--ro-bind", "/", "/", ...isolation, "--unshare-net", ...devices, ...more, "/bin/sh", "-c", ":"];
+  return ["--ro-bind", "/", "/", ...isolation, ...devices, ...more, "/bin/sh", "-c", ":"];
 }
 
 /** What goes before a command so that it runs in the sandbox. */
@@ -41,15 +48,15 @@ export async function bubblewrapCommand(
   const emptied = rules
     .filter(({ path, mode }) => mode === "hidden" && isFolder(path))
     .map(({ path }) => path);
-  const routes = network?.routes.map(({ from, to }) => ({ from, to: join(SOCKETS, to) }));
+  const routes = network.routes.map(({ from, to }) => ({ from, to: join(SOCKETS, to) }));
   return [
     ...[bwrap, ...isolation, ...mounts.flat(), ...devices],
     ...links.flatMap(({ path, to }) => ["--symlink", to, path]),
-    ...(routes ? ["--unshare-net", "--ro-bind", scratch.sockets, SOCKETS] : []),
+    ...["--ro-bind", scratch.sockets, SOCKETS],
     ...[...emptied, ...(seesRoot ? [] : ["/"])].flatMap((path) => ["--remount-ro", path]),
     ...Object.entries(late).flatMap((variable) => ["--setenv", ...variable]),
     ...["--chdir", cwd, "--"],
-    ...(routes ? bridgeCommand(perl, routes) : []),
+    ...bridgeCommand(perl, routes),
   ];
 }
 

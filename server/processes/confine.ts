@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { relative } from "node:path";
 import { Refusal } from "../errors.ts";
@@ -39,7 +40,9 @@ export async function confine(boundary: Boundary, program: Program): Promise<Con
 }
 
 async function enter(sandbox: Sandbox, given: Boundary, { path, cwd, env: own }: Program) {
-  const boundary = widen(given.trusted ? given : withTools(given), { hidden: [scratchRoot] });
+  const boundary = withTools(given);
+  // First, since only a folder that exists can be hidden.
+  const scratch = makeScratch();
   const inherited = processEnvironment(boundary);
   // A program in the workspace could be a link that a step left, to have its target shown.
   const programs = [path, process.execPath].filter((each) => !isWithin(each, cwd)).flatMap(programPaths);
@@ -48,32 +51,30 @@ async function enter(sandbox: Sandbox, given: Boundary, { path, cwd, env: own }:
     ...toolchainPaths({ ...inherited, ...boundary.variables }),
     ...programs,
   ]);
-  const scratch = makeScratch();
   let network: Network | undefined;
   function release() {
     network?.close();
+    for (const path of boundary.forbidden ?? []) rmSync(path, { recursive: true, force: true });
     rm(scratch.root, { recursive: true, force: true }).catch(() => {});
   }
   try {
-    if (!boundary.trusted) {
-      network = await openNetwork(boundary, sandbox.mounts ? scratch.sockets : undefined);
-      const real = Object.entries(visibleInHome(boundary.home, files));
-      // Without mounts the private home is at another path, and links lead to what is visible in the real one.
-      if (sandbox.mounts)
-        fillHome(
-          scratch,
-          boundary.homeFiles,
-          real.map(([place]) => place),
-        );
-      else fillHome(scratch, { ...boundary.homeFiles, ...Object.fromEntries(real) }, []);
-      for (const name of Object.keys(inherited)) if (isReplaced(name)) delete inherited[name];
-      const folders = sandbox.mounts
-        ? { HOME: boundary.home, TMPDIR: "/tmp", ...bridgeVariables }
-        : { HOME: scratch.home, TMPDIR: scratch.tmp };
-      Object.assign(inherited, network.variables, folders);
-    }
+    network = await openNetwork(boundary, sandbox.mounts ? scratch.sockets : undefined);
+    const visible = visibleInHome(boundary.home, files);
+    // Without mounts the private home is at another path, and links lead to what is visible in the real one.
+    if (sandbox.mounts) fillHome(scratch, boundary.homeFiles, Object.keys(visible));
+    else fillHome(scratch, { ...boundary.homeFiles, ...visible }, []);
+    const folders = sandbox.mounts
+      ? { HOME: boundary.home, TMPDIR: "/tmp", ...bridgeVariables }
+      : { HOME: scratch.home, TMPDIR: scratch.tmp };
+    for (const name of Object.keys(inherited)) if (isReplaced(name)) delete inherited[name];
     // These choose the libraries that a program loads, so the sandbox's own program must not start with them.
-    const all = Object.entries({ ...inherited, ...boundary.variables, ...own });
+    const all = Object.entries({
+      ...inherited,
+      ...network.variables,
+      ...folders,
+      ...boundary.variables,
+      ...own,
+    });
     const { late = [], early = [] } = Object.groupBy(all, ([name]) =>
       loaderVariable.test(name) ? "late" : "early",
     );
@@ -87,9 +88,10 @@ async function enter(sandbox: Sandbox, given: Boundary, { path, cwd, env: own }:
 
 /** The boundary's own variables and home files come last, so that they win. */
 function withTools(boundary: Boundary): Boundary {
+  const { variables, homeFiles } = boundary;
   const tools = toolSettings(boundary);
   const caches = boundary.cache ? cacheSettings(boundary.cache, tools.homeFiles ?? {}) : {};
-  return widen(boundary, tools, caches, { variables: boundary.variables, homeFiles: boundary.homeFiles });
+  return widen(boundary, tools, caches, { variables, homeFiles, hidden: [scratchRoot] });
 }
 
 /** These name places and proxies outside the sandbox. */

@@ -20,11 +20,11 @@ export function looksLikeCredential(name: string, value: string): boolean {
   return credentialValue.test(value) || (credentialName.test(name) && !/^GIT_CONFIG_KEY_\d+$/.test(name));
 }
 
-type Rules = Pick<Boundary, "env" | "secrets" | "sandbox" | "trusted">;
+type Rules = Pick<Boundary, "env" | "secrets" | "sandbox">;
 
 /** The variables that are kept from a process unless `access.env` names them. */
 export function withheldVariables(rules: Rules, source: Source = process.env): string[] {
-  const confined = rules.sandbox !== "off" && !rules.trusted;
+  const confined = rules.sandbox !== "off";
   const isWithheld = (name: string, value: string) =>
     rules.secrets.includes(value) ||
     forgeTokens.includes(name) ||

@@ -55,7 +55,7 @@ export function fileRules(boundary: Boundary, programs: string[]): FileRules {
   const secrets = [dataDir, ...linked.map(({ name }) => join(dataDir, name)), ...postgresPaths()];
 
   add("hidden", [...hidden, dataDir]);
-  if (!boundary.trusted) add("private", ["/tmp", boundary.home], (path) => path !== "/");
+  add("private", ["/tmp", boundary.home], (path) => path !== "/");
   add("read", readOnly);
   add("write", write);
   add("throwaway", throwaway);
@@ -63,7 +63,7 @@ export function fileRules(boundary: Boundary, programs: string[]): FileRules {
   add("read", [...system, ...programs], (path) => isUnseen(path) && !modes.has(path));
   add("read", read, isUnseen);
   add("hidden", [...secrets, ...rootSecrets()]);
-  if (!boundary.trusted) add("hidden", hostSockets([...read, ...write]));
+  add("hidden", hostSockets([...read, ...write]));
 
   const data = realPath(dataDir);
   const rules = pinned(modes)
@@ -79,7 +79,7 @@ export function fileRules(boundary: Boundary, programs: string[]): FileRules {
   return { rules, links: links.map(([path, to]) => ({ path, to })) };
 }
 
-export const isServerFile = (name: string) => /^(config\.ya?ml|needs-you\.|backups?$)/.test(name);
+const isServerFile = (name: string) => /^(config\.ya?ml|needs-you\.|backups?$)/.test(name);
 
 export const isVisible = (mode: FileMode) => mode !== "hidden" && mode !== "private";
 

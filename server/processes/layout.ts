@@ -5,7 +5,7 @@ import type { Scratch } from "./scratch.ts";
 /** What bubblewrap or sandbox-exec must enforce for one process. */
 export type Layout = FileRules & {
   scratch: Scratch;
-  network: Network | undefined;
+  network: Network;
   cwd: string;
   /** Variables to set only once the sandbox has been entered. */
   late: Record<string, string>;

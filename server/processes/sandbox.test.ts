@@ -42,6 +42,19 @@ describe.runIf(process.platform === "linux")("the sandbox's files", () => {
     expect([readdirSync(join(home, "sets")), readdirSync(scratch)]).toEqual([["a"], ["c"]]);
   });
 
+  test("git keeps the user's name and ignore rules, and loses the credentials and signing", async () => {
+    homeWith({
+      ".gitconfig":
+        '[include]\npath = ~/.me\n[commit]\ngpgSign = true\n[url "https://me:hush@forge.test/"]\ninsteadOf = f:',
+      ".me": "[user]\nname = Ada\nemail = ada@shop.test\n[github]\ntoken = hush",
+      ".config/git/ignore": "*.log",
+    });
+    setVariables({ XDG_CONFIG_HOME: undefined, GIT_CONFIG_GLOBAL: undefined });
+    const script =
+      "git init -q; touch a a.log; git add .; git commit -qm A; git show --format=%an --name-only; grep -r hush ~";
+    expect((await runInside(script)).output).toBe("Ada\n\na\n");
+  });
+
   test("a write that could only be lost fails", async () => {
     expect((await runInside("mkdir -p /srv/reports")).output).toContain("Read-only");
   });

@@ -23,7 +23,7 @@ export function seatbeltProfile({ rules, scratch, network }: Layout): string {
   const connections = [
     "(deny network-outbound)",
     ...writable.map((path) => `(allow network-outbound ${at("subpath", path)})`),
-    ...(network?.ports ?? []).map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
+    ...network.ports.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
   ];
   return [
     "(version 1) (allow default)",
@@ -37,7 +37,7 @@ export function seatbeltProfile({ rules, scratch, network }: Layout): string {
       verdicts[mode].map((verdict) => `(${verdict} ${at("subpath", path)})`),
     ),
     ...[...paths, ...foldersAbove(paths)].map((path) => `(deny file-write-unlink ${at("literal", path)})`),
-    ...(network ? connections : []),
+    ...connections,
     ...hidden
       .filter((path) => !scratch.root.startsWith(path))
       .map((path) => `(deny network-outbound ${at("literal", path)})`),

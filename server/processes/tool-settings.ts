@@ -94,7 +94,9 @@ function gitSettings(env: Env): (readonly [string, string])[] {
   const text = withoutCredentials(paths.map(textOf).join("\n")).replace(proxyLine, "");
   const named = /^\s*excludesfile\s*=\s*"?([^"\n]+)/im.exec(text)?.[1]?.trim().replace(/^~/, homedir);
   const ours = "[commit]\ngpgSign = false\n[tag]\ngpgSign = false\n[core]\nexcludesFile = ~/.gitignore\n";
+  const included = text.match(/(?<=^\s*path\s*=\s*"?(~\/)?)(?!.*\.\.)[\w.][\w./-]*/gm) ?? [];
   return [
+    ...included.map((name) => [name, withoutCredentials(textOf(join(homedir(), name)))] as const),
     [".gitconfig", `${text}\n${ours}`],
     [".gitignore", textOf(named ?? join(folder, "ignore"))],
   ];

@@ -184,10 +184,13 @@ test.runIf(process.platform === "linux")(
       ...["echo x > .needs-you/flows/new.yaml", "mv .needs-you aside", "mv .git aside"],
       ...["touch .git/hooks/pre-commit", "git config core.fsmonitor x"],
     ];
-    const run = `${attempts.map((line) => `if ${line}; then exit 1; fi`).join("\n")}\ntouch file; git add file`;
+    const run = `${attempts.map((line) => `if ${line}; then exit 1; fi`).join("\n")}\ntouch file; git add file; echo elsewhere > .git/commondir`;
     const flows = { inside: { workspace: "project", steps: { work: { run } } } };
     const server = await startServer({ flows, git: true, settings: noGrants });
     await server.until(await server.start("inside"), { status: "done" });
-    expect(existsSync(join(server.projectDir, "file"))).toBe(true);
+    expect(["file", ".git/commondir"].map((name) => existsSync(join(server.projectDir, name)))).toEqual([
+      true,
+      false,
+    ]);
   },
 );

@@ -7,7 +7,7 @@ import { compactMirror } from "../workspace/compact-mirror.ts";
 import { removeFolder, removeWorktree } from "../workspace/remove-worktree.ts";
 import { isInGit } from "../workspace/workspace.ts";
 
-function endedBefore({ db }: Store, id: number, now: Date | number, days: number) {
+export function endedBefore({ db }: Store, id: number, now: Date | number, days: number) {
   const since = { lte: new Date(Number(now) - days * DAY_MS) };
   return db.prisma.flowRun.findFirst({ where: { id, lane: "ended", since } });
 }

@@ -1,6 +1,7 @@
 import { saveLeftOver } from "../flow-runs/save-flow-run.ts";
 import type { Store } from "../store/store.ts";
-import { cleanWorktrees, compactMirrors, expireSnapshots } from "./clean-worktrees.ts";
+import { cleanWorktrees, cleanWorktrees, compactMirrors, expireSnapshots, expireSnapshots } from "./clean-worktrees.ts";
+import { expireAgentFolders } from "./expire-agent-folders.ts";
 import { expireLogs } from "./expire-logs.ts";
 
 const HOUR_MS = 60 * 60_000;
@@ -10,6 +11,7 @@ const FIRST_MS = 5 * 60_000;
 /** Each gives how many things it removed. All are safe to do in several processes at once. */
 const chores: Record<string, (store: Store, now: number, signal?: AbortSignal) => Promise<number>> = {
   logs: expireLogs,
+  agent_folders: expireAgentFolders,
   async worktrees(store, now, signal) {
     await saveLeftOver(store, signal);
     return (await cleanWorktrees(store, now, signal)).length;

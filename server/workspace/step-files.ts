@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, globSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Boundary } from "../processes/boundary.ts";
 import type { Workspace } from "../store/generated/sqlite/client.ts";
 
-export type StepFiles = Pick<Boundary, "read" | "write" | "readOnly">;
+export type StepFiles = Pick<Boundary, "read" | "write" | "readOnly" | "forbidden">;
 
 /** What the steps in a workspace may read and write. */
 export function stepFiles(workspace: Workspace, projectPath: string): StepFiles {
@@ -12,8 +12,19 @@ export function stepFiles(workspace: Workspace, projectPath: string): StepFiles 
   if (kind === "worktree")
     return { read: [], write: [root], readOnly: [projectPath, gitDir, ...(mirror ? [mirror] : [])] };
   // The user's own git, and the server's, run what these name.
-  const gitSettings = [join(gitDir, "config"), reserve(gitDir, "hooks")];
-  return { read: [], write: [root, gitDir], readOnly: [reserveFlows(projectPath), ...gitSettings] };
+  const submodules = globSync("modules/*/{config,hooks}", { cwd: gitDir });
+  const redirects = ["commondir", "config.worktree"].map((name) => join(gitDir, name));
+  const gitSettings = [
+    ...["config", "worktrees", ...submodules].map((name) => join(gitDir, name)),
+    ...[reserve(gitDir, "hooks"), ...redirects],
+  ];
+  const forbidden = redirects.filter((file) => !existsSync(file));
+  return {
+    read: [],
+    write: [root, gitDir],
+    readOnly: [reserveFlows(projectPath), ...gitSettings],
+    forbidden,
+  };
 }
 
 /** A project's flow files decide what the server runs, so no step may write them. */

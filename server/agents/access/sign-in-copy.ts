@@ -29,7 +29,8 @@ export function lendSignIn(original: string, copy: string): () => void {
 
   function sync() {
     try {
-      const [latest, refreshed] = [textOf(original), readCopy(copy)];
+      const latest = textOf(original);
+      const refreshed = latest === theirs ? readCopy(copy) : ours;
       if (latest !== theirs) {
         replaceFile(copy, latest);
         [theirs, ours] = [latest, latest];
