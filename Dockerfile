@@ -8,7 +8,7 @@ RUN echo '{}' > package.json && npm install --ignore-scripts --no-audit --no-fun
 
 FROM node:24-trixie-slim
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates git git-lfs tini \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates git git-lfs perl tini \
   && rm -rf /var/lib/apt/lists/*
 
 # The agents to install, as npm packages with spaces between them. `needs-you doctor` names them.

@@ -62,7 +62,7 @@ export async function startProcess(boundary: Boundary, options: ProcessOptions):
       throw (await once(child, "error"))[0];
     }
     const started = supervise(child, { root: child.pid, mark, contained, tidy: options.tidy }, signal);
-    started.exited.then(release, release);
+    started.exited.then(release, release).catch(() => {});
     return started;
   } catch (error) {
     release();

@@ -1,6 +1,6 @@
 import { saveLeftOver } from "../flow-runs/save-flow-run.ts";
 import type { Store } from "../store/store.ts";
-import { cleanWorktrees, cleanWorktrees, compactMirrors, expireSnapshots, expireSnapshots } from "./clean-worktrees.ts";
+import { cleanWorktrees, compactMirrors, expireSnapshots } from "./clean-worktrees.ts";
 import { expireAgentFolders } from "./expire-agent-folders.ts";
 import { expireLogs } from "./expire-logs.ts";
 
