@@ -54,7 +54,7 @@ test("flow runs that ended in the same instant all have their logs expired", asy
   expect(await prisma.logChunk.count({ where: { data: { contains: "expired" } } })).toBe(250);
 });
 
-test("work that a crash left uncommitted after its flow run ended is on its branch at the next start", async () => {
+test("work that a crash left unsaved at a wait or at the end is on its branch at the next start", async () => {
   const { store, project } = await projectWith();
   for (const [id, lane] of ["needs_you", "ended"].entries()) {
     writeFiles((await openWorkspace(store, project, id)).path, { work: "" });
@@ -62,9 +62,8 @@ test("work that a crash left uncommitted after its flow run ended is on its bran
   }
   const upkeep = startUpkeep(store);
   const subject = (id) => git(project.path, "log", "-1", "--format=%s", `needs-you/${id}`);
-  await expect.poll(() => subject(1)).toBe("ship #1: Add a cart");
+  await expect.poll(() => [subject(0), subject(1)]).toEqual(["ship #0: Add a cart", "ship #1: Add a cart"]);
   await upkeep.close();
-  expect(subject(0)).toBe("Start");
 });
 
 test("upkeep comes round by itself, and removes only the sign-ins and links that have expired", async () => {

@@ -116,7 +116,7 @@ test("a diff is read by the worker that has it", async () => {
   expect(asked).toEqual(["diff"]);
 
   await far.stop();
-  rmSync(join(server.projectDir, ".git"), { recursive: true });
+  rmSync(join(far.dataDir, "snapshots"), { recursive: true });
   expect((await server.send(`/flow-runs/${id}/diff`)).body.message).toContain("on the worker far");
 });
 

@@ -1,0 +1,36 @@
+import { execSync } from "node:child_process";
+import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
+
+const look = { steps: { look: { run: "touch notes; git checkout -q v1" } } };
+
+for (const device of [desktop, phone]) {
+  test.describe(`at ${device.viewport.width} px`, () => {
+    test.use(device);
+
+    test("a flow run starts from a chosen branch, and a card asks when it strays from it", async ({
+      page,
+      serve,
+    }) => {
+      const server = await serve({ git: true, flows: { look } });
+      const sh = (script) => execSync(script, { cwd: server.projectDir, encoding: "utf8" });
+      sh("git tag v1; git -c user.name=A -c user.email=a@b commit --allow-empty -m Later");
+      sh("git branch release; echo typing > README.md");
+
+      await page.getByRole("button", { name: "Start a flow" }).click();
+      const dialog = page.getByRole("dialog");
+      await expect(dialog).toContainText("Uncommitted changes will be left out: README.md.");
+      await dialog.getByLabel("Start from").selectOption("release");
+      await expectAccessible(page);
+      await screenshot(page, "launcher-base");
+      await dialog.getByRole("button", { name: "Start", exact: true }).click();
+
+      const card = page.getByRole("article");
+      await expect(card).toContainText("HEAD has left the branch needs-you/1");
+      await screenshot(page, "unsaved-card");
+      await card.getByRole("button", { name: /Go back to needs-you\/1 and save that/ }).click();
+      await expect.poll(async () => (await server.api("/flow-runs/1")).status).toBe("done");
+      expect(await server.api("/flow-runs/1/workspace")).toMatchObject({ base_branch: "release" });
+      expect(sh("git diff --name-only release needs-you/1")).toBe("notes\n");
+    });
+  });
+}
