@@ -88,6 +88,7 @@ function moves({ run, wait }, stale) {
     { type: "run_lost" },
     { type: "run_paused", until: 5, reason: "Limit" },
     { type: "permission_asked", request },
+    { type: "permission_allowed", what: "make", permissions: "auto" },
     { type: "budget_spent", ...spent },
     { type: "budget_spent", ...spent, shared: true, detail: { ...spent.detail, unpriced: true } },
     { type: "limit_reached", question: "No quota", reason: "Quota" },

@@ -5,6 +5,7 @@ import { messageOf, RetryLater } from "../errors.ts";
 import { isWorkspaceReady, type Workspace } from "../flow-runs/workspaces.ts";
 import { sandboxStatus } from "../processes/sandbox.ts";
 import { type Project, projectOf } from "../projects/projects.ts";
+import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Core } from "../store/core.ts";
 import { LogWriter } from "../store/run-log/log-writer.ts";
 import { withoutMiddle } from "../text/shorten.ts";
@@ -124,6 +125,14 @@ async function recordAllowed({ report, live: { job } }: Execution, allowed: Allo
   await report(job.flowRun.id, { type: "permission_allowed", run_id: job.runId, ...allowed, what });
 }
 
+/** An error may quote git, a file or a forge, whose text has passed through no mask. */
+async function endingOf(error: unknown, { core, project }: RunContext): Promise<Ending> {
+  const text = await readSecrets(core, project.id).then(({ mask }) => mask.text(messageOf(error)), messageOf);
+  return error instanceof RetryLater
+    ? { outcome: "limited", reason: text, until: error.until }
+    : { outcome: "failed", error: text };
+}
+
 function complain({ core, live: { job } }: Execution, err: unknown): void {
   core.logger.error({ err, flowRunId: job.flowRun.id, runId: job.runId }, "Could not store part of a run");
 }
@@ -165,12 +174,7 @@ async function work(
   live.clock.run();
   const ending = await executorFor(live.job)
     .execute(context)
-    .catch(
-      (error): Ending =>
-        error instanceof RetryLater
-          ? { outcome: "limited", reason: error.message, until: error.until }
-          : { outcome: "failed", error: messageOf(error) },
-    );
+    .catch((error) => endingOf(error, context));
   const { interruption } = live;
   live.clock.pause();
   stopWatching();

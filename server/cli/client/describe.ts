@@ -1,7 +1,9 @@
 import { placeholderOf } from "../../engine/action-fields.ts";
 import { type ActionName, describeAction, mainFieldsOf } from "../../engine/actions.ts";
 import { requestText } from "../../engine/agreement.ts";
+import { describeRules } from "../../engine/permission.ts";
 import type { FlowRunSummary, NeedsYou } from "../../flow-runs/views.ts";
+import { spellOut } from "../../text/spell-out.ts";
 import { brief, indent } from "../terminal.ts";
 
 type Proposal = NonNullable<NeedsYou["proposal"]>;
@@ -35,9 +37,12 @@ function usageOf(action: ActionName, id: number): string {
 export function describeWait(wait: NeedsYou): string {
   const { question, detail, options, strict, proposal, proposal_error } = wait;
   const shown = detail?.type === "output" ? detail.text : requestText(wait);
+  const request = detail?.type === "permission" ? detail.request : undefined;
   return [
     question,
     shown && indent(shown),
+    request?.reason && `The agent says: ${request.reason}`,
+    request?.rules && `With --always, an admin allows ${spellOut(describeRules(request.rules))}.`,
     options && `${strict ? "Options" : "Suggestions"}: ${options.join(", ")}`,
     proposal && `Proposal (run ${proposal.run_id}): ${describeProposal(proposal)}\n${indent(proposal.text)}`,
     proposal_error && `No proposal: ${proposal_error}`,

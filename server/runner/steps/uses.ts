@@ -21,13 +21,8 @@ const operations: { [Name in OperationName]: Operation<Name, RunContext> } = {
 export async function usesStep(context: RunContext, step: StepOf<"uses">): Promise<Ending> {
   // An operation quotes files, git and forges, whose text has passed through no mask.
   const { mask } = await readSecrets(context.core, context.project.id);
-  try {
-    const inputs = parseInputs(step.uses, renderValue(step.with, context.scope));
-    context.live.signal.throwIfAborted();
-    const result = await operations[step.uses](context, inputs as never);
-    return await endWith(context, step, mask.data(result));
-  } catch (error) {
-    if (error instanceof Error) error.message = mask.text(error.message);
-    throw error;
-  }
+  const inputs = parseInputs(step.uses, renderValue(step.with, context.scope));
+  context.live.signal.throwIfAborted();
+  const result = await operations[step.uses](context, inputs as never);
+  return endWith(context, step, mask.data(result));
 }

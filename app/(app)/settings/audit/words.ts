@@ -1,11 +1,13 @@
 import { actions } from "@/server/engine/actions.ts";
+import { describeRules, type Rule } from "@/server/engine/permission.ts";
 import { own } from "@/server/engine/state.ts";
 
 /** They tie records together, and tell a reader nothing. */
 const hiddenFields = new Set(["wait_id", "run_id", "id", "cause"]);
 
-function describeValue(value: unknown): string {
+function describeValue(key: string, value: unknown): string {
   if (typeof value !== "object" || value === null) return String(value);
+  if (key === "rules") return describeRules(value as Rule[]);
   return "name" in value ? String(value.name) : JSON.stringify(value);
 }
 
@@ -13,9 +15,10 @@ function describeValue(value: unknown): string {
 export function describeDetail(detail: string): string {
   const { flow, ...fields }: Record<string, unknown> = JSON.parse(detail);
   const shown = Object.entries(fields).filter(([key, value]) => value !== null && !hiddenFields.has(key));
-  return [flow, ...shown.map(([key, value]) => `${key.replaceAll("_", " ")}: ${describeValue(value)}`)].join(
-    " · ",
-  );
+  return [
+    flow,
+    ...shown.map(([key, value]) => `${key.replaceAll("_", " ")}: ${describeValue(key, value)}`),
+  ].join(" · ");
 }
 
 /** What someone did, to follow their name. */

@@ -54,7 +54,7 @@ export function Rules({ projectId: id }: { projectId: number }) {
                 Allowed by {rule.made_by} <RelativeTime at={rule.made_at} /> ·{" "}
                 {rule.used_at ? (
                   <>
-                    used {counted(rule.uses, "time")}, last <RelativeTime at={rule.used_at} />
+                    used {counted(rule.uses, "time")}, most recently <RelativeTime at={rule.used_at} />
                   </>
                 ) : (
                   "not used yet"
