@@ -35,14 +35,14 @@ const examples = (pattern) =>
 
 /** Up to where the shell would end the command. */
 const COMMAND =
-  /(?:^(?:\$ |npx |[A-Z_]+=\S+ )*|\$\(|&& |ExecStart=\S*\/)needs-you ((?:"[^"]*"|'[^']*'|[^"'#|&;>)])+)/;
+  /(?:^(?:\$ |npx |[A-Z_]+=\S+ )*|\$\(|&& |ExecStart=\S*\/)needs-you ((?:"[^"]*"|'[^']*'|[^"'#|&;<>)])+)/;
 
 test.each(examples(/^(\/flow .*)/))("$page: $text starts a built-in flow", ({ text }) => {
   expect(parseFlowCommand(text, builtIns)).toMatchObject({ problems: [], missing: [] });
 });
 
 test.each(examples(COMMAND))("$page: needs-you $text is a command line that works", async ({ text }) => {
-  const [typed, ...words] = split(text);
+  const [typed, ...words] = split(text.replace(/\$\(.*?\)/g, "1"));
   const [name, entry] =
     Object.entries(commands).find(([name, { aliases = [] }]) => [name, ...aliases].includes(typed)) ?? [];
   expect(name).toBeDefined();

@@ -162,13 +162,14 @@ function conformance(name) {
   test("is interrupted and told why a command was denied", async () => {
     const { run, agent } = await bench(() => ({
       "Do the work": [{ run: "touch ran.txt" }, { hang: true }],
-      "Leave the files alone": [submitDone],
+      // Claude sends the denied call's result with the prompt, which the mock counts as a move.
+      "Leave the files alone": [submitDone, submitDone],
     }));
     const inbox = [];
     const { outcome, cards } = await run({ inbox, allow: () => !inbox.push("Leave the files alone.") });
     expect(outcome).toEqual(reportedDone);
     expect(cards).toMatchObject([{ rules: [{ kind: "command", value: "touch ran.txt" }] }]);
-    expect(agent.calls.at(-1).conversation).toContain("Do the work");
+    expect(agent.calls.at(-1).conversation).toMatch(/Do the work.*Leave the files alone/);
   });
 
   test("as an adviser, changes nothing and raises no card", async () => {
