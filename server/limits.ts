@@ -11,6 +11,7 @@ export const limits = {
   argument: 16 * KB,
   allArguments: 64 * KB,
   answer: 64 * KB,
+  pendingMessages: 20,
   result: 8 * MB,
   resultDepth: 256,
   childDepth: 8,

@@ -34,6 +34,8 @@
 //   costRestarts: true           its running total belongs to the process, not to the session
 //   crashesOnContinue: true      it exits when asked to continue a session
 //   usage: object                the `usage` of each reply whose turn has spent no tokens
+//   steers: true                 offers the steering extension. A message is matched like a prompt, and its rule
+//                                takes the place of what is left of the turn
 //   banner: text                 printed before the protocol       silent: true, to answer nothing
 //   name: text                   what it calls itself              sessionError: as `error`, for any session
 import { spawn, spawnSync } from "node:child_process";
@@ -80,6 +82,7 @@ const settings = script();
 const values = Object.fromEntries(Object.entries(settings.options ?? {}).map(([id, [first]]) => [id, first]));
 let session;
 let cancel = () => {};
+let steer;
 let deaf = false;
 let usd = 0;
 let tokens;
@@ -253,22 +256,29 @@ async function perform(list) {
   }
 }
 
-async function prompt(params) {
+function ruleFor(type, params) {
   const text = params.prompt.map((part) => part.text).join("");
   const { rules = [] } = script();
-  const prompts = seen().filter(({ type }) => type === "prompt");
+  const prompts = seen().filter((each) => each.type === type);
   const rule = rules.findIndex(
     ({ when = [], times = Number.POSITIVE_INFINITY }, index) =>
       [when].flat().every((part) => text.includes(part)) &&
       prompts.filter((each) => each.rule === index).length < times,
   );
-  record({ type: "prompt", text, rule, session: session.id, options: values });
+  record({ type, text, rule, session: session.id, options: values });
   if (rule < 0) throw new Error(`No rule of the script matches this prompt: ${text.slice(0, 300)}`);
+  return rules[rule].do;
+}
+
+async function prompt(params) {
+  const list = ruleFor("prompt", params);
   tokens = undefined;
   const cancelled = new Promise((done) => {
     cancel = () => done("cancelled");
+    steer = (rest) => done(perform(rest));
   });
-  const stopReason = (await Promise.race([perform(rules[rule].do), cancelled])) ?? "end_turn";
+  const stopReason = (await Promise.race([perform(list), cancelled])) ?? "end_turn";
+  steer = undefined;
   return {
     stopReason,
     usage: tokens ? { totalTokens: tokens, inputTokens: tokens, outputTokens: 0 } : settings.usage,
@@ -285,6 +295,7 @@ const client = connect(process.stdin, process.stdout, {
       : {
           protocolVersion: 1,
           agentInfo: { name: settings.name ?? "scripted", version: "1" },
+          _meta: settings.steers && { steering: { supported: true } },
           agentCapabilities: {
             loadSession: continues !== "no",
             sessionCapabilities: continues === "resume" ? { resume: {} } : {},
@@ -297,6 +308,12 @@ const client = connect(process.stdin, process.stdout, {
   "session/set_model": ({ modelId }) => void setOption("model", modelId),
   "session/set_mode": ({ modeId }) => void setOption("mode", modeId),
   "session/prompt": prompt,
+  "_session/steering"(params) {
+    if (!steer) return { outcome: "promptRequired" };
+    const rest = ruleFor("steer", params);
+    setImmediate(steer, rest);
+    return { outcome: "injected" };
+  },
   "session/cancel"() {
     record({ type: "cancel" });
     if (!deaf) cancel();

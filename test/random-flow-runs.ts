@@ -57,6 +57,7 @@ const actions = [
   { action: "answer", answer: "stop" },
   { action: "more_runs", runs: 2 },
   { action: "retry" },
+  { action: "resume", note: "Go on" },
   { action: "go_to", step: "b" },
   { action: "go_to", step: "a", answer: "x" },
   { action: "allow" },
@@ -67,7 +68,7 @@ const actions = [
 ];
 
 /** What could happen next: mostly what fits, with stale and misplaced inputs among it. */
-function moves({ run, wait }, stale) {
+function moves({ run, wait, messages = [], pausedAbove }, stale) {
   const byRun = (input) => ({ input: { run_id: run.id, ...input } });
   const ends =
     run?.role === "orchestrator"
@@ -111,10 +112,30 @@ function moves({ run, wait }, stale) {
     })),
     ...(wait?.deadline ? Array(3).fill({ input: { type: "wait_timed_out", wait_id: wait.id } }) : []),
     ...(run?.paused ? [{ person: true, input: { type: "try_now" } }] : []),
+    ...talk(
+      run,
+      wait,
+      messages.map(({ id }) => id),
+      stale,
+    ),
+    ...(pausedAbove || stale % 7 === 0 ? [{ input: { type: "parent_paused", paused: !pausedAbove } }] : []),
     { person: true, input: { type: "take", run_id: wait?.proposal?.run_id ?? stale } },
     { person: true, input: { type: "answer", wait_id: stale, answer: "x" } },
     { input: { type: "run_ended", run_id: stale, outcome: "failed", error: "Late" } },
   ];
+}
+
+function talk(run, wait, ids, seed) {
+  const handled = { run_id: run?.id ?? 0, ids, to: "a" };
+  const all = [
+    { person: true, input: { type: "message", text: "Also this", key: `key ${seed % 5}` } },
+    { person: true, input: { type: "message_withdrawn", message_id: ids[0] ?? 0 } },
+    { input: { type: "messages_taken", ...handled } },
+    { input: { type: "messages_delivered", ...handled } },
+    { person: true, input: { type: "pause" } },
+    { input: { type: "pause_settled", pause_id: wait?.id ?? 0, snapshot: "abc" } },
+  ];
+  return [all[seed % all.length]];
 }
 
 function frozen(value) {
@@ -174,8 +195,9 @@ export function play(flow, picks) {
     expect(state.wait?.id).toBe(
       state.wait ? history.findLast(({ type }) => type === "wait").wait_id : undefined,
     );
-    // It is never stuck: it has ended, waits for a person, has a run, or is held for a shared budget.
-    if (state.status === "running" && !state.run.held) expect(live.has(state.run.id)).toBe(true);
+    // It is never stuck: it has ended, waits for a person, has a run, or is held for a shared budget or by its parent.
+    if (state.status === "running" && !state.run.held && !state.pausedAbove)
+      expect(live.has(state.run.id)).toBe(true);
     if (hasEnded(state)) expect([live.size, history.at(-1).type]).toEqual([0, "ended"]);
     for (const { id, max_runs, retries } of flow.steps) {
       const byPeople = history.filter(
@@ -195,6 +217,7 @@ export function play(flow, picks) {
       if (!(error instanceof Refusal && person)) throw error;
       next = { state, events: [], effects: [] };
     }
+    if (input.type.startsWith("message")) expect(next.state.wait).toBe(state.wait);
     if (hasEnded(state)) expect(next).toEqual({ state, events: [], effects: [] });
   }
   return { state: next.state, history };

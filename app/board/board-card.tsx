@@ -7,6 +7,7 @@ import { WaitCard } from "../cards/wait-card";
 import { describeArguments, nameOf } from "../cards/words";
 import { useProjectName } from "../client/projects";
 import { CardChanges } from "../diff/card-changes";
+import { MessageButton } from "../messages/message-dialog";
 import { ParentLink } from "../ui/flow-run-link";
 import { formatCost } from "../ui/format";
 import { RelativeTime } from "../ui/relative-time";
@@ -53,10 +54,12 @@ export const BoardCard = memo(function BoardCard({
         </h3>
         {needs_you && spent && <span className="min-w-0 shrink-100 truncate tabular-nums">{spent} ·</span>}
         <RelativeTime bare at={since} className="shrink-0 tabular-nums" />
+        <MessageButton flowRun={flowRun} />
       </div>
       <p title={description} className="mt-0.5 line-clamp-2 text-muted wrap-anywhere">
         {describeArguments(flowRun) || description}
       </p>
+      {flowRun.follows && <p className="mt-1 text-xs text-muted">Follow-up of #{flowRun.follows}</p>}
       {flowRun.summary && <p className="mt-1 line-clamp-3 text-xs wrap-anywhere">{flowRun.summary}</p>}
       {needs_you && <CardChanges flowRun={flowRun} />}
       {flowRun.lane === "ended" && <Delivered flowRun={flowRun} />}

@@ -8,6 +8,7 @@ import { flushSync } from "react-dom";
 import type { Lane } from "@/server/store/flow-run.ts";
 import { boardAddress, setQuery } from "../client/address";
 import { trpc } from "../client/api";
+import { MessageDialog } from "../messages/message-dialog";
 import { InHeader } from "../shell/in-header";
 import { Button } from "../ui/button";
 import { Tabs } from "../ui/tabs";
@@ -88,6 +89,7 @@ export function Board() {
           </Button>
         </InHeader>
       )}
+      <MessageDialog />
       {(wide || filtering) && <FilterBar filter={filter} />}
       <div className="min-h-0 flex-1 p-3 lg:grid lg:grid-cols-[minmax(0,4fr)_minmax(0,5fr)_minmax(26rem,11fr)_minmax(0,5fr)] lg:gap-2 lg:px-4 lg:pb-4">
         {lanes.map((loaded) => (

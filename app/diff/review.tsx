@@ -10,6 +10,7 @@ import { alone, queryClient, trpc } from "../client/api";
 import { useTrail } from "../client/flow-run";
 import { touches, useLiveQuery } from "../client/live";
 import { useMe } from "../client/me";
+import { MessageBox } from "../messages/message-box";
 import { Select } from "../ui/field";
 import { Empty, QueryState } from "../ui/query-state";
 import { ChangeCounts } from "./change-counts";
@@ -27,15 +28,20 @@ const totalsOf = ({ added, removed, files, files_cut }: Diff) => ({
 });
 
 /** `round` is the id of a run, or null for all the changes. */
-type Props = { flowRun: FlowRunSummary; round: number | null; onRound(round: number | null): void };
+type Props = {
+  flowRun: FlowRunSummary;
+  round: number | null;
+  onRound(round: number | null): void;
+  onSent?(to: FlowRunSummary): void;
+};
 
-/** A flow run's changes, with comments on their lines that go back as the answer to its wait. */
-export function Review({ flowRun, round, onRound }: Props) {
+/** A flow run's changes, with comments on their lines that go back as the answer to its wait, or else as a message. */
+export function Review({ flowRun, round, onRound, onSent }: Props) {
   const { id } = flowRun;
   const ended = hasEnded(flowRun);
   const { canAct } = useMe();
   const draft = useReviewDraft(flowRun);
-  const commenting = canAct && !ended ? draft.commenting : null;
+  const commenting = canAct && (!ended || flowRun.message_effect) ? draft.commenting : null;
 
   const answerable =
     commenting !== null && isWaiting(flowRun) && flowRun.needs_you.actions.includes("answer");
@@ -81,7 +87,7 @@ export function Review({ flowRun, round, onRound }: Props) {
               key={chosen?.run_id}
               diff={data}
               commenting={commenting}
-              onFinish={answerable ? finish : undefined}
+              onFinish={answerable || (canAct && flowRun.message_effect) ? finish : undefined}
             />
           ) : (
             <Empty icon={<FileDiffIcon />} title="No changes recorded">
@@ -99,6 +105,17 @@ export function Review({ flowRun, round, onRound }: Props) {
           remark={draft.remark}
           onRemark={draft.setRemark}
           onSent={draft.clear}
+        />
+      ) : flowRun.message_effect ? (
+        <MessageBox
+          ref={form}
+          key={id}
+          flowRun={flowRun}
+          comments={commenting?.comments}
+          onSent={(to) => {
+            draft.clear();
+            onSent?.(to);
+          }}
         />
       ) : (
         Boolean(commenting?.comments.length) && (

@@ -25,6 +25,7 @@ const groups: Record<string, [what: string, ...keys: string[]][]> = {
     ["Pick an option", "1–9"],
     ...Object.values(actions).map(({ label, key }): [string, string] => [label, key.toUpperCase()]),
     ["Confirm what a key selected", "Ctrl/⌘", "Enter"],
+    ["Write to the agent", "W"],
     ["Review the changes", "V"],
     ["Claim or release", "C"],
     ["Assign", "I"],

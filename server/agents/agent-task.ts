@@ -9,6 +9,16 @@ export type Checked<Report> = { report: Report } | { problem: string };
 /** `usd` is null where no price can be known, and `estimated` where it was worked out from tokens. */
 export type AgentUsage = { usd: number | null; tokens: number; estimated?: boolean };
 
+/** Messages from people, in words for the agent. Once it has them, `confirm`; if it did not take them, `putBack`. */
+export type Delivery = { text: string; confirm(): void; putBack(): void };
+
+export type Messages = {
+  /** Resolves when there is something to take. */
+  arrival(signal: AbortSignal): Promise<void>;
+  /** A new conversation is also given what the step was told before. */
+  take(options?: { newConversation: boolean }): Promise<Delivery | undefined>;
+};
+
 /** One run of an agent: a prompt in, and a checked report out. */
 export type AgentTask<Report> = {
   /** Absent: the default agent. */
@@ -47,6 +57,9 @@ export type AgentTask<Report> = {
   options?: Record<string, string | boolean>;
   /** This run began earlier and was cut off; it continues in the session that it had. */
   resumed: boolean;
+  /** `runId` is a run of an earlier flow run, whose session it continues in any `context`. */
+  followsUp?: boolean;
+  messages?: Messages;
   signal: AbortSignal;
   log(entry: LogEntry): void;
   warn(message: string): void;

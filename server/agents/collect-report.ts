@@ -2,7 +2,7 @@ import { messageOf } from "../errors.ts";
 import { parseExactJson } from "../text/exact-json.ts";
 import { ABOUT_QUOTES, quoteLines } from "../text/quoting.ts";
 import { shorten } from "../text/shorten.ts";
-import type { AgentOutcome, AgentTask, Checked } from "./agent-task.ts";
+import type { AgentOutcome, AgentTask, Checked, Delivery } from "./agent-task.ts";
 import type { Conversation, Turn } from "./conversation.ts";
 import { lastJsonBlock } from "./json-block.ts";
 import type { Agent } from "./list-agents.ts";
@@ -20,8 +20,15 @@ export async function collectReport<Report>(
   agent: Agent,
   task: AgentTask<Report>,
 ): Promise<AgentOutcome<Report>> {
-  const takeInbox = () => task.inbox?.splice(0) ?? [];
-  let prompt = [task.prompt, ...(task.resumed ? [resumedNote] : []), ...takeInbox()].join("\n\n");
+  let delivery: Delivery | undefined;
+  /** What people have to tell the agent. */
+  async function takeNews(newConversation = false): Promise<string[]> {
+    delivery = await task.messages?.take({ newConversation });
+    return [...(task.inbox?.splice(0) ?? []), ...(delivery ? [delivery.text] : [])];
+  }
+  const opening = [task.prompt, ...(task.resumed ? [resumedNote] : [])];
+  let prompt = [...opening, ...(await takeNews(!conversation.continued))].join("\n\n");
+  const goOn = `Go on with the work, and then report. ${conversation.howToReport}`;
   let nudged = false;
   let repairs = 0;
   let denials = 0;
@@ -31,15 +38,14 @@ export async function collectReport<Report>(
     task.log({ type: "prompt", text: prompt });
     let turn: Turn;
     try {
-      turn = maskTurn(await conversation.say(prompt), task);
+      turn = maskTurn(await conversation.say(prompt, delivery?.confirm), task);
     } catch (error) {
       return outcomeOfError(error, agent, task, repairs);
     }
     // A report that was made without this news does not count.
-    if (task.inbox?.length) {
-      prompt = [...takeInbox(), `Go on with the work, and then report. ${conversation.howToReport}`].join(
-        "\n\n",
-      );
+    const news = await takeNews();
+    if (news.length > 0) {
+      prompt = [...news, goOn].join("\n\n");
       continue;
     }
     const checked = await checkTurn(turn, task);
@@ -53,6 +59,9 @@ export async function collectReport<Report>(
       }
       repairs++;
       prompt = `Your report was not accepted:\n\n${quoteLines(checked.problem)}\n\n${ABOUT_QUOTES} Correct that problem and report again. ${conversation.howToReport}`;
+    } else if (turn.interrupted) {
+      // The message was withdrawn at the last moment.
+      prompt = goOn;
     } else if (turn.endedAtDenial && denials++ < MAX_DENIALS) {
       prompt = `That request was denied. Do not repeat it; go on without it, and then report. ${conversation.howToReport}`;
     } else if (nudged) {

@@ -5,12 +5,16 @@ export type Turn = {
   submitted?: unknown;
   /** The agent ended its turn at a denied request, without a word, as some do. */
   endedAtDenial?: boolean;
+  /** The turn was cancelled, to tell the agent something. */
+  interrupted?: boolean;
 };
 
 /** An agent or a model, ready for prompts. */
 export type Conversation = {
   /** Throws when the turn ends in any way but the ordinary one. */
-  say(prompt: string): Promise<Turn>;
+  say(prompt: string, onSent?: () => void): Promise<Turn>;
+  /** It continues a stored session. */
+  continued?: boolean;
   /** Where a report goes, in words for a nudge or a repair request. */
   howToReport: string;
 };

@@ -9,6 +9,7 @@ import { flowsRouter } from "./routers/flows.ts";
 import { incomingWebhooksRouter } from "./routers/incoming-webhooks.ts";
 import { insightsRouter } from "./routers/insights.ts";
 import { inspectRouter } from "./routers/inspect.ts";
+import { messagesRouter } from "./routers/messages.ts";
 import { outgoingWebhooksRouter } from "./routers/outgoing-webhooks.ts";
 import { projectsRouter } from "./routers/projects.ts";
 import { pushRouter } from "./routers/push.ts";
@@ -49,6 +50,7 @@ export const appRouter = router({
   tokens: tokensRouter,
   usage: usageRouter,
   waits: waitsRouter,
+  messages: messagesRouter,
   workers: workersRouter,
   workspaces: workspacesRouter,
 });

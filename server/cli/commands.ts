@@ -66,8 +66,15 @@ export const commands: Record<string, Entry> = {
   usage: client("print what was spent, as CSV", () => import("./client/usage.ts")),
   "try-now": client(
     "end the pause of a run that waits for a limit to reset",
-    () => import("./client/try-now.ts"),
+    () => import("./client/control.ts"),
   ),
+  message: client(
+    "tell the agent something, or follow up a flow run that has ended",
+    () => import("./client/message.ts"),
+  ),
+  withdraw: client("take back a message that no agent has yet", () => import("./client/control.ts")),
+  pause: client("stop the agent and keep everything", () => import("./client/control.ts")),
+  resume: action("go on after a pause"),
   take: action("do what the proposal names"),
   ...Object.fromEntries(actionNames.map(commandOf)),
 };

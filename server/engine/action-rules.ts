@@ -5,6 +5,7 @@ import type { ActionName, ActionValues } from "./actions.ts";
 import { answer, checkAnswer, checkDestination, runAgain } from "./answers.ts";
 import type { Draft } from "./draft.ts";
 import { decideHosts } from "./failure.ts";
+import { handBack, resume } from "./pause.ts";
 import { choose, finish, runStep } from "./routes.ts";
 import { goOnUnlessHeld } from "./standstill.ts";
 import { type OpenWait, rulesIn, type Wait } from "./state.ts";
@@ -33,9 +34,15 @@ export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
       else runAgain(draft, wait, step, wait.exchanges);
     },
   },
+  resume: { apply: resume },
   go_to: {
     check: checkDestination,
     apply(draft, values, wait) {
+      // Only a pause has a run to give up.
+      const { run } = draft.state;
+      if (run) draft.effects.push({ type: "cancel", runId: run.id });
+      draft.state.run = null;
+      handBack(draft, wait);
       const to = findStep(draft.flow, values.step);
       if (!to) finish(draft);
       else if (values.answer === undefined) runStep(draft, to);

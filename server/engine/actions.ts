@@ -63,6 +63,16 @@ const definitions = {
     fields: {},
     describe: () => "run it again",
   }),
+  resume: define({
+    label: "Resume",
+    key: "r",
+    summary: "Go on after a pause. The agent is told which files have changed, and is given the `note`.",
+    effect: "Goes on, and tells the agent which files you changed",
+    done: "resumed the flow run",
+    past: "Resumed",
+    fields: { note: { type: "text", label: "Note", operand: true, optional: true, blank: true } },
+    describe: ({ note }, quote) => `resume it${note ? ` with the note ${quote(note)}` : ""}`,
+  }),
   go_to: define({
     label: "Go to",
     key: "g",

@@ -1,7 +1,7 @@
 import type { Json } from "../flows/flow.ts";
 import type { Action, ActionName, ActionValues } from "./actions.ts";
 import type { Allowed, PermissionRequest, Rule } from "./permission.ts";
-import type { ApprovalDetail, BudgetDetail, Member, Run, Status, StepOutcome } from "./state.ts";
+import type { ApprovalDetail, BudgetDetail, Follows, Member, Run, Status, StepOutcome } from "./state.ts";
 import type { Usage } from "./usage.ts";
 import type { Cause } from "./waits.ts";
 
@@ -52,6 +52,9 @@ export type Started = {
   approval?: { question: string; detail: ApprovalDetail };
   /** The branch, tag or commit that its worktree starts from. */
   base?: string;
+  /** A follow-up starts as a fork does, but in the same workspace, and with a message. */
+  follows?: Follows;
+  message?: Said;
   /** A fork starts at a step, with the outcomes that another flow run had then. */
   fork?: {
     flow_run_id: number;
@@ -83,6 +86,24 @@ export type RunInput =
   /** The work is saved, which is the end of the flow run. */
   | { type: "ended"; run_id: number; status: "done" };
 
+/** A message as it is sent. */
+export type Said = { text: string; key?: string };
+
+/** `to` is the step whose agent they go to, and `child` its flow run, where that is one below. */
+type Handled = { run_id: number; ids: number[]; to: string; child?: number };
+
+export type MessageInput =
+  | ({ type: "message" } & Said)
+  | { type: "message_withdrawn"; message_id: number }
+  | ({ type: "messages_taken" } & Handled)
+  | ({ type: "messages_delivered" } & Handled);
+
+export type PauseInput =
+  | { type: "pause" }
+  /** All its processes have ended. */
+  | { type: "pause_settled"; pause_id: number; snapshot: string | null }
+  | { type: "parent_paused"; paused: boolean };
+
 export type Claim = { type: "claim"; wait_id: number; owner: Member | null; take_over?: boolean };
 
 /** The budget that a parked run waits for has room again. */
@@ -103,7 +124,9 @@ export type WaitTimedOut = { type: "wait_timed_out"; wait_id: number };
 /** What ends or changes the standstill of a run, other than an action on a wait. */
 type Wake = BudgetFreed | BudgetChanged | WaitTimedOut | { type: "try_now" };
 
-export type Input = RunInput | ActionInput | Claim | Wake | { type: "take"; run_id: number };
+type Recordable = RunInput | ActionInput | Claim | Wake | MessageInput | PauseInput;
+
+export type Input = Recordable | { type: "take"; run_id: number };
 
 /** What the engine adds to an input as it records it. */
 export type InputContext = {
@@ -113,6 +136,9 @@ export type InputContext = {
   cause?: Cause;
   budget?: string;
   question?: string;
+  message_id?: number;
+  /** How many of the delivered messages have words. The others only list the files that changed in a pause. */
+  written?: number;
   /** What an `allow` saves for the project. */
   rules?: Rule[];
   /** A request that needed no card, since a person had already decided it. */
@@ -131,8 +157,7 @@ export type Consequence =
 
 type ProposalFields = { action: ActionName; proposal: string; answer: string | null; runs: number | null };
 
-export type RecordedInput = (Started | RunInput | ActionInput | Claim | Wake) &
-  InputContext & { transition: number };
+export type RecordedInput = (Started | Recordable) & InputContext & { transition: number };
 
 /** History is every input that the engine took, each followed by its consequences; so it can be replayed. */
 export type HistoryEvent = (RecordedInput | Consequence) & {
@@ -150,6 +175,8 @@ export type EventOf<Type extends HistoryEvent["type"]> = HistoryEvent & { type: 
 export type Effect =
   | { type: "start"; runId: number; role: Role }
   | { type: "cancel"; runId: number }
+  /** There is news for the run in the state: a message, or a pause for its children. */
+  | { type: "tell"; runId: number }
   | { type: "decide"; runId: number; allowed: boolean };
 
 export function asInput(

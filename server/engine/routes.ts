@@ -56,7 +56,7 @@ function runWithinLimit(draft: Draft, step: Step): void {
 export function runStep(
   draft: Draft,
   step: Step,
-  carried?: Partial<Pick<Run, "exchanges" | "retries" | "again">>,
+  carried?: Partial<Pick<Run, "exchanges" | "retries" | "again" | "continues">>,
 ): void {
   begin(draft, step);
   if (step.kind !== "ask" || hasChildren(step)) {

@@ -21,7 +21,7 @@ export function waitForBudget(draft: Draft, run: Run, spent: Spent): void {
 /** Dropped if the run has gone on meanwhile. */
 export function changeBudgetCard(draft: Draft, input: BudgetChanged): void {
   const { wait, run } = draft.state;
-  if (run?.id !== input.run_id) return;
+  if (run?.id !== input.run_id || wait?.cause === "paused") return;
   const { question, detail } = input;
   draft.record(input, { step: run.step });
   if (!input.card) {

@@ -36,8 +36,34 @@ export type Run = {
   held?: Pick<BudgetDetail, "key" | "unpriced">;
   /** The project's set-up command is preparing its workspace. */
   settingUp?: true;
+  /** In a follow-up's first run: the earlier run whose conversation it continues, or the earlier child. */
+  continues?: number;
+  /** It was left to finish during a pause. */
+  wasPaused?: true;
   worker?: string;
 };
+
+/** What a person wrote to the agent. */
+export type Message = {
+  id: number;
+  /** Empty where there is only `since` to tell of. */
+  text: string;
+  by: string;
+  at: number;
+  /** The snapshot of a pause. The agent is told which files differ from it. */
+  since?: string;
+  /** It started this flow run, as a follow-up. */
+  followsUp?: true;
+  /** The run that has claimed it, to send it. */
+  run?: number;
+  /** An earlier run was cut off while sending it. */
+  again?: true;
+  /** The step whose agent has it. It is kept until that step has a result, in case the conversation is lost. */
+  delivered?: string;
+};
+
+/** `earlier` are the flow runs of the same work, oldest first. `run` or `child` had the conversation to continue. */
+export type Follows = { earlier: number[]; run?: number; child?: number };
 
 /** `blocked`: the server could not run the step, so `on_fail` does not apply. */
 export type Failure = Pick<Run, "retries" | "exchanges"> & { error: string; blocked?: true };
@@ -91,6 +117,8 @@ export type Wait = {
   detail?: WaitDetail;
   /** At a request for hosts, what is needed to go on from the step's failure. */
   failure?: Omit<Failure, "error">;
+  /** At a pause, the files as they were once all had stopped. Null where there are none, or none in git. */
+  snapshot?: string | null;
   owner?: Member;
   /** The Proposer's run, while it is queued or under way. */
   proposer?: number;
@@ -131,6 +159,12 @@ export type Progress = {
   /** Where a fork takes its workspace from. */
   base?: string;
   forkedFrom?: { flowRunId: number; commit?: string };
+  follows?: Follows;
+  messages?: Message[];
+  /** The idempotency keys of the last messages. */
+  messageKeys?: string[];
+  /** A flow run above it is paused, and has the card. */
+  pausedAbove?: true;
   /** How the last wait ended, for those who come too late. */
   settled?: { wait: number; seq: number; by: string; action: ActionName | null; reason?: string };
   /** The scopes of permissions that hold for the rest of the flow run. */
@@ -144,6 +178,8 @@ export type State = Progress & { id: number; args: Record<string, Json>; outcome
 export function hasEnded({ status }: Pick<Progress, "status">): boolean {
   return status !== "running" && status !== "waiting";
 }
+
+export const isPaused = ({ wait, pausedAbove }: Progress) => wait?.cause === "paused" || pausedAbove === true;
 
 /** Reads by step id, which may be a name such as `constructor` that every object inherits. */
 export function own<Value>(record: Record<string, Value>, id: string): Value | undefined {

@@ -2,11 +2,12 @@ import { findStep, stepOf } from "../flows/find-step.ts";
 import type { Draft } from "./draft.ts";
 import type { HistoryEvent, RunEnded, RunInput } from "./events.ts";
 import { askForHosts, stepFailed } from "./failure.ts";
+import { forgetDelivered } from "./messages.ts";
 import type { PermissionRequest } from "./permission.ts";
 import { choose, leave, waitAsFailed } from "./routes.ts";
 import { waitForBudget } from "./standstill.ts";
 import type { Run } from "./state.ts";
-import { hasChildren, takesAnswer } from "./steps.ts";
+import { runsOnce, takesAnswer } from "./steps.ts";
 
 /** Takes an input from the run that owns the flow run: a step's or the Orchestrator's. */
 export function hearRun(draft: Draft, run: Run, input: RunInput): void {
@@ -93,6 +94,7 @@ function ended(draft: Draft, run: Run, input: RunEnded, event: HistoryEvent): vo
   const { exchanges } = run;
   switch (input.outcome) {
     case "result":
+      forgetDelivered(draft);
       draft.keepOutcome(step.id, event);
       leave(draft, step);
       break;
@@ -137,13 +139,13 @@ function decided(draft: Draft, run: Run, { next, stop, why }: RunEnded & { outco
 
 function lost(draft: Draft, run: Run, stranded: string | undefined): void {
   const step = stepOf(draft.flow, run.step);
-  const once = run.role === "step" && step.kind === "run" && !hasChildren(step) && !step.repeatable;
+  const once = run.role === "step" && runsOnce(step);
   if (stranded !== undefined || (once && run.phase === "running")) {
     draft.closeWait(null);
     draft.state.run = null;
     const question =
       stranded ?? `The server went down while ${step.id} ran, so its command may have done part of its work.`;
-    const detail = once ? { type: "output" as const, text: step.run } : undefined;
+    const detail = once && step.kind === "run" ? { type: "output" as const, text: step.run } : undefined;
     draft.openWait({ cause: "interrupted", question, detail, target: run.role, exchanges: run.exchanges });
   } else if (draft.state.wait) draft.parkRun(run);
   else draft.resumeRun(run, { paused: run.paused });

@@ -1,12 +1,26 @@
 import { gateCommands } from "../flows/gates.ts";
 import { perFlow } from "../flows/per-flow.ts";
-import { accessOf, type Step, stepKinds } from "../flows/step-kinds.ts";
+import { accessOf, innerSteps, type Step, stepKinds } from "../flows/step-kinds.ts";
 
 /** With `for_each`, the step's own kind runs in its children. */
 export const hasChildren = (step: Step) => step.for_each !== undefined || !!stepKinds[step.kind].children;
 
 /** The kind of work that the step does in this very flow run. */
 export const ownKindOf = (step: Step) => (hasChildren(step) ? undefined : step.kind);
+
+/** Then it is clear which agent a message to the parent is meant for. */
+export function hasOneChildAtATime(step: Step): boolean {
+  return step.for_each === undefined ? step.kind === "flow" : (step.parallel ?? 1) === 1;
+}
+
+/** A command that is not safe to run a second time. */
+export const runsOnce = (step: Step) => step.kind === "run" && !hasChildren(step) && !step.repeatable;
+
+export const mayHaveAgent = perFlow(({ steps }) =>
+  steps
+    .flatMap((step) => [step, ...innerSteps(step)])
+    .some(({ kind }) => kind === "prompt" || kind === "flow"),
+);
 
 export const hasChildSteps = perFlow(({ steps }) => steps.some(hasChildren));
 

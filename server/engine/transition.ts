@@ -3,10 +3,12 @@ import type { Flow } from "../flows/flow.ts";
 import { act, claim, take, timeOut } from "./act.ts";
 import { Draft } from "./draft.ts";
 import type { Effect, HistoryEvent, Input, Stamp, Started } from "./events.ts";
+import { checkMessage, hearMessage, keepMessage } from "./messages.ts";
+import { hearPause, stayPaused } from "./pause.ts";
 import { hearProposer } from "./proposer-run.ts";
-import { choose } from "./routes.ts";
+import { choose, runStep } from "./routes.ts";
 import { changeBudgetCard, freeBudget, tryNow } from "./standstill.ts";
-import type { State } from "./state.ts";
+import { isPaused, type State } from "./state.ts";
 import { StepMap } from "./step-map.ts";
 import { hearRun } from "./step-run.ts";
 
@@ -48,18 +50,30 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "wait_timed_out":
       timeOut(draft, input);
       break;
+    case "message":
+    case "message_withdrawn":
+    case "messages_taken":
+    case "messages_delivered":
+      hearMessage(draft, input);
+      break;
+    case "pause":
+    case "pause_settled":
+    case "parent_paused":
+      hearPause(draft, input);
+      break;
     case "claim":
       claim(draft, input);
       break;
     default:
       act(draft, input);
   }
+  if (isPaused(state)) stayPaused(draft, state);
   return resultOf(draft);
 }
 
 /** A flow run's first transition, from no state. */
 export function start(flow: Flow, input: Started, stamp: Stamp): Transition {
-  const { args, approval, fork } = input;
+  const { args, approval, fork, follows, message } = input;
   const first = stepOf(flow, fork?.step ?? flow.steps[0]?.id ?? "");
   const empty: State = {
     status: "running",
@@ -75,12 +89,17 @@ export function start(flow: Flow, input: Started, stamp: Stamp): Transition {
   const draft = new Draft(flow, empty, stamp);
   draft.record(input);
   if (input.base) draft.state.base = input.base;
-  if (fork) draft.state.forkedFrom = { flowRunId: fork.flow_run_id, commit: fork.commit };
+  if (message) checkMessage(message);
+  if (message) keepMessage(draft, { ...message, followsUp: true });
+  if (follows) draft.state.follows = follows;
+  else if (fork) draft.state.forkedFrom = { flowRunId: fork.flow_run_id, commit: fork.commit };
   for (const [step, { runs, ...outcome }] of Object.entries(fork?.steps ?? {})) {
     draft.count(step, { runs });
     draft.keepOutcome(step, draft.emit({ type: "step_ended", step, ...outcome }));
   }
   if (approval) draft.openWait({ cause: "approval", ...approval });
+  // Its `if` may no longer hold, but a person has asked for this step.
+  else if (follows?.run || follows?.child) runStep(draft, first, { continues: follows.run ?? follows.child });
   else choose(draft, first);
   return resultOf(draft);
 }

@@ -112,6 +112,14 @@ const definitions = {
     hint: "Allow does what is shown here. Deny ends the request.",
     effects: { allow: "Does what is shown here", deny: "Ends it as stopped" },
   },
+  paused: {
+    label: "Paused",
+    actions: ["resume", "go_to", "stop"],
+    told: "was paused",
+    waitsFor: "to be resumed",
+    withinRun: true,
+    hint: "Agents are stopped, and a command that has begun runs to its end. You can edit the files meanwhile.",
+  },
   unsaved: {
     label: "Not saved",
     actions: ["answer", "retry", "go_to", "propose", "stop"],

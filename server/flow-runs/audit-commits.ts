@@ -14,8 +14,22 @@ const insertEntries = rowInserter("AuditEntry", [
 /** What people do to flow runs enters the audit log in the same transaction. */
 export const auditCommits: CommitHook = async (tx, commits) => {
   const rows = eventsOfPeople(commits).map(({ flowRun, event, actorId }) => {
-    const { type, at, actor, actor_id, seq, transition, args, approval, fork, question, ...rest } =
-      event as HistoryEvent & Record<string, unknown>;
+    const {
+      type,
+      at,
+      actor,
+      actor_id,
+      seq,
+      transition,
+      args,
+      approval,
+      fork,
+      follows,
+      message,
+      key,
+      question,
+      ...rest
+    } = event as HistoryEvent & Record<string, unknown>;
     return {
       at: new Date(at),
       actorId,

@@ -76,7 +76,9 @@ export async function readLane(core: Core, { lane, limit, after, ...filter }: La
   });
   const items = await summaries(core, heads.slice(0, limit));
   const last = heads.length > limit ? items.at(-1) : undefined;
-  return { items, next: last ? { since: last.since, id: last.id } : null };
+  // The newest flow run of a piece of work stands for it all.
+  const shown = filter.search ? items : items.filter(({ followed_by }) => followed_by === null);
+  return { items: shown, next: last ? { since: last.since, id: last.id } : null };
 }
 
 /** Ended flow runs are not counted: there is no bound to them. */

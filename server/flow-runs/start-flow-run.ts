@@ -115,11 +115,19 @@ export type Beginning = {
 };
 
 /** Starts a flow run on its own copy of the flow, with arguments that the caller has checked. */
-export async function beginFlowRun(
+export async function beginFlowRun(core: Core, beginning: Beginning, actor: Actor): Promise<FlowRun> {
+  const { key } = beginning;
+  const flowRun = (await beginOnce(core, beginning, actor)) ?? (await startedWith(core, key ?? ""));
+  if (!flowRun) throw new Error(`No flow run has the start key ${key}`);
+  return flowRun;
+}
+
+/** The same, but returns undefined if a flow run already has the key. */
+export async function beginOnce(
   core: Core,
   { projectId, runnable, input, key, below, origin = { type: "start" } }: Beginning,
   actor: Actor,
-): Promise<FlowRun> {
+): Promise<FlowRun | undefined> {
   const { hash: flowHash, flow } = await core.flowRuns.copies.save(
     runnable.source,
     bindArguments(runnable.flow, input.args),
@@ -133,10 +141,5 @@ export async function beginFlowRun(
     actor,
     key: key ?? null,
   });
-  if (commit) return commit.flowRun;
-  const { id } = await core.db.prisma.flowRun.findUniqueOrThrow({
-    where: { startKey: key },
-    select: { id: true },
-  });
-  return core.flowRuns.read(id);
+  return commit?.flowRun;
 }

@@ -1,10 +1,12 @@
-import type { Proposal, Wait } from "../engine/state.ts";
-import { hasChildren, takesAnswer } from "../engine/steps.ts";
+import { listenerOf, undelivered } from "../engine/messages.ts";
+import { hasEnded, type Proposal, type Wait } from "../engine/state.ts";
+import { hasChildren, mayHaveAgent, takesAnswer } from "../engine/steps.ts";
 import { findStep, stepOf } from "../flows/find-step.ts";
 import { asRaised } from "../spending/budgets.ts";
 import type { Core } from "../store/core.ts";
 import { type FlowRun, type FlowRunHead, laneOf } from "../store/flow-run.ts";
 import { type Cost, costIn, ledgerKeys, readLedgers } from "../store/ledger.ts";
+import { followUpsOf } from "./follow-ups.ts";
 
 const iso = (ms: number) => new Date(ms).toISOString();
 
@@ -41,7 +43,24 @@ function waitView({ flow }: FlowRunHead, wait: Wait) {
   };
 }
 
-function summaryView(head: FlowRunHead, cost: Cost) {
+/** What sending a message would do now. Null where no agent could ever get it. */
+export function messageEffectOf({ flow, state, origin }: FlowRunHead) {
+  if (!mayHaveAgent(flow)) return null;
+  if (!hasEnded(state)) return listenerOf(flow, state) ?? ("pending" as const);
+  return origin.type === "start"
+    ? ("follow_up" as const)
+    : origin.type === "child"
+      ? ("parent" as const)
+      : null;
+}
+
+const followUpsAmong = (core: Core, heads: FlowRunHead[]) =>
+  followUpsOf(
+    core,
+    heads.flatMap(({ id, state, parentId }) => (hasEnded(state) && parentId === null ? id : [])),
+  );
+
+function summaryView(head: FlowRunHead, cost: Cost, followUps: Map<number, number>) {
   const { state, flow } = head;
   const { run, wait } = state;
   return {
@@ -51,6 +70,9 @@ function summaryView(head: FlowRunHead, cost: Cost) {
     project_id: head.projectId,
     parent_id: head.parentId,
     forked_from: state.forkedFrom?.flowRunId ?? null,
+    /** The flow run that this one follows up. */
+    follows: state.follows?.earlier.at(-1) ?? null,
+    followed_by: followUps.get(head.id) ?? null,
     status: state.status,
     lane: laneOf(state),
     since: iso(head.since),
@@ -68,9 +90,20 @@ function summaryView(head: FlowRunHead, cost: Cost) {
       setting_up: run.settingUp === true,
       /** It waits for a budget whose card another flow run has. */
       held: run.held !== undefined && !wait,
+      /** A flow run above it is paused. */
+      paused_above: state.pausedAbove === true,
       paused: run.paused ? { until: iso(run.paused.until), reason: run.paused.reason } : null,
     },
     cost,
+    message_effect: messageEffectOf(head),
+    /** Those that no agent has yet. One that is `sending` can no longer be withdrawn. */
+    messages: undelivered(state).map(({ id, text, by, at, run }) => ({
+      message_id: id,
+      text,
+      by,
+      at: iso(at),
+      sending: run !== undefined,
+    })),
     needs_you: wait && waitView(head, wait),
   };
 }
@@ -80,12 +113,13 @@ export type NeedsYou = ReturnType<typeof waitView>;
 export type FlowRunView = Awaited<ReturnType<typeof flowRunView>>;
 
 /** Flow runs as lists show them: everything but the steps' results. */
-export async function summaries({ db }: Core, heads: FlowRunHead[]): Promise<FlowRunSummary[]> {
+export async function summaries(core: Core, heads: FlowRunHead[]): Promise<FlowRunSummary[]> {
   const ledgers = await readLedgers(
-    db.prisma,
+    core.db.prisma,
     heads.map(({ id }) => ledgerKeys.flowRun(id)),
   );
-  return heads.map((head) => summaryView(head, costIn(ledgers.get(ledgerKeys.flowRun(head.id)))));
+  const followUps = await followUpsAmong(core, heads);
+  return heads.map((head) => summaryView(head, costIn(ledgers.get(ledgerKeys.flowRun(head.id))), followUps));
 }
 
 export async function flowRunView(core: Core, flowRun: FlowRun) {
@@ -99,7 +133,11 @@ export async function flowRunView(core: Core, flowRun: FlowRun) {
         { runs, ...(state.outcomes.get(id) ?? { result: null, error: null, note: null }) },
       ]),
   );
-  return { ...summaryView(flowRun, cost), steps, result: lastResult(flowRun) };
+  return {
+    ...summaryView(flowRun, cost, await followUpsAmong(core, [flowRun])),
+    steps,
+    result: lastResult(flowRun),
+  };
 }
 
 /** For the flow run's page: its flow and its counts in place of the results, which may be large. */
@@ -108,7 +146,7 @@ export async function overview(core: Core, id: number) {
   const { flow, state } = head;
   const ledger = await ledgerOf(core, id);
   return {
-    ...summaryView(head, costIn(ledger)),
+    ...summaryView(head, costIn(ledger), await followUpsAmong(core, [head])),
     definition: flow,
     budget: flow.budget ? asRaised(flow.budget, ledger) : null,
     runs: Object.fromEntries(state.steps.entries().map(([step, { runs }]) => [step, runs])),

@@ -1,8 +1,10 @@
+import { hasEnded } from "../engine/state.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { type OpenWorkspace, openWorkspace } from "../workspace/open-workspace.ts";
 import type { WorkspaceRequest } from "../workspace/workspace-request.ts";
+import { wholeWorkOf } from "./follow-ups.ts";
 
 /** `flowRunId` is the flow run that the workspace belongs to: this one, or one above it. */
 export type Workspace = OpenWorkspace & { flowRunId: number };
@@ -18,13 +20,27 @@ export async function workspaceFor(core: Core, flowRun: FlowRunHead, request: Re
   const above =
     parentId === null ? undefined : await workspaceFor(core, await core.flowRuns.head(parentId), request);
   if (above && !(above.kind === "project" ? flow.workspace === "worktree" : flowRun.isolated)) return above;
+  const earlier = state.follows?.earlier;
   const secrets = () => readSecrets(core, flowRun.projectId);
+  const fork = state.forkedFrom && {
+    ...state.forkedFrom,
+    flowRunId: await workspaceIdOf(core, await core.flowRuns.head(state.forkedFrom.flowRunId)),
+    ownChangesOnly: parentId !== null,
+  };
   const [mode, from] =
     above?.kind === "worktree"
       ? (["worktree", { flowRunId: above.flowRunId }] as const)
-      : [flow.workspace, state.forkedFrom && { ...state.forkedFrom, ownChangesOnly: parentId !== null }];
+      : [flow.workspace, fork];
   return {
-    ...(await openWorkspace(core, { ...request, secrets, flowRunId: id, mode, from, base: state.base })),
+    ...(await openWorkspace(core, {
+      ...request,
+      secrets,
+      flowRunId: id,
+      mode,
+      from,
+      earlier,
+      base: state.base,
+    })),
     flowRunId: id,
   };
 }
@@ -37,12 +53,16 @@ export async function isWorkspaceReady(core: Core, flowRun: FlowRunHead): Promis
 }
 
 /** The id that a flow run's workspace is stored under, without opening one. */
-export async function workspaceIdOf({ db }: Core, { id, ancestors }: FlowRunHead): Promise<number> {
-  if (ancestors.length === 0) return id;
-  const nearest = await db.prisma.workspace.findFirst({
-    where: { flowRunId: { in: [...ancestors, id] } },
+export async function workspaceIdOf(core: Core, head: FlowRunHead): Promise<number> {
+  const { id, ancestors } = head;
+  const ids = ancestors.length > 0 ? [...ancestors, id] : await wholeWorkOf(core, head);
+  if (ids.length === 1) return id;
+  const nearest = await core.db.prisma.workspace.findFirst({
+    where: { flowRunId: { in: ids } },
     orderBy: { flowRunId: "desc" },
     select: { flowRunId: true },
   });
-  return nearest?.flowRunId ?? id;
+  if (nearest || head.parentId === null || !hasEnded(head.state)) return nearest?.flowRunId ?? id;
+  // A follow-up of the flow run above may have it now.
+  return workspaceIdOf(core, await core.flowRuns.head(head.parentId));
 }

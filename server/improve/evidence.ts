@@ -59,6 +59,15 @@ function incidentOf(event: HistoryEvent): string | undefined {
       return `waited at ${event.step} (${event.cause}): ${short(event.question)}`;
     case "answer":
       return `a person answered ${event.step}: ${short(event.answer + (event.note ? `; ${event.note}` : ""))}`;
+    case "started":
+      return (
+        event.message &&
+        `a person followed up an earlier flow run at ${event.fork?.step}: ${short(event.message.text)}`
+      );
+    case "message":
+      return `a person sent a message at ${event.step}: ${short(event.text)}`;
+    case "resume":
+      return event.note && `a person resumed ${event.step} with the note: ${short(event.note)}`;
     case "more_runs":
     case "retry":
     case "go_to":

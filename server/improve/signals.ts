@@ -6,7 +6,10 @@ export type Signal = (typeof signalNames)[number];
 
 export const signals: Record<Signal, { weight: number; measure: string }> = {
   failing: { weight: 2, measure: "share of flow runs in which it failed" },
-  waiting: { weight: 1.5, measure: "share of flow runs in which it made a person wait unplanned" },
+  waiting: {
+    weight: 1.5,
+    measure: "share of flow runs in which it made a person wait unplanned, or step in with a message",
+  },
   weak: { weight: 1, measure: "share of flow runs in which it did not fail, but needed a retry or a repair" },
   cost: { weight: 0.5, measure: "share of the cost" },
   duration: { weight: 0.4, measure: "share of the working time" },

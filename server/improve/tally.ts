@@ -37,6 +37,9 @@ export function tallyHistory({ steps, waits }: Tally, history: HistoryEvent[], r
       const triesAgain = event.outcome === "failed" && failedTries < rulesOf(event.step).retries;
       if (event.outcome === "failed") mark(blamed(event.step), triesAgain ? "retried" : "failed");
       failedTries = triesAgain ? failedTries + 1 : 0;
+    } else if (event.type === "messages_delivered" && event.step) {
+      // Also a follow-up's message: the step's work needed a person's correction.
+      if (event.written) mark(event.step, "waited");
     } else if (event.type === "wait") {
       const { cause, at } = event;
       const step = blamed(event.step);

@@ -3,6 +3,7 @@ import type { AgentTask, Checked } from "../agents/agent-task.ts";
 import { runAgent } from "../agents/run-agent.ts";
 import type { RunOutcome } from "../engine/events.ts";
 import type { Exchange } from "../engine/state.ts";
+import { sessionOwnerOf } from "../flow-runs/follow-ups.ts";
 import { trialEnvironment } from "../flow-runs/trials.ts";
 import type { Json } from "../flows/flow.ts";
 import { checkShape } from "../flows/yaml/shape.ts";
@@ -10,6 +11,7 @@ import { boundaryOf } from "../processes/boundary.ts";
 import { explainFailure } from "../processes/explain-failure.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import { quoteLines } from "../text/quoting.ts";
+import { messagesFor } from "./deliver-messages.ts";
 import { permitting } from "./permissions.ts";
 import type { Ending, RunContext } from "./run-context.ts";
 
@@ -23,10 +25,11 @@ export type Brief = Pick<AgentTask<RunOutcome>, "agent" | "prompt" | "checkRepor
 /** Runs an agent for a step, or as the Orchestrator or the Proposer, who can change nothing. */
 export async function askAgent(context: RunContext, { by, reportSchema, ...brief }: Brief): Promise<Ending> {
   const { core, flowRun, runId, role, project, live } = context;
-  const resumes = role === "proposer" ? undefined : flowRun.state.run?.resumes;
+  const { resumes, continues } = (role !== "proposer" && flowRun.state.run) || {};
   const workspace = await context.workspace();
   const { variables, mask } = await readSecrets(core, project.id);
   const limits = await context.sandbox.limits(project, workspace.kind);
+  const messages = role === "step" ? await messagesFor(context) : undefined;
   const outcome = await runAgent(core, {
     permissions: "read_only",
     context: "fresh",
@@ -36,8 +39,10 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
       reportSchema instanceof z.ZodType
         ? (z.toJSONSchema(reportSchema, { io: "input" }) as Json)
         : reportSchema,
-    flowRunId: flowRun.id,
-    runId: resumes ?? runId,
+    flowRunId: sessionOwnerOf(flowRun),
+    runId: continues ?? resumes ?? runId,
+    followsUp: continues !== undefined,
+    messages,
     resumed: resumes !== undefined,
     cwd: workspace.path,
     files: workspace.files,
@@ -54,6 +59,7 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
     onUsage: context.onUsage,
     ...permitting(context),
   });
+  await messages?.flush();
   function explained(report: RunOutcome): RunOutcome {
     // A question about a host that was refused is a request for it, which no answer in words could grant.
     const hosts =

@@ -159,6 +159,7 @@ async function work(
     live,
     log,
     sandbox,
+    report,
     scope: scopeOf(flowRun.flow, flowRun.state),
     workspace: () => workspace.open(),
     warn: (message) => void report(flowRun.id, { type: "warning", run_id: runId, message }).catch(failed),

@@ -1,17 +1,18 @@
 import type { Role } from "../engine/events.ts";
 import { hasEnded } from "../engine/state.ts";
 import { hasChildren, hasChildSteps, isInstant, mayHaveWork } from "../engine/steps.ts";
+import { isSettling } from "../flow-runs/pause.ts";
 import { stepOf } from "../flows/find-step.ts";
 import type { Commit, FlowRun, FlowRunHead } from "../store/flow-run.ts";
 
 /**
  * Something for a runner to look at. What there is to do is read from the flow run, so a job is never out of date,
- * and may be given any number of times. `save` copies the work to its branch.
+ * and may be given any number of times. `save` copies the work to its branch, and settles a pause.
  */
 export type Job = JobOfRun | { type: "save"; flowRunId: number; runId?: undefined };
 
 /**
- * `run` starts the run, or lets its process catch up with a stop or a decision. `children` starts, stops or
+ * `run` starts the run, or lets its process catch up with a stop, a decision or a message. `children` starts, stops or
  * collects its children.
  */
 export type JobOfRun = { type: "run" | "children"; flowRunId: number; runId: number };
@@ -60,7 +61,7 @@ export function jobsAfter({ flowRun, events, effects }: Commit): Job[] {
     if (event.type === "wait") rests = state.wait?.id === event.wait_id && state.run?.phase !== "running";
     if (event.type === "ended") rests = event.status !== "done";
   }
-  if (rests && mayHaveWork(flow)) jobs.push({ type: "save", flowRunId });
+  if ((rests && mayHaveWork(flow)) || isSettling(flowRun)) jobs.push({ type: "save", flowRunId });
   if (hasEnded(state) && parentId !== null && parentRunId !== null)
     jobs.push({ type: "children", flowRunId: parentId, runId: parentRunId });
   return jobs;

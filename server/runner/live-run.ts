@@ -3,9 +3,11 @@ import { Mutex } from "async-mutex";
 import { type PermissionRequest, summarize } from "../engine/permission.ts";
 import type { Progress } from "../engine/state.ts";
 import type { SpentBudget } from "../spending/budgets.ts";
+import type { FlowRunHead } from "../store/flow-run.ts";
 import { quoteLines } from "../text/quoting.ts";
 import { shorten } from "../text/shorten.ts";
 import type { RunJob } from "./jobs.ts";
+import { Mailbox } from "./mailbox.ts";
 import type { Report } from "./report.ts";
 import { priorities, type Slots } from "./slots.ts";
 import { WorkClock } from "./work-clock.ts";
@@ -26,6 +28,7 @@ const HOLD_AGENT_MS = 10 * 60_000;
 export class LiveRun {
   readonly job: RunJob;
   readonly clock: WorkClock;
+  readonly mailbox: Mailbox;
   /** False while it waits for a person, or for a rate limit to reset. */
   working = true;
   /** True while it prepares its workspace, which takes no slot. */
@@ -43,6 +46,7 @@ export class LiveRun {
   constructor(host: RunHost, job: RunJob, timeoutMs: number) {
     this.#host = host;
     this.job = job;
+    this.mailbox = new Mailbox(job.flowRun);
     this.clock = new WorkClock(timeoutMs, () => this.interrupt({ type: "timeout" }));
     const decided = job.role === "step" ? job.flowRun.state.run?.decided : undefined;
     if (decided) this.#passOnReason(decided.request, decided.reason);
@@ -60,14 +64,16 @@ export class LiveRun {
     this.#abort.abort(why);
   }
 
-  /** Follows what has been committed: a stop, or the answer to its permission request. */
-  catchUp({ version, state }: { version: number; state: Progress }): void {
+  /** Follows what has been committed: a stop, a message, or the answer to its permission request. */
+  catchUp(head: FlowRunHead): void {
+    const { version, state } = head;
     const { flowRun, runId } = this.job;
     if (version < flowRun.version) return;
     const owns = state.run?.id === runId ? state.run.phase !== "parked" : state.wait?.proposer === runId;
     if (!owns) this.interrupt({ type: "cancelled" });
     else if ((state.settled?.seq ?? 0) > (this.#settled?.seq ?? 0)) this.#settled = state.settled;
     this.#hearAnswer();
+    this.mailbox.update(head);
   }
 
   #hearAnswer(): void {

@@ -4,6 +4,7 @@ import type { Allowed } from "../engine/permission.ts";
 import type { OperationContext } from "../flow-runs/operation.ts";
 import type { RunJob } from "./jobs.ts";
 import type { LiveRun } from "./live-run.ts";
+import type { Report } from "./report.ts";
 import type { RunSandbox } from "./run-sandbox.ts";
 
 /** What a step kind, the Orchestrator and the Proposer have to work with. */
@@ -11,6 +12,7 @@ export type RunContext = Omit<OperationContext, "live"> &
   RunJob & {
     live: LiveRun;
     sandbox: RunSandbox;
+    report: Report;
     warn(message: string): void;
     /** Adds to history that a request was allowed without a card. */
     recordAllowed(allowed: Allowed): Promise<void>;

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { computeOutcome } from "../engine/instant.ts";
 import { hasEnded } from "../engine/state.ts";
+import { isSettling, settlePause } from "../flow-runs/pause.ts";
 import { saveFlowRun } from "../flow-runs/save-flow-run.ts";
 import { workspaceIdOf } from "../flow-runs/workspaces.ts";
 import { stepOf } from "../flows/find-step.ts";
@@ -108,8 +109,7 @@ export class Runner {
   async #dropAll(): Promise<void> {
     const dropped = [...this.#live.values()];
     for (const live of dropped) live.interrupt({ type: "cancelled" });
-    while (dropped.some((live) => this.#live.get(live.job.runId) === live))
-      await once(this.#changes, "change");
+    await this.#untilGone(dropped);
   }
 
   get #active(): boolean {
@@ -147,8 +147,24 @@ export class Runner {
 
   #perform(job: Job, flowRun: FlowRun): void {
     if (job.type === "run") this.#attendTo(flowRun, job.runId);
-    else if (job.type === "children") this.#track(this.#parents.advance(job.flowRunId, job.runId));
-    else this.#track(this.#save(flowRun));
+    else if (job.type === "save") this.#track(this.#save(flowRun));
+    else {
+      // An agent below it may be the one that a message is meant for.
+      if (flowRun.state.messages) for (const live of this.#liveIn(flowRun.id)) live.mailbox.update(flowRun);
+      this.#track(this.#parents.advance(job.flowRunId, job.runId));
+    }
+  }
+
+  /** The runs of a flow run and of those below it. */
+  #liveIn(id: number): LiveRun[] {
+    return [...this.#live.values()].filter(
+      ({ job: { flowRun } }) => flowRun.id === id || flowRun.ancestors.includes(id),
+    );
+  }
+
+  /** After a stop or a pause, its processes and its children's may write for a moment longer. */
+  async #untilStill(id: number, isStill = (_live: LiveRun) => false): Promise<void> {
+    while (!this.#liveIn(id).every(isStill)) await once(this.#changes, "change");
   }
 
   #attendTo(flowRun: FlowRun, runId: number): void {
@@ -169,13 +185,17 @@ export class Runner {
     }
   }
 
-  /** After a stop, its processes and its children's may write for a moment longer. */
   async #save(flowRun: FlowRun): Promise<void> {
     const { id, state } = flowRun;
+    if (isSettling(flowRun)) {
+      await this.#untilStill(id, (live) => !live.working && !live.signal.aborted);
+      const now = await this.#core.flowRuns.head(id);
+      if (now.state.wait?.id !== state.wait?.id) return;
+      await settlePause(this.#core, now);
+    }
     // A child that waits may work in its parent's workspace.
     if (!hasEnded(state)) return saveFlowRun(this.#core, await workspaceIdOf(this.#core, flowRun));
-    const isItsOwn = ({ job }: LiveRun) => job.flowRun.id === id || job.flowRun.ancestors.includes(id);
-    while (this.#live.values().some(isItsOwn)) await once(this.#changes, "change");
+    await this.#untilStill(id);
     await saveFlowRun(this.#core, id);
   }
 
@@ -185,18 +205,35 @@ export class Runner {
     return this.#active;
   }
 
+  /** Cancelled runs of the same work, whose processes may still be in its files or its agent's session. */
+  #endingBefore({ job: { flowRun } }: LiveRun): LiveRun[] {
+    const { follows, settled } = flowRun.state;
+    const ids =
+      follows || settled?.action === "resume" || settled?.action === "go_to"
+        ? [flowRun.id, ...(follows?.earlier ?? [])]
+        : [];
+    return ids.flatMap((id) => this.#liveIn(id).filter((live) => id !== flowRun.id || live.signal.aborted));
+  }
+
+  async #untilGone(runs: LiveRun[]): Promise<void> {
+    while (runs.some((live) => this.#live.get(live.job.runId) === live)) await once(this.#changes, "change");
+  }
+
   #execute(job: RunJob, admit = () => true): void {
     if (this.#live.has(job.runId) || this.#closing.signal.aborted) return;
     const live = new LiveRun(this.#host, job, executorFor(job).timeoutMs);
     this.#live.set(job.runId, live);
-    const execution = executeRun({
-      core: this.#coreForRuns,
-      report: this.#host.report,
-      closing: this.#closing.signal,
-      live,
-      admit,
-      worker: this.#queue.worker()?.name,
-    })
+    const execute = () =>
+      executeRun({
+        core: this.#coreForRuns,
+        report: this.#host.report,
+        closing: this.#closing.signal,
+        live,
+        admit,
+        worker: this.#queue.worker()?.name,
+      });
+    const ending = this.#endingBefore(live);
+    const execution = (ending.length > 0 ? this.#untilGone(ending).then(execute) : execute())
       .catch((error) => {
         if (!live.signal.aborted) throw error;
       })

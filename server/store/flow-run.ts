@@ -70,7 +70,7 @@ export function laneOf(state: Progress): Lane {
   if (hasEnded(state)) return "ended";
   if (state.wait) return "needs_you";
   const { run } = state;
-  return run?.held || (run?.phase === "queued" && !run.settingUp) ? "queued" : "running";
+  return run?.held || state.pausedAbove || (run?.phase === "queued" && !run.settingUp) ? "queued" : "running";
 }
 
 export function isBusy({ run, wait }: Progress): boolean {

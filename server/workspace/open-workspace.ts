@@ -4,6 +4,7 @@ import type { Store } from "../store/store.ts";
 import { adoptWorkspace } from "./adopt-workspaces.ts";
 import { findRepository, type Repository } from "./find-repository.ts";
 import { inTurn } from "./in-turn.ts";
+import { inheritWorkspace } from "./inherit-workspace.ts";
 import { noteLeftBehind } from "./left-behind.ts";
 import { moveWorktree } from "./move-worktree.ts";
 import { readFiles } from "./read-files.ts";
@@ -29,9 +30,11 @@ export type OpenWorkspace = {
 
 /** Gives the flow run's workspace, making it first if need be. Each stage can be taken up again after a crash. */
 export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<OpenWorkspace> {
-  const { flowRunId, signal } = request;
+  const { flowRunId, earlier, signal } = request;
   return inTurn(`open ${store.dataDir} ${flowRunId}`, async () => {
-    const stored = await findWorkspace(store, flowRunId);
+    const stored =
+      (await findWorkspace(store, flowRunId)) ??
+      (earlier && (await inheritWorkspace(store, flowRunId, earlier)));
     // Its project may have been out of reach when the server started.
     if (stored) await adoptWorkspace(store, stored);
     const found = stored ? { workspace: stored, repository: null } : await createWorkspace(store, request);

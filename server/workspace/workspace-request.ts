@@ -13,6 +13,8 @@ export type WorkspaceRequest = {
   mode: "worktree" | "project" | undefined;
   /** Start from another flow run's workspace: as it is now, or as it was at one of its snapshots. */
   from?: { flowRunId: number; commit?: string; ownChangesOnly?: boolean };
+  /** For a follow-up: the flow runs before it, whose workspace it takes over. */
+  earlier?: number[];
   /** The branch, tag or commit to start from. Default: the checkout's branch. */
   base?: string;
   /** For the Proposer, who may be asked about a set-up command that fails. */

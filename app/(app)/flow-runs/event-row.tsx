@@ -1,4 +1,14 @@
-import { CircleDot, Hand, Lightbulb, Pause, Play, ShieldCheck, TriangleAlert, Wrench } from "lucide-react";
+import {
+  CircleDot,
+  Hand,
+  Lightbulb,
+  MessageSquare,
+  Pause,
+  Play,
+  ShieldCheck,
+  TriangleAlert,
+  Wrench,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { Avatar } from "@/app/ui/avatar";
 import { ExactText } from "@/app/ui/exact-text";
@@ -17,6 +27,7 @@ const marks: Partial<Record<Told["type"], ReactNode>> = {
   permission_asked: <Hand className="text-muted" />,
   permission_allowed: <ShieldCheck className="text-muted" />,
   proposal: <Lightbulb className="text-muted" />,
+  messages_delivered: <MessageSquare className="text-muted" />,
   set_up_ended: <Wrench className="text-muted" />,
   run_paused: <Pause className="text-warning" />,
   run_lost: <TriangleAlert className="text-warning" />,

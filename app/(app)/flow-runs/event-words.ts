@@ -16,6 +16,10 @@ export function wordsFor(event: Told): Words {
   const who = event.actor_id ? event.actor : ("step" in event && event.step) || "The flow run";
   switch (event.type) {
     case "started": {
+      if (event.follows) {
+        const what = `followed up #${event.fork?.flow_run_id} at ${event.fork?.step}`;
+        return { who: event.actor_id ? who : "The flow run", what, text: event.message?.text };
+      }
       const what = event.approval ? "asked to start the flow run" : "started the flow run";
       const fork = event.fork ? ` at ${event.fork.step}, from #${event.fork.flow_run_id}` : "";
       return event.actor === "system"
@@ -56,6 +60,19 @@ export function wordsFor(event: Told): Words {
       };
     case "budget_freed":
       return { who: "The flow run", what: "went on, since its budget has room again" };
+    case "message":
+      return { who, what: "sent a message", text: event.text };
+    case "message_withdrawn":
+      return { who, what: "withdrew a message" };
+    case "messages_delivered":
+      return {
+        who,
+        what: `got ${event.written === 1 ? "the message" : counted(event.written ?? 0, "message")}`,
+      };
+    case "pause":
+      return { who, what: "paused the flow run" };
+    case "parent_paused":
+      return { who: "The flow run", what: `was ${event.paused ? "paused" : "resumed"} with its parent` };
     case "try_now":
       return { who, what: "ended the pause, to try now" };
     case "set_up_ended":
@@ -95,6 +112,8 @@ function wordsForAction(action: ActionInput & InputContext): { what: string; tex
   switch (action.type) {
     case "answer":
       return { what: "answered", text: [action.answer, action.note].filter(Boolean).join("\n\n") };
+    case "resume":
+      return { what: actions.resume.done, text: action.note };
     case "more_runs":
       return { what: `allowed ${counted(action.runs, "more run")}` };
     case "go_to":

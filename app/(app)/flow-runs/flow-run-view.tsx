@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Pause } from "lucide-react";
 import Link from "next/link";
-import { useSearchParams } from "next/navigation";
+import { useRouter, useSearchParams } from "next/navigation";
 import { TryNowButton } from "@/app/cards/try-now-button";
 import { WaitCard } from "@/app/cards/wait-card";
 import { setQuery } from "@/app/client/address";
@@ -10,6 +10,7 @@ import { useTrail, useWorkspace } from "@/app/client/flow-run";
 import { ChangeCounts } from "@/app/diff/change-counts";
 import { Review } from "@/app/diff/review";
 import { FlowGraph } from "@/app/flow-graph/flow-graph";
+import { MessageBox } from "@/app/messages/message-box";
 import { Badge } from "@/app/ui/badge";
 import { formatTime } from "@/app/ui/format";
 import { Tabs } from "@/app/ui/tabs";
@@ -47,6 +48,8 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
       : []),
     { value: "flow", label: "Flow" },
   ];
+  const router = useRouter();
+  const follow = (to: { id: number }) => to.id !== id && router.push(`/flow-runs/${to.id}`);
   const query = useSearchParams();
   const tab = tabs.find(({ value }) => value === query.get("tab"))?.value ?? "history";
   const path = {
@@ -80,6 +83,8 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
           )}
           {ended && trail?.result_seq && <LastResult flowRun={flowRun} seq={trail.result_seq} />}
           {run?.kind === "prompt" && <Todo id={id} runId={run.id} className="card px-3 py-2" />}
+          {/* The Changes tab has it below the diff, with the comments. */}
+          {tab !== "changes" && <MessageBox key={id} flowRun={flowRun} onSent={follow} />}
           <Tabs label="Parts of this flow run" tabs={tabs} value={tab} onChange={show} />
           <div role="tabpanel" aria-label={tab}>
             {tab === "history" && <History flowRun={flowRun} onReview={(round) => show("changes", round)} />}
@@ -87,6 +92,7 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
               <Review
                 flowRun={flowRun}
                 round={Number(query.get("round")) || null}
+                onSent={follow}
                 onRound={(round) => show("changes", round)}
               />
             )}

@@ -23,6 +23,8 @@ type Folded =
   | "budget_spent"
   | "budget_changed"
   | "limit_reached"
+  | "messages_taken"
+  | "pause_settled"
   | "set_up_started";
 /** `count` is the number of like events in a row that stands for several. */
 export type Told = Exclude<HistoryItem, { type: Folded }> & { count?: number };
@@ -51,6 +53,8 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
         break;
       case "decision":
       case "budget_changed":
+      case "messages_taken":
+      case "pause_settled":
       case "set_up_started":
         break;
       case "limit_reached":
@@ -65,8 +69,16 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
         mark(event.run_id, { cutOff: "started" });
         rows.push(event);
         break;
+      case "messages_delivered":
+        if (event.written) rows.push(event);
+        break;
+      case "pause":
+      case "parent_paused":
+        for (const run of runs.values()) if (!run.end && run.step === event.step) run.cutOff ??= "started";
+        rows.push(event);
+        break;
       case "wait":
-        if (before !== "permission_asked") rows.push(event);
+        if (before !== "permission_asked" && before !== "pause") rows.push(event);
         break;
       case "permission_allowed": {
         const last = rows.at(-1);

@@ -9,6 +9,7 @@ import { useMe } from "@/app/client/me";
 import { useProjectName } from "@/app/client/projects";
 import { PullRequestLink } from "@/app/diff/workspace-line";
 import { openLauncher } from "@/app/launcher/open-launcher";
+import { PauseButton } from "@/app/messages/pause-button";
 import { usePageTitle } from "@/app/shell/page-title";
 import { Button, buttonClass } from "@/app/ui/button";
 import { FlowRunLink, ParentLink } from "@/app/ui/flow-run-link";
@@ -45,6 +46,8 @@ export function Header({ flowRun }: { flowRun: Overview }) {
     Started: <RelativeTime at={started_at} />,
     By: starter !== "system" && starter,
     "Run again from": flowRun.forked_from && <FlowRunLink id={flowRun.forked_from} />,
+    "Follows up": flowRun.follows && <FlowRunLink id={flowRun.follows} />,
+    "Followed up by": flowRun.followed_by && <FlowRunLink id={flowRun.followed_by} />,
     "Work time": formatDuration(cost.ms),
     Cost: formatSpent(unreported ? { ...cost, usd: null } : cost),
     Tokens: unreported ? "unknown" : cost.tokens.toLocaleString("en-US"),
@@ -68,6 +71,7 @@ export function Header({ flowRun }: { flowRun: Overview }) {
         </div>
         <div className="flex flex-wrap gap-2 empty:hidden">
           {pullRequest && <PullRequestLink {...pullRequest} />}
+          <PauseButton flowRun={flowRun} />
           {/* A wait's card has its own Stop. */}
           {!ended && !flowRun.needs_you && <StopButton flowRun={flowRun} />}
           {reusable && isAdmin && (

@@ -12,6 +12,7 @@ import { Listener } from "./listener.ts";
 import { BrokenSession, clearFailures, countFailure } from "./open-session.ts";
 import { prepareSession } from "./prepare-session.ts";
 import { openReportTool, type ReportTool } from "./report-tool.ts";
+import { steerTurn } from "./steering.ts";
 import { Transcript } from "./transcript.ts";
 import { UsageMeter } from "./usage-meter.ts";
 
@@ -27,6 +28,7 @@ const unfinished: Record<string, string> = {
 
 /** How long a turn with no report waits for updates that come after its end. */
 const LATE_MS = 400;
+const CANCEL_AGAIN_MS = 2000;
 
 type Use<Report> = (conversation: Conversation) => Promise<AgentOutcome<Report>>;
 
@@ -55,7 +57,14 @@ async function converse<Report>(
   let saving = Promise.resolve();
   try {
     connection = await connectAgent(store, agent, task, listener.client, [tool.port]);
-    const { known, session } = await prepareSession(store, agent, task, connection, listener, tool.mcpServer);
+    const { known, session, steers } = await prepareSession(
+      store,
+      agent,
+      task,
+      connection,
+      listener,
+      tool.mcpServer,
+    );
     const { row, options, continued } = session;
     const model = options.ofCategory("model")?.value.toString();
     const meter = new UsageMeter({
@@ -78,14 +87,15 @@ async function converse<Report>(
     listener.meter = meter;
 
     const transcripts: Transcript[] = [];
-    const parts = { connection, listener, meter, tool, sessionId: row.sessionId };
+    const parts = { connection, listener, meter, tool, task, steers, sessionId: row.sessionId };
     const outcome = await use({
       howToReport,
-      say(prompt) {
+      continued,
+      say(prompt, onSent) {
         const transcript = new Transcript((entry) => task.log(entry), task.mask);
         transcripts.push(transcript);
         listener.turn = { transcript, known };
-        return takeTurn(parts, transcript, prompt, task.signal);
+        return takeTurn(parts, transcript, prompt, onSent);
       },
     });
 
@@ -107,47 +117,69 @@ type Parts = {
   listener: Listener;
   meter: UsageMeter;
   tool: ReportTool;
+  task: AgentTask<unknown>;
+  steers: boolean;
   sessionId: string;
 };
 
 async function takeTurn(
-  { connection, listener, meter, tool, sessionId }: Parts,
+  parts: Parts,
   transcript: Transcript,
   text: string,
-  signal: AbortSignal,
+  onSent = () => {},
 ): Promise<Turn> {
+  const { connection, listener, meter, tool, sessionId } = parts;
+  const { signal } = parts.task;
   const cancel = () => connection.notify("session/cancel", { sessionId }).catch(() => {});
   signal.addEventListener("abort", cancel);
   let interrupted = false;
-  listener.interrupt = () => {
+  let insisting: NodeJS.Timeout | undefined;
+  listener.onInterrupt = () => {
     interrupted = true;
     void cancel();
+    // An agent that is still starting its turn may miss it.
+    insisting = setInterval(cancel, CANCEL_AGAIN_MS);
   };
   meter.beginTurn();
   let reply: PromptResponse | undefined;
   let submitted: unknown;
+  const endSteering = steerTurn({
+    ...parts,
+    transcript,
+    // A report that was made without the message does not count.
+    onSteer() {
+      tool.takeSubmitted();
+      transcript.forgetMessage();
+    },
+  });
   try {
     const prompt = [{ type: "text" as const, text }];
+    const replying = connection.request<PromptResponse>("session/prompt", { sessionId, prompt });
+    if (!signal.aborted) setImmediate(onSent);
     // The library can deliver a reply ahead of the updates that came just before it.
-    reply = await connection
-      .request<PromptResponse>("session/prompt", { sessionId, prompt })
-      .finally(nextTick);
+    reply = await replying.finally(nextTick);
+    clearInterval(insisting);
+    listener.onInterrupt = undefined;
+    await endSteering(reply.stopReason === "end_turn");
     await listener.quiet(LATE_MS, () => {
       submitted ??= tool.takeSubmitted();
       return signal.aborted || interrupted || submitted !== undefined || hasReport(transcript.finalMessage());
     });
   } finally {
+    if (!reply) await endSteering(false);
+    clearInterval(insisting);
     signal.removeEventListener("abort", cancel);
     listener.turn = undefined;
     meter.endTurn(reply, transcript.begun);
   }
   signal.throwIfAborted();
   const { stopReason } = reply;
-  const endedAtDenial = interrupted || transcript.endsAtDenial;
-  if (stopReason !== "end_turn" && !(stopReason === "cancelled" && endedAtDenial)) {
+  const endedAtDenial = transcript.endsAtDenial;
+  if (stopReason !== "end_turn" && !(stopReason === "cancelled" && (interrupted || endedAtDenial))) {
     throw new Error(unfinished[stopReason] ?? `The agent's turn ended with "${stopReason}".`);
   }
-  return { message: transcript.finalMessage(), submitted: submitted ?? tool.takeSubmitted(), endedAtDenial };
+  submitted ??= tool.takeSubmitted();
+  return { message: transcript.finalMessage(), submitted, endedAtDenial, interrupted };
 }
 
 function hasReport(message: string): boolean {

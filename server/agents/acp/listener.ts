@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import * as acp from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
@@ -13,12 +14,12 @@ export class Listener {
   readonly client: acp.ClientApp;
   /** The `pluginReady` notifications that have come. */
   readonly heard = new Set<string>();
-  turn: { transcript: Transcript; known: KnownAgent | undefined } | undefined;
+  turn: { transcript: Transcript; known: KnownAgent | undefined; interrupted?: boolean } | undefined;
   meter: UsageMeter | undefined;
   updates = 0;
-  /** Called when the turn should end, so that the next prompt can tell the agent why a request was denied. */
-  interrupt: (() => void) | undefined;
+  onInterrupt: (() => void) | undefined;
   #openRequests = 0;
+  readonly #answers = new EventEmitter();
 
   constructor(task: AgentTask<unknown>) {
     this.client = acp
@@ -46,7 +47,7 @@ export class Listener {
     task: AgentTask<unknown>,
   ): Promise<acp.RequestPermissionResponse> {
     const { turn } = this;
-    if (!turn || task.signal.aborted) return { outcome: { outcome: "cancelled" } };
+    if (!turn || turn.interrupted || task.signal.aborted) return { outcome: { outcome: "cancelled" } };
     const { transcript, known } = turn;
     const call = transcript.addToolCall(toolCall);
     this.#openRequests++;
@@ -55,11 +56,23 @@ export class Listener {
       ? Promise.resolve(false)
       : decidePermission(call, known, task, transcript.takeLeadIn());
     const allowed = await deciding.finally(() => this.#openRequests--);
+    this.#answers.emit("answer");
     transcript.endsAtDenial = !allowed;
     // A reply has no room for a reason, and must arrive before the cancellation.
     if (!allowed && task.inbox?.length && this.#openRequests === 0)
-      setImmediate(() => this.turn === turn && this.interrupt?.());
+      setImmediate(() => this.turn === turn && this.interrupt());
     return permissionReply(options, allowed && !task.signal.aborted);
+  }
+
+  /** Ends the turn, so that the next prompt can give the agent a message, or the reason for a denial. */
+  interrupt(): void {
+    if (!this.turn || this.turn.interrupted) return;
+    this.turn.interrupted = true;
+    this.onInterrupt?.();
+  }
+
+  async requestsAnswered(signal: AbortSignal): Promise<void> {
+    while (this.#openRequests > 0) await once(this.#answers, "answer", { signal });
   }
 
   /** Some agents reply first and send the updates afterwards. Waits for `ms` with none, ten times at most. */

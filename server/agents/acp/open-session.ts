@@ -42,7 +42,10 @@ export async function openSession(store: Store, task: AgentTask<unknown>, peer: 
   const note = (text: string) => task.log({ type: "note", text: `${text}\n` });
 
   let replaced: AgentSession | undefined;
-  if (stored && (task.context === "shared" || (task.resumed && stored.lastRunId === task.runId))) {
+  if (
+    stored &&
+    (task.context === "shared" || task.followsUp || (task.resumed && stored.lastRunId === task.runId))
+  ) {
     if (method) replaced = stored;
     if (!method) note(`The agent "${peer.name}" cannot continue a session, so this is a new one.`);
     else if ((stored.failures ?? 0) >= MAX_FAILURES) note("The session keeps failing, so this is a new one.");

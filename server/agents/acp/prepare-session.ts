@@ -59,5 +59,6 @@ export async function prepareSession(
   // Lets the last of a loaded session's replay go by.
   await nextTick();
   if (session.continued && !can.sessionCapabilities?.resume) await listener.quiet(REPLAY_MS);
-  return { known, session };
+  const steering = greeting._meta?.steering as { supported?: boolean } | undefined;
+  return { known, session, steers: steering?.supported === true };
 }

@@ -23,6 +23,7 @@ export class Transcript {
   /** Whether the agent has said or done anything. */
   begun = false;
   usedTools = false;
+  onToolsEnded = (): unknown => undefined;
 
   constructor(log: (entry: LogEntry) => void, mask: Mask) {
     this.#mask = mask;
@@ -30,6 +31,15 @@ export class Transcript {
       this.begun = true;
       log(entry);
     };
+  }
+
+  get usesTool(): boolean {
+    return this.#calls.size > 0;
+  }
+
+  /** What it has said so far is no longer its last word. */
+  forgetMessage(): void {
+    this.#message = "";
   }
 
   finalMessage(): string {
@@ -85,6 +95,7 @@ export class Transcript {
     this.#leadsIn &&= !ended;
     if (ended) this.#calls.delete(id);
     else this.#calls.set(id, call);
+    if (!this.usesTool) this.onToolsEnded();
 
     // Masked before it is shortened, or part of a secret could be left.
     const shown = (value: unknown) => toolText(this.#mask.data(value));

@@ -8,6 +8,7 @@ export type Request =
   | { type: "help" }
   | { type: "show"; id: number }
   | { type: "take"; id: number }
+  | { type: "message"; id: number; text: string }
   | { type: "act"; id: number; action: { action: ActionName } & Record<string, unknown> }
   /** `flow` may begin with `PROJECT/`. */
   | { type: "start"; flow: string; args: unknown }
@@ -48,6 +49,7 @@ export const helpText = [
   "take 27: do what its proposal says",
   ...actionNames.map(helpFor),
   "After an option, a remark: answer 27 rework: add tests",
+  "message 27 TEXT: tell its agent, or follow it up once it has ended",
   "/flow NAME key=value: start a flow",
   "I ask before I change anything.",
 ].join("\n");
@@ -61,6 +63,11 @@ export function parseCommand(message: string): Request | undefined {
 
   const [, slash, word = "", hash, number, rest = ""] =
     /^(\/?)([a-z_-]+)(?:\s+(#?)(\d{1,9})(?:[:,]?\s+|(?=[.!]?$)))?(.*)$/is.exec(text) ?? [];
+  if (word.toLowerCase() === "message") {
+    if (number !== undefined && /[^\s.!]/.test(rest))
+      return { type: "message", id: Number(number), text: rest };
+    return slash || number ? { type: "usage", text: `Write it as: message ${number ?? 27} TEXT` } : undefined;
+  }
   const name = names.find((each) => wordsOf(each).includes(word.toLowerCase()));
   if (!name) return undefined;
   const id = Number(number ?? 27);

@@ -29,7 +29,8 @@ const SPENDER = "(chat)";
 const ONLY_COMMANDS = "Commands still work: type help.";
 
 const reportSchema = z.object({
-  action: z.enum(["none", "help", "list", "show", "take", "start", ...actionNames]),
+  action: z.enum(["none", "help", "list", "show", "take", "start", "message", ...actionNames]),
+  text: z.string().trim().optional(),
   flow_run_id: z.int32().positive().optional(),
   flow: z.string().optional(),
   args: z.record(z.string(), z.unknown()).optional(),
@@ -43,13 +44,15 @@ export function interpreterName(setup: AgentSetup): string | undefined {
 function checkReport(raw: unknown): Checked<Request | undefined> {
   const parsed = parseReport(reportSchema.loose(), raw);
   if ("problem" in parsed) return parsed;
-  const { action, flow_run_id: id, flow, args, ...fields } = parsed.report;
+  const { action, flow_run_id: id, flow, args, text, ...fields } = parsed.report;
   if (action === "none") return { report: undefined };
   if (action === "help" || action === "list") return { report: { type: action } };
   if (action === "start")
     return flow ? { report: { type: action, flow, args } } : { problem: "start needs flow" };
   if (id === undefined) return { problem: `${action} needs flow_run_id` };
   if (action === "show" || action === "take") return { report: { type: action, id } };
+  if (action === "message")
+    return text ? { report: { type: action, id, text } } : { problem: "message needs text" };
   const needed = parseReport<object>(actionSchemas[action], fields);
   return "problem" in needed ? needed : { report: { type: "act", id, action: { ...needed.report, action } } };
 }
@@ -97,6 +100,7 @@ async function promptFor(core: Core, project: Project, text: string, open: FlowR
       "- show: Show one flow run. Fields: flow_run_id.",
       "- take: Do what the waiting proposal says. Fields: flow_run_id.",
       "- start: Start a flow. Fields: flow, args.",
+      "- message: Pass the person's words on to a flow run's agent. It settles no wait. Fields: flow_run_id, text.",
       ...actions,
     ].join("\n"),
     "## The message",

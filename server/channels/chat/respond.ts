@@ -21,6 +21,7 @@ import {
   prepareAction,
   prepareTake,
 } from "./prepare-action.ts";
+import { type PreparedMessage, performMessage, prepareMessage } from "./prepare-message.ts";
 import { type PreparedStart, performStart, prepareStart } from "./prepare-start.ts";
 import { CUT, inline, unquoted } from "./quoting.ts";
 import { list, openFlowRuns, show } from "./reads.ts";
@@ -30,6 +31,14 @@ import { chatSettings, services } from "./services.ts";
 const CONFIRM_WITHIN_MS = 5 * 60_000;
 const LONGEST_PLAIN_WORDS = 2000;
 const REPLACED = "Nothing was done. Someone else's request has replaced yours. Ask again.";
+
+type Prepared = PreparedAction | PreparedStart | PreparedMessage;
+
+/** A request that changes something, and so needs a yes. */
+type Change = Extract<Request, { type: "take" | "act" | "start" | "message" }>;
+
+const isChange = (request: Request): request is Change =>
+  ["take", "act", "start", "message"].includes(request.type);
 
 export type Turn = {
   core: Core;
@@ -91,7 +100,7 @@ export async function respond(turn: Turn): Promise<Outcome> {
   const outcome = await orRefusal(async () => {
     const addressed = spoken !== undefined || heard.addressed === true;
     const request = parseCommand(text) ?? (await readPlainWords(turn, text, addressed));
-    if (request?.type === "take" || request?.type === "act" || request?.type === "start") {
+    if (request && isChange(request)) {
       requireRole(member, "member");
       return ask(turn, member, await prepareRequest(turn, request, text));
     }
@@ -131,10 +140,7 @@ async function readPlainWords(turn: Turn, text: string, addressed: boolean): Pro
   }
 }
 
-async function read(
-  { core, service }: Turn,
-  request: Exclude<Request, { type: "take" | "act" | "start" }>,
-): Promise<Post> {
+async function read({ core, service }: Turn, request: Exclude<Request, Change>): Promise<Post> {
   const { maxLength } = services[service];
   switch (request.type) {
     case "list":
@@ -149,14 +155,9 @@ async function read(
 }
 
 /** Refuses what the bot's question could not show whole. The sender's own words, `typed`, need no showing. */
-async function prepareRequest(
-  turn: Turn,
-  request: Extract<Request, { type: "take" | "act" | "start" }>,
-  typed: string,
-) {
+async function prepareRequest(turn: Turn, request: Change, typed: string) {
   const { core, service } = turn;
-  const shown = (prepared: PreparedAction | PreparedStart) =>
-    `${unquoted(question(prepared, turn))}\n${typed}`;
+  const shown = (prepared: Prepared) => `${unquoted(question(prepared, turn))}\n${typed}`;
   if (request.type === "start") {
     const prepared = await prepareStart(core, request, services[service].maxLength - 250);
     const values = "line" in request ? [] : Object.values(request.args ?? {}).map(asText);
@@ -167,6 +168,11 @@ async function prepareRequest(
     );
   }
   const head = await core.flowRuns.head(request.id);
+  if (request.type === "message") {
+    const prepared = prepareMessage(head, request.text, services[service].maxLength - 300);
+    if (includesWhole(shown(prepared), [request.text])) return prepared;
+    throw notShownWhole(core, head.id);
+  }
   const prepared = request.type === "take" ? prepareTake(head) : prepareAction(head, request.action);
   const { wait } = head.state;
   const action = wait && actionOf(prepared, wait);
@@ -180,10 +186,10 @@ const notShownWhole = (core: Core, id: number) =>
     `That cannot be shown whole in chat. Read it and decide at ${flowRunUrl(core, id)}`,
   );
 
-const question = ({ will }: PreparedAction | PreparedStart, { service }: Turn) =>
+const question = ({ will }: Prepared, { service }: Turn) =>
   `I'll ${shorten(will, services[service].maxLength - 50, CUT)}. Reply 'yes' to confirm.`;
 
-async function ask(turn: Turn, member: Member, prepared: PreparedAction | PreparedStart): Promise<Outcome> {
+async function ask(turn: Turn, member: Member, prepared: Prepared): Promise<Outcome> {
   const { core, service, heard } = turn;
   const before = await core.db.prisma.chatConfirmation.findUnique({ where: { service } });
   const replaces = before && before.userId !== heard.user.id && !isExpired(before, turn);
@@ -203,7 +209,7 @@ async function ask(turn: Turn, member: Member, prepared: PreparedAction | Prepar
 async function confirm(turn: Turn, member: Member, pending: ChatConfirmation): Promise<Outcome> {
   const { core, messageId, heard } = turn;
   const { id, afterMessage, requestedAt, memberId } = pending;
-  const prepared: PreparedAction | PreparedStart = JSON.parse(pending.plan);
+  const prepared: Prepared = JSON.parse(pending.plan);
   // Sent before the bot had said what it would do, or meant for an older question and delivered late.
   if (messageId <= afterMessage || (heard.sentAt ?? Infinity) < (requestedAt ?? 0))
     return say(question(prepared, turn));
@@ -222,7 +228,9 @@ async function confirm(turn: Turn, member: Member, pending: ChatConfirmation): P
     const actor = actorOf(member, turn);
     const changed = await (prepared.type === "act"
       ? performAction(core, prepared, actor)
-      : performStart(core, prepared, actor, `chat ${id}`));
+      : prepared.type === "message"
+        ? performMessage(core, prepared, actor, `chat ${id}`)
+        : performStart(core, prepared, actor, `chat ${id}`));
     return say(`Done. ${changed}.`);
   }, "Nothing was done. ");
   return { ...outcome, ends: id };

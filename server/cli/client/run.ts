@@ -91,6 +91,8 @@ function describeEvent(event: HistoryItem): string | undefined {
       return `Proposal (run ${event.run_id}): ${event.action}. ${brief(event.proposal, 200)}`;
     case "progress":
       return `${event.step}: ${brief(event.message, 200)}`;
+    case "message":
+      return `${event.actor} sent a message: ${brief(event.text, 200)}`;
     case "warning":
       return `Warning: ${brief(event.message, 200)}`;
     default:

@@ -36,7 +36,8 @@ function priceOf({ usd, known_usd }: FlowRunView["cost"]): string {
 }
 
 function describe(flowRun: FlowRunView, place: string[][]): string {
-  const { id, status, args, steps, cost, needs_you, result } = flowRun;
+  const { id, status, args, steps, cost, needs_you, result, follows, followed_by } = flowRun;
+  const pending = flowRun.messages.map(({ message_id, by, text }) => [`${message_id}`, by, brief(text, 200)]);
   const given = Object.entries(args).map(([name, value]) => [name, brief(value, 200)]);
   const reached = Object.entries(steps).map(([step, { runs, result, error }]) => [
     step,
@@ -50,6 +51,9 @@ function describe(flowRun: FlowRunView, place: string[][]): string {
     section("Works in", table(place)),
     section("Arguments", table(given)),
     section("Steps", table(reached)),
+    section("Messages that no agent has yet", table(pending)),
+    follows && `It follows up #${follows}.`,
+    followed_by && `It was followed up by #${followed_by}.`,
     cost.tokens > 0 && `${counted(cost.tokens, "token")}, ${price}`,
     needs_you && cardText(id, needs_you),
     status === "done" && section("Result", resultText(result ?? "")),

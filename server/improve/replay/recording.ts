@@ -33,6 +33,9 @@ export class Recording {
       if ((event.type === "run_ended" || interrupts) && event.role !== "proposer") {
         add(this.#runs, runKey(event.role, event.step), { waits, ending: event });
         waits = [];
+      } else if (event.type === "go_to" && event.cause === "paused") {
+        // The run was given up, so the record has no ending for it.
+        waits = [];
       } else if (event.type === "wait") {
         // A request for a host follows its run's failure.
         if (causes[event.cause].withinRun && history[index - 1]?.type !== "run_ended") waits.push(event);

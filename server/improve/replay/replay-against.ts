@@ -67,6 +67,15 @@ function playAndCompare(findings: Findings, recorded: Recorded, flow: Flow, star
     if (flow.steps.some((step) => hasChildren(step)))
       findings.caveat("untested", null, "What child flow runs spent is not held against the changed budget.");
   }
+  const steered = recorded.history.flatMap(
+    (event) => (event.type === "messages_delivered" && event.written && event.step) || [],
+  );
+  for (const step of new Set(steered))
+    findings.caveat(
+      "untested",
+      step,
+      `A person stepped in at ${step}, so its result is not from its prompt alone.`,
+    );
   // A fork gets a worktree, whatever its file says.
   const movesWork = !started.fork?.commit && recorded.flow.workspace !== flow.workspace;
   const agentOf = ({ agent, model, options }: Flow) => JSON.stringify([agent, model, options]);

@@ -91,6 +91,11 @@ function tell(
       return event.next === null
         ? `The Orchestrator wanted to end it:${quote(event.stop)}`
         : `The Orchestrator chose ${short(event.next)}`;
+    case "started":
+      return event.message && `${event.actor} followed up on finished work:${quote(event.message.text)}`;
+    case "message":
+      return `${event.actor} sent the agent a message:${quote(event.text)}`;
+    case "resume":
     case "answer":
     case "more_runs":
     case "retry":

@@ -1,8 +1,10 @@
 import { system } from "../../engine/events.ts";
-import type { Status } from "../../engine/state.ts";
+import { isPaused, type Status } from "../../engine/state.ts";
 import { mayWrite } from "../../engine/steps.ts";
 import { Refusal } from "../../errors.ts";
 import { stopChildren } from "../../flow-runs/act.ts";
+import { continuationOf } from "../../flow-runs/follow-up.ts";
+import { passPauseDown } from "../../flow-runs/pause.ts";
 import { saveUnmergedChildren } from "../../flow-runs/save-flow-run.ts";
 import { type Beginning, beginFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { stepOf } from "../../flows/find-step.ts";
@@ -28,6 +30,8 @@ export async function advanceChildren(
     const parent = await core.flowRuns.read(parentId);
     const { run } = parent.state;
     if (run?.id !== runId) return giveUp(core, runId, undefined);
+    if (run.wasPaused) await passPauseDown(core, parent, runId);
+    if (isPaused(parent.state)) return undefined;
     if (run.phase === "queued") {
       await begin();
       continue;
@@ -88,10 +92,12 @@ async function startChild(
   if (ancestors.length > limits.childDepth)
     throw new Refusal("too_large", `child flow runs may be at most ${limits.childDepth} deep`);
   const isolated = beside && mayWrite(runnable.flow);
+  const earlier = parent.state.run?.continues;
   const beginning: Beginning = {
     projectId,
-    runnable,
-    input: { args },
+    ...(earlier
+      ? await continuationOf(core, await core.flowRuns.read(earlier))
+      : { runnable, input: { args } }),
     key: `child:${runId}:${index}`,
     origin: { type: "child", index, trial: isTrial(parent) || undefined },
     below: { parentId: id, parentRunId: runId, ancestors, isolated, startedBy },

@@ -5,7 +5,9 @@ import { canReach, moveWorktree } from "../../workspace/move-worktree.ts";
 import { type GitWorkspace, isInGit, isPresent } from "../../workspace/workspace.ts";
 
 /** The worktrees of a flow run and its children that are not on this machine. */
-async function missingWorktrees({ db: { prisma } }: Core, topId: number): Promise<GitWorkspace[]> {
+async function missingWorktrees(core: Core, topId: number): Promise<GitWorkspace[]> {
+  const { prisma } = core.db;
+  const earlier = (await core.flowRuns.head(topId)).state.follows?.earlier ?? [];
   const children = await prisma.flowRun.findMany({
     where: {
       id: { gt: topId },
@@ -16,7 +18,7 @@ async function missingWorktrees({ db: { prisma } }: Core, topId: number): Promis
   });
   const worktrees = await prisma.workspace.findMany({
     where: {
-      flowRunId: { in: [topId, ...children.map(({ id }) => id)] },
+      flowRunId: { in: [topId, ...earlier, ...children.map(({ id }) => id)] },
       kind: "worktree",
       stage: { notIn: ["removing", "removed"] },
     },

@@ -1,5 +1,6 @@
 import type { Core } from "../../store/core.ts";
 import type { SqlTransaction } from "../../store/database.ts";
+import type { Commit } from "../../store/flow-run.ts";
 import { standingOf } from "../jobs.ts";
 import type { QueueConsumer } from "../queue.ts";
 import { holdersOf, type JobQueues, type PlacedJob } from "./job-queues.ts";
@@ -40,6 +41,22 @@ export async function place(
   }
   await jobQueues.send(tx, sorted.later, LOOK_AGAIN_SECONDS);
   return { own: sorted.own, queues: await jobQueues.send(tx, sorted.other) };
+}
+
+/** A follow-up goes to the worker that has the workspace and the agents' sessions. */
+export async function placeFollowUps(tx: SqlTransaction, commits: Commit[]): Promise<void> {
+  for (const {
+    flowRun,
+    events: [first],
+  } of commits) {
+    const earlier = first?.type === "started" && flowRun.parentId === null && first.follows?.earlier;
+    if (!earlier) continue;
+    await tx.query(
+      `INSERT INTO "Placement" ("flowRunId", "workerId")
+       SELECT CAST(? AS INTEGER), "workerId" FROM "Placement" WHERE "flowRunId" = ?`,
+      [flowRun.id, earlier.at(-1) ?? 0],
+    );
+  }
 }
 
 type Verdict = "own" | "other" | "later" | "done";

@@ -12,6 +12,7 @@ import { announce, JobQueues, placed, projectIdOf } from "./job-queues.ts";
 import { judgeWorkers, withHolders } from "./lost-workers.ts";
 import { Membership, type WorkerOptions } from "./membership.ts";
 import { adoptWork } from "./move-work.ts";
+import { placeFollowUps } from "./place.ts";
 import { readChangesForOthers } from "./read-changes.ts";
 
 const BEAT_MS = 2000;
@@ -109,6 +110,7 @@ export class PostgresQueue implements Queue {
       (runner.has(job.runId) || (runner.active() && standingOf(flowRun, job.runId) === "instant"));
     const afterwards = new WeakMap<Commit[], () => void>();
     flowRuns.hooks.push(async (tx, commits) => {
+      await placeFollowUps(tx, commits);
       const jobs = commits.flatMap((commit) =>
         jobsAfter(commit).map((job) => ({ job, flowRun: commit.flowRun })),
       );

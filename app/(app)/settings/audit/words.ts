@@ -3,7 +3,7 @@ import { describeRules, type Rule } from "@/server/engine/permission.ts";
 import { own } from "@/server/engine/state.ts";
 
 /** They tie records together, and tell a reader nothing. */
-const hiddenFields = new Set(["wait_id", "run_id", "id", "cause"]);
+const hiddenFields = new Set(["wait_id", "run_id", "id", "cause", "message_id"]);
 
 function describeValue(key: string, value: unknown): string {
   if (typeof value !== "object" || value === null) return String(value);
@@ -21,8 +21,14 @@ export function describeDetail(detail: string): string {
   ].join(" · ");
 }
 
+const otherActions = {
+  try_now: "ended a pause",
+  pause: "paused the flow run",
+  message: "sent a message",
+  message_withdrawn: "withdrew a message",
+};
+
 /** What someone did, to follow their name. */
 export function describeDone(action: string): string {
-  if (action === "try_now") return "ended a pause";
-  return own(actions, action)?.done ?? action.replaceAll("_", " ");
+  return own(otherActions, action) ?? own(actions, action)?.done ?? action.replaceAll("_", " ");
 }

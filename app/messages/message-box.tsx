@@ -1,0 +1,107 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { SendHorizontal } from "lucide-react";
+import { type Ref, useId, useRef } from "react";
+import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import { counted } from "@/server/text/counted.ts";
+import { api } from "../client/api";
+import { useDraft } from "../client/draft";
+import { refreshFlowRun } from "../client/flow-run";
+import { useMe } from "../client/me";
+import { type Comment, isWritten, reviewText } from "../diff/comments";
+import { Button } from "../ui/button";
+import { InlineError, Textarea } from "../ui/field";
+import { FlowRunLink } from "../ui/flow-run-link";
+import { toast } from "../ui/toast";
+import { PendingMessages } from "./pending-messages";
+import { sendingWords } from "./words";
+
+type Props = {
+  flowRun: FlowRunSummary;
+  /** Comments on the diff, which go with the message. */
+  comments?: Comment[];
+  ref?: Ref<HTMLFormElement>;
+  /** Is given the flow run that got the message. */
+  onSent?(to: FlowRunSummary): void;
+};
+
+/** The one place to write to a flow run's agent. It says what sending will do. Give it a `key` for each flow run. */
+export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
+  const { id, started_at, followed_by } = flowRun;
+  const { canAct } = useMe();
+  const [draft, setDraft] = useDraft<string>(`message:${id}:${started_at}`);
+  const hintId = useId();
+  // A second try with the same words is the same message, in case only the reply was lost.
+  const attempt = useRef<{ text: string; key: string }>(null);
+  const send = useMutation({
+    mutationFn(text: string) {
+      if (attempt.current?.text !== text) attempt.current = { text, key: `${Date.now()} ${Math.random()}` };
+      return api.messages.send.mutate({ id, ...attempt.current });
+    },
+    onSuccess(to) {
+      attempt.current = null;
+      setDraft(null);
+      if (to.id !== id)
+        toast(
+          <>
+            Sent to <FlowRunLink id={to.id} />
+          </>,
+        );
+      onSent?.(to);
+    },
+    meta: { inlineError: true },
+    onSettled: () => refreshFlowRun(id),
+  });
+  const words = sendingWords(flowRun);
+  const text = reviewText(draft ?? "", comments);
+  const count = comments.filter(isWritten).length;
+
+  return (
+    <>
+      {followed_by === null && (
+        <PendingMessages
+          flowRun={flowRun}
+          onReuse={(more) => setDraft(draft ? `${draft}\n\n${more}` : more)}
+        />
+      )}
+      {canAct && words && (
+        <form
+          ref={ref}
+          aria-label="Write to the agent"
+          className="flex flex-col gap-2"
+          onSubmit={(event) => {
+            event.preventDefault();
+            if (text && !send.isPending) send.mutate(text);
+          }}
+        >
+          <Textarea
+            data-autofocus
+            rows={1}
+            aria-label="Message"
+            aria-describedby={hintId}
+            placeholder={words.placeholder}
+            readOnly={send.isPending}
+            value={draft ?? ""}
+            onChange={({ target }) => setDraft(target.value || null)}
+          />
+          <div className="flex items-start justify-between gap-3">
+            <p id={hintId} className="min-w-0 text-xs text-muted wrap-anywhere">
+              {count > 0 && <span className="text-ink">With your {counted(count, "comment")}. </span>}
+              {words.effect}
+            </p>
+            <Button
+              type="submit"
+              variant={text ? "primary" : "secondary"}
+              disabled={!text}
+              busy={send.isPending}
+            >
+              {!send.isPending && <SendHorizontal />} {words.button}
+            </Button>
+          </div>
+          <InlineError>{send.error?.message}</InlineError>
+        </form>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,31 @@
+import { hash } from "node:crypto";
+import type { Actor, Said } from "../engine/events.ts";
+import { hasEnded } from "../engine/state.ts";
+import type { Core } from "../store/core.ts";
+import type { FlowRun } from "../store/flow-run.ts";
+import { startFollowUp } from "./follow-up.ts";
+import { followUpsOf } from "./follow-ups.ts";
+
+/**
+ * Returns the flow run that gets the message: this one, or if it has ended, its parent or its follow-up. A message
+ * that repeats a `key` is not sent again.
+ */
+export async function sendMessage(core: Core, id: number, message: Said, actor: Actor): Promise<FlowRun> {
+  const sender = actor.kind === "person" ? actor.id : actor.name;
+  const key = message.key && hash("sha256", JSON.stringify([sender, message.key]), "base64url").slice(0, 16);
+  const said = { ...message, key };
+  for (let to = id; ; ) {
+    const { flowRun } = await core.flowRuns.dispatch(to, { type: "message", ...said }, actor);
+    if (!hasEnded(flowRun.state) || (key && flowRun.state.messageKeys?.includes(key))) return flowRun;
+    const next = flowRun.parentId ?? (await followUpsOf(core, [to])).get(to);
+    // If another message has just started the follow-up, the next round finds it.
+    const started = next === undefined && (await startFollowUp(core, flowRun, said, actor));
+    if (started) return started;
+    to = next ?? to;
+  }
+}
+
+export async function withdrawMessage(core: Core, id: number, messageId: number, actor: Actor) {
+  const input = { type: "message_withdrawn", message_id: messageId } as const;
+  return (await core.flowRuns.dispatch(id, input, actor)).flowRun;
+}
