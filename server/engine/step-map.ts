@@ -41,16 +41,10 @@ export class StepMap<Value> {
 
   /** In the order of the flow's steps. */
   entries(): [string, Value][] {
-    return this.pages.flatMap((_, number) => this.entriesOn(number));
-  }
-
-  entriesOn(number: number): [string, Value][] {
-    const entries: [string, Value][] = [];
-    this.pages[number]?.forEach((value, index) => {
-      const step = this.#flow.steps[number * PAGE_SIZE + index];
-      if (step && value !== undefined) entries.push([step.id, value]);
+    return this.#flow.steps.flatMap(({ id }): [string, Value][] => {
+      const value = this.get(id);
+      return value === undefined ? [] : [[id, value]];
     });
-    return entries;
   }
 
   pageOf(id: string): number {

@@ -21,8 +21,16 @@ const expressions = new LRUCache<string, Value>({
 });
 
 const TIME_LIMIT_MS = 2000;
+/** These read their input once. */
+const PLAIN_FILTERS = `default plus minus times divided_by modulo abs round size first last
+  append prepend upcase downcase strip quote`
+  .split(/\s+/)
+  .join("|");
 /** Anything that can loop. A short template with none of it is filled without the timer, which costs more than it does. */
-const MAY_BE_SLOW = /\{%|\.\.|contains|\|(?!\s*(default|plus|minus|size)\b)|^.{200}/s;
+const MAY_BE_SLOW = new RegExp(
+  String.raw`\{%(?!-?\s*(if|elsif|else|endif|unless|endunless)\b)|\.\.|contains|\|(?!\s*(${PLAIN_FILTERS})\b)|^.{200}`,
+  "s",
+);
 /** The templates of one run share a scope, and so share the time limit. */
 const timeSpent = new WeakMap<Scope, number>();
 
@@ -52,9 +60,9 @@ export function renderValue(value: Json, scope: Scope, budget = new TemplateBudg
   }
   if (value === null || typeof value !== "object") return value;
   if (Array.isArray(value)) return value.map((item) => renderValue(item, scope, budget));
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, renderValue(item, scope, budget)]),
-  );
+  const rendered = { ...value };
+  for (const key in value) rendered[key] = renderValue(value[key] ?? null, scope, budget);
+  return rendered;
 }
 
 export function holds(condition: string, scope: Scope): boolean {

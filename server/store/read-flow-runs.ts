@@ -44,7 +44,7 @@ export async function readHeads(
       continue;
     }
     const flow = await copies.flow(row.flowHash);
-    const state = JSON.parse(row.state);
+    const { counts, ...state } = JSON.parse(row.state);
     heads.push({
       ...row,
       name: row.flow,
@@ -57,7 +57,7 @@ export async function readHeads(
         ...state,
         id: row.id,
         args: JSON.parse(args),
-        steps: await readCounts(prisma, row.id, flow, state.steps),
+        steps: await readCounts(prisma, row.id, flow, { ...state, counts }),
       },
     });
   }

@@ -1,20 +1,36 @@
-import type { StepCount } from "../engine/state.ts";
+import type { Progress, StepCount } from "../engine/state.ts";
 import { PAGE_SIZE, type Page, StepMap } from "../engine/step-map.ts";
 import type { Flow } from "../flows/flow.ts";
 import type { Prisma, SqlTransaction } from "./database.ts";
-import type { Commit, FlowRun } from "./flow-run.ts";
+import type { Commit } from "./flow-run.ts";
 import { rowInserter } from "./insert-rows.ts";
 
 // A flow run's row holds the counts of the page of steps that it is on. Other pages have a row each, which is
 // written as the flow run leaves the page. So a commit is as small in a long flow as in a short one.
 
-type Counts = Record<string, StepCount>;
+/** By position on the page: runs, chosen, extra and seq. */
+type StoredPage = ([number, number, number, number?] | null)[];
+
+/** What a flow run's row holds of its counts. Rows from before migration 0002 have all of them, in `steps`. */
+type InRow = { step: string; counts?: StoredPage; steps?: Record<string, StepCount> };
 
 /** The pages that their own row is known to hold. */
 const stored = new WeakSet<Page<StepCount>>();
 
-export function countsInRow({ state: { steps, step } }: FlowRun): Counts {
-  return Object.fromEntries(steps.entriesOn(steps.pageOf(step)));
+function encode(page: Page<StepCount> = []): StoredPage {
+  return page.map((count) => (count ? [count.runs, count.chosen, count.extra, count.seq ?? 0] : null));
+}
+
+function decode(page: StoredPage): Page<StepCount> {
+  return page.map((count) =>
+    count
+      ? { runs: count[0], chosen: count[1], extra: count[2], ...(count[3] ? { seq: count[3] } : {}) }
+      : undefined,
+  );
+}
+
+export function countsInRow({ steps, step }: Progress): StoredPage {
+  return encode(steps.pages[steps.pageOf(step)]);
 }
 
 const upsertPages = rowInserter(
@@ -36,7 +52,7 @@ export async function writeOtherPages(tx: SqlTransaction, commits: Commit[]): Pr
       rows.push({
         flowRunId: flowRun.id,
         page,
-        counts: JSON.stringify(Object.fromEntries(steps.entriesOn(page))),
+        counts: JSON.stringify(encode(counts)),
       });
     });
   }
@@ -46,12 +62,16 @@ export async function writeOtherPages(tx: SqlTransaction, commits: Commit[]): Pr
   };
 }
 
-export async function readCounts(prisma: Prisma, flowRunId: number, flow: Flow, inRow: Counts) {
+export async function readCounts(prisma: Prisma, flowRunId: number, flow: Flow, inRow: InRow) {
   const rows =
     flow.steps.length > PAGE_SIZE ? await prisma.stepCounts.findMany({ where: { flowRunId } }) : [];
-  const others = new StepMap<StepCount>(flow).withAll(
-    rows.flatMap(({ counts }) => Object.entries(JSON.parse(counts) as Counts)),
-  );
-  for (const page of others.pages) if (page) stored.add(page);
-  return others.withAll(Object.entries(inRow));
+  const pages: Page<StepCount>[] = [];
+  for (const row of rows) {
+    const page = decode(JSON.parse(row.counts));
+    stored.add(page);
+    pages[row.page] = page;
+  }
+  const steps = new StepMap(flow, pages);
+  if (inRow.counts) pages[steps.pageOf(inRow.step)] = decode(inRow.counts);
+  return inRow.steps ? steps.withAll(Object.entries(inRow.steps)) : steps;
 }

@@ -18,9 +18,9 @@ const boardTypes = {
   dueAt: "TIMESTAMP",
 };
 
-function stateColumns(flowRun: FlowRun) {
-  const { id, args, outcomes, ...progress } = flowRun.state;
-  return { version: flowRun.version, state: JSON.stringify({ ...progress, steps: countsInRow(flowRun) }) };
+function stateColumns({ version, state }: FlowRun) {
+  const { id, args, outcomes, steps, ...progress } = state;
+  return { version, state: JSON.stringify(Object.assign(progress, { counts: countsInRow(state) })) };
 }
 
 function boardColumns({ since, startedBy, state }: FlowRun) {
