@@ -81,7 +81,7 @@ export async function saveUnmerged(store: Store, flowRunId: number): Promise<str
 export async function saveUnmergedChildren(store: Store, parentRunId: number): Promise<void> {
   const rows = await store.db.prisma.$queryRaw<Row[]>`
     SELECT "flowRunId" FROM "FlowRun" JOIN "Workspace" ON "flowRunId" = "id"
-    WHERE "parentRunId" = ${parentRunId} AND "status" = 'done' AND "work" <> "start" AND "saved" IS NULL`;
+    WHERE "parentRunId" = ${parentRunId} AND "status" = 'done' AND "work" <> "start" AND "savedWork" IS NULL`;
   for (const row of rows) await tryTo(saveUnmerged, store, row);
 }
 

@@ -58,7 +58,7 @@ export function jobsAfter({ flowRun, events, effects }: Commit): Job[] {
   for (const event of events) {
     // Its process may yet be alive somewhere.
     if (event.type === "run_lost") jobs.push({ type: "run", flowRunId, runId: event.run_id });
-    if (event.type === "wait") rests = state.wait?.id === event.wait_id && state.run?.phase !== "running";
+    if (event.type === "wait") rests = state.wait?.id === event.wait_id;
     if (event.type === "ended") rests = event.status !== "done";
   }
   if ((rests && mayHaveWork(flow)) || isSettling(flowRun)) jobs.push({ type: "save", flowRunId });

@@ -15,7 +15,7 @@ import {
 import { saveLeftOver } from "../flow-runs/save-flow-run.ts";
 import { describeWorkspace } from "../workspace/describe-workspace.ts";
 import { readDiff } from "../workspace/read-diff.ts";
-import { cleanWorktrees } from "./clean-worktrees.ts";
+import { cleanWorktrees, expireSnapshots } from "./clean-worktrees.ts";
 
 test("only flow runs that ended long ago and hold no unsaved work lose their worktree", async () => {
   const { store, project } = await projectWith();
@@ -40,9 +40,13 @@ test("only flow runs that ended long ago and hold no unsaved work lose their wor
   expect(ids.filter((id) => existsSync(paths[id]))).toEqual([waiting, recent, edited, untracked, detached]);
   expect(await describeWorkspace(store, saved)).toMatchObject({ removed: true, branch: "needs-you/5" });
   expect(await describeWorkspace(store, idle)).toMatchObject({ removed: true, merge_command: null });
-  expect(git(project.path, "branch", "--list", "needs-you/*")).toBe("  needs-you/5");
+  expect(git(project.path, "branch", "--list", "needs-you/*")).toContain("needs-you/4\n  needs-you/5");
   expect((await readDiff(store, saved)).files).toMatchObject([{ path: "saved.txt", added: 1 }]);
   expect(git((await open(store, project, saved)).path, "show", "HEAD:saved.txt")).toBe("kept");
+
+  expect(await expireSnapshots(store, Date.parse("2030-03-01"))).toBe(0);
+  expect(await expireSnapshots(store, Date.parse("2030-06-01"))).toBe(2);
+  expect(existsSync(join(store.dataDir, `snapshots/${idle}`))).toBe(false);
 
   const fork = await open(store, project, 30, { from: { flowRunId: saved } });
   expect(git(fork.path, "show", "HEAD:saved.txt")).toBe("kept");

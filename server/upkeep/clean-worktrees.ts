@@ -24,8 +24,7 @@ export async function cleanWorktrees(
     if (signal?.aborted) break;
     const { flowRunId, stage } = workspace;
     // Another worker may have it.
-    if (!isInGit(workspace) || !existsSync(stage === "removing" ? workspace.snapshotDir : workspace.root))
-      continue;
+    if (!isInGit(workspace) || !existsSync(workspace.snapshotDir)) continue;
     const due = await endedBefore(
       store,
       flowRunId,
@@ -48,14 +47,14 @@ export async function cleanWorktrees(
 /** Snapshots expire with the logs, once their worktree is gone. Returns how many flow runs lost theirs. */
 export async function expireSnapshots(store: Store, now: number, signal?: AbortSignal): Promise<number> {
   const days = store.settings().keep_logs_days;
-  if (days === 0) return 0;
   const where = { OR: [{ kind: "project" }, { stage: "removed" }], snapshotDir: { not: null } };
   const select = { flowRunId: true, snapshotDir: true };
   let count = 0;
   for (const { flowRunId, snapshotDir } of await store.db.prisma.workspace.findMany({ where, select })) {
     if (signal?.aborted) break;
-    if (!snapshotDir || !existsSync(snapshotDir) || !(await endedBefore(store, flowRunId, now, days)))
-      continue;
+    const ended = snapshotDir && existsSync(snapshotDir) && (await endedBefore(store, flowRunId, now, days));
+    // A parent that is still open may yet merge from them.
+    if (!ended || (ended.parentId && !(await endedBefore(store, ended.parentId, now, days)))) continue;
     await removeFolder(snapshotDir);
     count++;
   }

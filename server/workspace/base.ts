@@ -80,12 +80,17 @@ export function baseTips(refs: ProjectRefs | undefined, branch: string | null): 
 
 const fetchMissing = `
 remote=$(git config --get-regexp '^remote[.].*[.]promisor$' true | sed -n '1s/^remote[.]\\(.*\\)[.]promisor .*/\\1/p')
-[ -n "$remote" ] && [ "$(git config --bool core.sparseCheckout)" != true ] || exit 0
-missing=$(git rev-list --objects --no-walk --missing=print $1 | sed -n 's/^?//p')
-[ -z "$missing" ] || echo "$missing" | git -c fetch.negotiationAlgorithm=noop fetch --quiet --no-tags \\
-  --no-write-fetch-head --recurse-submodules=no --filter=blob:none --stdin -- "$remote"`;
+if [ -n "$remote" ] && [ "$(git config --bool core.sparseCheckout)" != true ]; then
+  missing=$(git rev-list --objects --no-walk --missing=print $1 | sed -n 's/^?//p')
+  [ -z "$missing" ] || echo "$missing" | git -c fetch.negotiationAlgorithm=noop fetch --quiet --no-tags \\
+    --no-write-fetch-head --recurse-submodules=no --filter=blob:none --stdin -- "$remote"
+fi
+# If this fails, the checkout names the file that is missing.
+if git grep --quiet filter=lfs $1 -- ':(glob)**/.gitattributes'; then
+  git lfs fetch "$(git remote | grep -x origin || git remote | head -n 1)" $1 || :
+fi`;
 
-/** A partial clone has only the files that it has checked out, and a step may have no way to get others. */
+/** A partial clone, and Git LFS, have only the files that were checked out. The sandbox has no way to get others. */
 export async function fetchFiles(store: Store, project: { gitDir: string }, commit: string): Promise<void> {
   await gitScript(inProject(store, project), fetchMissing, commit);
 }

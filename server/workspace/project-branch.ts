@@ -3,7 +3,6 @@ import {
   createReadStream,
   createWriteStream,
   existsSync,
-  lstatSync,
   mkdirSync,
   renameSync,
   rmSync,
@@ -14,6 +13,7 @@ import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../errors.ts";
+import { realPath } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
 import { git, gitScript } from "./git.ts";
 import type { ProjectRefs } from "./mirror.ts";
@@ -59,6 +59,15 @@ export async function moveBranch(store: Store, worktree: Worktree, commit: strin
     `refs/heads/${branch}`,
     commit,
     tip ?? "",
+  );
+}
+
+/** Lets the user switch to the branch before the first save. If this fails, that save makes it, or says why not. */
+export function createBranch(store: Store, project: { gitDir: string }, branch: string, commit: string) {
+  const creating = git(inProject(store, project), "update-ref", `refs/heads/${branch}`, commit, "");
+  return creating.then(
+    () => commit,
+    () => null,
   );
 }
 
@@ -109,7 +118,7 @@ async function clearStaleLock(lock: string): Promise<void> {
 /** Git LFS keeps its files outside git's objects. A step wrote these, so each must match the hash that names it. */
 async function copyLargeFiles({ root, gitDir }: Worktree): Promise<void> {
   const folder = join(root, ".git/lfs/objects");
-  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+  if (realPath(folder) !== folder) return;
   for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
     const { name, parentPath } = entry;
     const target = join(gitDir, "lfs/objects", name.slice(0, 2), name.slice(2, 4), name);

@@ -68,7 +68,7 @@ export async function refreshWorktree(store: Store, flowRunId: number, { alone }
     const tip = (await refreshRefs(store, worktree))?.get(`refs/heads/${worktree.branch}`)?.commit;
     const { latest, start, saved } = worktree;
     return {
-      untouched: latest || saved ? undefined : start,
+      untouched: latest || (saved ?? start) !== start ? undefined : start,
       branchMoved: Boolean(saved && tip && tip !== saved),
     };
   });

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { execa } from "execa";
 import type { Store } from "../store/store.ts";
@@ -21,7 +22,9 @@ export async function removeWorktree(
     if (!isWorktree(worktree)) return false;
     const { stage, saved, firstHead } = worktree;
     // Nobody has worked in one that a stop caught before its files were checked out.
-    if (!discard && stage !== "removing" && (stage !== "reserved" || worktree.work)) {
+    const isUnused = stage === "reserved" && !worktree.work;
+    const wasDeleted = stage === "saved" && !existsSync(worktree.root);
+    if (!discard && stage !== "removing" && !isUnused && !wasDeleted) {
       if (!isPresent(worktree)) return false;
       if (await holdsMoreThan(store, worktree, saved ?? worktree.start, await readFiles(store, worktree)))
         return false;

@@ -274,3 +274,18 @@ test("snapshots stay out of the project, are bounded, and are all that a diff ca
   rmSync(join(store.dataDir, "snapshots/1"), { recursive: true });
   expect((await readDiff(store, 1)).files).toMatchObject([{ path: "big" }]);
 });
+
+test("Git LFS files are checked out, also those that only the upstream has, and new ones reach the project", async () => {
+  const store = await createStore();
+  const [origin, clone] = [createRepository(), tempFolder()];
+  const commitFile = (name) => `echo ${name} > ${name}.bin; git add -A; git commit -m ${name}`;
+  sh(origin, `git lfs install --local; git lfs track '*.bin'; ${commitFile("old")}`);
+  sh(clone, `git clone file://${origin} .; git lfs install --local; git lfs pull`);
+  sh(origin, commitFile("merged"));
+
+  const { path } = await open(store, await addProject(store, clone), 1);
+  expect(sh(path, "cat old.bin merged.bin; echo new > new.bin")).toBe("old\nmerged");
+  await save(store, 1);
+  expect(sh(clone, "git show needs-you/1:new.bin")).toContain("oid sha256:");
+  expect(sh(clone, "git merge --quiet needs-you/1; cat new.bin")).toBe("new");
+});

@@ -9,7 +9,7 @@ import { currentWorkspace, workOf } from "./find-work.ts";
 import { checkCommit, git, gitScript } from "./git.ts";
 import { linkObjects } from "./link-objects.ts";
 import { mirrorOf, syncMirror } from "./mirror.ts";
-import { freeBranchName } from "./project-branch.ts";
+import { createBranch, freeBranchName } from "./project-branch.ts";
 import { readFiles } from "./read-files.ts";
 import { rememberRefs } from "./refresh-worktree.ts";
 import { removeFolder } from "./remove-worktree.ts";
@@ -91,6 +91,8 @@ export async function reserveWorktree(
     );
   }
   const branch = freeBranchName(await syncMirror(store, draft), flowRunId);
+  const saved =
+    request.from || !repository.head ? null : await createBranch(store, draft, branch, beginning.start);
   const root = freeFolder(store, `${basename(repository.root)}-${flowRunId}`);
   return store.db.prisma.workspace.create({
     data: {
@@ -100,6 +102,7 @@ export async function reserveWorktree(
       path: join(root, subfolder),
       root,
       branch,
+      saved,
       ...beginning,
     },
   });
