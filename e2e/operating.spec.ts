@@ -26,6 +26,7 @@ test("an admin adds a project, gives it a budget and a forge, and removes it", a
   await dialog.getByLabel("Folder").fill(folder);
   await dialog.getByLabel("Set-up command").fill("npm ci");
   await dialog.getByLabel("Dollars").fill("12.5");
+  await dialog.getByLabel("Hosts and local ports").fill("docs.example.com\n127.0.0.1:5432");
   await button(dialog, "Add project").click();
   await expect(dialog.getByRole("alert")).toContainText("is not a folder on the server");
   await look(page, "project-dialog");
@@ -48,6 +49,7 @@ test("an admin adds a project, gives it a budget and a forge, and removes it", a
   await expect(dialog).toBeHidden();
   expect((await server.api("/projects")).items[1]).toMatchObject({
     name: "manual",
+    access: { hosts: ["docs.example.com", "127.0.0.1:5432"] },
     setup: "npm ci",
     budget: null,
   });

@@ -28,6 +28,8 @@ export type Boundary = Access & {
   variables: Record<string, string>;
   /** The server's own secrets. A variable that holds one is withheld, whatever its name. */
   secrets: string[];
+  /** Starts faster, without the package managers' settings and registries. */
+  gitOnly?: boolean;
   /** Gets the package registries' credentials, as the set-up command does. */
   installs?: boolean;
   /**

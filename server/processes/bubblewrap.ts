@@ -52,11 +52,11 @@ export async function bubblewrapCommand(
   return [
     ...[bwrap, ...isolation, ...mounts.flat(), ...devices],
     ...links.flatMap(({ path, to }) => ["--symlink", to, path]),
-    ...["--ro-bind", scratch.sockets, SOCKETS],
+    ...(routes.length > 0 ? ["--ro-bind", scratch.sockets, SOCKETS] : []),
     ...[...emptied, ...(seesRoot ? [] : ["/"])].flatMap((path) => ["--remount-ro", path]),
     ...Object.entries(late).flatMap((variable) => ["--setenv", ...variable]),
     ...["--chdir", cwd, "--"],
-    ...bridgeCommand(perl, routes),
+    ...(routes.length > 0 ? bridgeCommand(perl, routes) : []),
   ];
 }
 

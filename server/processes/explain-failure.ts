@@ -12,6 +12,10 @@ const MOST = 3;
 const missing =
   /no such file|ENOENT|not found|not exist|can(no|')t (find|open|access)|permission denied|EACCES/i;
 const unwritable = /read-only file system|EROFS/i;
+const noRoute =
+  /network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|could not resolve host/i;
+const PROXY_ONLY =
+  "The sandbox may be the cause: it reaches other machines only through the proxy in HTTPS_PROXY. For a program that cannot use a proxy, forward a local port to the host, and grant that port in `access.hosts`.";
 const refused = /refused|ECONNREFUSED|(could ?n[o']t|failed to|unable to|cannot) connect/i;
 
 /**
@@ -30,7 +34,7 @@ export function explainFailure(boundary: Boundary, output: string, script = ""):
   const listed = Object.entries(grants)
     .filter(([, values]) => values.length > 0)
     .map(([key, values]) => `  ${key}: ${JSON.stringify([...new Set(values)].slice(0, MOST))}`);
-  if (listed.length === 0) return "";
+  if (listed.length === 0) return noRoute.test(output) ? `\n\n${PROXY_ONLY}` : "";
   const advice =
     "The sandbox may be the cause. If the step needs this, an admin can grant it in Settings → Projects, or in config.yaml:";
   return ["\n", advice, "access:", ...listed].join("\n");

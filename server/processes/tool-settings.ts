@@ -48,7 +48,8 @@ export const settingsLocations = [
 ];
 
 /** Copies of the user's settings for package managers and git, and the registries that those use. */
-export function toolSettings({ installs }: Boundary, env: Env = process.env): Partial<Boundary> {
+export function toolSettings({ installs, gitOnly }: Boundary, env: Env = process.env): Partial<Boundary> {
+  if (gitOnly) return { homeFiles: asHomeFiles(gitSettings(env)) };
   const clean = (text: string) => (installs ? text : withoutCredentials(text));
   const files = Object.entries(packageSettings(env))
     // The sandbox's own proxy is the only one that can be reached.
@@ -70,7 +71,7 @@ export function toolSettings({ installs }: Boundary, env: Env = process.env): Pa
     // It wraps pip to update pyenv's shims, which are read-only here, and would fail every install.
     hidden: [join(env.PYENV_ROOT ?? join(homedir(), ".pyenv"), "pyenv.d/exec/pip-rehash")],
     variables: Object.fromEntries(mirrors.map(([name, value]) => [name, clean(value)])),
-    homeFiles: Object.fromEntries(copies.map(([name, text]) => [name, { text }])),
+    homeFiles: asHomeFiles(copies),
   };
 }
 
@@ -80,6 +81,10 @@ export function registrySettings(texts: string[], installs = false): Pick<Bounda
     .join("\n")
     .replace(/^\s*[#;].*$|<!--[\s\S]*?-->|(xmlns[:\w]*|schemaLocation)="[^"]*"/gm, "");
   return { hosts: hostsIn(text), env: installs ? (text.match(/(?<=\$\{(env\.)?)\w+(?=[}?:-])/g) ?? []) : [] };
+}
+
+function asHomeFiles(copies: (readonly [string, string])[]): Boundary["homeFiles"] {
+  return Object.fromEntries(copies.filter(([, text]) => text).map(([name, text]) => [name, { text }]));
 }
 
 function withoutCredentials(text: string): string {

@@ -36,6 +36,7 @@ async function canaries(root: string) {
     key: "printenv SHOP_API_TOKEN",
     port: `curl -sf --noproxy '*' ${local.url}`,
     host: "curl -sf http://canary.invalid/",
+    told: "curl -s http://canary.invalid/ | grep refused",
   };
   const tries = Object.entries(attempts).map(
     ([name, line]) => `if (${line}) >/dev/null 2>&1; then printf '${name} '; fi`,
@@ -48,7 +49,7 @@ async function canaries(root: string) {
     await server.waitAt(await server.start("neighbour"));
     await server.until(await server.start("attempts"), {
       status: "done",
-      result: "workspace tmp cache project ",
+      result: "workspace tmp cache project told ",
     });
     expect([readFileSync(join(home, ".bashrc"), "utf8"), local.requests]).toEqual(["mine", []]);
   }

@@ -75,7 +75,10 @@ function start({ store, cwd, sandbox, config, ...place }: GitPlace, command: str
     ...place.env,
   };
   // On a machine with no sandbox, no agent has run either.
-  const boundary = boundaryOf(store, sandbox ? { ...sandbox, sandbox: "optional" } : { sandbox: "off" });
+  const boundary = boundaryOf(
+    store,
+    sandbox ? { ...sandbox, sandbox: "optional", gitOnly: true } : { sandbox: "off" },
+  );
   return startProcess(boundary, { command, cwd, env, sockets: true, tidy: !sandbox, signal });
 }
 

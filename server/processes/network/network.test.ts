@@ -1,9 +1,10 @@
 import { createHash, randomBytes } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { canaryServer, runInside, setVariables } from "../../../test/boundary.ts";
+import { boundaryFor, canaryServer, runInside, setVariables } from "../../../test/boundary.ts";
 import { tempFolder } from "../../../test/git.ts";
 import { accessSchema } from "../../settings/access.ts";
 import { parseHost } from "../../settings/hosts.ts";
+import { explainFailure } from "../explain-failure.ts";
 import { isGranted, isTelemetry, mayResolveTo } from "./host-rules.ts";
 
 describe.runIf(process.platform === "linux")("the sandbox's network", () => {
@@ -98,6 +99,11 @@ test.each([
   ["a.test", "a.test:80", "fe80::1", false],
 ])("with the grant %s, %s may resolve to %s: %s", (grant, target, address, may) => {
   expect(mayResolveTo([parseHost(grant)], parseHost(target), address)).toBe(may);
+});
+
+test("the failure of a program that ignores the proxy is explained", () => {
+  expect(explainFailure(boundaryFor(), "Error: getaddrinfo EAI_AGAIN db.test")).toContain("HTTPS_PROXY");
+  expect(explainFailure(boundaryFor(), "2 tests failed")).toBe("");
 });
 
 test("telemetry is told from hosts that work may need", () => {

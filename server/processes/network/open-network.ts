@@ -22,6 +22,7 @@ export type Network = {
  * `sockets` they are served there, for a sandbox that has its own loopback. Otherwise the proxy takes a real port.
  */
 export async function openNetwork(boundary: Boundary, sockets?: string): Promise<Network> {
+  if (boundary.hosts.length === 0) return { routes: [], ports: [], variables: {}, close() {} };
   const grants = boundary.hosts.flatMap((host) => parseHost(host) ?? []);
   const local = grants.flatMap(({ name, port }) => (port && isLoopback(name) ? [{ name, port }] : []));
   const servers: Server[] = [];

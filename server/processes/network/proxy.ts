@@ -12,19 +12,19 @@ export function createProxy(grants: Host[], { onRefused, onConnect }: Boundary):
   function refuse(target: Host): never {
     const host = grantFor(target);
     onRefused?.(host);
-    throw new RequestError(`The sandbox refused the connection to ${host}. A person can allow it.\n`, 403);
+    throw reply(`The sandbox refused the connection to ${host}. A person can allow it.\n`, 403);
   }
 
   async function prepareRequestFunction({ hostname, port, isHttp }: PrepareRequestFunctionOpts) {
     const target = parseHost(`${hostname}:${port}`);
-    if (!target || target.name.startsWith("*")) throw new RequestError("That is not a host name.\n", 400);
+    if (!target || target.name.startsWith("*")) throw reply("That is not a host name.\n", 400);
     if (!isGranted(grants, target)) refuse(target);
     onConnect?.(target);
     const address = `${isHttp ? "http" : "https"}://${formatHost(target)}`;
     const upstreamProxyUrl = !isLoopback(target.name) && getProxyForUrl(address);
     if (upstreamProxyUrl) return { upstreamProxyUrl };
     const found = await lookup(target.name, { all: true, order: "ipv4first" }).catch(() => []);
-    if (!found[0]) throw new RequestError(`The name ${target.name} could not be resolved.\n`, 502);
+    if (!found[0]) throw reply(`The name ${target.name} could not be resolved.\n`, 502);
     const allowed = found.filter(({ address }) => mayResolveTo(grants, target, address));
     if (!allowed[0]) refuse({ name: found[0].address, port });
     return { dnsLookup: resolvedTo(allowed[0], allowed) as typeof Lookup };
@@ -34,6 +34,11 @@ export function createProxy(grants: Host[], { onRefused, onConnect }: Boundary):
   // The library drops a socket that has no address, as a unix socket does.
   return (socket) =>
     proxy.server.emit("connection", Object.defineProperty(socket, "remoteAddress", { value: "sandbox" }));
+}
+
+/** The library knows its error by name, and takes that from the class, which a bundler may rename. */
+function reply(text: string, status: number): Error {
+  return Object.assign(new RequestError(text, status), { name: "RequestError" });
 }
 
 /** The connection goes to the addresses that were checked, since a second lookup could return others. */
