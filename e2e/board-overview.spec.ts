@@ -114,7 +114,7 @@ for (const device of [desktop, phone]) {
       await screenshot(page, "board");
       await expectAccessible(page);
 
-      for (const [name, count] of Object.entries({ Running: 2, Queued: 1, Ended: 3 })) {
+      for (const [name, count] of Object.entries({ Running: 2, Backlog: 1, Ended: 3 })) {
         if (device === phone) await page.getByRole("tab", { name }).click();
         await expect(columnOf(page, name).getByRole("article")).toHaveCount(count);
       }

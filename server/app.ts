@@ -3,6 +3,7 @@ import { ChatInbox } from "./channels/chat/inbox.ts";
 import { Outbox } from "./channels/outbox/outbox.ts";
 import { startScheduler } from "./channels/schedules/scheduler.ts";
 import { auditCommits } from "./flow-runs/audit-commits.ts";
+import { watchBacklog } from "./flow-runs/backlog/review-backlog.ts";
 import { rememberAnswers } from "./flow-runs/past-answers.ts";
 import { signalOf } from "./flow-runs/signal-of.ts";
 import { Watchers } from "./flow-runs/watch.ts";
@@ -76,12 +77,14 @@ export async function openApp(options: AppOptions): Promise<App> {
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
     const activity = watchActivity(core);
     opened(startUpkeep(core));
-    opened(watchDeadlines(core));
     const budgets = opened(watchBudgets(core));
 
     const outbox = opened(new Outbox(core, channels, { delivers: !worker }));
     const runner = opened(new Runner(core, makeQueue));
     if (options.runner) await runner.start();
+    // These commit at once, so they come after all that listen to commits.
+    opened(watchDeadlines(core));
+    opened(watchBacklog(core));
     return {
       ...core,
       runner,

@@ -15,6 +15,9 @@ export const limits = {
   result: 8 * MB,
   resultDepth: 256,
   childDepth: 8,
+  /** In characters. */
+  title: 200,
+  prerequisites: 50,
   /** How many of a flow's last ended flow runs Insights, replay and `self-improve` read. */
   sample: { least: 3, usual: 10, most: 50 },
   /** A search counts this many cards in a column, and one more to tell that it stopped. */

@@ -23,9 +23,9 @@ async function newSite(options: SiteOptions) {
 /** The REST API with one token. */
 export function restClient(url: string, token: string) {
   /** A GET, or with a body a POST. */
-  async function send(path: string, body?: object, headers = {}) {
+  async function send(path: string, body?: object, headers = {}, method = body ? "POST" : "GET") {
     const reply = await fetch(`${url}/api${path}`, {
-      method: body ? "POST" : "GET",
+      method,
       headers: {
         authorization: `Bearer ${token}`,
         "content-type": "application/json",

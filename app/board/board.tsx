@@ -5,7 +5,6 @@ import { Search } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { useEffect, useState, useSyncExternalStore } from "react";
 import { flushSync } from "react-dom";
-import type { Lane } from "@/server/store/flow-run.ts";
 import { boardAddress, setQuery } from "../client/address";
 import { trpc } from "../client/api";
 import { MessageDialog } from "../messages/message-dialog";
@@ -17,10 +16,10 @@ import { Column, Count, laneLabels } from "./column";
 import { isFiltered, useFilter } from "./filter";
 import { FilterBar } from "./filter-bar";
 import { notePlace, useReturnToPlace } from "./place";
-import { useLanes } from "./use-lanes";
+import { type ColumnName, useLanes } from "./use-lanes";
 
-const columns: Lane[] = ["queued", "running", "needs_you", "ended"];
-const tabs: Lane[] = ["needs_you", "running", "queued", "ended"];
+const columns: ColumnName[] = ["backlog", "running", "needs_you", "ended"];
+const tabs: ColumnName[] = ["needs_you", "running", "backlog", "ended"];
 
 const wideScreen = () => matchMedia("(width >= 64rem)");
 
@@ -43,8 +42,10 @@ export function Board() {
   // Until the reader opens or folds them, the filters show while one is set.
   const [chosen, setFiltering] = useState<boolean | undefined>(isFiltered(filter) || undefined);
   const filtering = chosen ?? isFiltered(filter);
-  const counts: Partial<Record<Lane, number>> =
-    useQuery(trpc.board.counts.queryOptions(filter, { placeholderData: keepPreviousData })).data ?? {};
+  const { data } = useQuery(trpc.board.counts.queryOptions(filter, { placeholderData: keepPreviousData }));
+  const counts: Partial<Record<ColumnName, number>> = data
+    ? { ...data, backlog: data.backlog + data.queued }
+    : {};
 
   const lanes = useLanes(wide ? columns : [tab], filter);
 

@@ -1,7 +1,6 @@
 import clsx from "clsx";
 import { useEffect, useEffectEvent, useRef } from "react";
 import { limits } from "@/server/limits.ts";
-import type { Lane } from "@/server/store/flow-run.ts";
 import { alikeIn } from "../cards/answer-together";
 import { SetupNotice } from "../first-run/setup-notice";
 import { Button } from "../ui/button";
@@ -10,18 +9,18 @@ import { Empty, QueryState } from "../ui/query-state";
 import { StatusIcon } from "../ui/status-icon";
 import { BoardCard } from "./board-card";
 import { clearFilter, type Filter, isFiltered } from "./filter";
-import type { LoadedLane } from "./use-lanes";
+import type { ColumnName, LoadedLane } from "./use-lanes";
 
 const AllClear = loadLater(async () => (await import("../first-run/all-clear")).AllClear);
 
-export const laneLabels: Record<Lane, string> = {
-  queued: "Queued",
+export const laneLabels: Record<ColumnName, string> = {
+  backlog: "Backlog",
   running: "Running",
   needs_you: "Needs you",
   ended: "Ended",
 };
 
-export function Count({ lane, count, filter }: { lane: Lane; count?: number; filter: Filter }) {
+export function Count({ lane, count, filter }: { lane: ColumnName; count?: number; filter: Filter }) {
   const urgent = lane === "needs_you" && Boolean(count);
   const capped = filter.search && count && count > limits.searchCount;
   return (
@@ -49,7 +48,9 @@ export function Column({
   const urgent = lane === "needs_you";
 
   const empty = !urgent ? (
-    <p className="py-10 text-center text-muted">Nothing {lane === "ended" ? "has ended" : `is ${lane}`}</p>
+    <p className="py-10 text-center text-muted">
+      Nothing {lane === "ended" ? "has ended" : lane === "backlog" ? "is in the backlog" : `is ${lane}`}
+    </p>
   ) : isFiltered(filter) ? (
     <Empty title="No waiting card matches" action={<Button onClick={clearFilter}>Show every card</Button>} />
   ) : (

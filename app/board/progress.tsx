@@ -16,7 +16,7 @@ const endings = { done: "Done", failed: "Failed", stopped: "Stopped" };
 export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: string }) {
   const { id, status, lane, step, run } = flowRun;
   const ref = useSteady<HTMLDivElement>();
-  const ended = status !== "running" && status !== "waiting";
+  const ended = status === "done" || status === "failed" || status === "stopped";
   const doing = run?.setting_up ? "Setting up" : run?.role === "orchestrator" ? "Orchestrator" : step;
 
   return (

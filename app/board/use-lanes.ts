@@ -6,6 +6,9 @@ import { queryClient, trpc } from "../client/api";
 import { refresh, useChanges } from "../client/live";
 import type { Filter } from "./filter";
 
+/** The Backlog column also holds the flow runs that are queued. */
+export type ColumnName = Exclude<Lane, "queued">;
+
 const PAGE_SIZE = 15;
 /** However busy the engine is, the columns that need nobody are read at most this often. */
 const CALM_REST_MS = 400;
@@ -13,7 +16,7 @@ const CALM_REST_MS = 400;
 const KEPT_MS = 30 * 60_000;
 
 /** A column's cards, a page at a time, read again only for a change that could show in them. */
-function useLane(lane: Lane, filter: Filter, shown: Lane[]) {
+function useLane(lane: ColumnName, filter: Filter, shown: ColumnName[]) {
   const enabled = shown.includes(lane);
   const urgent = lane === "needs_you";
   const options = trpc.board.lane.infiniteQueryOptions(
@@ -36,7 +39,11 @@ function useLane(lane: Lane, filter: Filter, shown: Lane[]) {
     if (urgent ? !waits : ids.length === 0) return false;
     // Newcomers join the end of an open column, which is not loaded yet. A claim can bring an older card to Mine.
     return (
-      lane === "ended" || !query.hasNextPage || query.isFetching || (filter.mine === true && acted.length > 0)
+      lane === "ended" ||
+      lane === "backlog" ||
+      !query.hasNextPage ||
+      query.isFetching ||
+      (filter.mine === true && acted.length > 0)
     );
   }
 
@@ -50,12 +57,12 @@ function useLane(lane: Lane, filter: Filter, shown: Lane[]) {
   return { query, cards };
 }
 
-export type LoadedLane = ReturnType<typeof useLane> & { lane: Lane };
+export type LoadedLane = ReturnType<typeof useLane> & { lane: ColumnName };
 
 /** The columns on show. They are read at different times, so a flow run that has moved shows only where it came last. */
-export function useLanes(shown: Lane[], filter: Filter): LoadedLane[] {
+export function useLanes(shown: ColumnName[], filter: Filter): LoadedLane[] {
   const loaded = {
-    queued: useLane("queued", filter, shown),
+    backlog: useLane("backlog", filter, shown),
     running: useLane("running", filter, shown),
     needs_you: useLane("needs_you", filter, shown),
     ended: useLane("ended", filter, shown),

@@ -3,6 +3,7 @@ import { Badge } from "./badge";
 import { StatusIcon } from "./status-icon";
 
 export const statusLooks = {
+  backlog: { label: "Backlog", tone: "neutral", icon: "backlog" },
   running: { label: "Running", tone: "neutral", icon: "running" },
   waiting: { label: "Needs you", tone: "accent", icon: "needs_you" },
   done: { label: "Done", tone: "success", icon: "done" },

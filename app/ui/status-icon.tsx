@@ -1,6 +1,7 @@
 import { CircleCheck, CircleDashed, CircleDot, CirclePlay, CircleSlash, CircleX } from "lucide-react";
 
 const icons = {
+  backlog: [CircleDashed, "text-muted"],
   queued: [CircleDashed, "text-muted"],
   running: [CirclePlay, "text-muted"],
   needs_you: [CircleDot, "text-accent"],

@@ -8,7 +8,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { createGunzip } from "node:zlib";
 
 const { url, cookies, count } = workerData;
-const REST_MS = { needs_you: 0, queued: 400, running: 400, ended: 400 };
+const REST_MS = { needs_you: 0, backlog: 400, running: 400, ended: 400 };
 const COUNT_REST_MS = 100;
 const agent = new Agent({ keepAlive: true });
 const tally = { requests: 0, changes: 0 };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { causeNames } from "../engine/waits.ts";
+import { limits } from "../limits.ts";
 
 /** The largest that both databases' integer columns hold. */
 const MAX_ID = 2 ** 31 - 1;
@@ -16,6 +17,16 @@ export const label = z
   .trim()
   .min(1)
   .regex(/^\P{Cc}{0,60}$/u, "must be one line of at most 60 characters");
+export const title = z
+  .string()
+  .trim()
+  .min(1)
+  .max(limits.title, `must be at most ${limits.title} characters`)
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must be one line of text");
+export const after = z
+  .array(id)
+  .max(limits.prerequisites, `must name at most ${limits.prerequisites} flow runs`)
+  .describe("The flow runs that it waits for, and whose work it starts from.");
 export const pausing = z.strictObject({ id, paused: z.boolean().default(true) });
 export const project = z
   .union([id, z.string()], "must be a project's id or name")

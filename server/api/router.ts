@@ -1,6 +1,7 @@
 import { accountRouter } from "./routers/account.ts";
 import { agentsRouter } from "./routers/agents.ts";
 import { auditRouter } from "./routers/audit.ts";
+import { backlogRouter } from "./routers/backlog.ts";
 import { boardRouter } from "./routers/board.ts";
 import { chatRouter } from "./routers/chat.ts";
 import { deliveriesRouter } from "./routers/deliveries.ts";
@@ -30,6 +31,7 @@ export const appRouter = router({
   account: accountRouter,
   agents: agentsRouter,
   audit: auditRouter,
+  backlog: backlogRouter,
   board: boardRouter,
   chat: chatRouter,
   deliveries: deliveriesRouter,

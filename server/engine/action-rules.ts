@@ -3,6 +3,7 @@ import { findStep } from "../flows/find-step.ts";
 import type { Flow, Step } from "../flows/flow.ts";
 import type { ActionName, ActionValues } from "./actions.ts";
 import { answer, checkAnswer, checkDestination, runAgain } from "./answers.ts";
+import { goOnWithout } from "./backlog.ts";
 import type { Draft } from "./draft.ts";
 import { decideHosts } from "./failure.ts";
 import { handBack, resume } from "./pause.ts";
@@ -44,6 +45,7 @@ export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
       draft.state.run = null;
       handBack(draft, wait);
       const to = findStep(draft.flow, values.step);
+      draft.state.readying = undefined;
       if (!to) finish(draft);
       else if (values.answer === undefined) runStep(draft, to);
       else answer(draft, { answer: values.answer }, { ...wait, target: "step", exchanges: [] }, to);
@@ -59,6 +61,7 @@ export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
     },
     apply(draft, { for_flow_run }, wait, step) {
       const { detail } = wait;
+      if (draft.state.backlog) return goOnWithout(draft, wait);
       if (detail?.type === "budget") return goOnUnlessHeld(draft);
       if (detail?.type !== "permission") return choose(draft, step);
       if (detail.request.hosts) return decideHosts(draft, detail.request.hosts, true, wait, step);

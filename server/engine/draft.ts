@@ -23,7 +23,9 @@ const SUMMARY_LENGTH = 300;
 
 type NewRun = Pick<Run, "role" | "step"> & Partial<Omit<Run, "id" | "phase" | "since">>;
 type NewWait = Pick<Wait, "cause" | "question"> &
-  Partial<Pick<Wait, "options" | "target" | "exchanges" | "detail" | "deadline" | "failure" | "unchosen">>;
+  Partial<
+    Pick<Wait, "options" | "target" | "exchanges" | "detail" | "deadline" | "failure" | "unchosen" | "lost">
+  >;
 type Unstamped<Event> = Event extends unknown ? Omit<Event, "transition"> : never;
 
 /** One transition in the making. It replaces parts of its own copy of the state, and changes none in place. */
@@ -192,10 +194,10 @@ export class Draft {
     if (wait.proposer !== undefined) this.effects.push({ type: "cancel", runId: wait.proposer });
     this.state.settled = { wait: wait.id, seq: this.state.seq, by: this.stamp.actor.name, action, reason };
     this.state.wait = null;
-    this.state.status = "running";
+    this.state.status = this.state.backlog ? "backlog" : "running";
   }
 
-  end(status: Exclude<Status, "running" | "waiting">): void {
+  end(status: Exclude<Status, "backlog" | "running" | "waiting">): void {
     const { run } = this.state;
     if (run) this.effects.push({ type: "cancel", runId: run.id });
     if (run?.phase === "queued") this.#countIfNotBegun(run, -1);

@@ -1,7 +1,16 @@
 import type { Json } from "../flows/flow.ts";
 import type { Action, ActionName, ActionValues } from "./actions.ts";
 import type { Allowed, PermissionRequest, Rule } from "./permission.ts";
-import type { ApprovalDetail, BudgetDetail, Follows, Member, Run, Status, StepOutcome } from "./state.ts";
+import type {
+  ApprovalDetail,
+  BudgetDetail,
+  Follows,
+  Issue,
+  Member,
+  Run,
+  Status,
+  StepOutcome,
+} from "./state.ts";
 import type { Usage } from "./usage.ts";
 import type { Cause } from "./waits.ts";
 
@@ -48,6 +57,11 @@ export type Started = {
   /** The store fills it in. */
   flow_run_id?: number;
   args: Record<string, Json>;
+  title?: string;
+  issue?: Issue;
+  after?: number[];
+  /** It waits in the backlog until it is admitted. */
+  backlog?: { held?: true };
   /** Nothing runs until a person allows it. */
   approval?: { question: string; detail: ApprovalDetail };
   /** The branch, tag or commit that its worktree starts from. */
@@ -83,6 +97,8 @@ export type RunInput =
   | { type: "warning"; run_id: number; message: string }
   /** Something that an operation is about to do outside the server, or has done there. */
   | { type: "progress"; run_id: number; message: string }
+  /** The work is saved, and others may build on it. */
+  | { type: "ready"; run_id: number; commit: string | null }
   /** The work is saved, which is the end of the flow run. */
   | { type: "ended"; run_id: number; status: "done" };
 
@@ -118,11 +134,22 @@ export type BudgetChanged = {
   detail: BudgetDetail;
 };
 
+/** `as_of` is the number of events that the server saw when it decided. */
+export type BacklogInput = (
+  | { type: "held"; until?: number }
+  | { type: "released" }
+  | { type: "moved"; rank: number }
+  | { type: "edited"; title?: string | null; args?: Record<string, Json>; after?: number[] }
+  /** Its prerequisites are ready, and it is its turn. */
+  | { type: "admitted" }
+  | { type: "prerequisites_lost"; ids: number[]; question: string }
+) & { as_of?: number };
+
 /** The deadline of a wait has passed. */
 export type WaitTimedOut = { type: "wait_timed_out"; wait_id: number };
 
 /** What ends or changes the standstill of a run, other than an action on a wait. */
-type Wake = BudgetFreed | BudgetChanged | WaitTimedOut | { type: "try_now" };
+type Wake = BacklogInput | BudgetFreed | BudgetChanged | WaitTimedOut | { type: "try_now" };
 
 type Recordable = RunInput | ActionInput | Claim | Wake | MessageInput | PauseInput;
 

@@ -23,6 +23,7 @@ export function replayHistory(
   const events: HistoryEvent[] = [];
   for (const { input, stamp } of history.flatMap((event) => recordedInput(event) ?? [])) {
     if (input.type === "started") flow = bindArguments(parsed, input.args);
+    if (input.type === "edited" && input.args) flow = bindArguments(parsed, input.args);
     const next =
       input.type === "started" ? start(flow, input, stamp) : state && transition(flow, state, input, stamp);
     state = next?.state;

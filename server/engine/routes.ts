@@ -58,6 +58,12 @@ export function runStep(
   step: Step,
   carried?: Partial<Pick<Run, "exchanges" | "retries" | "again" | "continues">>,
 ): void {
+  // Others are to build on its work, so that is saved first.
+  if (step.ready && !carried) {
+    Object.assign(draft.state, { step: step.id, readying: true });
+    draft.queueRun({ role: "save", step: step.id });
+    return;
+  }
   begin(draft, step);
   if (step.kind !== "ask" || hasChildren(step)) {
     draft.queueRun({ role: "step", step: step.id, ...carried });

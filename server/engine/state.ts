@@ -4,14 +4,14 @@ import type { PermissionRequest, Rule } from "./permission.ts";
 import type { StepMap } from "./step-map.ts";
 import type { Cause } from "./waits.ts";
 
-export const statuses = ["running", "waiting", "done", "failed", "stopped"] as const;
+export const statuses = ["backlog", "running", "waiting", "done", "failed", "stopped"] as const;
 export type Status = (typeof statuses)[number];
 
 export type Exchange = { question: string; answer: string; note?: string };
 
 export type Run = {
   id: number;
-  /** A `save` run puts the flow run's work on its branch, before it may end as done. */
+  /** A `save` run puts the flow run's work on its branch, before it may be ready or done. */
   role: "step" | "orchestrator" | "save";
   /** For the other roles, the step that it follows. */
   step: string;
@@ -112,6 +112,8 @@ export type Wait = {
   exchanges?: Exchange[];
   /** The step's `if` could not be worked out, so nothing may run the step without it. */
   unchosen?: true;
+  /** The prerequisites that were stopped or failed. */
+  lost?: number[];
   /** When it closes by itself, and its step fails. */
   deadline?: number;
   detail?: WaitDetail;
@@ -142,11 +144,28 @@ export type StepCount = {
 
 export type StepOutcome = { result: Json; error: string | null; note: string | null };
 
+/** A flow run's place before it begins. A lower rank begins first. `until` is when a hold ends by itself. */
+export type Backlog = { rank: number; held?: true; until?: number };
+
+/** The forge's issue that a flow run was imported from. */
+export type Issue = { number: number; url: string };
+
 /** The part of the state that each commit writes. It stays small however large the results are. */
 export type Progress = {
   status: Status;
   /** The number of events in history. */
   seq: number;
+  /** Absent where it has the default: see `titleOf`. */
+  title?: string;
+  issue?: Issue;
+  /** Its prerequisites: the flow runs whose work it starts from. */
+  after?: number[];
+  /** Present until it begins. */
+  backlog?: Backlog;
+  /** It saves its work, and then runs a step that is marked `ready`. */
+  readying?: true;
+  /** Others may build on its work, as it was in this commit. Null where it has no branch. */
+  ready?: { commit: string | null };
   /** The step that runs, waits, or ended last. */
   step: string;
   steps: StepMap<StepCount>;
@@ -176,7 +195,7 @@ export type Progress = {
 export type State = Progress & { id: number; args: Record<string, Json>; outcomes: StepMap<StepOutcome> };
 
 export function hasEnded({ status }: Pick<Progress, "status">): boolean {
-  return status !== "running" && status !== "waiting";
+  return status === "done" || status === "failed" || status === "stopped";
 }
 
 export const isPaused = ({ wait, pausedAbove }: Progress) => wait?.cause === "paused" || pausedAbove === true;

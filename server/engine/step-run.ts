@@ -4,7 +4,7 @@ import type { HistoryEvent, RunEnded, RunInput } from "./events.ts";
 import { askForHosts, stepFailed } from "./failure.ts";
 import { forgetDelivered } from "./messages.ts";
 import type { PermissionRequest } from "./permission.ts";
-import { choose, leave, waitAsFailed } from "./routes.ts";
+import { choose, leave, runStep, waitAsFailed } from "./routes.ts";
 import { waitForBudget } from "./standstill.ts";
 import type { Run } from "./state.ts";
 import { runsOnce, takesAnswer } from "./steps.ts";
@@ -47,6 +47,11 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
       draft.state.run = null;
       ended(draft, run, input, event);
       break;
+    case "ready":
+      draft.closeWait(null);
+      Object.assign(draft.state, { run: null, readying: undefined, ready: { commit: input.commit } });
+      runStep(draft, stepOf(draft.flow, run.step), {});
+      break;
     case "run_paused":
       draft.closeWait(null);
       draft.resumeRun(
@@ -83,7 +88,8 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
 
 function expects({ state }: Draft, { phase, role }: Run, input: RunInput): boolean {
   if (phase === "parked") return false;
-  if (input.type === "ended") return role === "save" && !state.wait;
+  if (input.type === "ended" || input.type === "ready")
+    return role === "save" && !state.wait && (input.type === "ready") === Boolean(state.readying);
   if (input.type === "run_started") return phase === "queued";
   if (input.type === "permission_asked") return phase === "running" && !state.wait;
   return true;

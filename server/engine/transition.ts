@@ -1,6 +1,7 @@
 import { stepOf } from "../flows/find-step.ts";
 import type { Flow } from "../flows/flow.ts";
 import { act, claim, take, timeOut } from "./act.ts";
+import { hearBacklog } from "./backlog.ts";
 import { Draft } from "./draft.ts";
 import type { Effect, HistoryEvent, Input, Stamp, Started } from "./events.ts";
 import { checkMessage, hearMessage, keepMessage } from "./messages.ts";
@@ -29,11 +30,20 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "permission_allowed":
     case "budget_spent":
     case "limit_reached":
+    case "ready":
     case "ended":
     case "warning":
     case "progress":
       if (state.run?.id === input.run_id) hearRun(draft, state.run, input);
       else if (state.wait?.proposer === input.run_id) hearProposer(draft, state.wait, input);
+      break;
+    case "held":
+    case "released":
+    case "moved":
+    case "edited":
+    case "admitted":
+    case "prerequisites_lost":
+      hearBacklog(draft, input);
       break;
     case "take":
       take(draft, input.run_id);
@@ -89,6 +99,10 @@ export function start(flow: Flow, input: Started, stamp: Stamp): Transition {
   const draft = new Draft(flow, empty, stamp);
   draft.record(input);
   if (input.base) draft.state.base = input.base;
+  if (input.title) draft.state.title = input.title;
+  if (input.issue) draft.state.issue = input.issue;
+  if (input.after?.length) draft.state.after = input.after;
+  if (input.backlog) draft.state.backlog = { ...input.backlog, rank: empty.id };
   if (message) checkMessage(message);
   if (message) keepMessage(draft, { ...message, followsUp: true });
   if (follows) draft.state.follows = follows;
@@ -98,6 +112,7 @@ export function start(flow: Flow, input: Started, stamp: Stamp): Transition {
     draft.keepOutcome(step, draft.emit({ type: "step_ended", step, ...outcome }));
   }
   if (approval) draft.openWait({ cause: "approval", ...approval });
+  else if (input.backlog) draft.state.status = "backlog";
   // Its `if` may no longer hold, but a person has asked for this step.
   else if (follows?.run || follows?.child) runStep(draft, first, { continues: follows.run ?? follows.child });
   else choose(draft, first);

@@ -104,6 +104,15 @@ const definitions = {
     withinRun: true,
     effects: { retry: "Goes on from where it was" },
   },
+  prerequisite: {
+    label: "Blocked",
+    actions: ["allow", "stop"],
+    told: "lost a prerequisite",
+    waitsFor: "on a prerequisite",
+    trouble: true,
+    hint: "Allow goes on without that work. To wait for another flow run instead, edit this one.",
+    effects: { allow: "Goes on without that work" },
+  },
   approval: {
     label: "Approval",
     actions: ["allow", "deny", "stop"],

@@ -10,6 +10,6 @@ export function whatHappened(state: Progress): string {
     ? `The flow run has ended as ${state.status}.`
     : wait
       ? `The flow run now waits at ${wait.step}.`
-      : "The flow run is running.";
+      : `The flow run is ${state.backlog ? "in the backlog" : "running"}.`;
   return last ? `${last} ${now}` : now;
 }

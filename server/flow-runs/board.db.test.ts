@@ -47,11 +47,21 @@ test("a column pages through every card once, the oldest first, with filters and
   }
   const odd = started.flatMap(({ id }, index) => (index % 2 ? [[id, `Decide: Common ${index}?`]] : []));
   expect(seen).toEqual(odd.sort(([a], [b]) => a - b));
-  expect(await countOpenLanes(app, { cause: "question" })).toEqual({ queued: 0, running: 0, needs_you: 320 });
+  expect(await countOpenLanes(app, { cause: "question" })).toEqual({
+    backlog: 0,
+    queued: 0,
+    running: 0,
+    needs_you: 320,
+  });
   expect((await countOpenLanes(app, { search: "comm" })).needs_you).toBe(101);
   expect((await countOpenLanes(app, { search: "31", mine: "odd" })).needs_you).toBeGreaterThanOrEqual(6);
   expect((await countOpenLanes(app, { search: "31", mine: "nobody" })).needs_you).toBe(0);
-  expect(await countOpenLanes(app, { cause: "budget" })).toEqual({ queued: 0, running: 0, needs_you: 0 });
+  expect(await countOpenLanes(app, { cause: "budget" })).toEqual({
+    backlog: 0,
+    queued: 0,
+    running: 0,
+    needs_you: 0,
+  });
 });
 
 test("every open board hears who acted, and a read that boards share is never older than that news", async () => {

@@ -8,7 +8,7 @@ import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunHead } from "../store/flow-run.ts";
 import { readBriefHistories } from "../store/read-flow-runs.ts";
 import { followUpKey } from "./follow-ups.ts";
-import { type Beginning, beginOnce } from "./start-flow-run.ts";
+import { type Beginning, beginOnce, inheritedFrom } from "./start-flow-run.ts";
 
 /** Where a follow-up begins. `run` is the run whose conversation it continues, and `child` the child that had it. */
 type Place = { step: string; run?: number; child?: number };
@@ -44,7 +44,7 @@ export async function continuationOf(
   const follows = { earlier: [...(state.follows?.earlier ?? []), id], ...place };
   return {
     runnable: { name, flow, source: await core.flowRuns.copies.source(flowHash) },
-    input: { args: state.args, base: state.base, fork: { flow_run_id: id, step, steps }, follows },
+    input: { ...inheritedFrom(ended), args: state.args, fork: { flow_run_id: id, step, steps }, follows },
   };
 }
 

@@ -9,7 +9,7 @@ import { isTrial } from "../store/flow-run.ts";
 import { readBriefHistories, readEvents } from "../store/read-flow-runs.ts";
 import { findWorkspace, isInGit } from "../workspace/workspace.ts";
 import { argumentsFor } from "./past-arguments.ts";
-import { beginFlowRun, runnableFlow } from "./start-flow-run.ts";
+import { beginFlowRun, inheritedFrom, runnableFlow } from "./start-flow-run.ts";
 import { workspaceIdOf } from "./workspaces.ts";
 
 export type ForkRequest = {
@@ -57,7 +57,7 @@ export async function forkFlowRun(core: Core, request: ForkRequest, actor: Actor
     {
       projectId: head.projectId,
       runnable,
-      input: { args, fork, base: head.state.base },
+      input: { ...inheritedFrom(head), args, fork },
       origin: head.origin,
     },
     actor,

@@ -81,6 +81,30 @@ export async function readLane(core: Core, { lane, limit, after, ...filter }: La
   return { items: shown, next: last ? { since: last.since, id: last.id } : null };
 }
 
+export type BacklogRequest = Omit<LaneRequest, "lane"> & { after?: { rank?: number } };
+
+/** The Backlog column: first those that are queued, and then those that have not begun, in their order. */
+export async function readBacklog(core: Core, { limit, after, ...filter }: BacklogRequest) {
+  const rank = after?.rank;
+  const queued =
+    rank === undefined ? await readLane(core, { ...filter, lane: "queued", limit, after }) : null;
+  if (queued?.next) return queued;
+  const rest = rank !== undefined && { OR: [{ rank: { gt: rank } }, { rank, id: { gt: after?.id } }] };
+  const heads = await core.flowRuns.heads({
+    where: whereOf(filter, await searchFor(core, filter.search), { lane: "backlog", ...rest }),
+    orderBy: [{ rank: "asc" }, { id: "asc" }],
+    take: limit + 1,
+  });
+  const items = await summaries(core, heads.slice(0, limit));
+  const last = heads.length > limit ? heads[limit - 1] : undefined;
+  return {
+    items: [...(queued?.items ?? []), ...items],
+    next: last
+      ? { since: new Date(last.since).toISOString(), id: last.id, rank: last.state.backlog?.rank }
+      : null,
+  };
+}
+
 /** Ended flow runs are not counted: there is no bound to them. */
 export async function countOpenLanes(core: Core, filter: Filter) {
   const found = await searchFor(core, filter.search);
@@ -90,10 +114,11 @@ export async function countOpenLanes(core: Core, filter: Filter) {
     : {};
   const count = (lane: Lane) =>
     core.db.prisma.flowRun.count({ where: whereOf(filter, found, { lane }), ...cap });
-  const [queued, running, needs_you] = await Promise.all([
+  const [backlog, queued, running, needs_you] = await Promise.all([
+    count("backlog"),
     count("queued"),
     count("running"),
     count("needs_you"),
   ]);
-  return { queued, running, needs_you };
+  return { backlog, queued, running, needs_you };
 }

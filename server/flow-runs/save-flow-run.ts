@@ -18,6 +18,8 @@ const SUBJECT_LENGTH = 72;
 type Options = {
   /** It has run its last step, and is `done` once this succeeds. */
   finishing?: boolean;
+  /** Other flow runs are to build on its work, so all of it must be saved. */
+  sharing?: boolean;
   /** The answer to the card of an earlier try. */
   chosen?: string;
   warn?(message: string): void;
@@ -28,17 +30,18 @@ type Options = {
 export async function saveFlowRun(
   store: Store,
   flowRunId: number,
-  { finishing, chosen, warn, signal }: Options = {},
+  { finishing, sharing, chosen, warn, signal }: Options = {},
 ) {
   const worktree = await findWorkspace(store, flowRunId);
-  if (worktree && finishing) await adoptWorkspace(store, worktree);
+  const isRun = finishing || sharing;
+  if (worktree && isRun) await adoptWorkspace(store, worktree);
   // One that is to be made again, as after a restore, is saved from its last snapshot.
   if (!isWorktree(worktree) || !(worktree.stage === "ready" || awaitsRebuild(worktree))) return;
   const flowRun = await readFlowRun(store, flowRunId);
   const message = subjectOf(flowRun);
   const isLast = finishing || flowRun.lane === "ended";
   // Only a run may report a missing worktree, because the next one then makes it again.
-  if (!finishing && worktree.stage === "ready" && !isPresent(worktree)) return;
+  if (!isRun && worktree.stage === "ready" && !isPresent(worktree)) return;
   try {
     if (flowRun.isolated && (finishing || flowRun.status === "done"))
       await releaseChild(store, flowRunId, { message, chosen });
@@ -62,7 +65,7 @@ export async function saveFlowRun(
       ...(isOver && { stage: "saved" }),
     });
     // At a wait, later steps may yet clear it up.
-    if (finishing || !(error instanceof UnclearWork)) throw error;
+    if (isRun || !(error instanceof UnclearWork)) throw error;
   }
 }
 

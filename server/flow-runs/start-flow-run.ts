@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Actor, Started } from "../engine/events.ts";
+import type { Issue } from "../engine/state.ts";
 import { Refusal } from "../errors.ts";
 import { checkArguments, inspectArguments } from "../flows/arguments.ts";
 import { bindArguments } from "../flows/bind-arguments.ts";
@@ -9,7 +10,9 @@ import type { Flow } from "../flows/flow.ts";
 import { checkBase } from "../projects/bases.ts";
 import { catalogOf, findProject, type Project } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
-import type { FlowRun, FlowRunIdentity, Origin } from "../store/flow-run.ts";
+import type { FlowRun, FlowRunHead, FlowRunIdentity, Origin } from "../store/flow-run.ts";
+import { checkAfter } from "./backlog/prerequisites.ts";
+import { afterReview } from "./backlog/review-backlog.ts";
 
 export type RunnableFlow = { name: string; scope: string; source: string; flow: Flow };
 
@@ -25,6 +28,12 @@ export type StartRequest = {
   project?: number | string;
   /** The branch, tag or commit that its worktree starts from. */
   base?: string;
+  title?: string;
+  /** It stays in the backlog until it is released. */
+  hold?: boolean;
+  /** The flow runs that it waits for, and whose work it starts from. */
+  after?: number[];
+  issue?: Issue;
   /** A second start with the same key gives the first one's flow run. */
   key?: string;
   /** What the card calls an outside agent that asks. Nothing then runs until a person allows it. */
@@ -89,19 +98,31 @@ async function startAnew(
         detail: { type: "start", flow: name, scope, args },
       }
     : undefined;
+  const { title, issue, hold } = request;
+  const after = request.after?.length ? await checkAfter(core, request.after) : undefined;
+  const backlog = hold ? { held: true as const } : after ? {} : turnIn(project);
   const beginning = {
     projectId: project.id,
     runnable,
-    input: { args, approval, base },
+    input: { args, approval, base, title, issue, after, backlog },
     key: request.storedKey,
   };
-  return beginFlowRun(core, beginning, actor);
+  const flowRun = await beginFlowRun(core, beginning, actor);
+  return backlog && !hold ? afterReview(core, flowRun.id) : flowRun;
 }
 
 async function startedWith(core: Core, startKey: string): Promise<FlowRun | undefined> {
   const row = await core.db.prisma.flowRun.findUnique({ where: { startKey }, select: { id: true } });
   return row ? core.flowRuns.read(row.id) : undefined;
 }
+
+/** What a fork or a follow-up keeps. If the first never left the backlog, the new one waits there in its place. */
+export function inheritedFrom({ state: { base, title, issue, after, backlog } }: FlowRunHead) {
+  return { base, title, issue, after, backlog: backlog && {} };
+}
+
+/** In a project with a limit, every start takes its turn in the backlog. */
+export const turnIn = ({ atOnce }: Project): Started["backlog"] => (atOnce === null ? undefined : {});
 
 export type Beginning = {
   projectId: number;

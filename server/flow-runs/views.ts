@@ -1,11 +1,13 @@
 import { listenerOf, undelivered } from "../engine/messages.ts";
 import { hasEnded, type Proposal, type Wait } from "../engine/state.ts";
 import { hasChildren, mayHaveAgent, takesAnswer } from "../engine/steps.ts";
+import { titleOf } from "../engine/title.ts";
 import { findStep, stepOf } from "../flows/find-step.ts";
 import { asRaised } from "../spending/budgets.ts";
 import type { Core } from "../store/core.ts";
 import { type FlowRun, type FlowRunHead, laneOf } from "../store/flow-run.ts";
 import { type Cost, costIn, ledgerKeys, readLedgers } from "../store/ledger.ts";
+import { backlogViews } from "./backlog/backlog-view.ts";
 import { followUpsOf } from "./follow-ups.ts";
 
 const iso = (ms: number) => new Date(ms).toISOString();
@@ -54,20 +56,27 @@ export function messageEffectOf({ flow, state, origin }: FlowRunHead) {
       : null;
 }
 
-const followUpsAmong = (core: Core, heads: FlowRunHead[]) =>
-  followUpsOf(
-    core,
-    heads.flatMap(({ id, state, parentId }) => (hasEnded(state) && parentId === null ? id : [])),
-  );
+/** What the views of these flow runs say about others. */
+async function readRelated(core: Core, heads: FlowRunHead[]) {
+  const ended = heads.flatMap(({ id, state, parentId }) => (hasEnded(state) && parentId === null ? id : []));
+  return { followUps: await followUpsOf(core, ended), backlog: await backlogViews(core, heads) };
+}
 
-function summaryView(head: FlowRunHead, cost: Cost, followUps: Map<number, number>) {
+function summaryView(
+  head: FlowRunHead,
+  cost: Cost,
+  { followUps, backlog }: Awaited<ReturnType<typeof readRelated>>,
+) {
   const { state, flow } = head;
   const { run, wait } = state;
   return {
     id: head.id,
+    title: titleOf(head),
     flow: head.name,
     description: flow.description,
     project_id: head.projectId,
+    after: state.after ?? [],
+    issue: state.issue ?? null,
     parent_id: head.parentId,
     forked_from: state.forkedFrom?.flowRunId ?? null,
     /** The flow run that this one follows up. */
@@ -94,6 +103,7 @@ function summaryView(head: FlowRunHead, cost: Cost, followUps: Map<number, numbe
       paused_above: state.pausedAbove === true,
       paused: run.paused ? { until: iso(run.paused.until), reason: run.paused.reason } : null,
     },
+    backlog: backlog.get(head.id) ?? null,
     cost,
     message_effect: messageEffectOf(head),
     /** Those that no agent has yet. One that is `sending` can no longer be withdrawn. */
@@ -118,8 +128,8 @@ export async function summaries(core: Core, heads: FlowRunHead[]): Promise<FlowR
     core.db.prisma,
     heads.map(({ id }) => ledgerKeys.flowRun(id)),
   );
-  const followUps = await followUpsAmong(core, heads);
-  return heads.map((head) => summaryView(head, costIn(ledgers.get(ledgerKeys.flowRun(head.id))), followUps));
+  const related = await readRelated(core, heads);
+  return heads.map((head) => summaryView(head, costIn(ledgers.get(ledgerKeys.flowRun(head.id))), related));
 }
 
 export async function flowRunView(core: Core, flowRun: FlowRun) {
@@ -134,7 +144,7 @@ export async function flowRunView(core: Core, flowRun: FlowRun) {
       ]),
   );
   return {
-    ...summaryView(flowRun, cost, await followUpsAmong(core, [flowRun])),
+    ...summaryView(flowRun, cost, await readRelated(core, [flowRun])),
     steps,
     result: lastResult(flowRun),
   };
@@ -146,7 +156,7 @@ export async function overview(core: Core, id: number) {
   const { flow, state } = head;
   const ledger = await ledgerOf(core, id);
   return {
-    ...summaryView(head, costIn(ledger), await followUpsAmong(core, [head])),
+    ...summaryView(head, costIn(ledger), await readRelated(core, [head])),
     definition: flow,
     budget: flow.budget ? asRaised(flow.budget, ledger) : null,
     runs: Object.fromEntries(state.steps.entries().map(([step, { runs }]) => [step, runs])),

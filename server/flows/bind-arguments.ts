@@ -13,9 +13,9 @@ export function argumentIn(value: unknown): string | undefined {
 /** The flow as one flow run has it, with plain numbers, so that nothing later has to look them up. */
 export function bindArguments(flow: Flow, args: Record<string, Json>): Flow {
   if (!flow.steps.some((step) => step.from_args)) return flow;
-  const steps = flow.steps.map(({ from_args, ...step }) => {
+  const steps = flow.steps.map(({ ...step }) => {
     for (const key of countKeys) {
-      const name = from_args?.[key];
+      const name = step.from_args?.[key];
       if (name === undefined) continue;
       const value = args[name] ?? flow.args[name]?.default;
       if (typeof value !== "number" || value < 1) throw new Refusal("invalid", `${name} must be at least 1`);

@@ -30,6 +30,7 @@ const placeKeys = {
   on_fail: text.describe("Where to go when the step fails. Default: wait for a person."),
   max_runs: count.describe("How often the flow may choose this step. Default 10."),
   summary: text.describe("A template for a line that the card shows once the step has a result."),
+  ready: z.boolean().describe("Reaching this step lets the flow runs after this one start from its work."),
   for_each: z
     .union([text, z.array(json)], "must be a list, or an expression that gives one")
     .describe("A list, or an expression that gives one: one child flow run for each item."),

@@ -63,6 +63,7 @@ type AnyStep = {
   parallel?: number;
   allow_failures?: boolean;
   summary?: string;
+  ready?: boolean;
   /** The arguments that give these keys their values. `bindArguments` puts them in as a flow run starts. */
   from_args?: { max_runs?: string; parallel?: string };
 };

@@ -17,7 +17,7 @@ import { accessOf } from "./project-access.ts";
 import { addProject, dailyBudget, freeName, type Project, realFolder } from "./projects.ts";
 import { activeTriggers, pauseTriggers } from "./triggers.ts";
 
-/** What an admin may set. Null removes the set-up command or the budget. */
+/** What an admin may set. Null removes a value. */
 export const projectFields = z.strictObject({
   name: z
     .string()
@@ -34,14 +34,24 @@ export const projectFields = z.strictObject({
     .nullish()
     .describe("A shell command that prepares each new worktree."),
   budget: flowSchema.shape.budget.nullish().describe("What the project's flow runs may spend in a day."),
+  at_once: z.int().min(1).max(10_000).nullish().describe("How many of its flow runs may work at once."),
   access: accessSchema.nullish().describe("What its steps may reach beyond the sandbox's defaults."),
 });
 
 type Fields = z.infer<typeof projectFields>;
 
 export function projectView(project: Project) {
-  const { id, name, path, setup, demo } = project;
-  return { id, name, path, setup, demo, access: accessOf(project), budget: dailyBudget(project) };
+  const { id, name, path, setup, demo, atOnce } = project;
+  return {
+    id,
+    name,
+    path,
+    setup,
+    demo,
+    at_once: atOnce,
+    access: accessOf(project),
+    budget: dailyBudget(project),
+  };
 }
 
 export async function createProject(store: Store, actor: AuditActor, folder: string, fields: Fields) {
@@ -70,7 +80,8 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
   const limits = budget ? describeBudget(budget) : "";
   const grants = describeAccess(fields.access ?? null);
   const access = fields.access === undefined ? project.access : grants ? JSON.stringify(fields.access) : null;
-  const data = { name, access, setup: setup || null, budget: limits ? JSON.stringify(budget) : null };
+  const { at_once: atOnce = project.atOnce } = fields;
+  const data = { name, access, atOnce, setup: setup || null, budget: limits ? JSON.stringify(budget) : null };
   if (data.setup && data.setup !== project.setup) await requireGit(store, project.path);
   await claimName(store, name, project.path);
   // What is saved is what holds, so it replaces what people have added on cards today.
@@ -78,6 +89,7 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
   const changes = [
     data.name !== project.name && `renamed to ${name}`,
     data.access !== project.access && `access ${grants ? `set to ${grants}` : "removed"}`,
+    atOnce !== project.atOnce && `limit ${atOnce ? `of ${atOnce} at once` : "removed"}`,
     // A command may hold a secret, and the audit log is kept for good.
     data.setup !== project.setup && `set-up command ${setup ? "changed" : "removed"}`,
     (data.budget !== project.budget || wasRaised) && `daily budget ${limits ? `of ${limits}` : "removed"}`,

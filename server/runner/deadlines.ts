@@ -10,10 +10,10 @@ export function watchDeadlines(core: Core): Alarm {
   const alarm = new Alarm(core, async () => {
     const due = await core.flowRuns.heads({ where: { dueAt: { lte: new Date() } }, take: AT_ONCE });
     await Promise.all(
-      due.map(
-        ({ id, state: { wait } }) =>
-          wait && core.flowRuns.dispatch(id, { type: "wait_timed_out", wait_id: wait.id }, system),
-      ),
+      due.map(({ id, state: { wait, backlog, seq } }) => {
+        if (backlog) return core.flowRuns.dispatch(id, { type: "released", as_of: seq }, system);
+        return wait && core.flowRuns.dispatch(id, { type: "wait_timed_out", wait_id: wait.id }, system);
+      }),
     );
     const next = await core.db.prisma.flowRun.findFirst({
       where: { dueAt: { not: null } },

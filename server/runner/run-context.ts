@@ -23,4 +23,5 @@ export type RunContext = Omit<OperationContext, "live"> &
 export type Ending =
   | (RunOutcome & { repairs?: number; by?: string })
   | { outcome: "saved" }
+  | { outcome: "ready"; commit: string | null }
   | { outcome: "limited"; reason: string; until: number | null };

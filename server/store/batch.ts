@@ -1,11 +1,12 @@
 import type { Actor, Input, Stamp, Started } from "../engine/events.ts";
 import { start, type Transition, transition } from "../engine/transition.ts";
+import type { FlowCopy } from "./flow-copies.ts";
 import { type Commit, type FlowRun, type FlowRunIdentity, laneOf } from "./flow-run.ts";
 
 type Reply<Value> = Pick<PromiseWithResolvers<Value>, "resolve" | "reject">;
 
 /** The reply's events are this input's own; it has none if the engine dropped the input. */
-export type Dispatch = { id: number; input: Input; actor: Actor; reply: Reply<Commit> };
+export type Dispatch = { id: number; input: Input; actor: Actor; copy?: FlowCopy; reply: Reply<Commit> };
 
 /** The reply is undefined if a flow run was already started with this key. */
 export type Start = {
@@ -35,10 +36,11 @@ export function applyDispatches(
   stamp: (actor: Actor) => Stamp,
 ): Applied {
   const applied: Applied = { read, flowRun: read, events: [], effects: [], dispatches, replies: [] };
-  for (const { input, actor, reply } of dispatches) {
+  for (const { input, actor, copy, reply } of dispatches) {
     try {
-      const next = transition(read.flow, applied.flowRun.state, input, stamp(actor));
-      const flowRun = after(applied.flowRun, next, read.version + 1);
+      const next = transition(applied.flowRun.flow, applied.flowRun.state, input, stamp(actor));
+      const before = copy ? { ...applied.flowRun, flow: copy.flow, flowHash: copy.hash } : applied.flowRun;
+      const flowRun = after(before, next, read.version + 1);
       applied.flowRun = flowRun;
       applied.events.push(...next.events);
       applied.effects.push(...next.effects);

@@ -4,12 +4,13 @@ import { LRUCache } from "lru-cache";
 import type { Actor, Input, Stamp } from "../engine/events.ts";
 import { type Applied, applyDispatches, applyStart, type Dispatch, type Start } from "./batch.ts";
 import type { Database } from "./database.ts";
-import { FlowCopies } from "./flow-copies.ts";
+import { FlowCopies, type FlowCopy } from "./flow-copies.ts";
 import { type Commit, type CommitHook, type FlowRun, type FlowRunHead, isBusy } from "./flow-run.ts";
 import { IdBlocks } from "./id-blocks.ts";
 import { didLand } from "./postgres/did-land.ts";
 import { type FlowRunQuery, noSuchFlowRun, readHeads, withOutcomes } from "./read-flow-runs.ts";
 import { writeOtherPages } from "./step-counts.ts";
+import { writeBacklog } from "./write-backlog.ts";
 import { appendHistory, insertFlowRuns, takeFlowRunIds, updateFlowRuns } from "./write-commits.ts";
 
 /** It gets its commit inside the transaction, where its id is known. */
@@ -26,7 +27,7 @@ const DEADLOCK = "40P01";
  */
 export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   readonly copies: FlowCopies;
-  readonly hooks: CommitHook[] = [];
+  readonly hooks: CommitHook[] = [writeBacklog];
   readonly #db: Database;
   readonly #ids: IdBlocks;
   /** Only those with a run under way: a wait is a row and nothing else. */
@@ -50,9 +51,10 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
     });
   }
 
-  dispatch(id: number, input: Input, actor: Actor): Promise<Commit> {
+  /** An input that changes the arguments comes with the `copy` of the flow that is bound to them. */
+  dispatch(id: number, input: Input, actor: Actor, copy?: FlowCopy): Promise<Commit> {
     return new Promise((resolve, reject) => {
-      this.#dispatches.push({ id, input, actor, reply: { resolve, reject } });
+      this.#dispatches.push({ id, input, actor, copy, reply: { resolve, reject } });
       this.#draining ??= this.#drain();
     });
   }

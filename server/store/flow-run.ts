@@ -3,7 +3,7 @@ import { hasEnded, type Progress, type State } from "../engine/state.ts";
 import type { Flow } from "../flows/flow.ts";
 import type { SqlTransaction } from "./database.ts";
 
-export const openLanes = ["queued", "running", "needs_you"] as const;
+export const openLanes = ["backlog", "queued", "running", "needs_you"] as const;
 export const lanes = [...openLanes, "ended"] as const;
 export type Lane = (typeof lanes)[number];
 
@@ -69,6 +69,7 @@ export function topIdOf({ id, ancestors }: FlowRunHead): number {
 export function laneOf(state: Progress): Lane {
   if (hasEnded(state)) return "ended";
   if (state.wait) return "needs_you";
+  if (state.backlog) return "backlog";
   const { run } = state;
   return run?.held || state.pausedAbove || (run?.phase === "queued" && !run.settingUp) ? "queued" : "running";
 }
@@ -78,8 +79,8 @@ export function isBusy({ run, wait }: Progress): boolean {
 }
 
 /** When the flow run must be looked at again, whatever else happens. */
-export function dueAt({ wait }: Progress): number | undefined {
-  return wait?.deadline;
+export function dueAt(state: Progress): number | undefined {
+  return hasEnded(state) ? undefined : (state.wait?.deadline ?? state.backlog?.until);
 }
 
 export function eventsOfPeople(commits: Commit[]) {

@@ -25,7 +25,7 @@ export function searchable(words: string[]): string {
 
 export function wordsAbout({ name, state }: FlowRun): string[] {
   const values = Object.values(state.args).map(asText);
-  return wordsOf([name, ...values].join(" "));
+  return wordsOf([name, state.title ?? "", ...values].join(" "));
 }
 
 /** Hex digits sort alike in every collation, so the keys of words that start alike are one range. */
@@ -39,7 +39,7 @@ export const indexWords: CommitHook = async (tx, commits) => {
   const rows = [];
   for (const { flowRun, events } of commits) {
     for (const event of events) {
-      if (event.type !== "started" && event.type !== "wait") continue;
+      if (event.type !== "started" && event.type !== "edited" && event.type !== "wait") continue;
       const words = event.type === "wait" ? wordsOf(event.question) : wordsAbout(flowRun);
       for (const word of words) rows.push({ key: keyOf(word), flowRunId: flowRun.id });
     }

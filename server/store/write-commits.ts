@@ -72,6 +72,7 @@ function staysInPlace({ read, flowRun }: Applied): boolean {
   return (
     !before.wait &&
     !after.wait &&
+    dueAt(before) === dueAt(after) &&
     read.since === flowRun.since &&
     laneOf(before) === laneOf(after) &&
     isBusy(before) === isBusy(after)

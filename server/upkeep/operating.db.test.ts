@@ -133,6 +133,7 @@ test("the metrics need a token, and count lanes, steps and waits", async () => {
     samples.map((line) => line.split(" ")).map(([name, value]) => [name, Number(value)]),
   );
   expect(values).toMatchObject({
+    'needs_you_flow_runs{lane="backlog"}': 0,
     'needs_you_flow_runs{lane="queued"}': 0,
     'needs_you_flow_runs{lane="running"}': 1,
     'needs_you_flow_runs{lane="needs_you"}': 1,

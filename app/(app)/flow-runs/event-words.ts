@@ -10,7 +10,14 @@ import type { ItemOf, Told } from "./fold-history";
 /** `who` did `what`. `quote` is Markdown, `text` and `code` are shown as they are. */
 export type Words = { who: string; what: string; quote?: string; text?: string; code?: string };
 
-const endings = { done: "is done", failed: "failed", stopped: "was stopped", running: "", waiting: "" };
+const endings = {
+  done: "is done",
+  failed: "failed",
+  stopped: "was stopped",
+  backlog: "",
+  running: "",
+  waiting: "",
+};
 
 export function wordsFor(event: Told): Words {
   const who = event.actor_id ? event.actor : ("step" in event && event.step) || "The flow run";
@@ -20,7 +27,8 @@ export function wordsFor(event: Told): Words {
         const what = `followed up #${event.fork?.flow_run_id} at ${event.fork?.step}`;
         return { who: event.actor_id ? who : "The flow run", what, text: event.message?.text };
       }
-      const what = event.approval ? "asked to start the flow run" : "started the flow run";
+      const begun = event.backlog ? "put the flow run in the backlog" : "started the flow run";
+      const what = event.approval ? "asked to start the flow run" : begun;
       const fork = event.fork ? ` at ${event.fork.step}, from #${event.fork.flow_run_id}` : "";
       return event.actor === "system"
         ? { who: "The flow run", what: `started${fork}` }
@@ -58,6 +66,26 @@ export function wordsFor(event: Told): Words {
         what: "was interrupted",
         text: event.stranded,
       };
+    case "held":
+      return { who, what: event.until ? `set it to start at ${formatDateTime(event.until)}` : "held it" };
+    case "released":
+      return { who, what: event.actor_id ? "released it" : "was released, since its time had come" };
+    case "edited": {
+      if (!event.actor_id) return { who, what: "now comes after the follow-up of its prerequisite" };
+      const parts = [
+        event.title !== undefined && "title",
+        event.args && "arguments",
+        event.after && "prerequisites",
+      ];
+      return {
+        who,
+        what: `changed its ${new Intl.ListFormat("en").format(parts.filter((part) => !!part).map(String))}`,
+      };
+    }
+    case "admitted":
+      return { who, what: "left the backlog" };
+    case "ready":
+      return { who: "The flow run", what: "is ready for others to build on" };
     case "budget_freed":
       return { who: "The flow run", what: "went on, since its budget has room again" };
     case "message":

@@ -20,6 +20,8 @@ type Folded =
   | "run_started"
   | "run_ended"
   | "decision"
+  | "moved"
+  | "prerequisites_lost"
   | "budget_spent"
   | "budget_changed"
   | "limit_reached"
@@ -52,6 +54,8 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
         runOf(event).end = event;
         break;
       case "decision":
+      case "moved":
+      case "prerequisites_lost":
       case "budget_changed":
       case "messages_taken":
       case "pause_settled":

@@ -7,11 +7,15 @@ ALTER TABLE "OutgoingWebhook" ADD COLUMN     "oldSecret" TEXT,
 ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
 
 -- AlterTable
-ALTER TABLE "Project" ADD COLUMN     "access" TEXT;
+ALTER TABLE "Project" ADD COLUMN     "access" TEXT,
+ADD COLUMN     "atOnce" INTEGER;
 
 -- AlterTable
 ALTER TABLE "FlowRun" ADD COLUMN     "dueAt" TIMESTAMP(3),
-ADD COLUMN     "origin" TEXT;
+ADD COLUMN     "held" INTEGER,
+ADD COLUMN     "origin" TEXT,
+ADD COLUMN     "rank" DOUBLE PRECISION,
+ADD COLUMN     "ready" INTEGER;
 
 -- AlterTable
 ALTER TABLE "Spend" ADD COLUMN     "estimated" INTEGER;
@@ -39,6 +43,14 @@ CREATE TABLE "RemovedName" (
     "username" TEXT NOT NULL,
 
     CONSTRAINT "RemovedName_pkey" PRIMARY KEY ("username")
+);
+
+-- CreateTable
+CREATE TABLE "Prerequisite" (
+    "flowRunId" INTEGER NOT NULL,
+    "afterId" INTEGER NOT NULL,
+
+    CONSTRAINT "Prerequisite_pkey" PRIMARY KEY ("flowRunId","afterId")
 );
 
 -- CreateTable

@@ -8,10 +8,14 @@ ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecretUntil" DATETIME;
 
 -- AlterTable
 ALTER TABLE "Project" ADD COLUMN "access" TEXT;
+ALTER TABLE "Project" ADD COLUMN "atOnce" INTEGER;
 
 -- AlterTable
 ALTER TABLE "FlowRun" ADD COLUMN "dueAt" DATETIME;
+ALTER TABLE "FlowRun" ADD COLUMN "held" INTEGER;
 ALTER TABLE "FlowRun" ADD COLUMN "origin" TEXT;
+ALTER TABLE "FlowRun" ADD COLUMN "rank" REAL;
+ALTER TABLE "FlowRun" ADD COLUMN "ready" INTEGER;
 
 -- AlterTable
 ALTER TABLE "Spend" ADD COLUMN "estimated" INTEGER;
@@ -37,6 +41,14 @@ ALTER TABLE "Workspace" ADD COLUMN "workBase" TEXT;
 -- CreateTable
 CREATE TABLE "RemovedName" (
     "username" TEXT NOT NULL PRIMARY KEY
+);
+
+-- CreateTable
+CREATE TABLE "Prerequisite" (
+    "flowRunId" INTEGER NOT NULL,
+    "afterId" INTEGER NOT NULL,
+
+    PRIMARY KEY ("flowRunId", "afterId")
 );
 
 -- CreateTable

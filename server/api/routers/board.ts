@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { countOpenLanes, readLane } from "../../flow-runs/list-flow-runs.ts";
+import { countOpenLanes, readBacklog, readLane } from "../../flow-runs/list-flow-runs.ts";
 import { lanes } from "../../store/flow-run.ts";
 import { filterFields, id, limit } from "../fields.ts";
 import { type Context, router, viewerProcedure } from "../trpc.ts";
@@ -16,12 +16,13 @@ export const boardRouter = router({
       filter.extend({
         lane: z.enum(lanes),
         limit: limit(30, 200),
-        cursor: z.object({ since: z.iso.datetime(), id }).nullish(),
+        cursor: z.object({ since: z.iso.datetime(), id, rank: z.number().optional() }).nullish(),
       }),
     )
     .query(({ ctx, input: { cursor, ...input } }) => {
       const request = { ...forUser(ctx, input), after: cursor ?? undefined };
-      return ctx.app.watchers.share(request, () => readLane(ctx.app, request));
+      const read = input.lane === "backlog" ? readBacklog : readLane;
+      return ctx.app.watchers.share(request, () => read(ctx.app, request));
     }),
 
   counts: viewerProcedure.input(filter).query(({ ctx, input }) => {

@@ -6,7 +6,7 @@ import { readLog, readPlan } from "../../flow-runs/read-log.ts";
 import { startFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { flowRunView, overview } from "../../flow-runs/views.ts";
 import { findProject } from "../../projects/projects.ts";
-import { cursor, filterFields, id, limit, project } from "../fields.ts";
+import { after, cursor, filterFields, id, limit, project, title } from "../fields.ts";
 import { memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 export const flowRunsRouter = router({
@@ -17,6 +17,9 @@ export const flowRunsRouter = router({
         flow: z.string(),
         args: z.record(z.string(), z.unknown()).optional(),
         project: project.optional(),
+        title: title.describe("Default: the first line of its main argument.").optional(),
+        hold: z.boolean().describe("Keep it in the backlog until it is started.").optional(),
+        after: after.optional(),
         base: z
           .string()
           .trim()

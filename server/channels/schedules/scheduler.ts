@@ -60,7 +60,7 @@ async function startSlot(core: Core, schedule: Schedule): Promise<Firing | undef
   const key = `schedule:${id}:${nextAt?.getTime()}`;
   if (!overlap && lastFlowRunId !== null) {
     const open = await core.db.prisma.flowRun.findFirst({
-      where: { id: lastFlowRunId, status: { in: ["running", "waiting"] } },
+      where: { id: lastFlowRunId, lane: { not: "ended" } },
       select: { startKey: true },
     });
     if (open && open.startKey !== key)

@@ -2,8 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { messageOf, Refusal } from "../../errors.ts";
-import { beginFlowRun } from "../../flow-runs/start-flow-run.ts";
+import { beginFlowRun, turnIn } from "../../flow-runs/start-flow-run.ts";
 import type { Json } from "../../flows/flow.ts";
+import { findProject } from "../../projects/projects.ts";
 import type { Core } from "../../store/core.ts";
 import type { IncomingWebhook } from "../../store/generated/sqlite/client.ts";
 import { parseExactJson } from "../../text/exact-json.ts";
@@ -72,8 +73,12 @@ async function start(core: Core, webhook: IncomingWebhook, call: Call): Promise<
   const target = await targetOf(core, webhook.projectId, webhook.flow);
   const args = mapArguments(target.runnable.flow, mapping, received);
   countStart(webhook);
+  const backlog = turnIn(await findProject(core, webhook.projectId));
   const actor = { kind: "system", name: `Webhook “${webhook.name}”` } as const;
-  return firing("started", (await beginFlowRun(core, { ...target, input: { args }, key }, actor)).id);
+  return firing(
+    "started",
+    (await beginFlowRun(core, { ...target, input: { args, backlog }, key }, actor)).id,
+  );
 }
 
 /** Answers a call to an incoming webhook. What became of it is kept for the settings page. */

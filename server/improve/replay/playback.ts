@@ -110,6 +110,7 @@ export class Playback {
       this.events.push(...unfinished.waits);
       return unfinished.stopped && this.#feed({ type: "stop" });
     }
+    if (!recorded && this.state.readying) return this.#feed({ type: "ready", run_id: run.id, commit: null });
     if (!recorded && run.role === "save")
       return this.#feed({ type: "ended", run_id: run.id, status: "done" });
     if (!recorded && ++this.#unrecorded > MOST_UNRECORDED_RUNS)

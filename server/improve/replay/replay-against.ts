@@ -100,12 +100,15 @@ function playAndCompare(findings: Findings, recorded: Recorded, flow: Flow, star
 }
 
 /** The recorded start with the new version's defaults, unless that version cannot start so. */
-function startOf(findings: Findings, { history: [first], flow: old }: Recorded, flow: Flow) {
+function startOf(findings: Findings, { history, flow: old }: Recorded, flow: Flow) {
+  const [first] = history;
   if (first?.type !== "started") throw new Error("A history begins with its start");
   const { approval, fork, flow_run_id } = first;
+  const given =
+    history.flatMap((event) => (event.type === "edited" && event.args) || []).at(-1) ?? first.args;
   try {
     if (fork && !findStep(flow, fork.step)) throw new Error(`it began at ${fork.step}, which is gone`);
-    const args = isDeepStrictEqual(old.args, flow.args) ? first.args : argumentsFor(flow, first.args);
+    const args = isDeepStrictEqual(old.args, flow.args) ? given : argumentsFor(flow, given);
     const started: Started = { type: "started", flow_run_id, args, approval, fork };
     return { started, flow: bindArguments(flow, args) };
   } catch (error) {

@@ -1,0 +1,41 @@
+import type { HistoryEvent } from "../engine/events.ts";
+import { hasEnded } from "../engine/state.ts";
+import type { CommitHook } from "./flow-run.ts";
+import { rowInserter } from "./insert-rows.ts";
+import { searchable, wordsAbout } from "./search-words.ts";
+
+const insertPrerequisites = rowInserter("Prerequisite", ["flowRunId", "afterId"]);
+
+const touchesBacklog = (event: HistoryEvent) =>
+  event.type === "started" ? Boolean(event.backlog) : backlogEvents.has(event.type);
+
+const backlogEvents = new Set(["held", "released", "moved", "edited", "admitted", "ready"]);
+
+/** Keeps what the backlog's queries read. Few commits change any of it, so it is apart from the row's own update. */
+export const writeBacklog: CommitHook = async (tx, commits) => {
+  for (const { flowRun, events } of commits) {
+    const { id, state } = flowRun;
+    if (!state.backlog && !events.some(touchesBacklog)) continue;
+    const backlog = hasEnded(state) ? undefined : state.backlog;
+    await tx.query(`UPDATE "FlowRun" SET "rank" = ?, "held" = ?, "ready" = ? WHERE "id" = ?`, [
+      backlog?.rank ?? null,
+      backlog?.held ? 1 : null,
+      state.ready ? 1 : null,
+      id,
+    ]);
+    if (events.some(({ type }) => type === "edited"))
+      await tx.query(`UPDATE "FlowRun" SET "args" = ?, "about" = ?, "flowHash" = ? WHERE "id" = ?`, [
+        JSON.stringify(state.args),
+        searchable(wordsAbout(flowRun)),
+        flowRun.flowHash,
+        id,
+      ]);
+    if (!state.after) continue;
+    await tx.query(`DELETE FROM "Prerequisite" WHERE "flowRunId" = ?`, [id]);
+    if (backlog)
+      await insertPrerequisites(
+        tx,
+        state.after.map((afterId) => ({ flowRunId: id, afterId })),
+      );
+  }
+};
