@@ -27,6 +27,7 @@ const step = fc
       fc.tuple(target, target).map(([a, b]) => [{ when: "steps.a.runs > 1", to: a }, { to: b }]),
     ),
     if: fc.constantFrom(undefined, undefined, undefined, "steps.b.runs < 2", "steps.d.runs > 0"),
+    ready: fc.constantFrom(undefined, undefined, undefined, undefined, true),
     max_runs: fc.integer({ min: 1, max: 3 }),
     failing: fc.record({ on_fail: target, retries: fc.nat(1) }, { requiredKeys: [] }),
   })
@@ -68,7 +69,8 @@ const actions = [
 ];
 
 /** What could happen next: mostly what fits, with stale and misplaced inputs among it. */
-function moves({ run, wait, messages = [], pausedAbove }, stale) {
+function moves({ run, wait, messages = [], pausedAbove, backlog, readying, seq }, stale) {
+  if (backlog && !wait) return inBacklog(seq);
   const byRun = (input) => ({ input: { run_id: run.id, ...input } });
   const ends =
     run?.role === "orchestrator"
@@ -78,6 +80,7 @@ function moves({ run, wait, messages = [], pausedAbove }, stale) {
         ]
       : [...Array(4).fill({ outcome: "result", result: "x" }), { outcome: "question", question: "Why?" }];
   const saving = [
+    ...Array(readying ? 4 : 1).fill({ type: "ready", commit: null }),
     { type: "ended", status: "done" },
     { type: "run_lost" },
     { type: "run_ended", outcome: "failed", error: "No" },
@@ -125,6 +128,17 @@ function moves({ run, wait, messages = [], pausedAbove }, stale) {
   ];
 }
 
+const inBacklog = (seq) => [
+  ...[
+    { type: "held", until: 9 },
+    { type: "released" },
+    { type: "moved", rank: 0.5 },
+    { type: "edited", after: [4] },
+  ].map((input) => ({ person: true, input })),
+  { input: { type: "prerequisites_lost", ids: [3], question: "Lost", as_of: seq } },
+  ...[seq, seq, seq - 1].map((as_of) => ({ input: { type: "admitted", as_of } })),
+];
+
 function talk(run, wait, ids, seed) {
   const handled = { run_id: run?.id ?? 0, ids, to: "a" };
   const all = [
@@ -149,6 +163,7 @@ const starts = [
   {},
   {},
   { approval: { question: "Start?", detail: { type: "start", flow: "random", scope: "project", args: {} } } },
+  { backlog: {}, after: [3] },
   { fork: { flow_run_id: 7, step: "b", steps: { a: carried } } },
 ];
 
@@ -198,6 +213,7 @@ export function play(flow, picks) {
     // It is never stuck: it has ended, waits for a person, has a run, or is held for a shared budget or by its parent.
     if (state.status === "running" && !state.run.held && !state.pausedAbove)
       expect(live.has(state.run.id)).toBe(true);
+    if (state.backlog) expect([live.size, state.steps.entries()]).toEqual([0, []]);
     if (hasEnded(state)) expect([live.size, history.at(-1).type]).toEqual([0, "ended"]);
     for (const { id, max_runs, retries } of flow.steps) {
       const byPeople = history.filter(

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { spawnServer, startServer } from "../../../test/server.ts";
 import { replayHistory } from "../../engine/replay.ts";
+import { readHistory } from "../../store/read-flow-runs.ts";
 import { readBacklog } from "../list-flow-runs.ts";
 
 const flows = {
@@ -87,13 +88,8 @@ test("a lost prerequisite gives a card, and the backlog can be edited and ordere
   await server.waitAt(second, { question: "Renamed?" });
   const { flow, state } = await server.app.flowRuns.read(second);
   expect(flow.steps[0].max_runs).toBe(3);
-  const history = await server.history(second);
-  expect(
-    replayHistory(
-      flow,
-      history.map((event) => ({ ...event, at: Date.parse(event.at) })),
-    ).state,
-  ).toMatchObject({
+  const history = await readHistory(server.app.db.prisma, second);
+  expect(replayHistory(flow, history).state).toMatchObject({
     seq: state.seq,
     wait: state.wait,
     after: [],

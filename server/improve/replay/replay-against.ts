@@ -105,7 +105,8 @@ function startOf(findings: Findings, { history, flow: old }: Recorded, flow: Flo
   if (first?.type !== "started") throw new Error("A history begins with its start");
   const { approval, fork, flow_run_id } = first;
   const given =
-    history.flatMap((event) => (event.type === "edited" && event.args) || []).at(-1) ?? first.args;
+    history.flatMap((event) => (event.type === "edited" && event.args ? [event.args] : [])).at(-1) ??
+    first.args;
   try {
     if (fork && !findStep(flow, fork.step)) throw new Error(`it began at ${fork.step}, which is gone`);
     const args = isDeepStrictEqual(old.args, flow.args) ? given : argumentsFor(flow, given);
