@@ -112,7 +112,7 @@ test("set-up, commands and agents get a secret, and it is in nothing that is sto
   await expect.poll(sent).toContain("exit code 1");
   const stored = await storedText(server.app);
   expect(stored).toContain("set-up [hidden]");
-  for (const part of [head, tail]) expect(stored + sent()).not.toContain(part);
+  expect((stored + sent()).match(new RegExp(`.{0,80}(${head}|${tail}).{0,40}`, "g"))).toBeNull();
 });
 
 test("the server's and the agents' own credentials are masked, and ordinary values are not", async () => {
