@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.ts";
+import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Store } from "../store/store.ts";
 import { oneLine } from "../text/shorten.ts";
 import { adoptWorkspace } from "../workspace/adopt-workspaces.ts";
@@ -58,6 +59,9 @@ export async function saveFlowRun(
       if (isLast && isPresent(worktree)) await updateWorkspace(store, flowRunId, { stage: "saved" });
     }
   } catch (error) {
+    // It may name files, and goes on to a card.
+    if (error instanceof Error)
+      error.message = (await readSecrets(store, flowRun.projectId)).mask.text(error.message);
     // Trying again would not help, and clean-up keeps a worktree that holds more than its branch.
     const isOver = flowRun.lane === "ended" && error instanceof UnclearWork;
     await updateWorkspace(store, flowRunId, {
@@ -110,7 +114,15 @@ async function tryTo(
 }
 
 function readFlowRun({ db }: Store, id: number) {
-  const select = { id: true, flow: true, args: true, status: true, lane: true, isolated: true };
+  const select = {
+    id: true,
+    projectId: true,
+    flow: true,
+    args: true,
+    status: true,
+    lane: true,
+    isolated: true,
+  };
   return db.prisma.flowRun.findUniqueOrThrow({ where: { id }, select });
 }
 
