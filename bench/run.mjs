@@ -1,4 +1,5 @@
-// Usage: npm run bench -- [PART…] [--repeat 5] [--seeds DIR]. With no part, it runs them all.
+// Usage: npm run bench -- [PART…] [--repeat 5] [--seeds DIR] [--repository DIR] [--setup COMMAND].
+// With no part, it runs them all.
 // docs/performance.md has the method.
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { cpus, tmpdir, totalmem } from "node:os";
@@ -6,12 +7,17 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { workloads } from "./workloads.mjs";
 
-const PRODUCT_PARTS = ["size", "page", "long", "crowd", "idle", "fan"];
+const PRODUCT_PARTS = ["size", "page", "long", "crowd", "idle", "fan", "start"];
 const PARTS = ["engines", ...PRODUCT_PARTS];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { repeat: { type: "string", default: "5" }, seeds: { type: "string" } },
+  options: {
+    repeat: { type: "string", default: "5" },
+    seeds: { type: "string" },
+    repository: { type: "string" },
+    setup: { type: "string" },
+  },
 });
 const asked = positionals.length > 0 ? positionals : PARTS;
 const repeat = Number(values.repeat);
@@ -47,7 +53,13 @@ try {
   for (const name of PRODUCT_PARTS.filter((name) => asked.includes(name))) {
     const start = performance.now();
     const { [name]: part } = await import(`./parts/${name}.mjs`);
-    const rows = await part({ scratch, seeds: resolve(values.seeds ?? scratch), repeat });
+    const rows = await part({
+      scratch,
+      repository: values.repository && resolve(values.repository),
+      setup: values.setup,
+      seeds: resolve(values.seeds ?? scratch),
+      repeat,
+    });
     console.log(`\n${name}, in ${Math.round((performance.now() - start) / 1000)} s`);
     console.table(rows, ["against", "figure", "ratio", "target", "met"]);
   }

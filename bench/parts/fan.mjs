@@ -1,12 +1,15 @@
 // Whether ten times as many items, or flow files, take about ten times as long.
 import assert from "node:assert/strict";
 import { timed } from "../common.mjs";
-import { growth, inTurns } from "../product/figures.mjs";
+import { bounded, growth, inTurns } from "../product/figures.mjs";
 import { newSite, serve } from "../product/server.mjs";
 
 const SIZES = [100, 1000];
 /** Ten, and a fifth more for noise. */
 const MOST = 12;
+
+/** A third of what version 0.1.0 takes on the machine in docs/performance.md. */
+const MOST_SECONDS = 48;
 
 const over = (step) => ({
   args: { items: { type: "json" } },
@@ -57,9 +60,8 @@ export async function fan({ scratch, repeat }) {
   await using server = await serve(newSite(scratch, { flows, git: true }));
   const fanOuts = (flow, options) => inTurns(SIZES, (count) => fanOut(server, flow, count), options);
   rows["ms for 100 and 1,000 items of set"] = growth(await fanOuts("set", { samples }), MOST);
-  rows["ms for 100 and 1,000 items of run, in worktrees"] = growth(
-    await fanOuts("run", { samples: 1, warmUps: 0 }),
-    MOST,
-  );
+  const commands = await fanOuts("run", { samples: 1, warmUps: 0 });
+  rows["ms for 100 and 1,000 items of run, in worktrees"] = growth(commands, MOST);
+  rows["s for those 1,000"] = bounded(commands[1] / 1000, MOST_SECONDS);
   return rows;
 }

@@ -5,6 +5,7 @@ import { backlogRouter } from "./routers/backlog.ts";
 import { boardRouter } from "./routers/board.ts";
 import { chatRouter } from "./routers/chat.ts";
 import { deliveriesRouter } from "./routers/deliveries.ts";
+import { diskRouter } from "./routers/disk.ts";
 import { flowRunsRouter } from "./routers/flow-runs.ts";
 import { flowsRouter } from "./routers/flows.ts";
 import { incomingWebhooksRouter } from "./routers/incoming-webhooks.ts";
@@ -35,6 +36,7 @@ export const appRouter = router({
   board: boardRouter,
   chat: chatRouter,
   deliveries: deliveriesRouter,
+  disk: diskRouter,
   flowRuns: flowRunsRouter,
   flows: flowsRouter,
   inspect: inspectRouter,

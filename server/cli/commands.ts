@@ -48,6 +48,7 @@ export const commands: Record<string, Entry> = {
   forge: { summary: "add, list and remove forges, for pull requests", load: () => import("./forge.ts") },
   secret: { summary: "set, list and remove a project's secrets", load: () => import("./secret.ts") },
   rule: { summary: "list and remove what a project allows always", load: () => import("./rule.ts") },
+  clean: { summary: "free the disk that is safe to free", load: () => import("./clean.ts") },
   backup: {
     summary: "write all the data to one file, while the server runs",
     load: () => import("./backup.ts"),

@@ -16,7 +16,7 @@ import { type Access, describeAccess } from "../settings/access.ts";
 import { dataOption, parseFolder, withStore } from "./data-option.ts";
 import { note, print, printJson, table } from "./terminal.ts";
 
-type Options = { data: string; json?: boolean; name?: string; setup?: string } & {
+type Options = { data: string; json?: boolean; name?: string; setup?: string; setupEveryTime?: boolean } & {
   [Part in "usd" | "tokens" | "minutes"]?: number;
 } & { budget?: boolean } & { [List in "host" | "read" | "write" | "env"]?: string[] };
 
@@ -29,6 +29,8 @@ export function define(command: Command): void {
     each
       .option("--name <name>", "what to call it (default: the folder's name)")
       .option("--setup <command>", 'a shell command that prepares each new worktree; "" for none')
+      .option("--setup-every-time", "run that command when each flow run starts, and never ahead of time")
+      .option("--no-setup-every-time", "let it run ahead of time, as it does by default")
       .option("--usd <n>", "the daily budget in dollars", Number)
       .option("--tokens <n>", "the daily budget in tokens", Number)
       .option("--minutes <n>", "the daily budget in minutes of work", Number)
@@ -99,7 +101,7 @@ function fieldsIn(options: Options, old?: Access) {
   const access = lists.length > 0 ? { ...old, ...Object.fromEntries(lists) } : undefined;
   const given = (usd ?? tokens ?? minutes) !== undefined;
   const budget = given ? { usd, tokens, minutes } : keepBudget ? undefined : null;
-  return parseInput(projectFields, { name, setup, budget, access });
+  return parseInput(projectFields, { name, setup, setup_every_time: options.setupEveryTime, budget, access });
 }
 
 function report(done: string, project: Project, { json }: Options): void {

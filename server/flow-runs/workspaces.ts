@@ -9,7 +9,10 @@ import { wholeWorkOf } from "./follow-ups.ts";
 /** `flowRunId` is the flow run that the workspace belongs to: this one, or one above it. */
 export type Workspace = OpenWorkspace & { flowRunId: number };
 
-type Request = Pick<WorkspaceRequest, "project" | "limits" | "signal" | "log" | "skipSetUp" | "aroundSetUp">;
+type Request = Pick<
+  WorkspaceRequest,
+  "project" | "limits" | "signal" | "log" | "skipSetUp" | "aroundSetUp" | "onReady"
+>;
 
 /**
  * A child works in its parent's workspace, unless it may write beside its siblings and can have a worktree, or its

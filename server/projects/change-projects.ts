@@ -33,6 +33,10 @@ export const projectFields = z.strictObject({
     .regex(/^[^\0]*$/, "must be a shell command")
     .nullish()
     .describe("A shell command that prepares each new worktree."),
+  setup_every_time: z
+    .boolean()
+    .optional()
+    .describe("Run the set-up when each flow run starts, and never ahead of time."),
   budget: flowSchema.shape.budget.nullish().describe("What the project's flow runs may spend in a day."),
   at_once: z.int().min(1).max(10_000).nullish().describe("How many of its flow runs may work at once."),
   access: accessSchema.nullish().describe("What its steps may reach beyond the sandbox's defaults."),
@@ -47,6 +51,7 @@ export function projectView(project: Project) {
     name,
     path,
     setup,
+    setup_every_time: Boolean(project.setupEveryTime),
     demo,
     at_once: atOnce,
     access: accessOf(project),
@@ -81,7 +86,15 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
   const grants = describeAccess(fields.access ?? null);
   const access = fields.access === undefined ? project.access : grants ? JSON.stringify(fields.access) : null;
   const { at_once: atOnce = project.atOnce } = fields;
-  const data = { name, access, atOnce, setup: setup || null, budget: limits ? JSON.stringify(budget) : null };
+  const setupEveryTime = (fields.setup_every_time ?? project.setupEveryTime) || null;
+  const data = {
+    name,
+    access,
+    atOnce,
+    setupEveryTime,
+    setup: setup || null,
+    budget: limits ? JSON.stringify(budget) : null,
+  };
   if (data.setup && data.setup !== project.setup) await requireGit(store, project.path);
   await claimName(store, name, project.path);
   // What is saved is what holds, so it replaces what people have added on cards today.
@@ -92,6 +105,8 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
     atOnce !== project.atOnce && `limit ${atOnce ? `of ${atOnce} at once` : "removed"}`,
     // A command may hold a secret, and the audit log is kept for good.
     data.setup !== project.setup && `set-up command ${setup ? "changed" : "removed"}`,
+    setupEveryTime !== project.setupEveryTime &&
+      `set-up runs ${setupEveryTime ? "every time" : "ahead of time"}`,
     (data.budget !== project.budget || wasRaised) && `daily budget ${limits ? `of ${limits}` : "removed"}`,
   ].filter(Boolean);
   if (changes.length === 0) return project;

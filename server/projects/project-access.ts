@@ -11,6 +11,11 @@ export function accessOf({ access }: Pick<Project, "access">): Access {
   return accessSchema.parse(JSON.parse(access ?? "{}"));
 }
 
+/** Where its steps' package managers keep their caches. */
+export function cacheOf({ dataDir }: Store, { id }: Project): string {
+  return join(dataDir, "sandbox", "caches", String(id));
+}
+
 /** What all of a project's steps may reach besides their workspace, and the other projects, which they may not. */
 export async function projectLimits(store: Store, project: Project): Promise<Partial<Boundary>[]> {
   const access = accessOf(project);
@@ -23,7 +28,7 @@ export async function projectLimits(store: Store, project: Project): Promise<Par
     access,
     {
       sandbox: project.demo ? "optional" : "required",
-      cache: join(store.dataDir, "sandbox", "caches", String(project.id)),
+      cache: cacheOf(store, project),
       hidden: others.filter((path) => !isNear(path)),
       readOnly: exposed.map(reserveFlows),
     },

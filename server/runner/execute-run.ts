@@ -12,6 +12,7 @@ import { withoutMiddle } from "../text/shorten.ts";
 import { checkBudgets } from "./check-budgets.ts";
 import { failOverdueParents, limitsOver } from "./children/overdue-parents.ts";
 import { executorFor } from "./executors.ts";
+import type { SpareKeeper } from "./keep-spares.ts";
 import { type LastInput, lastInput } from "./last-input.ts";
 import type { LiveRun } from "./live-run.ts";
 import { Meter } from "./meter.ts";
@@ -30,6 +31,7 @@ export type Execution = {
   closing: AbortSignal;
   live: LiveRun;
   worker?: string;
+  spares: SpareKeeper;
   /** Asked when the run's turn has come. If it is refused, it stays queued. */
   admit(): boolean;
 };

@@ -1,8 +1,14 @@
+import { statSync } from "node:fs";
 import { type Workspace, workspaceFor } from "../flow-runs/workspaces.ts";
+import { boundaryOf } from "../processes/boundary.ts";
+import { isWithin } from "../processes/paths.ts";
+import { accessOf } from "../projects/project-access.ts";
 import type { Project } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import { bookSpend, spendOf } from "../store/ledger.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
+import { pathsNamedIn } from "../workspace/spares/set-up-inputs.ts";
+import type { SpareKeeper } from "./keep-spares.ts";
 import type { LiveRun } from "./live-run.ts";
 import { persistently } from "./outages.ts";
 import type { Report } from "./report.ts";
@@ -10,7 +16,7 @@ import type { RunSandbox } from "./run-sandbox.ts";
 
 const LIMIT_MS = 60 * 60_000;
 
-type Preparing = { core: Core; report: Report; closing: AbortSignal; live: LiveRun };
+type Preparing = { core: Core; report: Report; closing: AbortSignal; live: LiveRun; spares: SpareKeeper };
 
 /** Makes a run's workspace if need be. A set-up command gets its own events in history, and its own booking. */
 export async function prepareWorkspace(
@@ -19,7 +25,8 @@ export async function prepareWorkspace(
   log: LogWriter,
   sandbox: RunSandbox,
 ): Promise<Workspace> {
-  const { core, live } = preparing;
+  const { core, live, spares } = preparing;
+  const began = Date.now();
   const limit = AbortSignal.timeout(LIMIT_MS);
   try {
     return await workspaceFor(core, live.job.flowRun, {
@@ -29,11 +36,21 @@ export async function prepareWorkspace(
       log: (entry) => log.write(entry),
       // The Proposer may be asked about that very set-up's failure.
       skipSetUp: live.job.role === "proposer",
+      // Running it again in the background would disturb a local database, say, that flow runs are using.
+      onReady: () => sandbox.calledLocalService || wroteOutside(core, project, began) || spares.used(project),
       aroundSetUp: (setUp) => record(preparing, setUp).then(() => sandbox.forgetRefusals()),
     });
   } catch (error) {
     throw limit.aborted ? new Error("Setting up the workspace timed out after an hour.") : error;
   }
+}
+
+/** Whether a path that the set-up command names, and that the project lets it write, has changed since `time`. */
+function wroteOutside(core: Core, project: Project, time: number): boolean {
+  const boundary = boundaryOf(core, accessOf(project));
+  return pathsNamedIn(project.setup ?? "", { projectPath: project.path, boundary })
+    .filter((path) => boundary.write.some((folder) => isWithin(path, folder)))
+    .some((path) => (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) >= time);
 }
 
 async function record({ core, report, closing, live }: Preparing, setUp: () => Promise<void>): Promise<void> {

@@ -1,10 +1,11 @@
 import type { Allowed } from "../engine/permission.ts";
-import type { Boundary } from "../processes/boundary.ts";
+import { type Boundary, boundaryOf } from "../processes/boundary.ts";
 import { isTelemetry } from "../processes/network/host-rules.ts";
+import { toolSettings } from "../processes/tool-settings.ts";
 import { projectLimits, projectRegistries } from "../projects/project-access.ts";
 import type { Project } from "../projects/projects.ts";
 import { applyRules, listRules } from "../projects/rules.ts";
-import { coversHost, type Host, parseHost } from "../settings/hosts.ts";
+import { coversHost, formatHost, type Host, isLoopback, parseHost } from "../settings/hosts.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
@@ -15,6 +16,8 @@ type RecordAllowed = (allowed: Allowed) => Promise<void>;
 
 /** What one run's processes may reach besides their workspace, and the hosts that they were refused. */
 export class RunSandbox {
+  /** A process connected to a port of this machine, other than a package registry's. */
+  calledLocalService = false;
   readonly #core: Core;
   readonly #flowRun: FlowRunHead;
   readonly #log: LogWriter;
@@ -57,6 +60,7 @@ export class RunSandbox {
       if (rules) await this.#recordAllowed({ what: `Connect to ${value}`, rules });
     };
     const onConnect = (target: Host) => {
+      this.calledLocalService ||= isLoopback(target.name) && !this.#isRegistry(project, target);
       for (const value of unused) {
         const grant = parseHost(value);
         if (grant && coversHost(grant, target) && unused.delete(value))
@@ -64,6 +68,11 @@ export class RunSandbox {
       }
     };
     return { hosts: [...unused], onConnect };
+  }
+
+  #isRegistry(project: Project, target: Host): boolean {
+    const all = [toolSettings(boundaryOf(this.#core)), projectRegistries(project.path, false)];
+    return all.some(({ hosts }) => hosts?.includes(formatHost(target)));
   }
 
   #note(host: string, incidental = false): void {

@@ -8,11 +8,13 @@ import { stepOf } from "../flows/find-step.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { withOutcomes } from "../store/read-flow-runs.ts";
+import { freeInstalled } from "../workspace/free-installed.ts";
 import { Parents } from "./children/parents.ts";
 import { executeRun } from "./execute-run.ts";
 import { executorFor } from "./executors.ts";
 import type { RunJob } from "./jobs.ts";
 import { type Job, roleOf, standingOf } from "./jobs.ts";
+import { SpareKeeper } from "./keep-spares.ts";
 import { LiveRun, type RunHost } from "./live-run.ts";
 import { persistently, waitingOutOutages } from "./outages.ts";
 import type { Queue, QueueMaker } from "./queue.ts";
@@ -31,6 +33,7 @@ export class Runner {
   readonly #live = new Map<number, LiveRun>();
   readonly #queue: Queue;
   readonly #parents: Parents;
+  readonly #spares: SpareKeeper;
   /** Everything under way, the live runs included. */
   #tasks = 0;
   /** How many want it to start runs: `serve` itself, and calls of the background route. */
@@ -45,6 +48,7 @@ export class Runner {
     const active = () => this.#active;
     const track = (task: Promise<unknown>) => this.#track(task);
     this.#host = { slots, report, onChange: () => this.#changed() };
+    this.#spares = new SpareKeeper(core, this.#closing.signal);
     this.#parents = new Parents(core, this.#closing.signal, {
       active,
       report,
@@ -103,6 +107,7 @@ export class Runner {
     this.#closing.abort();
     await this.#dropAll();
     while (this.#tasks > 0) await once(this.#changes, "change");
+    await this.#spares.close();
     await this.#queue.close();
   }
 
@@ -197,6 +202,7 @@ export class Runner {
     if (!hasEnded(state)) return saveFlowRun(this.#core, await workspaceIdOf(this.#core, flowRun));
     await this.#untilStill(id);
     await saveFlowRun(this.#core, id);
+    await freeInstalled(this.#core, id);
   }
 
   /** The background route may have replied while a run waited for a slot. */
@@ -231,6 +237,7 @@ export class Runner {
         live,
         admit,
         worker: this.#queue.worker()?.name,
+        spares: this.#spares,
       });
     const ending = this.#endingBefore(live);
     const execution = (ending.length > 0 ? this.#untilGone(ending).then(execute) : execute())
@@ -240,6 +247,7 @@ export class Runner {
       .finally(() => {
         live.finish();
         this.#live.delete(job.runId);
+        if (job.role === "save") this.#track(freeInstalled(this.#core, job.flowRun.id));
       });
     this.#track(execution);
   }

@@ -74,6 +74,8 @@ export const settingsSchema = z.strictObject({
     )
     .optional(),
   keep_worktrees_days: z.number().min(0).default(7),
+  /** The most worktrees to prepare ahead of time for each project. */
+  spare_worktrees: z.int().min(0).max(100).default(10),
   keep_logs_days: z.number().min(0).default(90),
   remind_after_minutes: z.number().positive().default(60),
   /** Push services that browsers may name, beside those of the browsers' makers. */

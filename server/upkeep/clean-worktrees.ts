@@ -4,12 +4,13 @@ import { DAY_MS } from "../flows/duration.ts";
 import { isTrial, originIn } from "../store/flow-run.ts";
 import type { Store } from "../store/store.ts";
 import { compactMirror } from "../workspace/compact-mirror.ts";
+import { freeInstalled } from "../workspace/free-installed.ts";
 import { removeFolder, removeWorktree } from "../workspace/remove-worktree.ts";
 import { isInGit } from "../workspace/workspace.ts";
 
-export function endedBefore({ db }: Store, id: number, now: Date | number, days: number) {
+export function endedBefore({ db }: Store, id: number, now: Date | number, days: number, projectId?: number) {
   const since = { lte: new Date(Number(now) - days * DAY_MS) };
-  return db.prisma.flowRun.findFirst({ where: { id, lane: "ended", since } });
+  return db.prisma.flowRun.findFirst({ where: { id, projectId, lane: "ended", since } });
 }
 
 /** Removes the worktrees of flow runs that ended long enough ago and hold no unsaved work. Returns their ids. */
@@ -17,6 +18,7 @@ export async function cleanWorktrees(
   store: Store,
   now: Date | number,
   signal?: AbortSignal,
+  { days = store.settings().keep_worktrees_days, projectId }: { days?: number; projectId?: number } = {},
 ): Promise<number[]> {
   const removed: number[] = [];
   const where = { kind: "worktree", stage: { not: "removed" } };
@@ -25,15 +27,11 @@ export async function cleanWorktrees(
     const { flowRunId, stage } = workspace;
     // Another worker may have it.
     if (!isInGit(workspace) || !existsSync(workspace.snapshotDir)) continue;
-    const due = await endedBefore(
-      store,
-      flowRunId,
-      now,
-      stage === "removing" ? 0 : store.settings().keep_worktrees_days,
-    );
+    const due = await endedBefore(store, flowRunId, now, stage === "removing" ? 0 : days, projectId);
     try {
       if (due && (await removeWorktree(store, flowRunId, { discard: isTrial({ origin: originIn(due) }) })))
         removed.push(flowRunId);
+      else if (projectId === undefined) await freeInstalled(store, flowRunId);
     } catch (error) {
       store.logger.warn(
         { flowRunId, reason: messageOf(error) },

@@ -1,5 +1,6 @@
 import { saveLeftOver } from "../flow-runs/save-flow-run.ts";
 import type { Store } from "../store/store.ts";
+import { hasExpired, listSpares, removeAbandonedSpares, removeSpares } from "../workspace/spares/spares.ts";
 import { cleanWorktrees, compactMirrors, expireSnapshots } from "./clean-worktrees.ts";
 import { expireAgentFolders } from "./expire-agent-folders.ts";
 import { expireLogs } from "./expire-logs.ts";
@@ -15,6 +16,12 @@ const chores: Record<string, (store: Store, now: number, signal?: AbortSignal) =
   async worktrees(store, now, signal) {
     await saveLeftOver(store, signal);
     return (await cleanWorktrees(store, now, signal)).length;
+  },
+  async spares(store, now) {
+    const expired = listSpares(store).filter((spare) => hasExpired(spare, now));
+    await removeSpares(store, expired);
+    await removeAbandonedSpares(store);
+    return expired.length;
   },
   async snapshots(store, now, signal) {
     const count = await expireSnapshots(store, now, signal);

@@ -44,6 +44,14 @@ export async function defaultBase(
   return { commit, branch };
 }
 
+/** What `defaultBase` gives unless the remote has news. It fetches nothing. */
+export async function likelyBase(store: Store, repository: Repository & { head: string }, refs: ProjectRefs) {
+  const { head, branch } = repository;
+  const upstream = refs.get(`refs/heads/${branch}`)?.upstream;
+  const commit = upstream?.startsWith("refs/remotes/") && refs.get(upstream)?.commit;
+  return commit && (await isAncestor(inProject(store, repository), head, commit)) ? commit : head;
+}
+
 type Upstream = { name?: string; commit?: string; problem?: string };
 
 const fetches = new Map<string, Promise<Upstream>>();

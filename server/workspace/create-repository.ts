@@ -74,7 +74,7 @@ export async function createRepository(store: Store, folder: string, project: Ch
   const others = [...refs].filter(([name]) => name !== `refs/heads/${branch}`);
   writeInto(folder, {
     HEAD: `ref: refs/heads/${branch}\n`,
-    "packed-refs": others.map(([name, { commit, symref }]) => (symref ? "" : `${commit} ${name}\n`)).join(""),
+    "packed-refs": packedRefs(refs, branch),
     ...Object.fromEntries(
       others.flatMap(([name, { symref }]) => (symref ? [[name, `ref: ${symref}\n`]] : [])),
     ),
@@ -101,6 +101,14 @@ export async function createRepository(store: Store, folder: string, project: Ch
         )
       : "";
   return { hookFiles: listed.split("\0").filter(Boolean) };
+}
+
+/** The project's refs, except the flow run's own branch, as git's `packed-refs` file. */
+export function packedRefs(refs: ProjectRefs, branch: string): string {
+  const isLeftOut = (name: string, symref: string) => symref || name === `refs/heads/${branch}`;
+  return [...refs]
+    .map(([name, { commit, symref }]) => (isLeftOut(name, symref) ? "" : `${commit} ${name}\n`))
+    .join("");
 }
 
 async function readConfig(store: Store, { root }: Checkout): Promise<Config> {

@@ -3,12 +3,14 @@ import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { adoptWorkspace } from "./adopt-workspaces.ts";
 import { findRepository, type Repository } from "./find-repository.ts";
+import { findWork, withWorkspace } from "./find-work.ts";
 import { inTurn } from "./in-turn.ts";
 import { inheritWorkspace } from "./inherit-workspace.ts";
 import { noteLeftBehind } from "./left-behind.ts";
 import { moveWorktree } from "./move-worktree.ts";
 import { readFiles } from "./read-files.ts";
 import { setUp } from "./set-up.ts";
+import { setUpFilesOf } from "./set-up-files.ts";
 import { type StepFiles, stepFiles } from "./step-files.ts";
 import {
   checkPresent,
@@ -50,12 +52,13 @@ export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<
       );
     }
     await checkPresent(store, workspace);
-    if (workspace.stage === "saved") await updateWorkspace(store, workspace, { stage: "ready" });
+    if (workspace.stage === "saved") await reopen(store, workspace);
     if (workspace.stage === "checked_out" && isInGit(workspace) && !request.skipSetUp) {
       const run = setUp.bind(null, store, request, workspace);
       await (request.project.setup && request.aroundSetUp ? request.aroundSetUp(run) : run());
       await updateWorkspace(store, flowRunId, { stage: "ready" });
     }
+    if (!stored && isWorktree(workspace) && !request.skipSetUp) request.onReady?.();
     const { path, kind, branch } = workspace;
     return {
       path,
@@ -63,6 +66,17 @@ export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<
       branch,
       files: stepFiles(workspace, request.project.path),
     };
+  });
+}
+
+/** For a flow run that goes on after its end. If its installed folders were freed, the set-up must run again. */
+function reopen(store: Store, workspace: Workspace) {
+  return withWorkspace(store, workspace.flowRunId, async (now) => {
+    const { freed } = setUpFilesOf(now);
+    // What a person has changed since the end must not be taken for the set-up's.
+    if (freed) await findWork(store, now);
+    await updateWorkspace(store, now, { stage: freed ? "checked_out" : "ready" });
+    Object.assign(workspace, now);
   });
 }
 

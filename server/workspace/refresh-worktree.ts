@@ -19,7 +19,7 @@ changes=$(awk -v current="$(git symbolic-ref --quiet HEAD)" '$2 != current')
 update() { printf '%s\\n' "$1" | git -c core.logAllRefUpdates=false update-ref --no-deref --stdin; }
 [ -z "$changes" ] || update "$changes" || printf '%s\\n' "$changes" | while read -r line; do update "$line" || :; done`;
 
-export function rememberRefs({ snapshotDir }: Worktree, refs: ProjectRefs): void {
+export function rememberRefs({ snapshotDir }: { snapshotDir: string }, refs: ProjectRefs): void {
   writeInto(snapshotDir, { [SHOWN]: JSON.stringify([...refs]) });
   shown.set(snapshotDir, refs);
 }

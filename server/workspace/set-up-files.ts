@@ -22,6 +22,8 @@ export type SetUpFiles = {
   changed: Record<RawPath, { before: string; after: string; stamp: string }>;
   /** The blobs of the files that it wrote, by which a copy is known too. */
   blobs: Record<string, RawPath>;
+  /** Its folders were removed when the flow run ended. */
+  freed?: true;
 };
 
 const MOST_HASHED = 200;

@@ -11,7 +11,13 @@ import type { WorkspaceRequest } from "./workspace-request.ts";
 /** Runs the project's set-up command in a worktree that has just been checked out. */
 export async function setUp(
   store: Store,
-  { project, secrets, limits, signal, log }: WorkspaceRequest,
+  {
+    project,
+    secrets,
+    limits,
+    signal,
+    log,
+  }: Pick<WorkspaceRequest, "project" | "secrets" | "limits" | "signal" | "log">,
   workspace: GitWorkspace,
 ): Promise<void> {
   if (!project.setup?.trim()) return;

@@ -4,7 +4,7 @@ import type { Mask } from "../text/mask.ts";
 
 export type WorkspaceRequest = {
   flowRunId: number;
-  project: { path: string; setup: string | null; demo: boolean };
+  project: { path: string; setup: string | null; setupEveryTime?: boolean | null; demo: boolean };
   /** For the set-up command. */
   secrets(): Promise<{ variables: Record<string, string>; mask: Mask }>;
   /** What the set-up command may reach besides the workspace. */
@@ -21,6 +21,8 @@ export type WorkspaceRequest = {
   skipSetUp?: boolean;
   /** Wraps the set-up command, if one runs, so that the caller can record it. */
   aroundSetUp?(setUp: () => Promise<void>): Promise<void>;
+  /** Called when a new worktree is ready for its first step. */
+  onReady?(): void;
   signal: AbortSignal;
   log(entry: LogEntry): void;
 };

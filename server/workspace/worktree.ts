@@ -22,6 +22,9 @@ import {
   readCommit,
   snapshotDirOf,
 } from "./snapshots.ts";
+import { claimSpare } from "./spares/claim-spare.ts";
+import { readInputs } from "./spares/set-up-inputs.ts";
+import { dropSpare } from "./spares/spares.ts";
 import {
   findWorkspace,
   type GitWorkspace,
@@ -90,22 +93,38 @@ export async function reserveWorktree(
       `${projectPath} is in no commit of ${repository.root}, so a worktree would lack it. Commit it, or use \`workspace: project\`.`,
     );
   }
-  const branch = freeBranchName(await syncMirror(store, draft), flowRunId);
-  const saved =
-    request.from || !repository.head ? null : await createBranch(store, draft, branch, beginning.start);
-  const root = freeFolder(store, `${basename(repository.root)}-${flowRunId}`);
-  return store.db.prisma.workspace.create({
-    data: {
-      ...draft,
-      kind: "worktree",
-      stage: "reserved",
-      path: join(root, subfolder),
-      root,
-      branch,
-      saved,
-      ...beginning,
-    },
-  });
+  const refs = await syncMirror(store, draft);
+  const branch = freeBranchName(refs, flowRunId);
+  const { project, from, log } = request;
+  const saved = from || !repository.head ? null : await createBranch(store, draft, branch, beginning.start);
+  const spare =
+    beginning.start === beginning.firstHead && !(project.setup && project.setupEveryTime)
+      ? await claimSpare(store, project.path, { commit: beginning.start, branch, refs }, () =>
+          readInputs(store, request, repository, refs),
+        )
+      : undefined;
+  const root = spare?.root ?? freeFolder(store, `${basename(repository.root)}-${flowRunId}`);
+  const data = {
+    ...draft,
+    kind: "worktree",
+    stage: "reserved",
+    path: join(root, subfolder),
+    root,
+    branch,
+    saved,
+    ...beginning,
+  };
+  if (!spare) return store.db.prisma.workspace.create({ data });
+  try {
+    rememberRefs(data, refs);
+    if (project.setup)
+      log({ type: "note", text: `The worktree was set up ahead of time: ${project.setup}\n` });
+    return await store.db.prisma.workspace.create({
+      data: { ...data, stage: "ready", setUpFiles: spare.setUpFiles },
+    });
+  } finally {
+    await dropSpare(store, root);
+  }
 }
 
 async function beginAtBase(

@@ -3,6 +3,7 @@ import {
   Bot,
   CircleUser,
   Folder,
+  HardDrive,
   KeyRound,
   type LucideIcon,
   MessageSquare,
@@ -47,6 +48,13 @@ const groups: Record<string, SettingsPage[]> = {
   Server: [
     { href: "/settings/team", label: "Team", about: "Invite members, roles", icon: Users },
     { href: "/settings/workers", label: "Workers", icon: Server },
+    {
+      href: "/settings/disk",
+      label: "Disk",
+      about: "Space by project, clean up",
+      icon: HardDrive,
+      admin: true,
+    },
     { href: "/settings/audit", label: "Audit log", icon: ScrollText, admin: true },
   ],
 };

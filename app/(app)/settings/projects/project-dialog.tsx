@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { api, queryClient, trpc } from "@/app/client/api";
 import { type Project, rememberProject } from "@/app/client/projects";
-import { Field, Input, Textarea, verbatim } from "@/app/ui/field";
+import { Checkbox, Field, Input, Textarea, verbatim } from "@/app/ui/field";
 import { type FieldText, FormDialog } from "@/app/ui/form-dialog";
 import { describeBudget } from "@/server/engine/usage.ts";
 import { AccessFields, accessIn } from "./access-fields";
@@ -31,6 +31,7 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
       name: field("label") || undefined,
       // A folder that is added again keeps what it had, unless something new is typed.
       setup: project || field("setup") ? field("setup") : undefined,
+      setup_every_time: project || field("every_time") ? Boolean(field("every_time")) : undefined,
       budget: project || limits.length > 0 ? Object.fromEntries(limits) : undefined,
       access: project || Object.values(access).flat().length > 0 ? access : undefined,
     };
@@ -69,7 +70,7 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
       </Field>
       <Field
         label="Set-up command"
-        hint="Runs once in each new worktree, before the first step that works there."
+        hint="Runs once in each new worktree, usually ahead of time, so that a flow run starts at once."
       >
         <Textarea
           name="setup"
@@ -80,6 +81,11 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
           {...verbatim}
         />
       </Field>
+      <Checkbox
+        name="every_time"
+        label="Run it when each flow run starts, never ahead of time"
+        defaultChecked={project?.setup_every_time}
+      />
       <fieldset className="min-w-0">
         <legend className="font-medium">Daily budget</legend>
         <p className="mb-2 text-xs text-muted">

@@ -1,0 +1,32 @@
+import type { Store } from "../store/store.ts";
+import { withWorkspace } from "./find-work.ts";
+import { gitScript } from "./git.ts";
+import { ignoredOutput } from "./ignored-files.ts";
+import { setUpFilesOf } from "./set-up-files.ts";
+import { pathList, type Status, statOf } from "./status.ts";
+import { inFiles, isPresent, isWorktree, updateWorkspace } from "./workspace.ts";
+
+/** `git clean` leaves tracked files and other repositories alone. */
+const remove = `xargs -0 git --literal-pathspecs clean --quiet --force -d -x --`;
+
+/**
+ * Removes the folders that the set-up command made in a worktree whose flow run has ended, except those in which a
+ * step has left output. If the worktree is needed again, its set-up runs again.
+ */
+export async function freeInstalled(store: Store, flowRunId: number): Promise<void> {
+  await withWorkspace(store, flowRunId, async (worktree) => {
+    const files = setUpFilesOf(worktree);
+    const { stage, root, saveProblem } = worktree;
+    if (!isWorktree(worktree) || stage !== "saved" || saveProblem || !isPresent(worktree)) return;
+    const folders = files.created.filter(
+      (path) =>
+        path.endsWith("/") &&
+        statOf(root, path) &&
+        !statOf(root, `${path}.git`) &&
+        ignoredOutput(worktree, { ignored: [path] } as Status).length === 0,
+    );
+    if (folders.length === 0) return;
+    await updateWorkspace(store, worktree, { setUpFiles: JSON.stringify({ ...files, freed: true }) });
+    await gitScript(inFiles(store, worktree, { input: pathList(folders) }), remove);
+  });
+}
