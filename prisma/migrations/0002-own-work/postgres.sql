@@ -8,7 +8,8 @@ ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
 
 -- AlterTable
 ALTER TABLE "Project" ADD COLUMN     "access" TEXT,
-ADD COLUMN     "atOnce" INTEGER;
+ADD COLUMN     "atOnce" INTEGER,
+ADD COLUMN     "setupEveryTime" BOOLEAN;
 
 -- AlterTable
 ALTER TABLE "FlowRun" ADD COLUMN     "dueAt" TIMESTAMP(3),

@@ -9,6 +9,7 @@ ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecretUntil" DATETIME;
 -- AlterTable
 ALTER TABLE "Project" ADD COLUMN "access" TEXT;
 ALTER TABLE "Project" ADD COLUMN "atOnce" INTEGER;
+ALTER TABLE "Project" ADD COLUMN "setupEveryTime" BOOLEAN;
 
 -- AlterTable
 ALTER TABLE "FlowRun" ADD COLUMN "dueAt" DATETIME;
