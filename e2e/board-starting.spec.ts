@@ -114,7 +114,7 @@ test("the palette starts a flow from one line, and hands over to the launcher fo
 
 const bareMachine = {
   settings: { agents: {}, default_agent: undefined },
-  programs: ["sh", "git", "mktemp", "cp", "rm"],
+  programs: ["sh", "git", "cat", "mktemp", "cp", "rm"],
 };
 
 test("with no agent, the board says how to connect one, and the demo brings three cards", async ({

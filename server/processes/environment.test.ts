@@ -7,7 +7,7 @@ const set = (names: string) => Object.fromEntries(names.split(/\s+/).map((name) 
 const credentials = {
   ...set("ANTHROPIC_API_KEY SHOP_API_TOKEN AWS_PROFILE AWS_SECRET_ACCESS_KEY AWS_ACCESS_KEY_ID db_password"),
   ...set(
-    "SSH_AUTH_SOCK MYSQL_PWD STRIPE_KEY GOOGLE_APPLICATION_CREDENTIALS npm_config__authToken PGPASSWORD",
+    "SSH_AUTH_SOCK MYSQL_PWD SHOPTOKEN STRIPE_KEY GOOGLE_APPLICATION_CREDENTIALS npm_config__authToken PGPASSWORD",
   ),
   CACHE_URL: "redis://:hush@cache.test",
 };

@@ -1,5 +1,6 @@
 import { delimiter } from "node:path";
 import { serverVariables } from "../settings/access.ts";
+import { credentialsIn } from "../settings/credentials.ts";
 import type { Boundary } from "./boundary.ts";
 
 type Source = Record<string, string | undefined>;
@@ -16,8 +17,10 @@ const credentialName =
   /PASSWORD|PASSWD|PASSPHRASE|(API|AUTH|ACCESS)_?(KEYS?|TOKEN)(_|$)|(^|_)(TOKEN|SECRETS?|KEY|PASS|PAT|AUTH|CREDENTIALS?|CREDS|COOKIE|JWT|DSN|WEBHOOK|ASKPASS)(_|$)|_PWD$|^(AWS_PROFILE|KUBECONFIG)$/i;
 const credentialValue = /:\/\/[^/\s@]*:[^/\s@]+@|-----BEGIN [A-Z ]*PRIVATE KEY|^authorization:/i;
 
-export function looksLikeCredential(name: string, value: string): boolean {
-  return credentialValue.test(value) || (credentialName.test(name) && !/^GIT_CONFIG_KEY_\d+$/.test(name));
+/** Wider than the credentials that are masked: it also covers what only leads to one, such as SSH_AUTH_SOCK. */
+function looksLikeCredential(name: string, value: string): boolean {
+  if (/^GIT_CONFIG_KEY_\d+$/.test(name)) return false;
+  return credentialName.test(name) || credentialValue.test(value) || credentialsIn(value, name).length > 0;
 }
 
 type Rules = Pick<Boundary, "env" | "secrets" | "sandbox">;

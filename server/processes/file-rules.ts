@@ -22,6 +22,7 @@ const system =
     : [
         ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/sys", "/snap"],
         ...["/nix/store", "/run/current-system", "/var/cache/fontconfig", "/var/lib/ca-certificates"],
+        ...["/gnu/store", "/var/lib/gems", "/var/lib/texmf"],
       ];
 
 /** Root owns these, so it needs no capability to read them. */

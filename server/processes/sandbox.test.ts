@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import which from "which";
 import { boundaryFor, runInside, setVariables } from "../../test/boundary.ts";
 import { tempFolder, writeFiles } from "../../test/git.ts";
 import { packageRoot } from "../package-files.ts";
@@ -152,13 +153,21 @@ describe.runIf(process.platform === "linux")("the sandbox's files", () => {
     expect((await runInside(script, { cwd: packageRoot })).ok).toBe(true);
   });
 
-  test("changes to a throwaway folder work, and are dropped", async () => {
-    const cwd = tempFolder();
-    writeFiles(cwd, { "a/file": "old" });
-    const more = { cwd, write: [], throwaway: [cwd] };
-    expect((await runInside("printf new > a/file && touch b && cat a/file", more)).output).toBe("new");
-    expect([readdirSync(cwd), readFileSync(join(cwd, "a/file"), "utf8")]).toEqual([["a"], "old"]);
-  });
+  test.each(["with", "without"])(
+    "changes to a throwaway folder work and are dropped, %s overlays",
+    async (overlays) => {
+      const [cwd, bin] = [tempFolder(), tempFolder()];
+      const older = `#!/bin/sh\ncase "$*" in *--overlay-src*) exit 1 ;; esac\nexec ${which.sync("bwrap")} "$@"`;
+      if (overlays === "without") writeFileSync(join(bin, "bwrap"), older, { mode: 0o755 });
+      setVariables({ PATH: `${bin}:${process.env.PATH}` });
+      vi.resetModules();
+      const { runInside } = await import("../../test/boundary.ts");
+      writeFiles(cwd, { "a/file": "old" });
+      const more = { cwd, write: [], throwaway: [cwd] };
+      expect((await runInside("printf new > a/file && touch b && cat a/file", more)).output).toBe("new");
+      expect([readdirSync(cwd), readFileSync(join(cwd, "a/file"), "utf8")]).toEqual([["a"], "old"]);
+    },
+  );
 
   test("a library that a step's variables name is not loaded outside the sandbox", async () => {
     const cwd = tempFolder();

@@ -12,7 +12,7 @@ export type Sandbox = { mounts: boolean; command(layout: Layout): Promise<string
 /** `command` is what to type to fix it, where that is known. */
 export type NoSandbox = { problem: string; command: string | null };
 
-export const sandboxName = process.platform === "darwin" ? "sandbox-exec" : "bubblewrap";
+const sandboxName = process.platform === "darwin" ? "sandbox-exec" : "bubblewrap";
 
 let working: Sandbox | undefined;
 
