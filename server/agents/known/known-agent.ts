@@ -34,6 +34,8 @@ export type KnownAgent = {
   mode?(task: { permissions: Permissions; inCopy?: boolean }): string;
   /** It must rest on fields that the agent's program sets, and its model cannot. */
   isReportTool(call: ToolCallUpdate): boolean;
+  /** It asks only because a path is outside the workspace, which the sandbox decides on. */
+  isAboutPath?(call: ToolCallUpdate): boolean;
   /** It asks before it acts only once a plugin of ours has loaded in it, and has sent this notification. */
   pluginReady?: string;
   /** The `_meta` of each session that is opened. */

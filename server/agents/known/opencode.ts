@@ -23,6 +23,11 @@ function withPlugin(content: string): string {
   }
 }
 
+const externalDirectory = z.union([
+  z.strictObject({ command: z.string(), directories: z.array(z.string()), patterns: z.array(z.string()) }),
+  z.strictObject({ filepath: z.string(), parentDir: z.string() }),
+]);
+
 export const opencode: KnownAgent = {
   name: "opencode",
   label: "OpenCode",
@@ -46,4 +51,5 @@ export const opencode: KnownAgent = {
     return fileMatches(join(folder, "auth.json"), /"type"/) || null;
   },
   isReportTool: (call) => call.kind === "other" && call.title === "flow_submit_result",
+  isAboutPath: (call) => call.kind === "other" && externalDirectory.safeParse(call.rawInput).success,
 };

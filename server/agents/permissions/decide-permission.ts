@@ -24,6 +24,8 @@ export async function decidePermission(
 ): Promise<boolean> {
   if ((known?.isReportTool ?? namesReportTool)(call)) return true;
   const { permissions } = task;
+  // The command or edit itself is asked about next.
+  if ((permissions === "auto" || task.inCopy) && known?.isAboutPath?.(call)) return true;
   const request = permissionRequest(call, task.cwd, task.inWorktree);
   if (permissions === "read_only") {
     if (task.inCopy && call.kind === "execute" && isOrdinary(call, request)) return true;
