@@ -69,8 +69,8 @@ const actions = [
 ];
 
 /** What could happen next: mostly what fits, with stale and misplaced inputs among it. */
-function moves({ run, wait, messages = [], pausedAbove, backlog, readying, seq }, stale) {
-  if (backlog && !wait) return inBacklog(seq);
+function moves({ run, wait, messages = [], pausedAbove, status, readying, seq }, stale) {
+  if (status === "backlog") return inBacklog(seq);
   const byRun = (input) => ({ input: { run_id: run.id, ...input } });
   const ends =
     run?.role === "orchestrator"
@@ -189,6 +189,7 @@ export function play(flow, picks) {
       if (
         event.type === "run_ended" ||
         event.type === "ended" ||
+        event.type === "ready" ||
         event.type === "run_lost" ||
         event.type === "run_paused" ||
         event.type === "limit_reached" ||

@@ -134,7 +134,8 @@ export class Playback {
       this.#feed({ type: "run_started", run_id: run.id });
       return this.#feed({ type: "run_lost", run_id: run.id, stranded: ending.stranded });
     }
-    if (run.role !== "step") return this.#feed({ ...ending, run_id: run.id });
+    // Where no step is ready any longer, the engine drops this, and the run is played again.
+    if (run.role !== "step" || ending.type === "ready") return this.#feed({ ...ending, run_id: run.id });
     noteUntested(this.#findings, old, step);
     const outcome = judgeRun(this.#findings, old, step, run, ending);
     return this.#feed({ ...outcome, type: "run_ended", run_id: run.id, usage: ending.usage });

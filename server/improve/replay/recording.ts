@@ -6,7 +6,7 @@ import { causes } from "../../engine/waits.ts";
 export type RecordedRun = {
   /** Permissions and budgets that it waited for on its way. They belong to the run, wherever it is replayed. */
   waits: EventOf<"wait">[];
-  ending: EventOf<"run_ended" | "run_lost">;
+  ending: EventOf<"run_ended" | "run_lost" | "ready">;
 };
 
 /** `action` is missing for a wait that is still open. `ms` is how long it waited. */
@@ -30,7 +30,7 @@ export class Recording {
     for (const [index, event] of history.entries()) {
       const next = history[index + 1];
       const interrupts = event.type === "run_lost" && next?.type === "wait" && next.cause === "interrupted";
-      if ((event.type === "run_ended" || interrupts) && event.role !== "proposer") {
+      if ((event.type === "run_ended" || event.type === "ready" || interrupts) && event.role !== "proposer") {
         add(this.#runs, runKey(event.role, event.step), { waits, ending: event });
         waits = [];
       } else if (event.type === "go_to" && event.cause === "paused") {

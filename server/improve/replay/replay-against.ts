@@ -31,14 +31,29 @@ const outline = ({ status, route, waits }: Course): Outline => ({
   waits: waits.length,
 });
 
+/** What happened in the backlog says nothing about the flow, except for edits of the arguments. */
+function sinceBacklog(history: Recorded["history"]): Recorded["history"] {
+  const [first] = history;
+  if (first?.type !== "started" || !first.backlog) return history;
+  const admitted = history.findIndex(({ type }) => type === "admitted");
+  if (admitted < 0) return [];
+  const edits = history.flatMap((event) => (event.type === "edited" && event.args ? [event.args] : []));
+  return [
+    { ...first, approval: undefined, args: edits.at(-1) ?? first.args },
+    ...history.slice(admitted + 1),
+  ];
+}
+
 /** Feeds a recorded flow run through the engine against a version of its flow. Nothing runs, and nothing is stored. */
-export function replayAgainst(recorded: Recorded, flow: Flow): Replay {
+export function replayAgainst(whole: Recorded, flow: Flow): Replay {
+  const recorded = { ...whole, history: sinceBacklog(whole.history) };
   const findings = new Findings();
   const was = courseOf(recorded.history);
-  const start = startOf(findings, recorded, flow);
+  const begun = recorded.history.length > 0;
+  const start = begun && startOf(findings, recorded, flow);
   const { now, stuck, complete } = start
     ? playAndCompare(findings, recorded, start.flow, start.started, was)
-    : { now: courseOf([]), stuck: false, complete: false };
+    : { now: courseOf([]), stuck: false, complete: !begun };
 
   const endsBadly = now.status !== null && now.status !== "done";
   const worse = was.status === "done" && (stuck || endsBadly || now.waits.length > was.waits.length);
@@ -100,16 +115,12 @@ function playAndCompare(findings: Findings, recorded: Recorded, flow: Flow, star
 }
 
 /** The recorded start with the new version's defaults, unless that version cannot start so. */
-function startOf(findings: Findings, { history, flow: old }: Recorded, flow: Flow) {
-  const [first] = history;
+function startOf(findings: Findings, { history: [first], flow: old }: Recorded, flow: Flow) {
   if (first?.type !== "started") throw new Error("A history begins with its start");
   const { approval, fork, flow_run_id } = first;
-  const given =
-    history.flatMap((event) => (event.type === "edited" && event.args ? [event.args] : [])).at(-1) ??
-    first.args;
   try {
     if (fork && !findStep(flow, fork.step)) throw new Error(`it began at ${fork.step}, which is gone`);
-    const args = isDeepStrictEqual(old.args, flow.args) ? given : argumentsFor(flow, given);
+    const args = isDeepStrictEqual(old.args, flow.args) ? first.args : argumentsFor(flow, first.args);
     const started: Started = { type: "started", flow_run_id, args, approval, fork };
     return { started, flow: bindArguments(flow, args) };
   } catch (error) {
