@@ -265,7 +265,7 @@ function ruleFor(type, params) {
       [when].flat().every((part) => text.includes(part)) &&
       prompts.filter((each) => each.rule === index).length < times,
   );
-  record({ type, text, rule, session: session.id, options: values });
+  record({ type, at: Date.now(), text, rule, session: session.id, options: values });
   if (rule < 0) throw new Error(`No rule of the script matches this prompt: ${text.slice(0, 300)}`);
   return rules[rule].do;
 }

@@ -146,6 +146,7 @@ function talk(run, wait, ids, seed) {
     { person: true, input: { type: "message_withdrawn", message_id: ids[0] ?? 0 } },
     { input: { type: "messages_taken", ...handled } },
     { input: { type: "messages_delivered", ...handled } },
+    { input: { type: "messages_returned", ...handled } },
     { person: true, input: { type: "pause" } },
     { input: { type: "pause_settled", pause_id: wait?.id ?? 0, snapshot: "abc" } },
   ];

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -26,6 +27,22 @@ function processesOf(agent) {
       return false;
     }
   });
+}
+
+/** A task's `messages`, as the runner gives them. */
+function mailbox() {
+  const [waiting, confirmed, arrivals] = [[], [], new EventEmitter()];
+  return {
+    confirmed,
+    send: (text) => waiting.push(text) && arrivals.emit("message"),
+    arrival: async (signal) => waiting.length > 0 || once(arrivals, "message", { signal }),
+    async take() {
+      const text = waiting.shift();
+      return (
+        text && { text, confirm: () => confirmed.push(text), putBack: () => waiting.push(text), retract() {} }
+      );
+    },
+  };
 }
 
 function conformance(name) {
@@ -170,6 +187,42 @@ function conformance(name) {
     expect(outcome).toEqual(reportedDone);
     expect(cards).toMatchObject([{ rules: [{ kind: "command", value: "touch ran.txt" }] }]);
     expect(agent.calls.at(-1).conversation).toMatch(/Do the work.*Leave the files alone/);
+  });
+
+  test("takes a message in mid-turn, and a follow-up in the same conversation", async () => {
+    const { agent, start, cwd } = await bench(() => ({
+      "Do the work": [{ run: "touch begun && sleep 3", unasked: true }, { say: "Nearly there." }],
+      // Claude puts it ahead of the command's result, which the mock counts as a move.
+      "Use tabs": name === "claude" ? [{ say: "Unused" }, submitDone] : [submitDone],
+      "Add a test": name === "claude" || name === "codex" ? [submitDone] : [{ hang: true }],
+      "Be brief": [submitDone],
+    }));
+    const [first, second] = [mailbox(), mailbox()];
+    const run = start({ permissions: "all", context: "fresh", messages: first });
+    await expect.poll(() => existsSync(join(cwd, "begun"))).toBe(true);
+    first.send("Use tabs");
+    expect(await run.ended).toEqual(reportedDone);
+    expect(first.confirmed).toEqual(["Use tabs"]);
+    // Claude and Codex take it into their turn. The others need a new prompt.
+    const steered = run.log.some(({ type, text }) => type === "prompt" && text === "Use tabs");
+    expect(steered).toBe(name === "claude" || name === "codex");
+
+    const followUp = start({
+      prompt: "Add a test",
+      context: "fresh",
+      runId: run.runId,
+      followsUp: true,
+      messages: second,
+    });
+    if (!steered) {
+      // Before the model has replied at all.
+      await expect.poll(() => agent.calls.at(-1).move).toEqual({ hang: true });
+      second.send("Be brief");
+    }
+    expect(await followUp.ended).toEqual(reportedDone);
+    const { conversation } = agent.calls.at(-1);
+    expect(conversation).toMatch(/Do the work.*Use tabs.*Add a test/);
+    expect(conversation.match(/Use tabs/g)).toHaveLength(1);
   });
 
   test("as an adviser, changes nothing and raises no card", async () => {

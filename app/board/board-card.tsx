@@ -59,7 +59,15 @@ export const BoardCard = memo(function BoardCard({
       <p title={description} className="mt-0.5 line-clamp-2 text-muted wrap-anywhere">
         {describeArguments(flowRun) || description}
       </p>
-      {flowRun.follows && <p className="mt-1 text-xs text-muted">Follow-up of #{flowRun.follows}</p>}
+      {flowRun.follows && (
+        <p className="mt-1 line-clamp-2 text-xs wrap-anywhere">
+          <span className="text-muted">
+            Follow-up of #{flowRun.follows}
+            {flowRun.follow_up_about && ":"}
+          </span>{" "}
+          {flowRun.follow_up_about}
+        </p>
+      )}
       {flowRun.summary && <p className="mt-1 line-clamp-3 text-xs wrap-anywhere">{flowRun.summary}</p>}
       {needs_you && <CardChanges flowRun={flowRun} />}
       {flowRun.lane === "ended" && <Delivered flowRun={flowRun} />}

@@ -1,7 +1,6 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { SendHorizontal } from "lucide-react";
 import { type Ref, useId, useRef } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
@@ -69,36 +68,38 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
         <form
           ref={ref}
           aria-label="Write to the agent"
-          className="flex flex-col gap-2"
+          className="flex flex-col gap-1.5"
           onSubmit={(event) => {
             event.preventDefault();
             if (text && !send.isPending) send.mutate(text);
           }}
         >
-          <Textarea
-            data-autofocus
-            rows={1}
-            aria-label="Message"
-            aria-describedby={hintId}
-            placeholder={words.placeholder}
-            readOnly={send.isPending}
-            value={draft ?? ""}
-            onChange={({ target }) => setDraft(target.value || null)}
-          />
-          <div className="flex items-start justify-between gap-3">
-            <p id={hintId} className="min-w-0 text-xs text-muted wrap-anywhere">
-              {count > 0 && <span className="text-ink">With your {counted(count, "comment")}. </span>}
-              {words.effect}
-            </p>
+          <div className="flex items-end gap-2">
+            <Textarea
+              data-autofocus
+              rows={1}
+              className="resize-none"
+              aria-label="Message"
+              aria-describedby={hintId}
+              placeholder={words.placeholder}
+              readOnly={send.isPending}
+              value={draft ?? ""}
+              onChange={({ target }) => setDraft(target.value || null)}
+            />
             <Button
               type="submit"
               variant={text ? "primary" : "secondary"}
+              className="min-h-8.5! touch:min-h-11!"
               disabled={!text}
               busy={send.isPending}
             >
-              {!send.isPending && <SendHorizontal />} {words.button}
+              {words.button}
             </Button>
           </div>
+          <p id={hintId} className="min-w-0 text-xs text-muted wrap-anywhere">
+            {count > 0 && <span className="text-ink">With your {counted(count, "comment")}. </span>}
+            {words.effect}
+          </p>
           <InlineError>{send.error?.message}</InlineError>
         </form>
       )}

@@ -6,6 +6,7 @@ import { messageOf } from "../../server/errors.ts";
 import type { FlowRunHead } from "../../server/store/flow-run.ts";
 import { FlowRunStore } from "../../server/store/flow-run-store.ts";
 import { readHistory } from "../../server/store/read-flow-runs.ts";
+import { checkMessages } from "./check-messages.ts";
 import { COUNT_TO, ITEMS, onceSteps } from "./flows.ts";
 import type { Deed, People } from "./people.ts";
 import type { Stage } from "./stage.ts";
@@ -36,12 +37,16 @@ function* checkActions({ head, history, deeds }: Case) {
     if (history.filter((event) => records(event, deed)).length < told.length)
       yield `an acknowledged action is lost: ${JSON.stringify(deed)}`;
   }
-  const acts = history.filter((event) => event.actor_id !== undefined && event.type !== "started");
+  const acts = history.filter(
+    (event) => event.actor_id !== undefined && event.type !== "started" && event.type !== "message",
+  );
   for (const event of acts) {
     const withParent = event.type === "stop" && head.parentId !== null;
     if (!withParent && !deeds.some((deed) => mayHaveHappened(deed) && records(event, deed)))
       yield `an action that was refused, or never sent, is in history: ${JSON.stringify(event)}`;
   }
+  const pauses = deeds.filter((deed) => deed.action === "pause" && mayHaveHappened(deed));
+  if (acts.filter(({ type }) => type === "pause").length > pauses.length) yield "a pause was applied twice";
   const settled = acts.flatMap(
     (event) => (event.type !== "propose" && "wait_id" in event && event.wait_id) || [],
   );
@@ -71,12 +76,15 @@ function* checkReplay({ head, history }: Case) {
 }
 
 /** Holds the database and the commands' own ledger against what people were told. */
-export async function check({ store, ledger }: Stage, people: People) {
+export async function check({ store, ledger, agents }: Stage, people: People) {
   const violations: string[] = [];
   const lines = readFileSync(ledger, "utf8").split("\n").filter(Boolean);
   const runs = Map.groupBy(lines, (line) => line);
   const heads = await new FlowRunStore(store.db).heads({ orderBy: { id: "asc" } });
-  const byTag = Map.groupBy(heads, ({ state }) => String(state.args.tag));
+  const byTag = Map.groupBy(
+    heads.filter(({ state }) => !state.follows),
+    ({ state }) => String(state.args.tag),
+  );
   const deeds = Map.groupBy(people.deeds, ({ flowRunId }) => flowRunId);
   const children = Map.groupBy(heads, ({ parentId }) => parentId);
   const histories = new Map<number, HistoryEvent[]>();
@@ -102,11 +110,14 @@ export async function check({ store, ledger }: Stage, people: People) {
   }
 
   const events = [...histories.values()].flat();
+  const messages = checkMessages(people, heads, events, agents);
+  violations.push(...messages.violations);
   const seen = {
     "flow runs": heads.length,
     "acknowledged actions": people.deeds.filter(({ status }) => status === 200).length,
     "proposals taken": people.deeds.filter(({ status, action }) => status === 200 && action === "take")
       .length,
+    ...messages.seen,
     "commands run": lines.length,
     "runs lost": events.filter(({ type }) => type === "run_lost").length,
     "runs failed": events.filter((event) => event.type === "run_ended" && event.outcome === "failed").length,

@@ -10,6 +10,7 @@ export const onceSteps: Record<string, string[]> = {
   fan: ["after"],
   agent: ["after"],
   count: [],
+  talk: [],
 };
 
 /** Each command writes a line in `ledger`, then leaves a process behind whose name holds that path. */
@@ -46,6 +47,7 @@ export function chaosSite(ledger: string): SiteOptions {
       },
       after: command("after"),
     },
+    talk: { listen: { prompt: "Wait for news" }, check: { ask: "Heard?" }, last: { prompt: "Sum up" } },
     agent: { turn: { prompt: "Make it", permissions: "ask" }, after: command("after") },
   };
   return {
@@ -56,6 +58,9 @@ export function chaosSite(ledger: string): SiteOptions {
         do: [{ report: { action: "answer", answer: "yes", proposal: "Go on" } }],
       },
       { when: "You are the Proposer", do: [{ report: { action: "stop", proposal: "Give up" } }] },
+      { when: "## Message from", do: [{ report: { result: "heard" } }] },
+      { when: "Wait for news", do: [{ hang: true }] },
+      { when: "Sum up", do: [{ report: { result: "summed up" } }] },
       {
         do: [
           {

@@ -15,13 +15,15 @@ export type Deed = {
 };
 
 type Wait = { wait_id: number; cause: string; actions: string[]; proposal: { run_id: number } | null };
-type Listed = { id: number; needs_you: Wait | null };
+type Listed = { id: number; flow: string; messages: unknown[]; needs_you: Wait | null };
 
-/** Those who start flows, and answer, take and stop, through whichever server is up. They note all that they were told. */
+/** Those who start flows, and answer, write, pause, take and stop, through whichever server is up. They note all that they were told. */
 export class People {
   readonly deeds: Deed[] = [];
   /** Each acknowledged start's tag, with the id that it was given. */
   readonly starts = new Map<string, number>();
+  /** The texts of the acknowledged messages. */
+  readonly messages: string[] = [];
   /** They start and stop nothing, and see the open flow runs to their end. */
   finishing = false;
   readonly #stage: Stage;
@@ -49,6 +51,12 @@ export class People {
       for (let count = 0; count < Math.min(room, 4); count++) begin(this.#start(until));
       if (!this.finishing && running.length > 0 && this.#random.chance(0.08))
         begin(this.#act(this.#random.pick(running).id, "stop", {}));
+      if (!this.finishing && running.length > 0 && this.#random.chance(0.15))
+        begin(this.#act(this.#random.pick(running).id, "pause", {}));
+      // The first agent of `talk` goes on only once it gets a message.
+      for (const { id, flow, messages } of this.finishing ? running : [...running, ...waiting])
+        if (flow === "talk" && messages.length < 2 && this.#random.chance(0.15))
+          begin(this.#write(id, until));
       for (const { id, needs_you: wait } of waiting) {
         if (!wait || !this.#random.chance(0.6)) continue;
         begin(this.#settle(id, wait));
@@ -61,7 +69,7 @@ export class People {
 
   async #start(until: AbortSignal): Promise<void> {
     const tag = `t${++this.#serial}`;
-    const flow = this.#random.pick(["gates", "gates", "count", "count", "fan", "agent"]);
+    const flow = this.#random.pick(["gates", "gates", "count", "count", "fan", "agent", "talk"]);
     const body = { flow, args: { tag }, project: this.#random.chance(0.15) ? "repository" : "plain" };
     while (!until.aborted) {
       const { status, json } = await this.#send<{ id: number }>("/flow-runs", body, {
@@ -74,12 +82,26 @@ export class People {
     }
   }
 
+  /** Like a start, a message is sent again with its key until a reply comes. */
+  async #write(id: number, until: AbortSignal): Promise<void> {
+    const text = `Message ${++this.#serial}.`;
+    // It may have ended by then, and the message start a follow-up.
+    if (!this.finishing && this.#random.chance(0.2)) await setTimeout(5000);
+    while (!until.aborted) {
+      const { status } = await this.#send(`/flow-runs/${id}/message`, { text }, { "idempotency-key": text });
+      if (status === 200) return void this.messages.push(text);
+      if (status === 413) return;
+      await setTimeout(300);
+    }
+  }
+
   #settle(id: number, { wait_id, cause, actions, proposal }: Wait): Promise<void> {
     const random = this.#random;
     if (proposal) return this.#act(id, "take", { run_id: proposal.run_id });
     if (!this.finishing && random.chance(0.03)) return this.#act(id, "stop", { wait_id });
     if (!this.finishing && cause === "question" && random.chance(0.1)) return this.#propose(id, wait_id);
     if (cause === "question") return this.#act(id, "answer", { wait_id, answer: `answer ${++this.#serial}` });
+    if (cause === "paused") return this.#act(id, "resume", { wait_id });
     if (cause === "run_limit") return this.#act(id, "more_runs", { wait_id, runs: COUNT_TO / 2 });
     if (cause === "permission") return this.#act(id, random.pick(["allow", "deny"]), { wait_id });
     // A step that failed may have lost its worktree to the full disk, and would fail for ever.

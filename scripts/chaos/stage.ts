@@ -66,6 +66,7 @@ export async function setStage({ postgres, parts, site, breakGuard }: Plan) {
     ledger,
     /** A process that a run started has one of these in its command. */
     marks: [ledger, ...agents],
+    agents,
     store,
     token,
     cluster,

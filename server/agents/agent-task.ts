@@ -9,8 +9,16 @@ export type Checked<Report> = { report: Report } | { problem: string };
 /** `usd` is null where no price can be known, and `estimated` where it was worked out from tokens. */
 export type AgentUsage = { usd: number | null; tokens: number; estimated?: boolean };
 
-/** Messages from people, in words for the agent. Once it has them, `confirm`; if it did not take them, `putBack`. */
-export type Delivery = { text: string; confirm(): void; putBack(): void };
+/** Messages from people, in words for the agent. */
+export type Delivery = {
+  text: string;
+  /** They have been sent. */
+  confirm(): void;
+  /** The agent did not take them, so this run sends them again. */
+  putBack(): void;
+  /** The agent failed on them without a word, so the next run sends them again. */
+  retract(): void;
+};
 
 export type Messages = {
   /** Resolves when there is something to take. */

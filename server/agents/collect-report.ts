@@ -14,6 +14,9 @@ const MAX_DENIALS = 10;
 const resumedNote =
   "This run was cut off before it ended. Part of the work may be done: look before you repeat anything.";
 
+const forgottenNote =
+  "Your turn on the above was interrupted. Part of the work may be done: look before you repeat anything.";
+
 /** Prompts until there is a valid report: with one nudge if there is none, and repairs if it is wrong. */
 export async function collectReport<Report>(
   conversation: Conversation,
@@ -27,7 +30,7 @@ export async function collectReport<Report>(
     return [...(task.inbox?.splice(0) ?? []), ...(delivery ? [delivery.text] : [])];
   }
   const opening = [task.prompt, ...(task.resumed ? [resumedNote] : [])];
-  let prompt = [...opening, ...(await takeNews(!conversation.continued))].join("\n\n");
+  let prompt = [...opening, ...(await takeNews(!conversation.remembers))].join("\n\n");
   const goOn = `Go on with the work, and then report. ${conversation.howToReport}`;
   let nudged = false;
   let repairs = 0;
@@ -38,14 +41,15 @@ export async function collectReport<Report>(
     task.log({ type: "prompt", text: prompt });
     let turn: Turn;
     try {
-      turn = maskTurn(await conversation.say(prompt, delivery?.confirm), task);
+      turn = maskTurn(await conversation.say(prompt, delivery), task);
     } catch (error) {
       return outcomeOfError(error, agent, task, repairs);
     }
     // A report that was made without this news does not count.
     const news = await takeNews();
+    const again = turn.forgotten ? [prompt, forgottenNote] : [];
     if (news.length > 0) {
-      prompt = [...news, goOn].join("\n\n");
+      prompt = [...again, ...news, goOn].join("\n\n");
       continue;
     }
     const checked = await checkTurn(turn, task);
@@ -61,7 +65,7 @@ export async function collectReport<Report>(
       prompt = `Your report was not accepted:\n\n${quoteLines(checked.problem)}\n\n${ABOUT_QUOTES} Correct that problem and report again. ${conversation.howToReport}`;
     } else if (turn.interrupted) {
       // The message was withdrawn at the last moment.
-      prompt = goOn;
+      prompt = [...again, goOn].join("\n\n");
     } else if (turn.endedAtDenial && denials++ < MAX_DENIALS) {
       prompt = `That request was denied. Do not repeat it; go on without it, and then report. ${conversation.howToReport}`;
     } else if (nudged) {

@@ -1,3 +1,5 @@
+import type { Delivery } from "./agent-task.ts";
+
 export type Turn = {
   /** The turn's final message. */
   message: string;
@@ -7,14 +9,16 @@ export type Turn = {
   endedAtDenial?: boolean;
   /** The turn was cancelled, to tell the agent something. */
   interrupted?: boolean;
+  /** The agent may have dropped this turn from its conversation. */
+  forgotten?: boolean;
 };
 
 /** An agent or a model, ready for prompts. */
 export type Conversation = {
   /** Throws when the turn ends in any way but the ordinary one. */
-  say(prompt: string, onSent?: () => void): Promise<Turn>;
-  /** It continues a stored session. */
-  continued?: boolean;
+  say(prompt: string, carries?: Delivery): Promise<Turn>;
+  /** It still holds all that earlier runs told it. */
+  remembers?: boolean;
   /** Where a report goes, in words for a nudge or a repair request. */
   howToReport: string;
 };

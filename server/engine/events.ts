@@ -112,7 +112,9 @@ export type MessageInput =
   | ({ type: "message" } & Said)
   | { type: "message_withdrawn"; message_id: number }
   | ({ type: "messages_taken" } & Handled)
-  | ({ type: "messages_delivered" } & Handled);
+  | ({ type: "messages_delivered" } & Handled)
+  /** The agent failed before it had shown any sign of reading them. */
+  | ({ type: "messages_returned" } & Handled);
 
 export type PauseInput =
   | { type: "pause" }

@@ -50,6 +50,9 @@ export function hearMessage(draft: Draft, input: MessageInput): void {
     case "messages_delivered":
       deliver(draft, input);
       break;
+    case "messages_returned":
+      takeBack(draft, input);
+      break;
   }
 }
 
@@ -107,6 +110,16 @@ function deliver(draft: Draft, input: InputOf<"messages_delivered">): void {
   const all = state.messages.map((each) => (isSent(each) ? { ...each, delivered: input.to } : each));
   const old = all.filter(({ delivered }) => delivered).slice(0, -limits.pendingMessages);
   state.messages = all.filter((message) => !old.includes(message));
+}
+
+function takeBack(draft: Draft, input: InputOf<"messages_returned">): void {
+  const { state } = draft;
+  const isReturned = ({ id, run }: Message) => input.ids.includes(id) && run === input.run_id;
+  if (hasEnded(state) || !state.messages?.some(isReturned)) return;
+  draft.record(input, { step: state.step });
+  state.messages = state.messages.map((message) =>
+    isReturned(message) ? { ...message, run: undefined, delivered: undefined, again: true } : message,
+  );
 }
 
 /** A step that has its result needs no reminder of what it was told. */

@@ -63,7 +63,13 @@ export type Message = {
 };
 
 /** `earlier` are the flow runs of the same work, oldest first. `run` or `child` had the conversation to continue. */
-export type Follows = { earlier: number[]; run?: number; child?: number };
+export type Follows = {
+  earlier: number[];
+  run?: number;
+  child?: number;
+  /** What was asked for, in a line for the card. */
+  about?: string;
+};
 
 /** `blocked`: the server could not run the step, so `on_fail` does not apply. */
 export type Failure = Pick<Run, "retries" | "exchanges"> & { error: string; blocked?: true };

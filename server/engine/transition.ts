@@ -1,5 +1,6 @@
 import { stepOf } from "../flows/find-step.ts";
 import type { Flow } from "../flows/flow.ts";
+import { oneLine } from "../text/shorten.ts";
 import { act, claim, take, timeOut } from "./act.ts";
 import { hearBacklog } from "./backlog.ts";
 import { Draft } from "./draft.ts";
@@ -12,6 +13,8 @@ import { changeBudgetCard, freeBudget, tryNow } from "./standstill.ts";
 import { isPaused, type State } from "./state.ts";
 import { StepMap } from "./step-map.ts";
 import { hearRun } from "./step-run.ts";
+
+const ABOUT_LENGTH = 200;
 
 /** With no events, the input was dropped and the state is as it was. */
 export type Transition = { state: State; events: HistoryEvent[]; effects: Effect[] };
@@ -64,6 +67,7 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "message_withdrawn":
     case "messages_taken":
     case "messages_delivered":
+    case "messages_returned":
       hearMessage(draft, input);
       break;
     case "pause":
@@ -105,7 +109,7 @@ export function start(flow: Flow, input: Started, stamp: Stamp): Transition {
   if (input.backlog) draft.state.backlog = { ...input.backlog, rank: empty.id };
   if (message) checkMessage(message);
   if (message) keepMessage(draft, { ...message, followsUp: true });
-  if (follows) draft.state.follows = follows;
+  if (follows) draft.state.follows = { ...follows, about: message && oneLine(message.text, ABOUT_LENGTH) };
   else if (fork) draft.state.forkedFrom = { flowRunId: fork.flow_run_id, commit: fork.commit };
   for (const [step, { runs, ...outcome }] of Object.entries(fork?.steps ?? {})) {
     draft.count(step, { runs });

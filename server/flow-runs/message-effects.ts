@@ -2,7 +2,7 @@
 export const messageEffects = {
   agent: "Goes to the agent now, in the same conversation.",
   child: "Goes to the agent of its child flow run, or to the next one if none is working.",
-  pending: "Is kept until an agent next works here, and can be withdrawn until then.",
+  pending: "Waits until an agent next works, and can be withdrawn.",
   follow_up: "Starts a follow-up with the same branch and conversation. The later steps run again.",
   parent: "Goes to the parent flow run, since this one has ended.",
 };

@@ -4,6 +4,8 @@ import { expect, test } from "vitest";
 import { git, tempFolder } from "../../test/git.ts";
 import { spawnServer, startServer } from "../../test/server.ts";
 import { replayHistory } from "../engine/replay.ts";
+import { digestsOf } from "../improve/digest.ts";
+import { replayAgainst } from "../improve/replay/replay-against.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { cleanWorktrees } from "../upkeep/clean-worktrees.ts";
 import { readLane } from "./list-flow-runs.ts";
@@ -37,6 +39,12 @@ test.each([
     expect(Object.values(steps)).toMatchObject([{ runs: 1 }]);
     expect(await server.history(id, "message")).toMatchObject([{ actor: "owner", text: "Use tabs" }]);
     await expectReplay(server, id);
+
+    const [{ head, steps: tally }] = await digestsOf(server.app, [await server.app.flowRuns.head(id)]);
+    const [step] = Object.keys(steps);
+    expect(tally.get(step)).toMatchObject({ waited: true });
+    const recorded = { flow: head.flow, history: await readHistory(server.app.db.prisma, id), step };
+    expect(replayAgainst(recorded, head.flow)).toMatchObject({ differences: [], caveats: [{ step }] });
   }
   expect(told(server, "Use tabs")).toMatchObject(
     told(server, "Build it").map(({ session }) => ({ type: each.how, session })),
@@ -123,6 +131,29 @@ test("a pause lets a command finish once, and holds the next step", async () => 
   await server.until(id, { status: "done", steps: { deploy: { runs: 1 }, after: { runs: 1 } } });
   expect(readFileSync(join(marks, "runs"), "utf8")).toBe("ran\n");
   expect((await server.send(`/flow-runs/${id}/message`, { text: "More" })).status).toBe(409);
+});
+
+test("a message that the agent failed on is pending again, and a new conversation is told it too", async () => {
+  const server = await startServer({
+    flows: { gated: { steps: { gate: { ask: "Go?" }, build: { prompt: "Build it", context: "fresh" } } } },
+    script: [
+      { times: 1, do: [{ exit: 1 }] },
+      { times: 1, do: [{ report: { question: "Which file?" } }] },
+      { do: done() },
+    ],
+  });
+  const id = await server.start("gated");
+  await say(server, id, "Use tabs");
+  await server.act(id, "answer", { answer: "yes" });
+  await server.until(id, {
+    needs_you: { cause: "failed" },
+    messages: [{ text: "Use tabs", sending: false }],
+  });
+  await server.act(id, "retry");
+  await server.until(id, { needs_you: { cause: "question" }, messages: [] });
+  await server.act(id, "answer", { answer: "All" });
+  await server.until(id, { status: "done" });
+  expect(new Set(told(server, "Use tabs").map(({ session }) => session)).size).toBe(3);
 });
 
 const reviewed = {

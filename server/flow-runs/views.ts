@@ -81,6 +81,7 @@ function summaryView(
     forked_from: state.forkedFrom?.flowRunId ?? null,
     /** The flow run that this one follows up. */
     follows: state.follows?.earlier.at(-1) ?? null,
+    follow_up_about: state.follows?.about ?? null,
     followed_by: followUps.get(head.id) ?? null,
     status: state.status,
     lane: laneOf(state),

@@ -20,11 +20,11 @@ export async function messagesFor(context: RunContext): Promise<Messages & { flu
   const above = flowRun.ancestors.length > 0 ? { id: { in: flowRun.ancestors } } : undefined;
   for (const head of above ? await core.flowRuns.heads({ where: above }) : []) mailbox.update(head);
   const handed = new Set<number>();
-  const confirming: Promise<unknown>[] = [];
+  let recording: Promise<unknown> = Promise.resolve();
   const waiting = () =>
     mailbox.messages().filter(({ message }) => !message.delivered && !handed.has(message.id));
 
-  async function record(type: "messages_taken" | "messages_delivered", held: Held[]): Promise<void> {
+  async function record(type: `messages_${"taken" | "delivered" | "returned"}`, held: Held[]): Promise<void> {
     for (const [from, each] of Map.groupBy(held, ({ from }) => from)) {
       const child = from === flowRun.id ? undefined : flowRun.id;
       const ids = each.map(({ message }) => message.id);
@@ -47,7 +47,10 @@ export async function messagesFor(context: RunContext): Promise<Messages & { flu
     const all = [...repeated, ...taken.map(({ message }) => message)];
     const parts = await Promise.all(all.map((message) => wordsFor(context, message)));
     const text = parts.flat().join("\n\n");
-    const confirm = () => void confirming.push(record("messages_delivered", taken).catch(() => {}));
+    const later = (type: "messages_delivered" | "messages_returned") => {
+      recording = recording.then(() => record(type, taken)).catch(() => {});
+    };
+    const confirm = () => later("messages_delivered");
     if (!text) return void confirm();
     return {
       text,
@@ -55,6 +58,7 @@ export async function messagesFor(context: RunContext): Promise<Messages & { flu
       putBack() {
         for (const { message } of taken) handed.delete(message.id);
       },
+      retract: () => later("messages_returned"),
     };
   }
 
@@ -63,7 +67,7 @@ export async function messagesFor(context: RunContext): Promise<Messages & { flu
     async arrival(signal) {
       while (waiting().length === 0) await mailbox.changed(signal);
     },
-    flush: () => Promise.all(confirming),
+    flush: () => recording,
   };
 }
 

@@ -26,6 +26,7 @@ type Folded =
   | "budget_changed"
   | "limit_reached"
   | "messages_taken"
+  | "messages_returned"
   | "pause_settled"
   | "set_up_started";
 /** `count` is the number of like events in a row that stands for several. */
@@ -58,6 +59,7 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
       case "prerequisites_lost":
       case "budget_changed":
       case "messages_taken":
+      case "messages_returned":
       case "pause_settled":
       case "set_up_started":
         break;

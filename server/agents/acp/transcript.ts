@@ -23,6 +23,7 @@ export class Transcript {
   /** Whether the agent has said or done anything. */
   begun = false;
   usedTools = false;
+  completedTools = 0;
   onToolsEnded = (): unknown => undefined;
 
   constructor(log: (entry: LogEntry) => void, mask: Mask) {
@@ -93,6 +94,7 @@ export class Transcript {
     };
     const ended = status === "completed" || status === "failed";
     this.#leadsIn &&= !ended;
+    if (status === "completed") this.completedTools++;
     if (ended) this.#calls.delete(id);
     else this.#calls.set(id, call);
     if (!this.usesTool) this.onToolsEnded();

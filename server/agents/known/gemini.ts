@@ -47,6 +47,7 @@ export const gemini: KnownAgent = {
   },
   mode: () => "default",
   isReportTool: (call) => reportMeta.safeParse(call._meta).success,
+  forgetsCancelledTurn: true,
   updateIsCall: () => true,
   // Its total leaves out thoughts, which are billed as output.
   correctUsage: (usage) => ({

@@ -38,6 +38,8 @@ export type KnownAgent = {
   isAboutPath?(call: ToolCallUpdate): boolean;
   /** It asks before it acts only once a plugin of ours has loaded in it, and has sent this notification. */
   pluginReady?: string;
+  /** Cancelled while its model is replying, it drops that whole turn from the conversation, prompt and all. */
+  forgetsCancelledTurn?: true;
   /** The `_meta` of each session that is opened. */
   sessionMeta?: Record<string, unknown>;
   /** Its notifications about spending, beyond ACP's own, by method. */

@@ -151,3 +151,16 @@ test("a pending action outlives a killed server, and an accepted message a stopp
   await callBack(server.url, group.message("yes"));
   await server.until(id, { status: "stopped" });
 });
+
+test("a message is sent after a yes, and settles nothing", async () => {
+  const steps = { review: { ask: "Ship it?" }, fix: { prompt: "Fix it" } };
+  const chat = await startChat("groupme", { flows: { gate: { steps } } });
+  const id = await chat.open();
+  expect(await chat.say(`message ${id} stop using tabs`)).toEqual([
+    expect.stringMatching(/the message “stop using tabs”\. It waits until.*Reply 'yes'/),
+  ]);
+  expect((await chat.get(id)).messages).toEqual([]);
+  expect(await chat.say("yes")).toEqual([`Done. Sent the message to gate #${id}.`]);
+  expect(await chat.get(id)).toMatchObject({ status: "waiting", messages: [{ text: "stop using tabs" }] });
+  expect(await chat.history(id, "message")).toMatchObject([{ actor: "owner", via: "groupme" }]);
+});

@@ -256,3 +256,18 @@ test("try-now ends a pause, and usage prints CSV", async () => {
   await server.until(id, { status: "done" });
   expect((await cli("usage", "--project", "shop")).stdout).toContain(`"shop","one",${id},0.5,"reported",9,`);
 });
+
+test("pause, message, withdraw and resume reach the agent", async () => {
+  const server = await startServer({
+    flows: { one: { steps: { work: { prompt: "Work" } } } },
+    script: [{ when: "Use tabs", do: [{ report: { result: "ok" } }] }, { do: [{ hang: true }] }],
+  });
+  const cli = cliOf(server);
+  const id = await server.start("one");
+  expect((await cli("pause", id)).stdout).toContain("needs you at work (paused)");
+  const { stdout } = await cli("message", id, "Use", "spaces");
+  await cli(...stdout.split("needs-you ")[1].trim().split(" "));
+  await cli("resume", id, "Use", "tabs");
+  await server.until(id, { status: "done" });
+  expect(server.agent.prompts().join()).not.toContain("Use spaces");
+});
