@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { HistoryEvent } from "../../server/engine/events.ts";
 import { replayHistory } from "../../server/engine/replay.ts";
+import type { Progress } from "../../server/engine/state.ts";
 import { messageOf } from "../../server/errors.ts";
 import type { FlowRunHead } from "../../server/store/flow-run.ts";
 import { FlowRunStore } from "../../server/store/flow-run-store.ts";
@@ -64,11 +65,14 @@ function* checkCommands({ head, history, ran, asked }: Case) {
   if (Number(n) !== COUNT_TO) yield `it counted to ${n}, and not to ${COUNT_TO}`;
 }
 
+const comparable = (state: Progress | undefined) =>
+  plain({ ...state, steps: state?.steps.entries(), outcomes: undefined });
+
 function* checkReplay({ head, history }: Case) {
   try {
     const { state, events } = replayHistory(head.flow, history);
     if (!isDeepStrictEqual(plain(events), history)) yield "its history does not replay to itself";
-    else if (!isDeepStrictEqual(plain({ ...state, outcomes: undefined }), head.state))
+    else if (!isDeepStrictEqual(comparable(state), comparable(head.state)))
       yield "its history does not replay to its stored state";
   } catch (error) {
     yield `its history does not replay: ${messageOf(error)}`;
