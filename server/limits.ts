@@ -18,6 +18,8 @@ export const limits = {
   /** In characters. */
   title: 200,
   prerequisites: 50,
+  /** In one list or import. */
+  tickets: 200,
   /** How many of a flow's last ended flow runs Insights, replay and `self-improve` read. */
   sample: { least: 3, usual: 10, most: 50 },
   /** A search counts this many cards in a column, and one more to tell that it stopped. */

@@ -1,9 +1,13 @@
 import { findStep } from "../flows/find-step.ts";
 import type { Flow, Scope } from "../flows/flow.ts";
 import { own, type State } from "./state.ts";
+import { titleOf } from "./title.ts";
 
 /** What the templates of a flow run can read. A step's entry is made only when a template asks for it. */
-export function scopeOf(flow: Flow, state: Pick<State, "id" | "args" | "steps" | "outcomes">): Scope {
+export function scopeOf(
+  flow: Flow,
+  state: Pick<State, "id" | "title" | "args" | "steps" | "outcomes">,
+): Scope {
   const { id, steps, outcomes } = state;
   const args: Scope["args"] = {};
   for (const name in flow.args) args[name] = own(state.args, name) ?? null;
@@ -22,5 +26,11 @@ export function scopeOf(flow: Flow, state: Pick<State, "id" | "args" | "steps" |
         has(step) ? { value: entryOf(step), enumerable: true, configurable: true } : undefined,
     },
   );
-  return { flow_run: { id }, args, steps: entries };
+  const flow_run = {
+    id,
+    get title() {
+      return titleOf({ flow, state });
+    },
+  };
+  return { flow_run, args, steps: entries };
 }

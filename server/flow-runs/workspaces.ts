@@ -4,6 +4,7 @@ import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { type OpenWorkspace, openWorkspace } from "../workspace/open-workspace.ts";
 import type { WorkspaceRequest } from "../workspace/workspace-request.ts";
+import { prerequisiteWork } from "./backlog/prerequisite-work.ts";
 import { wholeWorkOf } from "./follow-ups.ts";
 
 /** `flowRunId` is the flow run that the workspace belongs to: this one, or one above it. */
@@ -43,6 +44,7 @@ export async function workspaceFor(core: Core, flowRun: FlowRunHead, request: Re
       from,
       earlier,
       base: state.base,
+      prerequisites: () => prerequisiteWork(core, flowRun),
     })),
     flowRunId: id,
   };

@@ -35,7 +35,7 @@ export type Budget = { usd?: number; tokens?: number; minutes?: number };
 
 /** What templates and conditions can read. Every step of the flow has an entry, run or not. */
 export type Scope = {
-  flow_run: { id: number };
+  flow_run: { id: number; title: string };
   args: Record<string, Json>;
   steps: Record<string, { runs: number; result: Json; error: string | null; note: string | null }>;
   item?: Json;

@@ -29,6 +29,16 @@ export const operations = {
     does: "tells whether the files have changed since a step ran",
     inputs: z.object({ step: z.string() }),
   },
+  add_to_backlog: {
+    does: "puts tickets in the backlog, held",
+    inputs: z.object({
+      tickets: z.array(
+        z.object({ task: z.string(), title: z.string().optional(), after: z.array(z.int()).optional() }),
+      ),
+      flow: z.string().default("ticket"),
+      args: z.record(z.string(), z.unknown()).optional(),
+    }),
+  },
   save_flow: {
     does: "writes a flow file that an admin has approved",
     inputs: z.object({

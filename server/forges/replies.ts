@@ -50,6 +50,8 @@ export type MergeOutcome =
   | { status: "moved" | "try_again" | "refused"; reason: string };
 
 export type Issue = {
+  /** Unique on its forge. */
+  id: number;
   number: number;
   url: string;
   title: string;

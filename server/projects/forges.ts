@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
 import { messageOf, Refusal } from "../errors.ts";
-import { findForge } from "../forges/find-forge.ts";
+import { type Forge, findForge } from "../forges/find-forge.ts";
 import type { ForgeEntry } from "../forges/kinds.ts";
 import { readOrigin } from "../forges/origin.ts";
 import { updateSettings } from "../settings/read-settings.ts";
@@ -25,6 +25,20 @@ export async function describeForges(store: Store) {
     items: listForges(store),
     projects: await Promise.all(projects.map((project) => describeOrigin(store, project))),
   };
+}
+
+/** The forge that a project's origin is on. */
+export async function forgeOf(store: Store, { name, path }: Project): Promise<Forge> {
+  const address = (await findRepository(store, path))?.origin;
+  const origin = address ? await readOrigin(address) : null;
+  const forge = origin && findForge(origin, store.settings().forges);
+  if (forge) return forge;
+  throw new Refusal(
+    "invalid",
+    origin
+      ? `No forge is set up for ${origin.host}. Add it in Settings → Projects, or with \`needs-you forge add\`.`
+      : `The project ${name} has no origin on a forge.`,
+  );
 }
 
 async function describeOrigin(store: Store, { id, path }: Project) {

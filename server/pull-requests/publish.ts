@@ -11,6 +11,8 @@ import { type Remote, type Work, withRemote } from "./remote.ts";
 
 /** A field that is left out keeps its value on an open pull request. */
 export type PublishRequest = Partial<PullFields> & {
+  /** The number of the issue that merging it closes. */
+  closes?: number;
   title: string;
   /** A fixed branch on the forge, whose contents this replaces. */
   branch?: string;
@@ -88,7 +90,12 @@ export function publish(
   });
 }
 
-function fieldsOf({ kind }: Connection, { title, body, base, draft }: PublishRequest): Partial<PullFields> {
+/** It comes first, where no cut and no open code block can swallow it. */
+const closing = ({ closes }: PublishRequest) => (closes ? `Closes #${closes}\n\n` : "");
+
+function fieldsOf({ kind }: Connection, request: PublishRequest): Partial<PullFields> {
+  const { title, base, draft } = request;
+  const body = request.body === undefined ? undefined : closing(request) + request.body;
   return {
     title,
     ...(body !== undefined && { body: shorten(body, kind.maxBody, "\n\n(cut: the rest did not fit)") }),
@@ -160,7 +167,7 @@ async function create(
   try {
     return await kind.createPull(api, branch, {
       title: request.title,
-      body: "",
+      body: closing(request).trim(),
       draft: false,
       ...fields,
       base,

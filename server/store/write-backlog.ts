@@ -32,6 +32,16 @@ export const writeBacklog: CommitHook = async (tx, commits) => {
       ]);
     if (!state.after) continue;
     await tx.query(`DELETE FROM "Prerequisite" WHERE "flowRunId" = ?`, [id]);
+    // A prerequisite's branch is in its worker's copy of the project, which other workers may not share.
+    if (state.after.length > 0 && events.some(({ type }) => type === "admitted"))
+      await tx.query(
+        `INSERT INTO "Placement" ("flowRunId", "workerId")
+         SELECT CAST(? AS INTEGER), "workerId" FROM "Placement" JOIN "FlowRun" ON "id" = "flowRunId"
+         WHERE "flowRunId" IN (${state.after.map(() => "?")}) AND "projectId" = ?
+           AND "workerId" IN (SELECT "id" FROM "Worker" WHERE "state" = 'live' AND NOT "draining")
+         LIMIT 1 ON CONFLICT DO NOTHING`,
+        [id, ...state.after, flowRun.projectId],
+      );
     if (backlog)
       await insertPrerequisites(
         tx,

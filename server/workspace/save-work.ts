@@ -169,7 +169,10 @@ async function mustKeep(store: Store, worktree: Worktree, saved: string, head: s
   return holders !== "" && holders !== `refs/heads/${worktree.branch}`;
 }
 
-async function identityOf(store: Store, worktree: Worktree): Promise<Record<string, string>> {
+export async function identityOf(
+  store: Store,
+  worktree: { gitDir: string },
+): Promise<Record<string, string>> {
   const script = 'echo "$(git config user.name)"; echo "$(git config user.email)"';
   const [name, email] = (await gitScript(inProject(store, worktree), script)).split("\n");
   const { env } = process;

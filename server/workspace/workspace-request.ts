@@ -2,6 +2,14 @@ import type { Boundary } from "../processes/boundary.ts";
 import type { LogEntry } from "../store/run-log/log-entry.ts";
 import type { Mask } from "../text/mask.ts";
 
+/** `merged` is the commit on the base that holds this work, once it has been merged. */
+export type PrerequisiteWork = {
+  id: number;
+  commit: string;
+  baseBranch: string | null;
+  merged: string | null;
+};
+
 export type WorkspaceRequest = {
   flowRunId: number;
   project: { path: string; setup: string | null; setupEveryTime?: boolean | null; demo: boolean };
@@ -17,6 +25,8 @@ export type WorkspaceRequest = {
   earlier?: number[];
   /** The branch, tag or commit to start from. Default: the checkout's branch. */
   base?: string;
+  /** The work of other flow runs to put on top of the base. */
+  prerequisites?(): Promise<PrerequisiteWork[]>;
   /** For the Proposer, who may be asked about a set-up command that fails. */
   skipSetUp?: boolean;
   /** Wraps the set-up command, if one runs, so that the caller can record it. */

@@ -3,6 +3,7 @@ import { basename, join, relative } from "node:path";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { defaultBase, fetchFiles, findBase } from "./base.ts";
+import { buildOn } from "./build-on.ts";
 import { copyIfPresent, createRepository } from "./create-repository.ts";
 import type { Repository } from "./find-repository.ts";
 import { currentWorkspace, workOf } from "./find-work.ts";
@@ -129,12 +130,16 @@ export async function reserveWorktree(
 
 async function beginAtBase(
   store: Store,
-  { base, log }: WorkspaceRequest,
+  { base: named, prerequisites, log }: WorkspaceRequest,
   draft: GitWorkspace,
   repository: Repository,
 ) {
   const { head, origin } = repository;
   const note = (text: string) => log({ type: "note", text: `${text}\n` });
+  const works = (await prerequisites?.()) ?? [];
+  // A dependent is meant for the same branch as the work that it builds on.
+  const inherited = works[0]?.baseBranch;
+  const base = named ?? (inherited && inherited !== repository.branch ? inherited : undefined);
   const found = base
     ? await findBase(store, repository, base)
     : head && (await defaultBase(store, { ...repository, head }, note));
@@ -142,8 +147,11 @@ async function beginAtBase(
     await fetchFiles(store, draft, found.commit);
     await syncMirror(store, draft, { force: true });
   }
-  const start = found ? found.commit : (await readFiles(store, draft)).snapshot;
-  return { start, base: start, firstHead: start, baseBranch: found ? found.branch : NO_COMMIT_YET, origin };
+  const own = found ? found.commit : (await readFiles(store, draft)).snapshot;
+  const { commit: start, builtOn } =
+    works.length > 0 ? await buildOn(store, draft, own, works) : { commit: own, builtOn: null };
+  const baseBranch = found ? found.branch : NO_COMMIT_YET;
+  return { start, base: start, firstHead: start, baseBranch, origin, builtOn };
 }
 
 /** A fork carries on its source's work, while a child's diff shows only its own. */
@@ -168,7 +176,8 @@ async function continueFrom(
   const base = from.commit && !from.ownChangesOnly ? source.base : start;
   const { baseBranch, origin } =
     source.kind === "worktree" ? source : { ...repository, baseBranch: repository.branch };
-  return { start, base, firstHead: (await readCommit(store, draft, base)).head, baseBranch, origin };
+  const builtOn = base === source.base ? source.builtOn : null;
+  return { start, base, firstHead: (await readCommit(store, draft, base)).head, baseBranch, origin, builtOn };
 }
 
 export function freeFolder(store: Store, name: string): string {

@@ -27,7 +27,8 @@ ADD COLUMN     "estimated" INTEGER,
 ADD COLUMN     "uncounted" INTEGER;
 
 -- AlterTable
-ALTER TABLE "Workspace" ADD COLUMN     "firstHead" TEXT,
+ALTER TABLE "Workspace" ADD COLUMN     "builtOn" TEXT,
+ADD COLUMN     "firstHead" TEXT,
 ADD COLUMN     "ignoredOutput" TEXT,
 ADD COLUMN     "mirror" TEXT,
 ADD COLUMN     "pullFields" TEXT,

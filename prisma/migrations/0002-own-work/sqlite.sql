@@ -27,6 +27,7 @@ ALTER TABLE "Ledger" ADD COLUMN "estimated" INTEGER;
 ALTER TABLE "Ledger" ADD COLUMN "uncounted" INTEGER;
 
 -- AlterTable
+ALTER TABLE "Workspace" ADD COLUMN "builtOn" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "firstHead" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "ignoredOutput" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "mirror" TEXT;

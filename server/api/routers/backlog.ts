@@ -1,6 +1,10 @@
 import { z } from "zod";
+import { Refusal } from "../../errors.ts";
+import { addTickets } from "../../flow-runs/backlog/add-tickets.ts";
 import { editFlowRun, hold, move, release, releaseAll } from "../../flow-runs/backlog/change-backlog.ts";
-import { flowRunView } from "../../flow-runs/views.ts";
+import { importIssues } from "../../flow-runs/backlog/import-issues.ts";
+import { parseList } from "../../flow-runs/backlog/parse-list.ts";
+import { flowRunView, summaries } from "../../flow-runs/views.ts";
 import { findProject } from "../../projects/projects.ts";
 import { after, id, project, title } from "../fields.ts";
 import { memberProcedure, rest, router } from "../trpc.ts";
@@ -10,7 +14,42 @@ const at = z.iso
   .transform((text) => Date.parse(text))
   .describe("When to start. Default: now.");
 
+const target = z.strictObject({
+  project: project.optional(),
+  flow: z.string().default("ticket").describe("Each ticket becomes this flow's main argument."),
+  args: z.record(z.string(), z.unknown()).describe("The flow's other arguments.").optional(),
+  hold: z.boolean().default(true),
+});
+
 export const backlogRouter = router({
+  add: memberProcedure
+    .meta(rest("POST", "/backlog", "Add a held flow run for each ticket of a list."))
+    .input(
+      target.extend({
+        text: z.string().describe("One ticket on each line. An indented line belongs to the one above."),
+        in_order: z.boolean().describe("Put each ticket after the one above it.").optional(),
+      }),
+    )
+    .mutation(async ({ ctx: { app, actor }, input: { text, in_order, ...input } }) => {
+      const tickets = parseList(text).map((task, index) => ({
+        task,
+        after: in_order && index ? [index] : [],
+      }));
+      if (tickets.length === 0)
+        throw new Refusal("invalid", "The list is empty. Put one ticket on each line.");
+      const project = await findProject(app, input.project);
+      return { items: await summaries(app, await addTickets(app, { ...input, project }, tickets, actor)) };
+    }),
+
+  import: memberProcedure
+    .meta(rest("POST", "/backlog/import", "Add a held flow run for each open issue with a label."))
+    .input(target.extend({ label: z.string().trim().min(1).max(100) }))
+    .mutation(async ({ ctx: { app, actor, signal }, input }) => {
+      const project = await findProject(app, input.project);
+      const { added, skipped } = await importIssues(app, { ...input, project, signal }, actor);
+      return { items: await summaries(app, added), skipped };
+    }),
+
   start: memberProcedure
     .meta(rest("POST", "/flow-runs/{id}/start", "Release a held flow run, now or `at` a time."))
     .input(z.strictObject({ id, at: at.optional() }))

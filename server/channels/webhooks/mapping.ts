@@ -37,7 +37,7 @@ export function checkMapping(flow: Flow, { args, condition }: Mapping): void {
   if (problems.length > 0) throw new Refusal("invalid", problems.join("\n"));
 }
 
-const empty: Scope = { flow_run: { id: 0 }, args: {}, steps: {} };
+const empty: Scope = { flow_run: { id: 0, title: "" }, args: {}, steps: {} };
 
 /** Text is read as the argument's type, but a payload's own text is never read as JSON. */
 function fill(argument: Argument | undefined, template: string, scope: Scope): Json {

@@ -66,7 +66,9 @@ function undeclared(
     return hasItem ? undefined : '"item" exists only in the templates of a step that has for_each';
   }
   if (root === "flow_run")
-    return (name ?? "id") === "id" ? undefined : `flow_run has no ${quote(name ?? "")}; it has only id`;
+    return ["id", "title"].includes(name ?? "id")
+      ? undefined
+      : `flow_run has no ${quote(name ?? "")}; it has only id and title`;
   if (root !== "args" && root !== "steps") {
     if (Object.hasOwn(args, root)) return `unknown name ${quote(root)}; did you mean args.${root}?`;
     if (Object.hasOwn(steps, root)) return `unknown name ${quote(root)}; did you mean steps.${root}?`;

@@ -103,6 +103,7 @@ export async function withConversation(api: Api, number: number, reviews: Posted
 }
 
 const issueReply = z.object({
+  id: z.int(),
   number: z.int(),
   html_url: webUrl,
   title: z.string(),
@@ -120,11 +121,12 @@ export async function listIssues(
   const replies = await api.list(issueReply, inRepository(api, "/issues"), { state: "open", labels: label });
   const mayWrite = writerCheck(api);
   const issues: Issue[] = [];
-  for (const { number, html_url, title, body, labels, pull_request } of replies) {
+  for (const { id, number, html_url, title, body, labels, pull_request } of replies) {
     // Both forges list pull requests here too, and Gitea ignores a label that it does not know.
     const name = labels.find((each) => each.name.toLowerCase() === label.toLowerCase())?.name;
     if (pull_request || !name) continue;
     issues.push({
+      id,
       number,
       url: html_url,
       title,

@@ -149,6 +149,7 @@ test("feedback leaves out unsent and dismissed reviews, and says who may write",
 test("issues are listed by label, and someone who may only triage is no writer", async () => {
   const { kind, api, github } = await withPull();
   const issue = (number, more) => ({
+    id: 100 + number,
     number,
     title: "Do it",
     body: null,

@@ -3,7 +3,7 @@ import type { Operation } from "../../flow-runs/operation.ts";
 import { openPullRequest } from "../../pull-requests/open-pull-request.ts";
 import { notPushed } from "../../pull-requests/publish.ts";
 import { readSecrets } from "../../secrets/read-secrets.ts";
-import { isTrial } from "../../store/flow-run.ts";
+import { isTrial, topIdOf } from "../../store/flow-run.ts";
 import { treeAfter } from "./changed-since.ts";
 
 export const pullRequest: Operation<"pull_request"> = async (
@@ -16,6 +16,7 @@ export const pullRequest: Operation<"pull_request"> = async (
   return openPullRequest(context.core, {
     flowRunId,
     ...text,
+    closes: (await context.core.flowRuns.head(topIdOf(context.flowRun))).state.issue?.number,
     unchangedSince: step === undefined ? undefined : { step, tree: await treeAfter(context, step) },
     signal: context.live.signal,
     checkForSecrets: (commits) => checkForSecrets(context, commits),

@@ -6,6 +6,7 @@ import { renderValue } from "../../flows/templates.ts";
 import { improveOperations } from "../../improve/operations/operations.ts";
 import { readSecrets } from "../../secrets/read-secrets.ts";
 import { endWith } from "../check-result.ts";
+import { addToBacklog } from "../operations/add-to-backlog.ts";
 import { changedSince } from "../operations/changed-since.ts";
 import { pullRequest } from "../operations/pull-request.ts";
 import { saveFlowFile } from "../operations/save-flow.ts";
@@ -14,6 +15,7 @@ import type { Ending, RunContext } from "../run-context.ts";
 const operations: { [Name in OperationName]: Operation<Name, RunContext> } = {
   pull_request: pullRequest,
   changed_since: changedSince,
+  add_to_backlog: addToBacklog,
   save_flow: saveFlowFile,
   ...improveOperations,
 };
