@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { relative } from "node:path";
 import { Refusal } from "../errors.ts";
 import { type Boundary, type HomeFile, widen } from "./boundary.ts";
@@ -10,7 +9,7 @@ import { bridgeVariables } from "./network/bridge.ts";
 import { type Network, openNetwork } from "./network/open-network.ts";
 import { isWithin, realPath } from "./paths.ts";
 import { describeNoSandbox, findSandbox, type Sandbox } from "./sandbox.ts";
-import { fillHome, makeScratch, scratchRoot } from "./scratch.ts";
+import { fillHome, makeScratch, removeScratch, scratchRoot } from "./scratch.ts";
 import { settingsLocations, toolSettings } from "./tool-settings.ts";
 import { programPaths, toolchainPaths } from "./toolchains.ts";
 
@@ -55,7 +54,7 @@ async function enter(sandbox: Sandbox, given: Boundary, { path, cwd, env: own }:
   function release() {
     network?.close();
     for (const path of boundary.forbidden ?? []) rmSync(path, { recursive: true, force: true });
-    rm(scratch.root, { recursive: true, force: true }).catch(() => {});
+    removeScratch(scratch);
   }
   try {
     network = await openNetwork(boundary, sandbox.mounts ? scratch.sockets : undefined);

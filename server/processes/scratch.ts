@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { execa } from "execa";
 import type { HomeFile } from "./boundary.ts";
 import { isWithin } from "./paths.ts";
 import { markName } from "./process-tree.ts";
@@ -17,6 +18,14 @@ export function makeScratch(): Scratch {
   const folders = { home: join(root, "home"), tmp: join(root, "tmp"), sockets: join(root, "net") };
   for (const folder of Object.values(folders)) mkdirSync(folder);
   return { root, ...folders };
+}
+
+const spent: string[] = [];
+
+/** One `rm` for all that end within a moment costs the server far less than removing each file itself. */
+export function removeScratch({ root }: Scratch): void {
+  if (spent.push(root) > 1) return;
+  setTimeout(() => execa("rm", ["-rf", ...spent.splice(0)], { reject: false }), 500).unref();
 }
 
 /** `taken` are the places in the home at which something else will be mounted. */

@@ -9,7 +9,7 @@ import { formatLimit } from "../limits.ts";
 import type { Boundary } from "./boundary.ts";
 import { confine } from "./confine.ts";
 import { searchPath } from "./environment.ts";
-import { preparePipes } from "./pipes.ts";
+import { spawnOnPipes } from "./pipes.ts";
 import { endTree, killTree, newTreeMark, type Tree } from "./process-tree.ts";
 import { ensureWatchdog, watchGroup } from "./watchdog.ts";
 
@@ -56,7 +56,7 @@ export async function startProcess(boundary: Boundary, options: ProcessOptions):
     const child =
       options.sockets || process.platform !== "linux"
         ? spawn(first, rest, spawnOptions)
-        : (await preparePipes())(first, rest, spawnOptions);
+        : await spawnOnPipes(first, rest, spawnOptions);
     if (child.pid === undefined) {
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
       throw (await once(child, "error"))[0];

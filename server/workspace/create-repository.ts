@@ -3,7 +3,8 @@ import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
-import type { Repository } from "./find-repository.ts";
+import { cacheByFiles } from "./file-stamps.ts";
+import { configFiles, type Repository } from "./find-repository.ts";
 import { git } from "./git.ts";
 import type { Mirrored, ProjectRefs } from "./mirror.ts";
 
@@ -44,6 +45,8 @@ export function createGitDir(
   copyIfPresent(join(gitDir, "shallow"), join(folder, "shallow"));
 }
 
+const configs = cacheByFiles<Config>(5000);
+
 type Checkout = Pick<Repository, "root" | "gitDir" | "checkoutGitDir" | "objectFormat">;
 
 type Wanted = Mirrored & { branch: string; head: string; refs: ProjectRefs };
@@ -54,7 +57,11 @@ type Wanted = Mirrored & { branch: string; head: string; refs: ProjectRefs };
  */
 export async function createRepository(store: Store, folder: string, project: Checkout, wanted: Wanted) {
   const { branch, head, refs } = wanted;
-  const all = await readConfig(store, project);
+  const all = await configs(
+    project.root,
+    () => readConfig(store, project),
+    () => configFiles(project),
+  );
   const setting = (name: string) => all.findLast(([key]) => key === name)?.[1];
   const pathIn = (name: string, fallback: string) =>
     resolve(project.root, setting(name)?.replace(/^~(?=\/)/, homedir()) ?? fallback);

@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, realpathSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
+import { stampOfAll } from "./file-stamps.ts";
 import { git } from "./git.ts";
 import { inTurn } from "./in-turn.ts";
 import { linkObjects, withAlternates } from "./link-objects.ts";
@@ -16,9 +17,6 @@ export type Mirrored = { gitDir: string; mirror: string };
 
 /** A project's branches, tags and remote branches, by their full names. The mirror has all their objects. */
 export type ProjectRefs = Map<string, { commit: string; upstream: string; symref: string }>;
-
-/** File times are coarse: a folder that changed this lately may change again and keep its time. */
-const SETTLED_MS = 50;
 
 type Known = { stamp?: string; refs: ProjectRefs; linked: Map<string, string | undefined> };
 
@@ -45,7 +43,8 @@ export function syncMirror(store: Store, project: Mirrored, { force = false } = 
       symlinkSync(join(gitDir, "lfs"), join(mirror, "lfs"));
     }
     const last = known.get(mirror);
-    const stamp = stampOf([
+    // Git writes a ref by renaming a file, which changes the time of its folder.
+    const stamp = stampOfAll([
       ...foldersIn(join(gitDir, "refs")),
       join(gitDir, "packed-refs"),
       join(gitDir, "reftable"),
@@ -57,7 +56,7 @@ export function syncMirror(store: Store, project: Mirrored, { force = false } = 
     const linked = new Map(last?.linked);
     for (const objects of withAlternates(join(gitDir, "objects"))) {
       await linkObjects(objects, join(mirror, "objects"), (folder) => {
-        const now = stampOf([folder]);
+        const now = stampOfAll([folder]);
         linked.set(folder, now);
         return now !== undefined && last?.linked.get(folder) === now;
       });
@@ -88,12 +87,6 @@ async function readRefs(store: Store, project: Mirrored): Promise<ProjectRefs> {
     if (name) refs.set(name, { commit, upstream, symref });
   }
   return refs;
-}
-
-/** Git writes a ref by renaming a file, which changes the time of its folder. */
-function stampOf(paths: string[]): string | undefined {
-  const times = paths.map((path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0);
-  return times.some((time) => time > Date.now() - SETTLED_MS) ? undefined : times.join();
 }
 
 function foldersIn(folder: string): string[] {

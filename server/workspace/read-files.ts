@@ -5,6 +5,7 @@ import { LRUCache } from "lru-cache";
 import { isWithin } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
 import { checkCommit } from "./git.ts";
+import { statusOf } from "./known-status.ts";
 import { setUpFilesOf, wasCreatedBy } from "./set-up-files.ts";
 import { hasSnapshot, keepSnapshots, receiveObjects, withScratch } from "./snapshots.ts";
 import {
@@ -58,7 +59,7 @@ printf '%s\\n' $commit $tip $KNOWN | git pack-objects --quiet --revs --missing=a
 const lastRead = new LRUCache<string, Omit<Files, "status"> & { fingerprint: string }>({ max: 1000 });
 
 /**
- * Takes a snapshot. While nothing has changed, that costs one `git status`. With `alone`, no step is running there,
+ * Takes a snapshot. While nothing has changed, that costs at most one `git status`. With `alone`, no step is running there,
  * so git may also refresh the index, which makes the next one faster.
  */
 export async function readFiles(
@@ -69,7 +70,8 @@ export async function readFiles(
   const { kind, root, branch, snapshotDir } = workspace;
   const env = { GIT_OPTIONAL_LOCKS: alone && kind === "worktree" ? "1" : "0" };
   const command = [...statusCommand, "--", ...pathspecOf(store, workspace)];
-  const status = await readStatus(inFiles(store, workspace, { env }), command);
+  const askGit = () => readStatus(inFiles(store, workspace, { env }), command);
+  const status = await (kind === "worktree" ? statusOf(root, askGit) : askGit());
   const { head } = status;
   const { set, read, edited } = whatToRecord(workspace, status);
 

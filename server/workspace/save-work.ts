@@ -157,6 +157,7 @@ async function commitWork(store: Store, worktree: Worktree, message: string, add
 
 /** A provisional commit is replaced by the next one, unless someone has built on it or merged it. */
 async function mustKeep(store: Store, worktree: Worktree, saved: string, head: string): Promise<boolean> {
+  if (saved === head) return false;
   const place = inSnapshots(store, worktree);
   const ahead = Number(await git(place, "rev-list", "--count", saved, `^${head}`));
   if (ahead === 0) return false;

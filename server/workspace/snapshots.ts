@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { LRUCache } from "lru-cache";
@@ -64,8 +64,13 @@ export function hasSnapshot({ snapshotDir }: GitWorkspace, commit: string): bool
 }
 
 export function keepSnapshots({ snapshotDir }: { snapshotDir: string }, ...commits: (string | null)[]): void {
-  for (const commit of commits)
-    if (commit) writeInto(snapshotDir, { [`refs/snapshots/${checkCommit(commit)}`]: `${commit}\n` });
+  for (const commit of new Set(commits)) {
+    if (!commit) continue;
+    const ref = `refs/snapshots/${checkCommit(commit)}`;
+    // Its time says when it was last needed. Writing over a file would make the file system flush it.
+    if (existsSync(join(snapshotDir, ref))) utimesSync(join(snapshotDir, ref), new Date(), new Date());
+    else writeInto(snapshotDir, { [ref]: `${commit}\n` });
+  }
 }
 
 export function checkSnapshot(workspace: GitWorkspace, commit: string): string {

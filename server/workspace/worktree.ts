@@ -8,6 +8,7 @@ import { copyIfPresent, createRepository } from "./create-repository.ts";
 import type { Repository } from "./find-repository.ts";
 import { currentWorkspace, workOf } from "./find-work.ts";
 import { checkCommit, git, gitScript } from "./git.ts";
+import { statusOf } from "./known-status.ts";
 import { linkObjects } from "./link-objects.ts";
 import { mirrorOf, syncMirror } from "./mirror.ts";
 import { createBranch, freeBranchName } from "./project-branch.ts";
@@ -97,13 +98,16 @@ export async function reserveWorktree(
   const refs = await syncMirror(store, draft);
   const branch = freeBranchName(refs, flowRunId);
   const { project, from, log } = request;
-  const saved = from || !repository.head ? null : await createBranch(store, draft, branch, beginning.start);
-  const spare =
-    beginning.start === beginning.firstHead && !(project.setup && project.setupEveryTime)
-      ? await claimSpare(store, project.path, { commit: beginning.start, branch, refs }, () =>
+  const commit = beginning.start;
+  const mayBeSpare = commit === beginning.firstHead && !(project.setup && project.setupEveryTime);
+  const [saved, spare] = await Promise.all([
+    from || !repository.head ? null : createBranch(store, draft, branch, commit),
+    mayBeSpare
+      ? claimSpare(store, project.path, { commit, branch, refs }, () =>
           readInputs(store, request, repository, refs),
         )
-      : undefined;
+      : undefined,
+  ]);
   const root = spare?.root ?? freeFolder(store, `${basename(repository.root)}-${flowRunId}`);
   const data = {
     ...draft,
@@ -223,8 +227,11 @@ export async function checkOutWorktree(
 
   const place = inFiles(store, worktree, { signal, config: { "checkout.workers": "0" } });
   const hasOwnObjects = readdirSync(join(worktree.snapshotDir, "objects")).length > 1;
-  await (hasOwnObjects || files !== head
-    ? gitScript(place, checkOutSnapshot, files)
-    : git(place, "read-tree", "--reset", "-u", files));
+  if (hasOwnObjects || files !== head) await gitScript(place, checkOutSnapshot, files);
+  else {
+    await git(place, "read-tree", "--reset", "-u", files);
+    const clean = { head, branch: worktree.branch, changes: [], unmerged: [], untracked: [], ignored: [] };
+    if (hookFiles.length === 0) await statusOf(worktree.root, async () => clean);
+  }
   await updateWorkspace(store, worktree, { stage: "checked_out", latest: work, setUpFiles: null });
 }
