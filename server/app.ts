@@ -1,3 +1,4 @@
+import { recordAttachmentUses } from "./attachments/record-uses.ts";
 import { channels } from "./channels/channels.ts";
 import { ChatInbox } from "./channels/chat/inbox.ts";
 import { Outbox } from "./channels/outbox/outbox.ts";
@@ -73,7 +74,14 @@ export async function openApp(options: AppOptions): Promise<App> {
     );
     const flowRuns = opened(new FlowRunStore(store.db));
     const core: Core = { ...store, flowRuns, signals, defaultProjectId: project?.id };
-    flowRuns.hooks.push(auditCommits, raiseBudgets, rememberAnswers, saveRules, indexWords);
+    flowRuns.hooks.push(
+      auditCommits,
+      raiseBudgets,
+      rememberAnswers,
+      saveRules,
+      recordAttachmentUses,
+      indexWords,
+    );
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
     const activity = watchActivity(core);
     opened(startUpkeep(core));

@@ -12,6 +12,9 @@ export const limits = {
   allArguments: 64 * KB,
   answer: 64 * KB,
   pendingMessages: 20,
+  attachment: 20 * MB,
+  /** On one start, message, answer or result. */
+  attachments: 20,
   result: 8 * MB,
   resultDepth: 256,
   childDepth: 8,

@@ -30,7 +30,7 @@ export function scriptedAgent(script: Script) {
   }
   rewrite(script);
 
-  /** Types: start, session, option, prompt, steer, permission, submit, run, cost, hang and cancel. */
+  /** Types: start, session, option, prompt, steer, permission, form, submit, run, cost, hang and cancel. */
   function seen(...types: string[]) {
     const file = join(folder, "seen.jsonl");
     const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1) : [];

@@ -16,6 +16,7 @@
 //   { ask: request or [request…], allowed?: [action…], denied?: [action…] }
 //                                asks permission, for all of a list at once. A request is { command },
 //                                { path, text }, or the fields of an ACP tool call
+//   { form: { message, requestedSchema } }   asks with a form, as a question tool does
 //   { usage: { tokens?, usd? } } spends that much more
 //   { late: [action…] }          does these just after the turn has ended
 //   { waitFor: path }            goes on once the file exists
@@ -223,6 +224,10 @@ const actions = {
     const answers = await Promise.all([action.ask].flat().map(ask));
     return perform((answers.every(Boolean) ? action.allowed : action.denied) ?? []);
   },
+  async form({ form }) {
+    const params = { sessionId: session.id, mode: "form", ...form };
+    record({ type: "form", reply: await client.request("elicitation/create", params) });
+  },
   usage({ usage }) {
     tokens = (tokens ?? 0) + (usage.tokens ?? 0);
     usd += usage.usd ?? 0;
@@ -265,7 +270,8 @@ function ruleFor(type, params) {
       [when].flat().every((part) => text.includes(part)) &&
       prompts.filter((each) => each.rule === index).length < times,
   );
-  record({ type, at: Date.now(), text, rule, session: session.id, options: values });
+  const images = params.prompt.filter((part) => part.type === "image");
+  record({ type, at: Date.now(), text, images, rule, session: session.id, options: values });
   if (rule < 0) throw new Error(`No rule of the script matches this prompt: ${text.slice(0, 300)}`);
   return rules[rule].do;
 }
@@ -297,6 +303,7 @@ const client = connect(process.stdin, process.stdout, {
           agentInfo: { name: settings.name ?? "scripted", version: "1" },
           _meta: settings.steers && { steering: { supported: true } },
           agentCapabilities: {
+            promptCapabilities: { image: true },
             loadSession: continues !== "no",
             sessionCapabilities: continues === "resume" ? { resume: {} } : {},
           },

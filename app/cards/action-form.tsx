@@ -6,6 +6,8 @@ import { actions, describeAction } from "@/server/engine/actions.ts";
 import { effectOf } from "@/server/engine/waits.ts";
 import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import type { Budget } from "@/server/flows/flow.ts";
+import { AttachField } from "../attachments/attach-field";
+import type { Attaching } from "../attachments/use-attachments";
 import { Button } from "../ui/button";
 import { Field, Input, isComposing, type Option, Select, Textarea } from "../ui/field";
 import { capitalize } from "../ui/format";
@@ -28,6 +30,7 @@ type Props = {
   /** A field, or true for the first. False for a draft that comes back after a reload. */
   focus: string | boolean;
   acting: Acting;
+  attaching?: Attaching;
   onChange(draft: Draft): void;
 };
 
@@ -41,7 +44,7 @@ function submitLabel(form: ActionName, action: Action | undefined): string {
   return capitalize(describeAction({ ...action, ...Object.fromEntries(texts) }));
 }
 
-export function ActionForm({ wait, form, fields: typed, focus, acting, onChange }: Props) {
+export function ActionForm({ wait, form, fields: typed, focus, acting, attaching, onChange }: Props) {
   const ref = useRef<HTMLFormElement>(null);
   const [tried, setTried] = useState(false);
   const [hadNote] = useState(Boolean(typed.note));
@@ -121,6 +124,7 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, onChange 
       aria-label={actions[form].label}
       className="flex scroll-my-3 flex-col gap-2.5 border-t pt-2.5"
       onKeyDown={onKeyDown}
+      {...attaching?.target}
       onSubmit={(event) => {
         event.preventDefault();
         setTried(true);
@@ -128,6 +132,7 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, onChange 
       }}
     >
       <div className="flex flex-wrap gap-x-2 gap-y-2.5">{shown.map(control)}</div>
+      {attaching && <AttachField attaching={attaching} />}
 
       <div className="flex flex-wrap items-center gap-1.5">
         <Button type="submit" variant="primary" className="wrap-anywhere" busy={acting.busy === "form"}>

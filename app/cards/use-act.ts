@@ -23,6 +23,7 @@ export type CardAction = {
   /** The run whose proposal is being taken. */
   proposal?: number;
   alsoFor?: Waiting[];
+  attachments?: string[];
   /** Goes in the answer's note, to this flow run alone. */
   review?: string;
 };
@@ -44,10 +45,14 @@ export function confirmStop(flowRun: FlowRunSummary): Promise<boolean> {
   });
 }
 
-function send({ id, needs_you }: Waiting, { action, ...fields }: Action): Promise<unknown> {
+function send(
+  { id, needs_you }: Waiting,
+  { action, ...fields }: Action,
+  attachments?: string[],
+): Promise<unknown> {
   // Each action's procedure takes that action's fields, which the types cannot see through the name.
   const procedure = api.waits[action] as { mutate(input: object): Promise<unknown> };
-  return procedure.mutate({ id, wait_id: needs_you.wait_id, ...fields });
+  return procedure.mutate({ id, wait_id: needs_you.wait_id, ...fields, attachments });
 }
 
 /** Adds to an answer's note. No other action has one. */
@@ -58,13 +63,13 @@ export function withNote(action: Action, text: string | undefined): Action {
 
 async function perform(
   flowRun: Waiting,
-  { action, proposal, alsoFor = [], review }: CardAction,
+  { action, proposal, alsoFor = [], review, attachments }: CardAction,
 ): Promise<number> {
-  if (proposal === undefined) await send(flowRun, withNote(action, review));
+  if (proposal === undefined) await send(flowRun, withNote(action, review), attachments);
   else await api.waits.take.mutate({ id: flowRun.id, run_id: proposal });
   let done = 0;
   for (const other of alsoFor) {
-    await send(other, action).then(
+    await send(other, action, attachments).then(
       () => done++,
       (error) => toast.error(`${nameOf(other)}: ${error.message}`),
     );

@@ -1,10 +1,13 @@
 "use client";
 
 import { useRef, useState } from "react";
-import type { ActionName } from "@/server/engine/actions.ts";
+import { type ActionName, actions } from "@/server/engine/actions.ts";
 import { agreesToCard } from "@/server/engine/agreement.ts";
 import { causes } from "@/server/engine/waits.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import { AttachField } from "../attachments/attach-field";
+import { AttachmentList } from "../attachments/attachment-list";
+import { useAttachments } from "../attachments/use-attachments";
 import { dropDraft, useDraft } from "../client/draft";
 import { useMe } from "../client/me";
 import { reviewDraftName } from "../diff/comments";
@@ -47,6 +50,7 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
   const asked = useRef<HTMLDivElement>(null);
   const draftName = `wait:${wait.wait_id}:${wait.since}`;
   const [draft, setDraft] = useDraft<Draft>(draftName);
+  const attaching = useAttachments(draftName);
   const [opened, setOpened] = useState<{ times: number; at?: string }>({ times: 0 });
   const [alsoFor, setAlsoFor] = useState<Waiting[]>([]);
   const [askedToPropose, setAskedToPropose] = useState(false);
@@ -57,6 +61,7 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
     error,
   } = useAct(flowRun, ({ action, review }) => {
     if (action.action !== "propose") setDraft(null);
+    if (action.action !== "propose") attaching.set([]);
     if (review) dropDraft(reviewDraftName(flowRun));
   });
 
@@ -68,11 +73,14 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
       const agrees = agreesToCard(wait, chosen.action, chosen.from === "form");
       if (agrees && asked.current && unfold(asked.current))
         return toast("Part of this card was folded. Read it all, then press the button again.");
+      if (attaching.uploading) return toast("A file is still being attached.");
       const withText = !busy && (await withTypedText(chosen, draft, wait.strict));
       const toSend = withText && (await withUnsentReview(flowRun, withText));
       if (!toSend) return;
       if (toSend.action.action === "propose") setAskedToPropose(true);
-      return actOnWait(toSend.action.action === "answer" ? { ...toSend, alsoFor } : toSend);
+      return actOnWait(
+        toSend.action.action === "answer" ? { ...toSend, alsoFor, attachments: attaching.ids } : toSend,
+      );
     },
   };
   function open(form: ActionName, fields?: Draft["fields"], at?: string) {
@@ -81,6 +89,7 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
   }
 
   const answerable = canAct && wait.actions.includes("answer");
+  const takesFiles = answerable && flowRun.message_effect !== null;
 
   return (
     <div ref={ref} data-acting={busy ?? undefined} className="flex flex-col gap-2.5">
@@ -94,6 +103,7 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
         <WaitDetail flowRun={flowRun} />
       </div>
       {wait.cause === "question" && <LeadUp flowRun={flowRun} />}
+      {wait.cause === "question" && <AttachmentList large label="Screenshots" files={flowRun.screenshots} />}
       {wait.options && (
         <OptionButtons options={wait.options} acting={answerable ? acting : null}>
           {answerable && wait.strict && !draft?.form && (
@@ -128,8 +138,10 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
           focus={opened.at ?? opened.times > 0}
           acting={acting}
           onChange={setDraft}
+          attaching={takesFiles && actions[draft.form].takesFiles ? attaching : undefined}
         />
       )}
+      {takesFiles && draft?.form !== "answer" && attaching.ids && <AttachField attaching={attaching} />}
       <InlineError>{error}</InlineError>
     </div>
   );

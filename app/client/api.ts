@@ -42,7 +42,7 @@ function goToSignIn(): void {
   leaveFor(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
 }
 
-async function reach(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+export async function reach(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
   const signal = init?.method === "GET" ? AbortSignal.timeout(READ_LIMIT_MS) : undefined;
   const response = await fetch(input, { ...init, signal }).catch(() => null);
   // A proxy answers for a server that is down, but not in JSON.

@@ -1,5 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
+import { mayHaveAgent } from "@/server/engine/steps.ts";
+import { AttachField } from "../attachments/attach-field";
+import { useAttachments } from "../attachments/use-attachments";
 import { trpc } from "../client/api";
 import { useDraft } from "../client/draft";
 import type { ListedFlow, Project } from "../client/projects";
@@ -26,7 +29,9 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
   const [tries, setTries] = useState(0);
   const [base, setBase] = useState({ projectId: project.id, name: "" });
   const baseName = base.projectId === project.id ? base.name : "";
+  const attaching = useAttachments(`launch:${flow.name}`);
   const start = useStart(() => {
+    attaching.set([]);
     setDraft(null);
     onClose();
   });
@@ -34,6 +39,7 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
   // The demo brings an agent of its own.
   const lacksAgent =
     useAgents().noneReady && !project.demo && file?.definition?.steps.some(({ kind }) => kind === "prompt");
+  const hasAgent = file?.definition && mayHaveAgent(file.definition);
   const texts = { ...defaultTexts(flow.args), ...typed };
   const { args, errors } = readArguments(flow.args, texts);
   const fields = {
@@ -66,11 +72,19 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
       ref={ref}
       action="Start"
       saving={start}
+      disabled={attaching.uploading}
+      {...(hasAgent && attaching.target)}
       onClose={onClose}
       onSubmit={() => {
         setTries(tries + 1);
-        if (Object.keys(errors).length === 0)
-          start.mutate({ flow: flow.name, project: project.name, args, base: baseName || undefined });
+        if (Object.keys(errors).length === 0 && !attaching.uploading)
+          start.mutate({
+            flow: flow.name,
+            project: project.name,
+            args,
+            base: baseName || undefined,
+            attachments: attaching.ids,
+          });
       }}
     >
       {flow.name === TASK && flow.scope === "builtin" ? (
@@ -78,6 +92,7 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
       ) : (
         <ArgumentFields declared={flow.args} {...fields} />
       )}
+      {hasAgent && <AttachField attaching={attaching} />}
       {file?.definition && file.definition.workspace !== "project" && (
         <BaseField
           projectId={project.id}

@@ -4,6 +4,8 @@ import { useMutation } from "@tanstack/react-query";
 import { type Ref, useId, useRef } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
+import { AttachField } from "../attachments/attach-field";
+import { useAttachments } from "../attachments/use-attachments";
 import { api } from "../client/api";
 import { useDraft } from "../client/draft";
 import { refreshFlowRun } from "../client/flow-run";
@@ -30,17 +32,21 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
   const { id, started_at, followed_by } = flowRun;
   const { canAct } = useMe();
   const [draft, setDraft] = useDraft<string>(`message:${id}:${started_at}`);
+  const attaching = useAttachments(`message:${id}:${started_at}`);
   const hintId = useId();
   // A second try with the same words is the same message, in case only the reply was lost.
-  const attempt = useRef<{ text: string; key: string }>(null);
+  const attempt = useRef<{ content: string; key: string }>(null);
   const send = useMutation({
     mutationFn(text: string) {
-      if (attempt.current?.text !== text) attempt.current = { text, key: `${Date.now()} ${Math.random()}` };
-      return api.messages.send.mutate({ id, ...attempt.current });
+      const content = `${attaching.ids} ${text}`;
+      if (attempt.current?.content !== content)
+        attempt.current = { content, key: `${Date.now()} ${Math.random()}` };
+      return api.messages.send.mutate({ id, text, attachments: attaching.ids, key: attempt.current.key });
     },
     onSuccess(to) {
       attempt.current = null;
       setDraft(null);
+      attaching.set([]);
       if (to.id !== id)
         toast(
           <>
@@ -54,6 +60,7 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
   });
   const words = sendingWords(flowRun);
   const text = reviewText(draft ?? "", comments);
+  const isReady = Boolean(text || attaching.ids) && !attaching.uploading;
   const count = comments.filter(isWritten).length;
 
   return (
@@ -61,17 +68,24 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
       {followed_by === null && (
         <PendingMessages
           flowRun={flowRun}
-          onReuse={(more) => setDraft(draft ? `${draft}\n\n${more}` : more)}
+          onReuse={(more, files) => {
+            setDraft(draft ? `${draft}\n\n${more}` : more);
+            attaching.set([
+              ...attaching.files.filter(({ id }) => !files.some((file) => file.id === id)),
+              ...files,
+            ]);
+          }}
         />
       )}
       {canAct && words && (
         <form
           ref={ref}
+          {...attaching.target}
           aria-label="Write to the agent"
           className="flex flex-col gap-1.5"
           onSubmit={(event) => {
             event.preventDefault();
-            if (text && !send.isPending) send.mutate(text);
+            if (isReady && !send.isPending) send.mutate(text);
           }}
         >
           <div className="flex items-end gap-2">
@@ -88,9 +102,9 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
             />
             <Button
               type="submit"
-              variant={text ? "primary" : "secondary"}
+              variant={isReady ? "primary" : "secondary"}
               className="min-h-8.5! touch:min-h-11!"
-              disabled={!text}
+              disabled={!isReady}
               busy={send.isPending}
             >
               {words.button}
@@ -100,6 +114,7 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
             {count > 0 && <span className="text-ink">With your {counted(count, "comment")}. </span>}
             {words.effect}
           </p>
+          <AttachField attaching={attaching} />
           <InlineError>{send.error?.message}</InlineError>
         </form>
       )}

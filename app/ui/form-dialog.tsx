@@ -1,4 +1,4 @@
-import type { ReactNode, Ref } from "react";
+import type { ComponentProps, ReactNode, Ref } from "react";
 import { Button } from "./button";
 import { Dialog, DialogActions } from "./dialog";
 import { InlineError } from "./field";
@@ -9,7 +9,7 @@ export type FieldText = (name: string) => string;
 /** The part of a mutation that a form shows. */
 export type Saving = { isPending: boolean; error: { message: string } | null };
 
-type FormProps = {
+type FormProps = Pick<ComponentProps<"form">, "onPaste" | "onDrop" | "onDragOver"> & {
   /** The words on the button that sends it. */
   action: string;
   saving: Saving;
@@ -36,10 +36,21 @@ export function FormDialog({
 }
 
 /** The form alone, for a dialog that holds more. */
-export function DialogForm({ action, saving, onSubmit, onClose, disabled, also, ref, children }: FormProps) {
+export function DialogForm({
+  action,
+  saving,
+  onSubmit,
+  onClose,
+  disabled,
+  also,
+  ref,
+  children,
+  ...rest
+}: FormProps) {
   return (
     <form
       ref={ref}
+      {...rest}
       autoComplete="off"
       className="flex flex-col gap-4"
       onSubmit={(event) => {

@@ -1,3 +1,4 @@
+import type { Question } from "../engine/events.ts";
 import type { PermissionRequest } from "../engine/permission.ts";
 import type { Json, Permissions, SessionContext, SessionRule } from "../flows/flow.ts";
 import type { Boundary } from "../processes/boundary.ts";
@@ -9,9 +10,15 @@ export type Checked<Report> = { report: Report } | { problem: string };
 /** `usd` is null where no price can be known, and `estimated` where it was worked out from tokens. */
 export type AgentUsage = { usd: number | null; tokens: number; estimated?: boolean };
 
+/** `data` is in base64. */
+export type Image = { type: "image"; mimeType: string; data: string };
+
+export type Answer = { answer: string; note?: string };
+
 /** Messages from people, in words for the agent. */
 export type Delivery = {
   text: string;
+  images?: Image[];
   /** They have been sent. */
   confirm(): void;
   /** The agent did not take them, so this run sends them again. */
@@ -51,6 +58,8 @@ export type AgentTask<Report> = {
   demo: boolean;
   /** The whole prompt, with its instructions on what to report. */
   prompt: string;
+  /** They go with the prompt, unless the conversation has had them already. */
+  images?: Image[];
   /** The JSON Schema of the `submit_result` tool's input. */
   reportSchema: Json;
   /** A problem is sent back to the agent as a repair request. */
@@ -75,6 +84,8 @@ export type AgentTask<Report> = {
   onUsage(usage: AgentUsage): void;
   /** Resolves when a person has decided. It may be called again before then. */
   askPermission(request: PermissionRequest): Promise<boolean>;
+  /** Resolves when a person has answered, or with nothing if the run ends first. */
+  askQuestion?(question: Question): Promise<Answer | undefined>;
   /** Called before a request goes ahead that `permissions` allow without a card. */
   onAllowed?(request: PermissionRequest, permissions: Permissions): Promise<void>;
   /** What people have to tell the agent, such as why they denied a request. The next prompt empties it. */

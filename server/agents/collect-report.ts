@@ -32,6 +32,7 @@ export async function collectReport<Report>(
   const opening = [task.prompt, ...(task.resumed ? [resumedNote] : [])];
   let prompt = [...opening, ...(await takeNews(!conversation.remembers))].join("\n\n");
   const goOn = `Go on with the work, and then report. ${conversation.howToReport}`;
+  let images = conversation.remembers ? [] : (task.images ?? []);
   let nudged = false;
   let repairs = 0;
   let denials = 0;
@@ -41,13 +42,15 @@ export async function collectReport<Report>(
     task.log({ type: "prompt", text: prompt });
     let turn: Turn;
     try {
-      turn = maskTurn(await conversation.say(prompt, delivery), task);
+      images = [...images, ...(delivery?.images ?? [])];
+      turn = maskTurn(await conversation.say(prompt, delivery, images), task);
     } catch (error) {
       return outcomeOfError(error, agent, task, repairs);
     }
     // A report that was made without this news does not count.
     const news = await takeNews();
     const again = turn.forgotten ? [prompt, forgottenNote] : [];
+    if (!turn.forgotten) images = [];
     if (news.length > 0) {
       prompt = [...again, ...news, goOn].join("\n\n");
       continue;

@@ -1,4 +1,4 @@
-import type { Delivery } from "./agent-task.ts";
+import type { Delivery, Image } from "./agent-task.ts";
 
 export type Turn = {
   /** The turn's final message. */
@@ -16,7 +16,7 @@ export type Turn = {
 /** An agent or a model, ready for prompts. */
 export type Conversation = {
   /** Throws when the turn ends in any way but the ordinary one. */
-  say(prompt: string, carries?: Delivery): Promise<Turn>;
+  say(prompt: string, carries?: Delivery, images?: Image[]): Promise<Turn>;
   /** It still holds all that earlier runs told it. */
   remembers?: boolean;
   /** Where a report goes, in words for a nudge or a repair request. */

@@ -3,7 +3,7 @@ import type { AgentTask } from "./agent-task.ts";
 
 /** The same task, with its mask on the log, warnings and cards. `flush` logs what is still held back. */
 export function maskedTask<Report>(task: AgentTask<Report>): AgentTask<Report> & { flush(): void } {
-  const { mask } = task;
+  const { mask, askQuestion } = task;
   // An agent's words come in pieces, with pieces of its thoughts in between.
   const streams = { message: mask.stream(), thought: mask.stream() };
   const write = (type: keyof typeof streams, text: string) => text && task.log({ type, text });
@@ -28,6 +28,7 @@ export function maskedTask<Report>(task: AgentTask<Report>): AgentTask<Report> &
     flush,
     warn: (message) => task.warn(mask.text(message)),
     askPermission: (request) => task.askPermission(mask.data(request)),
+    askQuestion: askQuestion && ((question) => askQuestion(mask.data(question))),
     onAllowed: async (request, permissions) => task.onAllowed?.(mask.data(request), permissions),
   };
 }

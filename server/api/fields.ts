@@ -47,3 +47,9 @@ export const usagePeriod = z.object({
   project: project.describe("A project's id or name. Default: all.").optional(),
   days: z.int().min(1).max(366).default(30),
 });
+
+export const attachmentIds = z
+  .array(z.string())
+  .max(limits.attachments, `can be at most ${limits.attachments} files`)
+  .describe("Ids from `POST /api/attachments?name=`, whose body is the file's bytes.")
+  .optional();

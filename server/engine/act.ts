@@ -4,8 +4,10 @@ import { actionRules } from "./action-rules.ts";
 import { checkAction, expectWait } from "./check-action.ts";
 import type { Draft } from "./draft.ts";
 import { type ActionInput, asAction, asInput, type Claim, type WaitTimedOut } from "./events.ts";
+import { keepMessage } from "./messages.ts";
 import { fail } from "./routes.ts";
-import { hasEnded, rulesIn } from "./state.ts";
+import { hasEnded, type Reply, rulesIn, type Wait } from "./state.ts";
+import { mayHaveAgent } from "./steps.ts";
 import { whatHappened } from "./what-happened.ts";
 
 /** Taking a proposal is the action that it names, with the Proposer's run on record. */
@@ -35,8 +37,15 @@ export function act(draft: Draft, input: ActionInput): void {
     rules: input.type === "allow" && input.always ? rulesIn(wait.detail) : undefined,
   });
   const rule = actionRules[input.type];
-  if (!rule.keepsWait) draft.closeWait(input.type, input.type === "deny" ? input.reason : undefined);
+  if (!rule.keepsWait) draft.closeWait(input.type, replyIn(input, wait));
+  const { attachments } = input;
+  if (attachments && mayHaveAgent(draft.flow)) keepMessage(draft, { text: "", attachments });
   rule.apply(draft, input as never, wait, stepOf(draft.flow, wait.step));
+}
+
+function replyIn(input: ActionInput, { inTurn }: Wait): Reply | undefined {
+  if (input.type === "deny") return { reason: input.reason };
+  return input.type === "answer" && inTurn ? { answer: input.answer, note: input.note } : undefined;
 }
 
 function stopAnywhere(draft: Draft, input: ActionInput): void {

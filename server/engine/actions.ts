@@ -20,6 +20,8 @@ type Definition<Fields extends ActionFields> = {
   /** The past tense of the first word of `describe`. */
   past: string;
   fields: Fields;
+  /** It also takes `attachments`, which go to the next agent. */
+  takesFiles?: true;
   /** Follows "Take: " or "I'll ". */
   describe(values: ValuesOf<Fields>, quote: Quote): string;
 };
@@ -35,6 +37,7 @@ const definitions = {
     effect: "Goes on with your answer",
     done: "answered",
     past: "Answered",
+    takesFiles: true,
     fields: {
       answer: { type: "text", label: "Your answer", operand: true },
       note: { type: "text", label: "Remark", optional: true, blank: true },

@@ -6,7 +6,7 @@ import { checkOutput } from "../flows/output-schema.ts";
 import type { ActionValues } from "./actions.ts";
 import type { Draft } from "./draft.ts";
 import { begin, choose, leave, retryStep } from "./routes.ts";
-import type { Exchange, OpenWait, Wait } from "./state.ts";
+import type { Exchange, OpenWait, Run, Wait } from "./state.ts";
 import { takesAnswer } from "./steps.ts";
 
 const EXCHANGES_KEPT = 10;
@@ -29,7 +29,16 @@ export function answer(draft: Draft, { answer, note }: ActionValues<"answer">, w
   }
   const output = wait.detail?.type === "output" ? `\n\n${wait.detail.text}` : "";
   const exchanges = [...(wait.exchanges ?? []), { question: wait.question + output, answer, note }];
-  runAgain(draft, wait, step, exchanges.slice(-EXCHANGES_KEPT));
+  const kept = exchanges.slice(-EXCHANGES_KEPT);
+  if (wait.inTurn && draft.state.run) answerInTurn(draft, { ...draft.state.run, exchanges: kept });
+  else runAgain(draft, wait, step, kept);
+}
+
+/** The run keeps the exchange, for its next prompt if its agent is gone or gets cut off later. */
+function answerInTurn(draft: Draft, run: Run): void {
+  draft.state.run = run;
+  if (run.phase === "parked") draft.resumeRun(run);
+  else draft.effects.push({ type: "tell", runId: run.id });
 }
 
 export function runAgain(

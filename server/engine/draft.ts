@@ -15,7 +15,7 @@ import {
   type Stamp,
 } from "./events.ts";
 import { scopeOf } from "./scope.ts";
-import type { Run, State, Status, StepCount, Wait } from "./state.ts";
+import type { Reply, Run, State, Status, StepCount, Wait } from "./state.ts";
 import { isInstant, takesAnswer } from "./steps.ts";
 import { actionsFor } from "./waits.ts";
 
@@ -24,7 +24,19 @@ const SUMMARY_LENGTH = 300;
 type NewRun = Pick<Run, "role" | "step"> & Partial<Omit<Run, "id" | "phase" | "since">>;
 type NewWait = Pick<Wait, "cause" | "question"> &
   Partial<
-    Pick<Wait, "options" | "target" | "exchanges" | "detail" | "deadline" | "failure" | "unchosen" | "lost">
+    Pick<
+      Wait,
+      | "options"
+      | "target"
+      | "exchanges"
+      | "detail"
+      | "deadline"
+      | "failure"
+      | "unchosen"
+      | "lost"
+      | "inTurn"
+      | "strict"
+    >
   >;
 type Unstamped<Event> = Event extends unknown ? Omit<Event, "transition"> : never;
 
@@ -163,7 +175,7 @@ export class Draft {
       id,
       step: step.id,
       options: fixed ?? options,
-      strict: !!fixed,
+      strict: !!fixed || !!rest.strict,
       actions,
       target,
       since: at,
@@ -188,11 +200,11 @@ export class Draft {
   }
 
   /** `action` is null where the wait went away by itself. */
-  closeWait(action: ActionName | null, reason?: string): void {
+  closeWait(action: ActionName | null, reply?: Reply): void {
     const { wait } = this.state;
     if (!wait) return;
     if (wait.proposer !== undefined) this.effects.push({ type: "cancel", runId: wait.proposer });
-    this.state.settled = { wait: wait.id, seq: this.state.seq, by: this.stamp.actor.name, action, reason };
+    this.state.settled = { wait: wait.id, seq: this.state.seq, by: this.stamp.actor.name, action, ...reply };
     this.state.wait = null;
     this.state.status = this.state.backlog ? "backlog" : "running";
   }

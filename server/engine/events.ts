@@ -3,6 +3,7 @@ import type { Action, ActionName, ActionValues } from "./actions.ts";
 import type { Allowed, PermissionRequest, Rule } from "./permission.ts";
 import type {
   ApprovalDetail,
+  Attachment,
   BudgetDetail,
   Follows,
   Issue,
@@ -25,7 +26,7 @@ export type Stamp = { id: number; at: number; actor: Actor };
 export type Role = Run["role"] | "proposer";
 
 export type RunOutcome =
-  | { outcome: "result"; result: Json }
+  | { outcome: "result"; result: Json; attachments?: Attachment[] }
   /**
    * `blocked`: the server could not run the step, so the failure says nothing about its work.
    * `hosts`: those that the sandbox refused, which may be why it failed.
@@ -49,7 +50,12 @@ export type RunEnded = {
 
 /** `run_id` is the Proposer's run, where the action came from a proposal. */
 export type ActionInput = {
-  [Name in ActionName]: { type: Name; wait_id?: number; run_id?: number } & ActionValues<Name>;
+  [Name in ActionName]: {
+    type: Name;
+    wait_id?: number;
+    run_id?: number;
+    attachments?: Attachment[];
+  } & ActionValues<Name>;
 }[ActionName];
 
 export type Started = {
@@ -69,6 +75,7 @@ export type Started = {
   /** A follow-up starts as a fork does, but in the same workspace, and with a message. */
   follows?: Follows;
   message?: Said;
+  attachments?: Attachment[];
   /** A fork starts at a step, with the outcomes that another flow run had then. */
   fork?: {
     flow_run_id: number;
@@ -77,6 +84,9 @@ export type Started = {
     steps: Record<string, StepOutcome & { runs: number }>;
   };
 };
+
+/** What an agent asks in the middle of its turn. With `strict`, the answer must be one of the options. */
+export type Question = { question: string; options?: string[]; strict?: boolean };
 
 /** What a run says about itself. The engine drops it if the run no longer owns its flow run. */
 export type RunInput =
@@ -89,6 +99,7 @@ export type RunInput =
   /** Its process is gone. `stranded` says why it cannot go on without a person, whatever its kind. */
   | { type: "run_lost"; run_id: number; stranded?: string }
   | { type: "permission_asked"; run_id: number; request: PermissionRequest }
+  | ({ type: "question_asked"; run_id: number } & Question)
   | ({ type: "permission_allowed"; run_id: number } & Allowed)
   /** A `shared` budget opens no wait here: `budget_changed` gives its card to one of those that wait for it. */
   | { type: "budget_spent"; run_id: number; question: string; detail: BudgetDetail; shared?: boolean }
@@ -103,7 +114,7 @@ export type RunInput =
   | { type: "ended"; run_id: number; status: "done" };
 
 /** A message as it is sent. */
-export type Said = { text: string; key?: string };
+export type Said = { text: string; key?: string; attachments?: Attachment[] };
 
 /** `to` is the step whose agent they go to, and `child` its flow run, where that is one below. */
 type Handled = { run_id: number; ids: number[]; to: string; child?: number };

@@ -11,7 +11,7 @@ const KEYS_KEPT = 50;
 
 /** What people wrote that has not reached an agent, oldest first. */
 export function undelivered({ messages = [] }: Pick<Progress, "messages">): Message[] {
-  return messages.filter(({ delivered, text }) => !delivered && text !== "");
+  return messages.filter(({ delivered, text, attachments }) => !delivered && (text !== "" || attachments));
 }
 
 /** Who could be given a message at this moment: its own agent, or one in the child that it follows. */
@@ -61,7 +61,7 @@ type InputOf<Type> = MessageInput & { type: Type };
 /** Dropped if it repeats a key, or if the flow run has ended. */
 function send(draft: Draft, input: InputOf<"message">): void {
   const { state, flow } = draft;
-  const said: Said = { text: input.text, key: input.key };
+  const said: Said = { text: input.text, key: input.key, attachments: input.attachments };
   checkMessage(said);
   if (hasEnded(state) || (said.key && state.messageKeys?.includes(said.key))) return;
   if (undelivered(state).length >= limits.pendingMessages) {

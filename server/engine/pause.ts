@@ -25,8 +25,8 @@ export function hearPause(draft: Draft, input: PauseInput): void {
 
 function pause(draft: Draft, input: PauseInput): void {
   const { state } = draft;
-  // An agent that waits for a permission is still alive. It asks again when it is resumed.
-  const run = state.wait && (state.wait.cause !== "permission" || !state.run) ? null : state.run;
+  // An agent that waits for a permission or an answer is still alive. It asks again when it is resumed.
+  const run = !state.wait || state.wait.cause === "permission" || state.wait.inTurn ? state.run : null;
   if (!run) throw new Refusal("action_not_available", `Nothing is running to pause. ${whatHappened(state)}`);
   draft.record(input, { step: state.step });
   draft.closeWait(null);

@@ -6,7 +6,11 @@ import type { Wait } from "./state.ts";
 
 /** Takes an input from the Proposer's run for the open wait. */
 export function hearProposer(draft: Draft, wait: Wait, input: RunInput): void {
-  if (["permission_asked", "budget_spent", "run_paused", "limit_reached", "ended"].includes(input.type))
+  if (
+    ["permission_asked", "question_asked", "budget_spent", "run_paused", "limit_reached", "ended"].includes(
+      input.type,
+    )
+  )
     return;
   draft.record(input, { step: wait.step, role: "proposer" });
   if (input.type === "run_lost") draft.startProposer(wait);

@@ -7,6 +7,9 @@ import type { Cause } from "./waits.ts";
 export const statuses = ["backlog", "running", "waiting", "done", "failed", "stopped"] as const;
 export type Status = (typeof statuses)[number];
 
+/** `image` is its media type, if it is one. */
+export type Attachment = { id: string; name: string; size: number; image: string | null };
+
 export type Exchange = { question: string; answer: string; note?: string };
 
 export type Run = {
@@ -46,8 +49,9 @@ export type Run = {
 /** What a person wrote to the agent. */
 export type Message = {
   id: number;
-  /** Empty where there is only `since` to tell of. */
+  /** Empty where there are only `attachments`, or `since`, to tell of. */
   text: string;
+  attachments?: Attachment[];
   by: string;
   at: number;
   /** The snapshot of a pause. The agent is told which files differ from it. */
@@ -120,6 +124,8 @@ export type Wait = {
   unchosen?: true;
   /** The prerequisites that were stopped or failed. */
   lost?: number[];
+  /** The agent asked with a tool of its own, and its run goes on with the answer. */
+  inTurn?: true;
   /** When it closes by itself, and its step fails. */
   deadline?: number;
   detail?: WaitDetail;
@@ -156,6 +162,9 @@ export type Backlog = { rank: number; held?: true; until?: number };
 /** The forge's issue that a flow run was imported from. */
 export type Issue = { number: number; url: string };
 
+/** What a person said to an agent that waits in its turn. */
+export type Reply = { reason?: string; answer?: string; note?: string };
+
 /** The part of the state that each commit writes. It stays small however large the results are. */
 export type Progress = {
   status: Status;
@@ -185,13 +194,17 @@ export type Progress = {
   base?: string;
   forkedFrom?: { flowRunId: number; commit?: string };
   follows?: Follows;
+  /** What it was started with. Every agent step gets them. */
+  attachments?: Attachment[];
+  /** Those of each step's last result. */
+  screenshots?: (Attachment & { step: string })[];
   messages?: Message[];
   /** The idempotency keys of the last messages. */
   messageKeys?: string[];
   /** A flow run above it is paused, and has the card. */
   pausedAbove?: true;
   /** How the last wait ended, for those who come too late. */
-  settled?: { wait: number; seq: number; by: string; action: ActionName | null; reason?: string };
+  settled?: { wait: number; seq: number; by: string; action: ActionName | null } & Reply;
   /** The scopes of permissions that hold for the rest of the flow run. */
   allowed?: string[];
   /** What people decided about the hosts that the sandbox refused. */

@@ -6,7 +6,7 @@ import { forgetDelivered } from "./messages.ts";
 import type { PermissionRequest } from "./permission.ts";
 import { choose, leave, runStep, waitAsFailed } from "./routes.ts";
 import { waitForBudget } from "./standstill.ts";
-import type { Run } from "./state.ts";
+import type { Attachment, Run } from "./state.ts";
 import { runsOnce, takesAnswer } from "./steps.ts";
 
 /** Takes an input from the run that owns the flow run: a step's or the Orchestrator's. */
@@ -65,6 +65,18 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
     case "permission_asked":
       permissionAsked(draft, run, input.request);
       break;
+    case "question_asked": {
+      const { question, options, strict } = input;
+      draft.openWait({
+        cause: "question",
+        question,
+        options,
+        strict,
+        exchanges: run.exchanges,
+        inTurn: true,
+      });
+      break;
+    }
     case "budget_spent":
       waitForBudget(draft, run, input);
       break;
@@ -91,7 +103,8 @@ function expects({ state }: Draft, { phase, role }: Run, input: RunInput): boole
   if (input.type === "ended" || input.type === "ready")
     return role === "save" && !state.wait && (input.type === "ready") === Boolean(state.readying);
   if (input.type === "run_started") return phase === "queued";
-  if (input.type === "permission_asked") return phase === "running" && !state.wait;
+  if (input.type === "permission_asked" || input.type === "question_asked")
+    return phase === "running" && !state.wait;
   return true;
 }
 
@@ -101,6 +114,7 @@ function ended(draft: Draft, run: Run, input: RunEnded, event: HistoryEvent): vo
   switch (input.outcome) {
     case "result":
       forgetDelivered(draft);
+      keepScreenshots(draft, step.id, input.attachments);
       draft.keepOutcome(step.id, event);
       leave(draft, step);
       break;
@@ -129,6 +143,12 @@ function ended(draft: Draft, run: Run, input: RunEnded, event: HistoryEvent): vo
     default:
       input satisfies never;
   }
+}
+
+function keepScreenshots({ state }: Draft, step: string, attachments: Attachment[] = []): void {
+  if (!state.screenshots && attachments.length === 0) return;
+  const others = state.screenshots?.filter((each) => each.step !== step) ?? [];
+  state.screenshots = [...others, ...attachments.map((each) => ({ ...each, step }))];
 }
 
 function decided(draft: Draft, run: Run, { next, stop, why }: RunEnded & { outcome: "decision" }): void {

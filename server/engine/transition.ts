@@ -30,6 +30,7 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "run_paused":
     case "run_lost":
     case "permission_asked":
+    case "question_asked":
     case "permission_allowed":
     case "budget_spent":
     case "limit_reached":
@@ -107,6 +108,7 @@ export function start(flow: Flow, input: Started, stamp: Stamp): Transition {
   if (input.issue) draft.state.issue = input.issue;
   if (input.after?.length) draft.state.after = input.after;
   if (input.backlog) draft.state.backlog = { ...input.backlog, rank: empty.id };
+  if (input.attachments) draft.state.attachments = input.attachments;
   if (message) checkMessage(message);
   if (message) keepMessage(draft, { ...message, followsUp: true });
   if (follows) draft.state.follows = { ...follows, about: message && oneLine(message.text, ABOUT_LENGTH) };

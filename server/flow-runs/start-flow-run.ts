@@ -34,6 +34,7 @@ export type StartRequest = {
   /** The flow runs that it waits for, and whose work it starts from. */
   after?: number[];
   issue?: Issue;
+  attachments?: Started["attachments"];
   /** A second start with the same key gives the first one's flow run. */
   key?: string;
   /** What the card calls an outside agent that asks. Nothing then runs until a person allows it. */
@@ -70,6 +71,7 @@ export async function startFlowRun(core: Core, request: StartRequest, actor: Act
     flowRun.name !== request.flow ||
     flowRun.projectId !== project.id ||
     flowRun.state.base !== request.base ||
+    !isDeepStrictEqual(flowRun.state.attachments, request.attachments) ||
     problems.length > 0 ||
     !isDeepStrictEqual(flowRun.state.args, args)
   ) {
@@ -104,7 +106,7 @@ async function startAnew(
   const beginning = {
     projectId: project.id,
     runnable,
-    input: { args, approval, base, title, issue, after, backlog },
+    input: { args, approval, base, title, issue, after, backlog, attachments: request.attachments },
     key: request.storedKey,
   };
   const flowRun = await beginFlowRun(core, beginning, actor);
@@ -117,8 +119,8 @@ async function startedWith(core: Core, startKey: string): Promise<FlowRun | unde
 }
 
 /** What a fork or a follow-up keeps. If the first never left the backlog, the new one waits there in its place. */
-export function inheritedFrom({ state: { base, title, issue, after, backlog } }: FlowRunHead) {
-  return { base, title, issue, after, backlog: backlog && {} };
+export function inheritedFrom({ state: { base, title, issue, after, attachments, backlog } }: FlowRunHead) {
+  return { base, title, issue, after, attachments, backlog: backlog && {} };
 }
 
 /** In a project with a limit, every start takes its turn in the backlog. */

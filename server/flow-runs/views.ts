@@ -108,13 +108,17 @@ function summaryView(
     cost,
     message_effect: messageEffectOf(head),
     /** Those that no agent has yet. One that is `sending` can no longer be withdrawn. */
-    messages: undelivered(state).map(({ id, text, by, at, run }) => ({
+    messages: undelivered(state).map(({ id, text, attachments = [], by, at, run }) => ({
       message_id: id,
       text,
+      attachments,
       by,
       at: iso(at),
       sending: run !== undefined,
     })),
+    attachments: state.attachments ?? [],
+    /** What agents attached to their steps' last results. */
+    screenshots: state.screenshots ?? [],
     needs_you: wait && waitView(head, wait),
   };
 }

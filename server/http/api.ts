@@ -20,7 +20,7 @@ async function answer(route: Route, app: App, c: Exchange): Promise<Response> {
   }
   const ctx = await contextOf(app, c, { admitAgents: route.access === "agent" });
   if (route.access !== "agent") requireRole(ctx.user, route.access);
-  await limitBody(c.env.incoming);
+  await limitBody(c.env.incoming, route.body);
   return route.handle(c, ctx);
 }
 

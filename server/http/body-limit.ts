@@ -2,15 +2,15 @@ import type { IncomingMessage } from "node:http";
 import { Refusal } from "../errors.ts";
 import { formatLimit } from "../limits.ts";
 
-const MAX_BODY = 1024 * 1024;
+export type BodyLimit = { what: string; limit: number };
 
-function checkSize(bytes: number): void {
-  if (bytes > MAX_BODY)
-    throw new Refusal("too_large", `A request's body can be at most ${formatLimit(MAX_BODY)}.`);
-}
+const usual: BodyLimit = { what: "A request's body", limit: 1024 * 1024 };
 
 /** Hono's own limit copies the request, which works only when its adapter replaces the global `Request`. */
-export async function limitBody(request: IncomingMessage): Promise<void> {
+export async function limitBody(request: IncomingMessage, { what, limit } = usual): Promise<void> {
+  function checkSize(bytes: number): void {
+    if (bytes > limit) throw new Refusal("too_large", `${what} can be at most ${formatLimit(limit)}.`);
+  }
   if (!request.headers["transfer-encoding"]) return checkSize(Number(request.headers["content-length"] ?? 0));
   const chunks: Buffer[] = [];
   let bytes = 0;

@@ -11,11 +11,12 @@ import type { Exchange } from "./route.ts";
 
 type Caller = Pick<Context, "user" | "token" | "sessionId">;
 
-/** A second guard behind the Origin check: a page elsewhere cannot send JSON without asking first. */
+/** A second guard behind the Origin check: a page elsewhere cannot send JSON or a file's bytes without asking first. */
 export function refuseCrossSiteWrite({ method, headers }: IncomingMessage): void {
   if (method === "GET" || method === "HEAD") return;
   const site = headers["sec-fetch-site"] ?? "same-origin";
-  const couldBeForm = method === "POST" && !headers["content-type"]?.startsWith("application/json");
+  const couldBeForm =
+    method === "POST" && !/^(application\/(json|octet-stream)|image\/)/.test(headers["content-type"] ?? "");
   if (site === "same-origin" && !couldBeForm) return;
   throw new Refusal(
     "forbidden",

@@ -3,6 +3,7 @@ import type { Context as HonoContext } from "hono";
 import type { Context } from "../api/trpc.ts";
 import type { App } from "../app.ts";
 import type { Role } from "../auth/roles.ts";
+import type { BodyLimit } from "./body-limit.ts";
 
 /** One request and its reply. */
 export type Exchange = HonoContext<{ Bindings: HttpBindings }>;
@@ -10,7 +11,11 @@ export type Exchange = HonoContext<{ Bindings: HttpBindings }>;
 type Reply = Response | Promise<Response>;
 
 /** A route under `/api`. Its body is limited in size, and a `Refusal` that it throws becomes the reply. */
-export type Route = { method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "ALL"; path: string } & (
+export type Route = {
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "ALL";
+  path: string;
+  body?: BodyLimit;
+} & (
   | {
       /** Anyone can call it, so it checks a secret of its own. */
       access: "open";

@@ -1,6 +1,7 @@
 import { appRouter } from "../api/router.ts";
 import { storageProblem } from "../store/storage-problem.ts";
 import { inexactJson } from "../text/exact-json.ts";
+import { attachmentRoutes } from "./attachment-routes.ts";
 import { authRoutes } from "./auth-routes.ts";
 import { chatRoute } from "./chat-route.ts";
 import { downloads } from "./downloads.ts";
@@ -39,6 +40,7 @@ export function routes(): Route[] {
       },
     },
     ...downloads,
+    ...attachmentRoutes,
     incomingWebhookRoute,
     chatRoute,
     metricsRoute,

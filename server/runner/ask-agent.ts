@@ -14,9 +14,12 @@ import { quoteLines } from "../text/quoting.ts";
 import { messagesFor } from "./deliver-messages.ts";
 import { permitting } from "./permissions.ts";
 import type { Ending, RunContext } from "./run-context.ts";
+import { foldersOf } from "./step-attachments.ts";
 
 export type Brief = Pick<AgentTask<RunOutcome>, "agent" | "prompt" | "checkReport"> &
-  Partial<Pick<AgentTask<RunOutcome>, "permissions" | "context" | "sessionRules" | "model" | "options">> & {
+  Partial<
+    Pick<AgentTask<RunOutcome>, "permissions" | "context" | "sessionRules" | "model" | "options" | "images">
+  > & {
     reportSchema: z.ZodType | Json;
     /** Who history says reported. */
     by: string;
@@ -29,6 +32,8 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
   const workspace = await context.workspace();
   const { variables, mask } = await readSecrets(core, project.id);
   const limits = await context.sandbox.limits(project, workspace.kind);
+  const folders = role === "step" ? foldersOf(context) : undefined;
+  if (folders) limits.push({ readOnly: [folders.given], write: [folders.screenshots] });
   const messages = role === "step" ? await messagesFor(context) : undefined;
   const outcome = await runAgent(core, {
     permissions: "read_only",

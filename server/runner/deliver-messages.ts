@@ -6,6 +6,7 @@ import { snapshot } from "../workspace/find-work.ts";
 import { findWorkspace, isInGit } from "../workspace/workspace.ts";
 import type { Held } from "./mailbox.ts";
 import type { RunContext } from "./run-context.ts";
+import { handToAgent } from "./step-attachments.ts";
 
 const FILES_LISTED = 200;
 
@@ -46,7 +47,11 @@ export async function messagesFor(context: RunContext): Promise<Messages & { flu
     for (const { message } of taken) handed.add(message.id);
     const all = [...repeated, ...taken.map(({ message }) => message)];
     const parts = await Promise.all(all.map((message) => wordsFor(context, message)));
-    const text = parts.flat().join("\n\n");
+    const attached = await handToAgent(
+      context,
+      all.flatMap(({ attachments = [] }) => attachments),
+    );
+    const text = [...parts.flat(), ...attached.words].join("\n\n");
     const later = (type: "messages_delivered" | "messages_returned") => {
       recording = recording.then(() => record(type, taken)).catch(() => {});
     };
@@ -54,6 +59,7 @@ export async function messagesFor(context: RunContext): Promise<Messages & { flu
     if (!text) return void confirm();
     return {
       text,
+      images: attached.images,
       confirm,
       putBack() {
         for (const { message } of taken) handed.delete(message.id);
@@ -74,10 +80,10 @@ export async function messagesFor(context: RunContext): Promise<Messages & { flu
 /** A message is a person's instruction, like an answer, so it is not quoted. */
 async function wordsFor(
   context: RunContext,
-  { text, by, since, again, followsUp }: Message,
+  { text, attachments, by, since, again, followsUp }: Message,
 ): Promise<string[]> {
   const files = since ? await changesSince(context, since).catch(() => []) : [];
-  if (!text) return files;
+  if (!text && !(attachments && followsUp)) return files;
   const lead = followsUp
     ? "The work above has been done once already, and the files are as it left them. Do not start over: do what this follow-up asks, and report again."
     : "Follow it, even where it differs from your earlier instructions.";

@@ -1,5 +1,7 @@
 import { once } from "node:events";
 import { Mutex } from "async-mutex";
+import type { Answer } from "../agents/agent-task.ts";
+import type { Question, RunInput } from "../engine/events.ts";
 import { type PermissionRequest, summarize } from "../engine/permission.ts";
 import type { Progress } from "../engine/state.ts";
 import type { SpentBudget } from "../spending/budgets.ts";
@@ -21,6 +23,8 @@ export type Interruption =
 
 export type RunHost = { slots: Slots; report: Report; onChange(): void };
 
+type Settled = Omit<NonNullable<Progress["settled"]>, "wait" | "seq" | "by">;
+
 // An agent that waits takes hundreds of megabytes. After this it is ended, and its card resumes it.
 const HOLD_AGENT_MS = 10 * 60_000;
 
@@ -39,7 +43,7 @@ export class LiveRun {
   readonly #abort = new AbortController();
   readonly #asking = new Mutex();
   #freeSlot: (() => void) | undefined;
-  #decide: ((allowed: boolean) => void) | undefined;
+  #decide: ((settled: Settled) => void) | undefined;
   #waitId: number | undefined;
   #settled: Progress["settled"];
 
@@ -77,8 +81,7 @@ export class LiveRun {
   }
 
   #hearAnswer(): void {
-    if (this.#settled && this.#settled.wait === this.#waitId)
-      this.#decide?.(this.#settled.action === "allow");
+    if (this.#settled && this.#settled.wait === this.#waitId) this.#decide?.(this.#settled);
   }
 
   async takeSlot(priority: number): Promise<void> {
@@ -108,8 +111,14 @@ export class LiveRun {
   /** Requests that arrive together become cards one after another. An earlier one may make `needsNoCard` true. */
   askPermission(request: PermissionRequest, needsNoCard?: () => Promise<boolean>): Promise<boolean> {
     return this.#asking
-      .runExclusive(async () => (await needsNoCard?.()) || this.#ask(request))
+      .runExclusive(async () => (await needsNoCard?.()) || this.#askPermission(request))
       .catch(() => false);
+  }
+
+  async askQuestion(question: Question): Promise<Answer | undefined> {
+    const input = { type: "question_asked", run_id: this.job.runId, ...question } as const;
+    const settled = await this.#asking.runExclusive(() => this.#ask(input)).catch(() => undefined);
+    return settled?.answer === undefined ? undefined : { answer: settled.answer, note: settled.note };
   }
 
   #passOnReason(request: PermissionRequest, reason: string | undefined): void {
@@ -120,19 +129,23 @@ export class LiveRun {
     );
   }
 
-  async #ask(request: PermissionRequest): Promise<boolean> {
+  async #askPermission(request: PermissionRequest): Promise<boolean> {
+    const settled = await this.#ask({ type: "permission_asked", run_id: this.job.runId, request });
+    this.#passOnReason(request, settled?.reason);
+    return settled?.action === "allow";
+  }
+
+  /** Opens a card, and waits for it without a slot. Undefined if the run ends first. */
+  async #ask(input: RunInput): Promise<Settled | undefined> {
     this.signal.throwIfAborted();
     this.#waitId = undefined;
-    const decided = new Promise<boolean>((resolve) => {
+    const decided = new Promise<Settled>((resolve) => {
       this.#decide = resolve;
     });
-    const { flowRun, events, effects } = await this.#host.report(this.job.flowRun.id, {
-      type: "permission_asked",
-      run_id: this.job.runId,
-      request,
-    });
+    const { flowRun, events, effects } = await this.#host.report(this.job.flowRun.id, input);
     const known = effects.find((effect) => effect.type === "decide");
-    if (known || events.length === 0 || !flowRun.state.wait) return known?.allowed ?? false;
+    if (known) return { action: known.allowed ? "allow" : "deny" };
+    if (events.length === 0 || !flowRun.state.wait) return undefined;
     this.#waitId = flowRun.state.wait.id;
     this.#hearAnswer();
 
@@ -142,16 +155,15 @@ export class LiveRun {
     const release = setTimeout(() => this.interrupt({ type: "released" }), HOLD_AGENT_MS);
     const settled = new AbortController();
     const aborted = once(this.signal, "abort", { signal: settled.signal }).then(
-      () => false,
-      () => false,
+      () => undefined,
+      () => undefined,
     );
-    const allowed = await this.idly(Promise.race([decided, aborted]));
+    const outcome = await this.idly(Promise.race([decided, aborted]));
     settled.abort();
     clearTimeout(release);
-    if (this.#settled?.wait === this.#waitId) this.#passOnReason(request, this.#settled.reason);
     await this.takeSlot(priorities.allowed);
     this.clock.run();
-    return allowed;
+    return outcome;
   }
 
   /** Lets go of all that it holds. */

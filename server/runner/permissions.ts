@@ -3,7 +3,7 @@ import { type PermissionRequest, summarize } from "../engine/permission.ts";
 import { applyRules } from "../projects/rules.ts";
 import type { RunContext } from "./run-context.ts";
 
-type Permitting = Pick<AgentTask<unknown>, "askPermission" | "onAllowed" | "inbox">;
+type Permitting = Pick<AgentTask<unknown>, "askPermission" | "askQuestion" | "onAllowed" | "inbox">;
 
 /** How an agent's requests are decided: by the project's rules, or else by a person. An adviser's are denied. */
 export function permitting({ core, project, role, live, recordAllowed }: RunContext): Permitting {
@@ -18,6 +18,7 @@ export function permitting({ core, project, role, live, recordAllowed }: RunCont
   return {
     askPermission: (request) => live.askPermission(request, () => isCovered(request)),
     onAllowed: (request, permissions) => recordAllowed({ what: summarize(request), permissions }),
+    askQuestion: (question) => live.askQuestion(question),
     inbox: live.inbox,
   };
 }

@@ -3,6 +3,7 @@ import type { Store } from "../store/store.ts";
 import { hasExpired, listSpares, removeAbandonedSpares, removeSpares } from "../workspace/spares/spares.ts";
 import { cleanWorktrees, compactMirrors, expireSnapshots } from "./clean-worktrees.ts";
 import { expireAgentFolders } from "./expire-agent-folders.ts";
+import { expireAttachmentFolders, expireAttachments } from "./expire-attachments.ts";
 import { expireLogs } from "./expire-logs.ts";
 
 const HOUR_MS = 60 * 60_000;
@@ -13,6 +14,8 @@ const FIRST_MS = 5 * 60_000;
 const chores: Record<string, (store: Store, now: number, signal?: AbortSignal) => Promise<number>> = {
   logs: expireLogs,
   agent_folders: expireAgentFolders,
+  attachments: expireAttachments,
+  attachment_folders: expireAttachmentFolders,
   async worktrees(store, now, signal) {
     await saveLeftOver(store, signal);
     return (await cleanWorktrees(store, now, signal)).length;

@@ -10,6 +10,7 @@ import {
   Wrench,
 } from "lucide-react";
 import type { ReactNode } from "react";
+import { AttachmentList } from "@/app/attachments/attachment-list";
 import { Avatar } from "@/app/ui/avatar";
 import { ExactText } from "@/app/ui/exact-text";
 import { Folded } from "@/app/ui/folded";
@@ -44,6 +45,12 @@ const clip = (text: string) => shorten(text, LONGEST, "\n[… the rest is cut]")
 
 export function EventRow({ event }: { event: Told }) {
   const { who, what, quote, text, code } = wordsFor(event);
+  const files =
+    event.type === "started" && event.message
+      ? event.message.attachments
+      : "attachments" in event
+        ? event.attachments
+        : undefined;
   return (
     <HistoryRow mark={markOf(event)}>
       <div className="flex items-baseline justify-between gap-3 py-2 touch:py-3">
@@ -64,6 +71,11 @@ export function EventRow({ event }: { event: Told }) {
               </pre>
             )}
           </Folded>
+        </div>
+      )}
+      {files && (
+        <div className="mb-2">
+          <AttachmentList files={files} />
         </div>
       )}
     </HistoryRow>

@@ -18,6 +18,7 @@ export type Run = {
 /** Events that a run's row, or the row beside them, already tells of. */
 type Folded =
   | "run_started"
+  | "question_asked"
   | "run_ended"
   | "decision"
   | "moved"
@@ -60,6 +61,7 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
       case "budget_changed":
       case "messages_taken":
       case "messages_returned":
+      case "question_asked":
       case "pause_settled":
       case "set_up_started":
         break;

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { ChevronRight, FileDiff, Lightbulb, LoaderCircle, Save, Signpost } from "lucide-react";
 import { useState } from "react";
+import { AttachmentList } from "@/app/attachments/attachment-list";
 import { ChangeCounts } from "@/app/diff/change-counts";
 import { iconOf } from "@/app/flow-graph/kind-icons";
 import { RunAgainFromStep } from "@/app/launcher/run-again-from-step";
@@ -91,6 +92,11 @@ export function RunRow({ flowRun, run, standing, live, onReview }: Props) {
         )}{" "}
         {run.at && <Time at={run.at} />}
       </button>
+      {end?.outcome === "result" && end.attachments && (
+        <div className="mb-2">
+          <AttachmentList large label="Screenshots" files={end.attachments} />
+        </div>
+      )}
       {open && (
         <section
           aria-label={`Run ${run.id} of ${name}`}

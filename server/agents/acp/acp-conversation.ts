@@ -8,6 +8,7 @@ import { type AgentConnection, connectAgent } from "./connect-agent.ts";
 import { Listener } from "./listener.ts";
 import { BrokenSession, clearFailures, countFailure } from "./open-session.ts";
 import { prepareSession } from "./prepare-session.ts";
+import { promptOf } from "./prompt-of.ts";
 import { openReportTool } from "./report-tool.ts";
 import { takeTurn } from "./take-turn.ts";
 import { Transcript } from "./transcript.ts";
@@ -43,7 +44,7 @@ async function converse<Report>(
   let saving = Promise.resolve();
   try {
     connection = await connectAgent(store, agent, task, listener.client, [tool.port]);
-    const { known, session, steers } = await prepareSession(
+    const { known, session, steers, sees } = await prepareSession(
       store,
       agent,
       task,
@@ -73,15 +74,15 @@ async function converse<Report>(
     listener.meter = meter;
 
     const transcripts: Transcript[] = [];
-    const parts = { connection, listener, meter, tool, task, steers, sessionId: row.sessionId };
+    const parts = { connection, listener, meter, tool, task, steers, sees, sessionId: row.sessionId };
     const outcome = await use({
       howToReport,
       remembers: continued && !(task.resumed && known?.forgetsCancelledTurn),
-      say(prompt, carries) {
+      say(text, carries, images) {
         const transcript = new Transcript((entry) => task.log(entry), task.mask);
         transcripts.push(transcript);
         listener.turn = { transcript, known };
-        return takeTurn(parts, transcript, prompt, carries);
+        return takeTurn(parts, transcript, promptOf({ text, images }, sees), carries);
       },
     });
 

@@ -6,6 +6,7 @@ import type { AgentTask } from "../agent-task.ts";
 import type { KnownAgent } from "../known/known-agent.ts";
 import { knownAgents } from "../known/known-agents.ts";
 import { decidePermission, permissionReply } from "../permissions/decide-permission.ts";
+import { fillForm } from "./fill-form.ts";
 import type { Transcript } from "./transcript.ts";
 import type { UsageMeter } from "./usage-meter.ts";
 
@@ -29,7 +30,8 @@ export class Listener {
         if (update.sessionUpdate !== "usage_update") this.turn?.transcript.add(update);
         else this.meter?.add(update, this.turn?.transcript.begun ?? false);
       })
-      .onRequest("session/request_permission", ({ params }) => this.#decide(params, task));
+      .onRequest("session/request_permission", ({ params }) => this.#decide(params, task))
+      .onRequest("elicitation/create", ({ params }) => this.#fill(params, task));
     for (const { pluginReady, usageNews = {} } of knownAgents) {
       if (pluginReady)
         this.client.onNotification(pluginReady, z.unknown(), () => void this.heard.add(pluginReady));
@@ -62,6 +64,17 @@ export class Listener {
     if (!allowed && task.inbox?.length && this.#openRequests === 0)
       setImmediate(() => this.turn === turn && this.interrupt());
     return permissionReply(options, allowed && !task.signal.aborted);
+  }
+
+  async #fill(request: unknown, task: AgentTask<unknown>): Promise<acp.CreateElicitationResponse> {
+    const { askQuestion } = task;
+    if (!this.turn || this.turn.interrupted || task.signal.aborted) return { action: "cancel" };
+    if (!askQuestion) return { action: "decline" };
+    this.#openRequests++;
+    return fillForm(request, askQuestion).finally(() => {
+      this.#openRequests--;
+      this.#answers.emit("answer");
+    });
   }
 
   /** Ends the turn, so that the next prompt can give the agent a message, or the reason for a denial. */

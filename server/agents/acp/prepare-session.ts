@@ -23,7 +23,10 @@ export async function prepareSession(
 ) {
   const greeting: InitializeResponse = await connection.request("initialize", {
     protocolVersion,
-    clientCapabilities: { session: { configOptions: { boolean: {} } } },
+    clientCapabilities: {
+      session: { configOptions: { boolean: {} } },
+      elicitation: task.askQuestion && { form: {} },
+    },
   });
   if (greeting.protocolVersion !== protocolVersion) {
     throw new Error(
@@ -60,5 +63,10 @@ export async function prepareSession(
   await nextTick();
   if (session.continued && !can.sessionCapabilities?.resume) await listener.quiet(REPLAY_MS);
   const steering = greeting._meta?.steering as { supported?: boolean } | undefined;
-  return { known, session, steers: steering?.supported === true };
+  return {
+    known,
+    session,
+    steers: steering?.supported === true,
+    sees: can.promptCapabilities?.image === true,
+  };
 }

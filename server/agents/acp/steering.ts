@@ -2,6 +2,7 @@ import { setImmediate as nextTick } from "node:timers/promises";
 import type { AgentTask, Delivery } from "../agent-task.ts";
 import type { AgentConnection } from "./connect-agent.ts";
 import type { Listener } from "./listener.ts";
+import { promptOf } from "./prompt-of.ts";
 import type { Transcript } from "./transcript.ts";
 
 type Steering = {
@@ -12,6 +13,8 @@ type Steering = {
   sessionId: string;
   /** The agent has advertised the steering extension. */
   steers: boolean;
+  /** It takes images. */
+  sees: boolean;
   /** Is called just before a message joins the turn. */
   onSteer(): void;
 };
@@ -34,7 +37,7 @@ export function steerTurn(steering: Steering): (finished: boolean) => Promise<vo
     const reply = await connection
       .request<{ outcome?: string }>("_session/steering", {
         sessionId,
-        prompt: [{ type: "text", text: delivery.text }],
+        prompt: promptOf(delivery, steering.sees),
         // Or an agent whose turn has just ended would start one that nobody follows.
         _meta: { steering: { idleBehavior: "promptRequired" } },
       })

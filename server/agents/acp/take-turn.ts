@@ -1,5 +1,5 @@
 import { setImmediate as nextTick } from "node:timers/promises";
-import type { PromptResponse } from "@agentclientprotocol/sdk/unstable";
+import type { ContentBlock, PromptResponse } from "@agentclientprotocol/sdk/unstable";
 import type { AgentTask, Delivery } from "../agent-task.ts";
 import type { Turn } from "../conversation.ts";
 import { lastJsonBlock } from "../json-block.ts";
@@ -28,6 +28,7 @@ type Parts = {
   tool: ReportTool;
   task: AgentTask<unknown>;
   steers: boolean;
+  sees: boolean;
   sessionId: string;
 };
 
@@ -35,7 +36,7 @@ type Parts = {
 export async function takeTurn(
   parts: Parts,
   transcript: Transcript,
-  text: string,
+  prompt: ContentBlock[],
   carries?: Delivery,
 ): Promise<Turn> {
   const { connection, listener, meter, tool, sessionId } = parts;
@@ -67,7 +68,6 @@ export async function takeTurn(
     },
   });
   try {
-    const prompt = [{ type: "text" as const, text }];
     const replying = connection.request<PromptResponse>("session/prompt", { sessionId, prompt });
     if (!signal.aborted) carries?.confirm();
     // The library can deliver a reply ahead of the updates that came just before it.

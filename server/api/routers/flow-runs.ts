@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { findAttachments } from "../../attachments/attachments.ts";
 import { statuses } from "../../engine/state.ts";
 import { readHistoryPage, withShortResult } from "../../flow-runs/history.ts";
 import { listFlowRuns } from "../../flow-runs/list-flow-runs.ts";
@@ -6,7 +7,7 @@ import { readLog, readPlan } from "../../flow-runs/read-log.ts";
 import { startFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { flowRunView, overview } from "../../flow-runs/views.ts";
 import { findProject } from "../../projects/projects.ts";
-import { after, cursor, filterFields, id, limit, project, title } from "../fields.ts";
+import { after, attachmentIds, cursor, filterFields, id, limit, project, title } from "../fields.ts";
 import { memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 export const flowRunsRouter = router({
@@ -20,6 +21,7 @@ export const flowRunsRouter = router({
         title: title.describe("Default: the first line of its main argument.").optional(),
         hold: z.boolean().describe("Keep it in the backlog until it is started.").optional(),
         after: after.optional(),
+        attachments: attachmentIds,
         base: z
           .string()
           .trim()
@@ -32,7 +34,8 @@ export const flowRunsRouter = router({
     )
     .mutation(async ({ ctx: { app, actor, headers }, input }) => {
       const key = headers.get("idempotency-key") || undefined;
-      return flowRunView(app, await startFlowRun(app, { ...input, key }, actor));
+      const attachments = await findAttachments(app, input.attachments);
+      return flowRunView(app, await startFlowRun(app, { ...input, key, attachments }, actor));
     }),
 
   list: viewerProcedure

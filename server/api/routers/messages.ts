@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { findAttachments } from "../../attachments/attachments.ts";
+import { Refusal } from "../../errors.ts";
 import { pauseFlowRun } from "../../flow-runs/pause.ts";
 import { sendMessage, withdrawMessage } from "../../flow-runs/send-message.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
-import { id } from "../fields.ts";
+import { attachmentIds, id } from "../fields.ts";
 import { memberProcedure, rest, router } from "../trpc.ts";
 
 export const messagesRouter = router({
@@ -17,13 +19,16 @@ export const messagesRouter = router({
     .input(
       z.strictObject({
         id,
-        text: z.string().regex(/\S/, "must not be empty"),
+        text: z.string().default(""),
+        attachments: attachmentIds,
         key: z.string().describe("In place of the Idempotency-Key header.").optional(),
       }),
     )
     .mutation(async ({ ctx: { app, actor, headers }, input: { id, ...message } }) => {
+      const attachments = await findAttachments(app, message.attachments);
+      if (!attachments && !message.text.trim()) throw new Refusal("invalid", "text must not be empty.");
       const key = message.key || headers.get("idempotency-key") || undefined;
-      return flowRunView(app, await sendMessage(app, id, { ...message, key }, actor));
+      return flowRunView(app, await sendMessage(app, id, { ...message, key, attachments }, actor));
     }),
 
   withdraw: memberProcedure

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { findAttachments } from "../../attachments/attachments.ts";
 import { getMember } from "../../auth/members.ts";
 import { hasRole } from "../../auth/roles.ts";
 import { actionSchemas } from "../../engine/action-schemas.ts";
@@ -10,7 +11,7 @@ import { type ActionRequest, act, tryNow } from "../../flow-runs/act.ts";
 import { pastAnswers } from "../../flow-runs/past-answers.ts";
 import { readRounds } from "../../flow-runs/rounds.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
-import { id } from "../fields.ts";
+import { attachmentIds, id } from "../fields.ts";
 import { type Context, memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 async function perform({ app, actor }: Context, flowRunId: number, request: ActionRequest) {
@@ -20,17 +21,27 @@ async function perform({ app, actor }: Context, flowRunId: number, request: Acti
 const route = (name: string, summary?: string) =>
   rest("POST", `/flow-runs/{id}/${name.replace("_", "-")}`, summary);
 
-type RequestBody<Name extends ActionName> = ActionValues<Name> & { id: number; wait_id?: number };
+type RequestBody<Name extends ActionName> = ActionValues<Name> & {
+  id: number;
+  wait_id?: number;
+  attachments?: string[];
+};
 
 /** One procedure for each action, from its definition. One that needs no wait may leave `wait_id` out. */
 function actionProcedure<Name extends ActionName>(name: Name) {
-  const shape = { id, wait_id: name === "stop" ? id.optional() : id, ...actionSchemas[name].shape };
+  const shape = {
+    id,
+    wait_id: name === "stop" ? id.optional() : id,
+    ...actionSchemas[name].shape,
+    ...(actions[name].takesFiles && { attachments: attachmentIds }),
+  };
   return memberProcedure
     .meta(route(name, actions[name].summary))
     .input(z.strictObject(shape) as unknown as z.ZodType<RequestBody<Name>, RequestBody<Name>>)
-    .mutation(({ ctx, input }) => {
-      const { id, ...fields } = input as { id: number };
-      return perform(ctx, id, { type: name, ...fields } as ActionInput);
+    .mutation(async ({ ctx, input }) => {
+      const { id, ...fields } = input as { id: number; attachments?: string[] };
+      const attachments = await findAttachments(ctx.app, fields.attachments);
+      return perform(ctx, id, { type: name, ...fields, attachments } as ActionInput);
     });
 }
 

@@ -1,17 +1,18 @@
 import type { Command } from "commander";
 import type { Action, ActionName } from "../../engine/actions.ts";
-import { describeAction } from "../../engine/actions.ts";
+import { actions, describeAction } from "../../engine/actions.ts";
 import { agreesToCard } from "../../engine/agreement.ts";
 import { Refusal } from "../../errors.ts";
 import type { FlowRunView, NeedsYou } from "../../flow-runs/views.ts";
 import { brief, print, printJson } from "../terminal.ts";
 import { declareFields, readFields } from "./action-syntax.ts";
 import { get, post } from "./api.ts";
+import { attachOption, upload } from "./attach.ts";
 import { confirmAction, countWaits } from "./confirm.ts";
 import { describeProposal, describeStatus } from "./describe.ts";
 import { idArgument, jsonOption, parseWhole } from "./options.ts";
 
-type Options = { waitId?: number; runId?: number; json?: true };
+type Options = { waitId?: number; runId?: number; json?: true; attach?: string[] };
 
 /** Defines `take`, or the action that the command is named after. */
 export function define(command: Command): void {
@@ -19,6 +20,7 @@ export function define(command: Command): void {
   command.addArgument(idArgument());
   if (name === "take") command.option("--run-id <id>", "only if this run's proposal still waits", parseWhole);
   else declareFields(command, name);
+  if (name !== "take" && actions[name].takesFiles) command.addOption(attachOption());
   command
     .option("--wait-id <id>", "only if this wait is still open", parseWhole)
     .addOption(jsonOption())
@@ -32,14 +34,14 @@ export function define(command: Command): void {
     });
 }
 
-async function act(id: number, name: ActionName, fields: object, { waitId }: Options) {
+async function act(id: number, name: ActionName, fields: object, { waitId, attach }: Options) {
   const wait = waitId === undefined && name !== "stop" ? await openWait(id) : undefined;
   const action = { ...fields, action: name } as Action;
   const did = describeAction(action);
   // A flow run's first wait cannot be mistaken for an earlier one.
   if (wait && name !== "propose" && (agreesToCard(wait, action, true) || (await countWaits(id)).waits > 1))
     await confirmAction(wait, did, `--wait-id ${wait.wait_id}`);
-  const body = { ...fields, wait_id: waitId ?? wait?.wait_id };
+  const body = { ...fields, wait_id: waitId ?? wait?.wait_id, attachments: await upload(attach) };
   const reply = await post<FlowRunView>(`/flow-runs/${id}/${name.replace("_", "-")}`, body);
   return { reply, wait, did };
 }

@@ -44,13 +44,18 @@ export function post<Reply>(path: string, body: object, options?: RequestOptions
   return request(path, JSON.stringify(body), options);
 }
 
+export function postBytes<Reply>(path: string, bytes: Buffer): Promise<Reply> {
+  return request(path, bytes, { timeoutMs: 10 * TIMEOUT_MS });
+}
+
 async function request<Reply>(
   path: string,
-  body: string | undefined,
+  body: string | Buffer | undefined,
   { timeoutMs = TIMEOUT_MS }: RequestOptions = {},
 ): Promise<Reply> {
   const url = serverUrl();
-  const headers = { authorization: `Bearer ${token()}`, "content-type": "application/json" };
+  const type = body instanceof Buffer ? "application/octet-stream" : "application/json";
+  const headers = { authorization: `Bearer ${token()}`, "content-type": type };
   const method = body === undefined ? "GET" : "POST";
   // Loading `fetch` would double the time that a command takes.
   const client = await (url.startsWith("https:") ? import("node:https") : import("node:http"));

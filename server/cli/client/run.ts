@@ -7,6 +7,7 @@ import type { FlowRunView } from "../../flow-runs/views.ts";
 import { parseFlowWords } from "../../flows/flow-command.ts";
 import { brief, indent, note, print, printJson, resultText } from "../terminal.ts";
 import { get, pageOf, patiently, post } from "./api.ts";
+import { attachOption, upload } from "./attach.ts";
 import { cardText, describeStatus, nameOf } from "./describe.ts";
 import { readFlows } from "./flows.ts";
 import { exitCodeOf, follow } from "./follow.ts";
@@ -14,7 +15,7 @@ import { jsonOption, projectOption } from "./options.ts";
 import { chooseProject } from "./projects.ts";
 import { waitsUnder } from "./waits-under.ts";
 
-type Options = { project?: string; base?: string; wait?: true; json?: true };
+type Options = { project?: string; base?: string; attach?: string[]; wait?: true; json?: true };
 
 export function define(command: Command): void {
   command
@@ -22,11 +23,12 @@ export function define(command: Command): void {
     .argument("[arguments...]", "each as key=value")
     .option("--wait", "show progress, print the result, and exit with 0 (done), 1 (failed) or 2 (stopped)")
     .option("--base <ref>", "the branch, tag or commit to start from (default: the checkout's branch)")
+    .addOption(attachOption())
     .addOption(projectOption())
     .addOption(jsonOption())
-    .action(async (name: string, pairs: string[], { project: named, base, wait, json }: Options) => {
+    .action(async (name: string, pairs: string[], { project: named, base, attach, wait, json }: Options) => {
       const { project, where } = await chooseProject(named);
-      const started = await start([name, ...pairs], project, where, base);
+      const started = await start([name, ...pairs], project, where, base, attach);
       const news = `Started ${nameOf(started)}${where}: ${pageOf(started.id)}`;
       if (!wait) return json ? printJson(started) : print(news);
       note(news);
@@ -43,6 +45,7 @@ async function start(
   project: string | undefined,
   where: string,
   base?: string,
+  attach?: string[],
 ): Promise<FlowRunView> {
   const { items } = await readFlows(project);
   const { flow, args, problems, missing } = parseFlowWords(words, items);
@@ -51,7 +54,7 @@ async function start(
   const broken = items.some(({ name, errors }) => name === flow && errors.length > 0);
   if (!flow && where) wrong.push(`Those are the flows${where}. Name another project with --project.`);
   if (wrong.length > 0 && !broken) throw new Refusal("invalid", wrong.join("\n"));
-  return post("/flow-runs", { flow, args, project, base });
+  return post("/flow-runs", { flow, args, project, base, attachments: await upload(attach) });
 }
 
 async function showProgress(id: number): Promise<FlowRunView> {

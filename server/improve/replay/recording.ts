@@ -38,7 +38,9 @@ export class Recording {
         waits = [];
       } else if (event.type === "wait") {
         // A request for a host follows its run's failure.
-        if (causes[event.cause].withinRun && history[index - 1]?.type !== "run_ended") waits.push(event);
+        const before = history[index - 1]?.type;
+        if (before === "question_asked" || (causes[event.cause].withinRun && before !== "run_ended"))
+          waits.push(event);
         else open = add(this.#waits, waitKey(event.cause, event.step), { since: event.at, ms: 0 });
       } else if (event.type === "wait_timed_out" || (event.type !== "propose" && isActionName(event.type))) {
         if (open) Object.assign(open, { action: event, ms: event.at - open.since });

@@ -4,11 +4,13 @@ import { permissionsHere } from "../../agents/run-agent.ts";
 import type { RunOutcome } from "../../engine/events.ts";
 import type { Json, StepOf } from "../../flows/flow.ts";
 import { renderText } from "../../flows/templates.ts";
+import { limits } from "../../limits.ts";
 import { ABOUT_QUOTES } from "../../text/quoting.ts";
 import { withoutMiddle } from "../../text/shorten.ts";
 import { answersSection, askAgent, HOW_TO_REPORT, parseReport } from "../ask-agent.ts";
 import { checkResult } from "../check-result.ts";
 import type { Ending, RunContext } from "../run-context.ts";
+import { attachedAtStart, foldersOf, screenshotsIn } from "../step-attachments.ts";
 import { whatYouMayDo } from "./what-you-may-do.ts";
 
 const TEXT_LENGTH = 16_000;
@@ -17,6 +19,11 @@ const reportSchema = z.object({
   result: z.unknown().optional().describe("The step's result, when the work is done"),
   question: z.string().trim().min(1).max(TEXT_LENGTH).optional().describe("A question for a person"),
   options: z.array(z.string().min(1).max(500)).max(20).optional().describe("Answers to suggest"),
+  screenshots: z
+    .array(z.string())
+    .max(limits.attachments)
+    .optional()
+    .describe("With a result: paths of images to show the reviewer"),
   failed: z.string().trim().min(1).optional().describe("Why the work cannot be done"),
 });
 
@@ -30,16 +37,19 @@ export async function promptStep(context: RunContext, step: StepOf<"prompt">): P
     `- {"result": …} when the work is done.${shape}`,
     `- {"question": "…", "options": ["…"]} when you cannot go on without a person. Options are optional suggestions.`,
     `- {"failed": "why"} when the work cannot be done.`,
+    `To show a reviewer a visible change, add "screenshots": ["PATH"] beside "result". Save them in ${foldersOf(context).screenshots}, which is never committed.`,
   ];
   const task = renderText(step.prompt, scope).trimEnd();
   const answers = answersSection(flowRun.state.run?.exchanges);
+  const attached = await attachedAtStart(context);
   const inWorktree = (await context.workspace()).kind === "worktree";
   const rules =
     whatYouMayDo[await permissionsHere(context.core, { permissions: step.permissions, inWorktree })];
   const parts = [
     task,
+    ...attached.words,
     "## What you may do",
-    /^> /m.test(task) || answers.length > 0 ? `${rules} ${ABOUT_QUOTES}` : rules,
+    /^> /m.test(task) || answers.length + attached.words.length > 0 ? `${rules} ${ABOUT_QUOTES}` : rules,
     "## Your report",
     instructions.join("\n"),
     ...answers,
@@ -48,6 +58,7 @@ export async function promptStep(context: RunContext, step: StepOf<"prompt">): P
     agent,
     by: agent ?? "agent",
     prompt: parts.join("\n\n"),
+    images: attached.images,
     reportSchema: toolSchema(step),
     checkReport: (raw) => checkReport(context, step, raw),
     permissions: step.permissions,
@@ -86,7 +97,7 @@ async function checkReport(
 ): Promise<Checked<RunOutcome>> {
   const parsed = parseReport(reportSchema, raw);
   if ("problem" in parsed) return parsed;
-  const { question, options, failed } = parsed.report;
+  const { question, options, failed, screenshots } = parsed.report;
   const given = [parsed.report.result, question, failed].filter((field) => field !== undefined).length;
   const { result } = raw as { result?: Json };
   if (given > 1 || (given === 0 && result === undefined)) {
@@ -98,5 +109,8 @@ async function checkReport(
     };
   if (failed) return { report: { outcome: "failed", error: withoutMiddle(failed, TEXT_LENGTH) } };
   const problem = await checkResult(context, step, result ?? null);
-  return problem ? { problem } : { report: { outcome: "result", result: result ?? null } };
+  if (problem) return { problem };
+  const attached = screenshots?.length ? await screenshotsIn(context, screenshots) : { report: undefined };
+  if ("problem" in attached) return attached;
+  return { report: { outcome: "result", result: result ?? null, attachments: attached.report } };
 }

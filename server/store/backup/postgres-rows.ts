@@ -132,7 +132,8 @@ async function loadTable(client: pg.Client, copy: Sqlite.Database, { name, colum
     rows.push(
       `(${columns.map((column, index) => `$${values.push(asPostgresTakesIt(row[index], column))}`)})`,
     );
-    for (const value of row) if (typeof value === "string") characters += value.length;
+    for (const value of row)
+      if (typeof value === "string" || value instanceof Buffer) characters += value.length;
     if (values.length >= VALUES_AT_ONCE || characters >= CHARACTERS_AT_ONCE) await send();
   }
   if (rows.length > 0) await send();
