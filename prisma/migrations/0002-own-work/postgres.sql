@@ -9,6 +9,7 @@ ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
 -- AlterTable
 ALTER TABLE "Project" ADD COLUMN     "access" TEXT,
 ADD COLUMN     "atOnce" INTEGER,
+ADD COLUMN     "preview" TEXT,
 ADD COLUMN     "setupEveryTime" BOOLEAN;
 
 -- AlterTable
@@ -39,6 +40,26 @@ ADD COLUMN     "setUpFiles" TEXT,
 ADD COLUMN     "snapshotDir" TEXT,
 ADD COLUMN     "work" TEXT,
 ADD COLUMN     "workBase" TEXT;
+
+-- CreateTable
+CREATE TABLE "Attachment" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "image" TEXT,
+    "size" INTEGER NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "bytes" BYTEA NOT NULL,
+
+    CONSTRAINT "Attachment_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AttachmentUse" (
+    "attachmentId" TEXT NOT NULL,
+    "flowRunId" INTEGER NOT NULL,
+
+    CONSTRAINT "AttachmentUse_pkey" PRIMARY KEY ("attachmentId","flowRunId")
+);
 
 -- CreateTable
 CREATE TABLE "RemovedName" (

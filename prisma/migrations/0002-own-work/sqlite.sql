@@ -9,6 +9,7 @@ ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecretUntil" DATETIME;
 -- AlterTable
 ALTER TABLE "Project" ADD COLUMN "access" TEXT;
 ALTER TABLE "Project" ADD COLUMN "atOnce" INTEGER;
+ALTER TABLE "Project" ADD COLUMN "preview" TEXT;
 ALTER TABLE "Project" ADD COLUMN "setupEveryTime" BOOLEAN;
 
 -- AlterTable
@@ -39,6 +40,24 @@ ALTER TABLE "Workspace" ADD COLUMN "setUpFiles" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "snapshotDir" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "work" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "workBase" TEXT;
+
+-- CreateTable
+CREATE TABLE "Attachment" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "name" TEXT NOT NULL,
+    "image" TEXT,
+    "size" INTEGER NOT NULL,
+    "createdAt" DATETIME NOT NULL,
+    "bytes" BLOB NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "AttachmentUse" (
+    "attachmentId" TEXT NOT NULL,
+    "flowRunId" INTEGER NOT NULL,
+
+    PRIMARY KEY ("attachmentId", "flowRunId")
+);
 
 -- CreateTable
 CREATE TABLE "RemovedName" (
