@@ -8,6 +8,8 @@ import { watchBacklog } from "./flow-runs/backlog/review-backlog.ts";
 import { rememberAnswers } from "./flow-runs/past-answers.ts";
 import { signalOf } from "./flow-runs/signal-of.ts";
 import { Watchers } from "./flow-runs/watch.ts";
+import { followPulls } from "./landing/follow-pulls.ts";
+import { watchTurns } from "./landing/turns.ts";
 import { assumeProject } from "./projects/assume-project.ts";
 import { addProject } from "./projects/projects.ts";
 import { saveRules } from "./projects/rules.ts";
@@ -35,6 +37,7 @@ export type App = Core & {
   chat: ChatInbox;
   scheduler: Alarm;
   activity: Activity;
+  pulls: ReturnType<typeof followPulls>;
   budgets: ReturnType<typeof watchBudgets>;
   close(): Promise<void>;
 };
@@ -85,6 +88,8 @@ export async function openApp(options: AppOptions): Promise<App> {
     flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
     const activity = watchActivity(core);
     opened(startUpkeep(core));
+    const turns = opened(watchTurns(core));
+    const pulls = opened(followPulls(core, () => turns.ring()));
     const budgets = opened(watchBudgets(core));
 
     const outbox = opened(new Outbox(core, channels, { delivers: !worker }));
@@ -102,6 +107,7 @@ export async function openApp(options: AppOptions): Promise<App> {
       scheduler: opened(startScheduler(core, { fires: !worker })),
       activity,
       budgets,
+      pulls,
       close,
     };
   } catch (error) {

@@ -91,6 +91,7 @@ function moves({ run, wait, messages = [], pausedAbove, status, readying, seq },
     { type: "run_started" },
     { type: "run_lost" },
     { type: "run_paused", until: 5, reason: "Limit" },
+    { type: "run_waits", waiting: { for: "forge", reason: "Checks", until: 5 } },
     { type: "permission_asked", request },
     { type: "permission_allowed", what: "make", permissions: "auto" },
     { type: "budget_spent", ...spent },
@@ -114,7 +115,8 @@ function moves({ run, wait, messages = [], pausedAbove, status, readying, seq },
       input: { type: action, wait_id: wait.id, ...fields },
     })),
     ...(wait?.deadline ? Array(3).fill({ input: { type: "wait_timed_out", wait_id: wait.id } }) : []),
-    ...(run?.paused ? [{ person: true, input: { type: "try_now" } }] : []),
+    ...(run?.waiting ? Array(3).fill(byRun({ type: "woken" })) : []),
+    ...(run?.paused || run?.waiting ? [{ person: true, input: { type: "try_now" } }] : []),
     ...talk(
       run,
       wait,
@@ -193,6 +195,7 @@ export function play(flow, picks) {
         event.type === "ready" ||
         event.type === "run_lost" ||
         event.type === "run_paused" ||
+        event.type === "run_waits" ||
         event.type === "limit_reached" ||
         event.type === "budget_spent"
       )
@@ -212,8 +215,8 @@ export function play(flow, picks) {
     expect(state.wait?.id).toBe(
       state.wait ? history.findLast(({ type }) => type === "wait").wait_id : undefined,
     );
-    // It is never stuck: it has ended, waits for a person, has a run, or is held for a shared budget or by its parent.
-    if (state.status === "running" && !state.run.held && !state.pausedAbove)
+    // It is never stuck: it has ended, waits for a person, has a run, or is held by something outside it.
+    if (state.status === "running" && !state.run.held && !state.run.waiting && !state.pausedAbove)
       expect(live.has(state.run.id)).toBe(true);
     if (state.backlog) expect([live.size, state.steps.entries()]).toEqual([0, []]);
     if (hasEnded(state)) expect([live.size, history.at(-1).type]).toEqual([0, "ended"]);

@@ -13,6 +13,7 @@ import { formatCost } from "../ui/format";
 import { RelativeTime } from "../ui/relative-time";
 import { Delivered } from "./delivered";
 import { Progress } from "./progress";
+import { PullLine } from "./pull-line";
 
 export const BoardCard = memo(function BoardCard({
   flowRun,
@@ -69,6 +70,7 @@ export const BoardCard = memo(function BoardCard({
         </p>
       )}
       {flowRun.summary && <p className="mt-1 line-clamp-3 text-xs wrap-anywhere">{flowRun.summary}</p>}
+      {flowRun.pull_request && <PullLine {...flowRun.pull_request} />}
       {needs_you && <CardChanges flowRun={flowRun} />}
       {flowRun.lane === "ended" && <Delivered flowRun={flowRun} />}
       {parent_id !== null && <ParentLink id={parent_id} />}

@@ -18,8 +18,8 @@ import { FilterBar } from "./filter-bar";
 import { notePlace, useReturnToPlace } from "./place";
 import { type ColumnName, useLanes } from "./use-lanes";
 
-const columns: ColumnName[] = ["backlog", "running", "needs_you", "ended"];
-const tabs: ColumnName[] = ["needs_you", "running", "backlog", "ended"];
+const columns: ColumnName[] = ["backlog", "running", "needs_you", "in_review", "ended"];
+const tabs: ColumnName[] = ["needs_you", "running", "in_review", "backlog", "ended"];
 
 const wideScreen = () => matchMedia("(width >= 64rem)");
 
@@ -65,15 +65,17 @@ export function Board() {
           className="*:grow max-[360px]:*:gap-1 max-[360px]:*:px-1 min-[360px]:px-3"
           value={tab}
           onChange={(lane) => setQuery({ column: lane === "needs_you" ? "" : lane })}
-          tabs={tabs.map((lane) => ({
-            value: lane,
-            label: (
-              <>
-                {laneLabels[lane]}{" "}
-                {Boolean(counts[lane]) && <Count lane={lane} count={counts[lane]} filter={filter} />}
-              </>
-            ),
-          }))}
+          tabs={tabs
+            .filter((lane) => lane !== "in_review" || lane === tab || counts.in_review)
+            .map((lane) => ({
+              value: lane,
+              label: (
+                <>
+                  {laneLabels[lane]}{" "}
+                  {Boolean(counts[lane]) && <Count lane={lane} count={counts[lane]} filter={filter} />}
+                </>
+              ),
+            }))}
         />
       )}
       {!wide && (
@@ -92,7 +94,7 @@ export function Board() {
       )}
       <MessageDialog />
       {(wide || filtering) && <FilterBar filter={filter} />}
-      <div className="min-h-0 flex-1 p-3 lg:grid lg:grid-cols-[minmax(0,4fr)_minmax(0,5fr)_minmax(26rem,11fr)_minmax(0,5fr)] lg:gap-2 lg:px-4 lg:pb-4">
+      <div className="min-h-0 flex-1 p-3 lg:grid lg:grid-cols-[minmax(0,4fr)_minmax(0,4fr)_minmax(24rem,9fr)_minmax(0,4fr)_minmax(0,4fr)] lg:gap-2 lg:px-4 lg:pb-4">
         {lanes.map((loaded) => (
           <Column key={loaded.lane} {...loaded} filter={filter} count={counts[loaded.lane]} />
         ))}

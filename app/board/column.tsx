@@ -17,6 +17,7 @@ export const laneLabels: Record<ColumnName, string> = {
   backlog: "Backlog",
   running: "Running",
   needs_you: "Needs you",
+  in_review: "In review",
   ended: "Ended",
 };
 
@@ -49,7 +50,12 @@ export function Column({
 
   const empty = !urgent ? (
     <p className="py-10 text-center text-muted">
-      Nothing {lane === "ended" ? "has ended" : lane === "backlog" ? "is in the backlog" : `is ${lane}`}
+      Nothing{" "}
+      {lane === "ended"
+        ? "has ended"
+        : lane === "backlog"
+          ? "is in the backlog"
+          : `is ${laneLabels[lane].toLowerCase()}`}
     </p>
   ) : isFiltered(filter) ? (
     <Empty title="No waiting card matches" action={<Button onClick={clearFilter}>Show every card</Button>} />

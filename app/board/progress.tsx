@@ -29,12 +29,17 @@ export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: s
           Paused until {formatTime(run.paused.until)}: {run.paused.reason}
         </p>
       )}
-      {run?.paused && <TryNowButton flowRunId={id} className="relative self-start text-xs!" />}
+      {run?.waiting && <p className="line-clamp-4 wrap-anywhere">{run.waiting.reason}</p>}
+      {(run?.paused || lane === "in_review") && (
+        <TryNowButton flowRunId={id} className="relative self-start text-xs!" />
+      )}
       {run?.paused_above && <p>Paused with its parent.</p>}
       {run?.held && <p>Waits for a shared budget. Its card is on another flow run.</p>}
       <div className="flex items-center gap-1.5">
         {ended ? (
           <StatusIcon status={status} />
+        ) : run?.waiting ? (
+          <StatusIcon status="in_review" />
         ) : lane === "running" ? (
           <LoaderCircle className="size-3.5 shrink-0 [animation-duration:2s]! motion-safe:animate-spin" />
         ) : (

@@ -65,6 +65,7 @@ export function useLanes(shown: ColumnName[], filter: Filter): LoadedLane[] {
     backlog: useLane("backlog", filter, shown),
     running: useLane("running", filter, shown),
     needs_you: useLane("needs_you", filter, shown),
+    in_review: useLane("in_review", filter, shown),
     ended: useLane("ended", filter, shown),
   };
   const latest = new Map<number, FlowRunSummary>();

@@ -58,7 +58,9 @@ function FlowChoice({ project, task, prefilled, onClose }: Props & { project: Pr
   return (
     <QueryState query={flows}>
       {({ items }) => {
-        const listed = items.filter(({ name }) => (name === TASK) === task);
+        const listed = items
+          .filter(({ name }) => (name === TASK) === task)
+          .toSorted((a, b) => Number(b.name === "ticket") - Number(a.name === "ticket"));
         const named = (wanted?: string | null) => listed.find(({ name }) => name === wanted);
         const flow =
           named(chosen) ?? named(lastChosen) ?? listed.find(({ scope }) => scope === "project") ?? listed[0];

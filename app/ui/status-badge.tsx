@@ -12,17 +12,20 @@ export const statusLooks = {
 } as const;
 const queued = { label: "Queued", tone: "neutral", icon: "queued" } as const;
 const settingUp = { ...statusLooks.running, label: "Setting up" } as const;
+const inReview = { label: "In review", tone: "neutral", icon: "in_review" } as const;
 const paused = { label: "Paused", tone: "warning", icon: "queued" } as const;
 
 export function StatusBadge({ flowRun }: { flowRun: Pick<FlowRunSummary, "status" | "lane" | "run"> }) {
   const { status, lane, run } = flowRun;
   const { label, tone, icon } = run?.setting_up
     ? settingUp
-    : lane !== "queued"
-      ? statusLooks[status]
-      : run?.paused
-        ? paused
-        : queued;
+    : lane === "in_review"
+      ? inReview
+      : lane !== "queued"
+        ? statusLooks[status]
+        : run?.paused
+          ? paused
+          : queued;
   return (
     <Badge tone={tone}>
       <StatusIcon status={icon} />

@@ -1,10 +1,19 @@
-import { CircleCheck, CircleDashed, CircleDot, CirclePlay, CircleSlash, CircleX } from "lucide-react";
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CircleEllipsis,
+  CirclePlay,
+  CircleSlash,
+  CircleX,
+} from "lucide-react";
 
 const icons = {
   backlog: [CircleDashed, "text-muted"],
   queued: [CircleDashed, "text-muted"],
   running: [CirclePlay, "text-muted"],
   needs_you: [CircleDot, "text-accent"],
+  in_review: [CircleEllipsis, "text-muted"],
   ended: [CircleCheck, "text-muted"],
   done: [CircleCheck, "text-success"],
   failed: [CircleX, "text-danger"],

@@ -66,7 +66,7 @@ export const commands: Record<string, Entry> = {
   ),
   usage: client("print what was spent, as CSV", () => import("./client/usage.ts")),
   "try-now": client(
-    "end the pause of a run that waits for a limit to reset",
+    "try a run again at once that waits for a limit, the forge or a merge",
     () => import("./client/control.ts"),
   ),
   message: client(
@@ -75,6 +75,7 @@ export const commands: Record<string, Entry> = {
   ),
   withdraw: client("take back a message that no agent has yet", () => import("./client/control.ts")),
   pause: client("stop the agent and keep everything", () => import("./client/control.ts")),
+  land: client("merge the work of a flow run that has ended", () => import("./client/land.ts")),
   resume: action("go on after a pause"),
   take: action("do what the proposal names"),
   ...Object.fromEntries(actionNames.map(commandOf)),

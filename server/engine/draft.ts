@@ -122,7 +122,7 @@ export class Draft {
 
   /** Queues a run that was cut off. It uses up no run and no retry. */
   resumeRun(cutOff: Run, change?: Pick<Run, "paused" | "decided">): void {
-    const { id, phase, since, paused, held, settingUp, wasPaused, ...run } = cutOff;
+    const { id, phase, since, paused, held, waiting, settingUp, wasPaused, ...run } = cutOff;
     if (phase === "parked") this.#countIfNotBegun(cutOff, 1);
     const begun = phase === "running" ? id : undefined;
     this.queueRun({ ...run, resumes: run.resumes ?? begun, ...change });

@@ -11,6 +11,7 @@ import type {
   Run,
   Status,
   StepOutcome,
+  Waiting,
 } from "./state.ts";
 import type { Usage } from "./usage.ts";
 import type { Cause } from "./waits.ts";
@@ -96,6 +97,8 @@ export type RunInput =
   | { type: "set_up_ended"; run_id: number; ms: number; failed: boolean }
   | RunEnded
   | { type: "run_paused"; run_id: number; until: number; reason: string }
+  /** An operation has nothing to do until something outside has changed. */
+  | { type: "run_waits"; run_id: number; waiting: Waiting }
   /** Its process is gone. `stranded` says why it cannot go on without a person, whatever its kind. */
   | { type: "run_lost"; run_id: number; stranded?: string }
   | { type: "permission_asked"; run_id: number; request: PermissionRequest }
@@ -161,8 +164,11 @@ export type BacklogInput = (
 /** The deadline of a wait has passed. */
 export type WaitTimedOut = { type: "wait_timed_out"; wait_id: number };
 
+/** What a run waits for may have happened. */
+export type Woken = { type: "woken"; run_id: number };
+
 /** What ends or changes the standstill of a run, other than an action on a wait. */
-type Wake = BacklogInput | BudgetFreed | BudgetChanged | WaitTimedOut | { type: "try_now" };
+type Wake = BacklogInput | BudgetFreed | BudgetChanged | WaitTimedOut | Woken | { type: "try_now" };
 
 type Recordable = RunInput | ActionInput | Claim | Wake | MessageInput | PauseInput;
 

@@ -7,9 +7,15 @@ import type { Wait } from "./state.ts";
 /** Takes an input from the Proposer's run for the open wait. */
 export function hearProposer(draft: Draft, wait: Wait, input: RunInput): void {
   if (
-    ["permission_asked", "question_asked", "budget_spent", "run_paused", "limit_reached", "ended"].includes(
-      input.type,
-    )
+    [
+      "permission_asked",
+      "question_asked",
+      "budget_spent",
+      "run_paused",
+      "run_waits",
+      "limit_reached",
+      "ended",
+    ].includes(input.type)
   )
     return;
   draft.record(input, { step: wait.step, role: "proposer" });

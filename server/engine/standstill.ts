@@ -1,7 +1,7 @@
 import { Refusal } from "../errors.ts";
 import type { Draft } from "./draft.ts";
-import type { BudgetChanged, BudgetFreed } from "./events.ts";
-import type { BudgetDetail, Run } from "./state.ts";
+import type { BudgetChanged, BudgetFreed, Woken } from "./events.ts";
+import { type BudgetDetail, type Run, waitingOf } from "./state.ts";
 import { whatHappened } from "./what-happened.ts";
 
 type Spent = { question: string; detail: BudgetDetail; shared?: boolean };
@@ -46,11 +46,19 @@ export function goOnUnlessHeld(draft: Draft): void {
   if (run && !run.held) draft.resumeRun(run);
 }
 
+/** Dropped if the run has gone on meanwhile. One that is paused looks again when it is resumed. */
+export function wake(draft: Draft, input: Woken): void {
+  const { run } = draft.state;
+  if (run?.id !== input.run_id || !waitingOf(draft.state)) return;
+  draft.record(input, { step: run.step });
+  draft.resumeRun(run);
+}
+
 export function tryNow(draft: Draft, input: { type: "try_now" }): void {
   const { run } = draft.state;
-  if (!run?.paused)
+  if (!run || !(run.paused || waitingOf(draft.state)))
     throw new Refusal("action_not_available", `No run is paused by a limit. ${whatHappened(draft.state)}`);
   draft.record(input, { step: run.step });
-  draft.effects.push({ type: "cancel", runId: run.id });
+  if (run.paused) draft.effects.push({ type: "cancel", runId: run.id });
   draft.resumeRun(run);
 }

@@ -12,6 +12,14 @@ export type Attachment = { id: string; name: string; size: number; image: string
 
 export type Exchange = { question: string; answer: string; note?: string };
 
+/** What a parked run waits for outside the flow run. `seen` is how that stood, and `until` is when to look anyway. */
+export type Waiting = {
+  for: "forge" | "turn" | "prerequisite";
+  reason: string;
+  seen?: string;
+  until?: number;
+};
+
 export type Run = {
   id: number;
   /** A `save` run puts the flow run's work on its branch, before it may be ready or done. */
@@ -33,6 +41,7 @@ export type Run = {
   /** What a person decided while the agent was gone. */
   decided?: { request: PermissionRequest; allowed: boolean; reason?: string };
   paused?: { until: number; reason: string };
+  waiting?: Waiting;
   /** How often a rate or usage limit has paused it. */
   pauses?: number;
   /** It is parked until this shared budget has room. Only one of the flow runs that wait for it has the card. */
@@ -218,6 +227,9 @@ export function hasEnded({ status }: Pick<Progress, "status">): boolean {
 }
 
 export const isPaused = ({ wait, pausedAbove }: Progress) => wait?.cause === "paused" || pausedAbove === true;
+
+/** What it waits for outside, unless a person has paused it. */
+export const waitingOf = (state: Progress) => (isPaused(state) ? undefined : state.run?.waiting);
 
 /** Reads by step id, which may be a name such as `constructor` that every object inherits. */
 export function own<Value>(record: Record<string, Value>, id: string): Value | undefined {

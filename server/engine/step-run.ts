@@ -59,6 +59,10 @@ export function hearRun(draft: Draft, run: Run, input: RunInput): void {
         { paused: { until: input.until, reason: input.reason } },
       );
       break;
+    case "run_waits":
+      draft.closeWait(null);
+      draft.parkRun({ ...run, pauses: undefined, waiting: input.waiting });
+      break;
     case "run_lost":
       lost(draft, run, input.stranded);
       break;
@@ -102,6 +106,7 @@ function expects({ state }: Draft, { phase, role }: Run, input: RunInput): boole
   if (phase === "parked") return false;
   if (input.type === "ended" || input.type === "ready")
     return role === "save" && !state.wait && (input.type === "ready") === Boolean(state.readying);
+  if (input.type === "run_waits") return phase === "running" && role === "step";
   if (input.type === "run_started") return phase === "queued";
   if (input.type === "permission_asked" || input.type === "question_asked")
     return phase === "running" && !state.wait;

@@ -9,7 +9,7 @@ import { checkMessage, hearMessage, keepMessage } from "./messages.ts";
 import { hearPause, stayPaused } from "./pause.ts";
 import { hearProposer } from "./proposer-run.ts";
 import { choose, runStep } from "./routes.ts";
-import { changeBudgetCard, freeBudget, tryNow } from "./standstill.ts";
+import { changeBudgetCard, freeBudget, tryNow, wake } from "./standstill.ts";
 import { isPaused, type State } from "./state.ts";
 import { StepMap } from "./step-map.ts";
 import { hearRun } from "./step-run.ts";
@@ -28,6 +28,7 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "run_started":
     case "run_ended":
     case "run_paused":
+    case "run_waits":
     case "run_lost":
     case "permission_asked":
     case "question_asked":
@@ -57,6 +58,9 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
       break;
     case "budget_changed":
       changeBudgetCard(draft, input);
+      break;
+    case "woken":
+      wake(draft, input);
       break;
     case "try_now":
       tryNow(draft, input);

@@ -52,6 +52,7 @@ test("a column pages through every card once, the oldest first, with filters and
     queued: 0,
     running: 0,
     needs_you: 320,
+    in_review: 0,
   });
   expect((await countOpenLanes(app, { search: "comm" })).needs_you).toBe(101);
   expect((await countOpenLanes(app, { search: "31", mine: "odd" })).needs_you).toBeGreaterThanOrEqual(6);
@@ -61,6 +62,7 @@ test("a column pages through every card once, the oldest first, with filters and
     queued: 0,
     running: 0,
     needs_you: 0,
+    in_review: 0,
   });
 });
 

@@ -2,7 +2,9 @@ import { hash } from "node:crypto";
 import { Refusal } from "../errors.ts";
 import { findLeaks, type Unpublished } from "../secrets/find-leaks.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
+import { findWorkspace, updateWorkspace } from "../workspace/workspace.ts";
 import type { OperationContext } from "./operation.ts";
+import { workspaceIdOf } from "./workspaces.ts";
 
 const MOST_LISTED = 20;
 
@@ -11,7 +13,7 @@ const MOST_LISTED = 20;
  * waits for a person, and throws if they deny it.
  */
 export async function checkForSecrets(
-  { core, project, live }: OperationContext,
+  { core, project, live, flowRun }: OperationContext,
   work: Unpublished,
 ): Promise<void> {
   const { mask } = await readSecrets(core, project.id);
@@ -20,9 +22,14 @@ export async function checkForSecrets(
   const more = leaks.length > MOST_LISTED ? [`and ${leaks.length - MOST_LISTED} more`] : [];
   const places = [...leaks.slice(0, MOST_LISTED), ...more].join("\n");
   const key = hash("sha256", leaks.join("\n"), "base64url");
+  // A merge comes here again each time that it is woken.
+  const workspace = await findWorkspace(core, await workspaceIdOf(core, flowRun));
+  if (workspace?.allowedLeaks === key) return;
   const title = "This work may contain a secret. Publish it anyway?";
-  if (await live.askPermission({ key, scope: key, scope_label: "these same places", title, input: places }))
+  if (await live.askPermission({ key, scope: key, scope_label: "these same places", title, input: places })) {
+    if (workspace) await updateWorkspace(core, workspace, { allowedLeaks: key });
     return;
+  }
   live.signal.throwIfAborted();
   throw new Refusal(
     "forbidden",

@@ -114,11 +114,12 @@ export async function countOpenLanes(core: Core, filter: Filter) {
     : {};
   const count = (lane: Lane) =>
     core.db.prisma.flowRun.count({ where: whereOf(filter, found, { lane }), ...cap });
-  const [backlog, queued, running, needs_you] = await Promise.all([
+  const [backlog, queued, running, needs_you, in_review] = await Promise.all([
     count("backlog"),
     count("queued"),
     count("running"),
     count("needs_you"),
+    count("in_review"),
   ]);
-  return { backlog, queued, running, needs_you };
+  return { backlog, queued, running, needs_you, in_review };
 }

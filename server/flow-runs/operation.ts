@@ -1,4 +1,5 @@
 import type { PermissionRequest } from "../engine/permission.ts";
+import type { Waiting } from "../engine/state.ts";
 import type { Scope } from "../flows/flow.ts";
 import type { Json } from "../flows/json.ts";
 import type { InputsOf, OperationName } from "../flows/operations.ts";
@@ -39,3 +40,16 @@ export type Operation<Name extends OperationName, Context = OperationContext> = 
   context: Context,
   inputs: InputsOf<Name>,
 ) => Promise<Json>;
+
+/** Ends an operation's run with no outcome. It is run again when it is woken, and holds nothing until then. */
+export class StillWaiting extends Error {
+  readonly waiting: Waiting;
+
+  constructor(waiting: Waiting) {
+    super(waiting.reason);
+    this.waiting = waiting;
+  }
+}
+
+/** A failure that no change to the work could fix. It goes to a person, and not to `on_fail`. */
+export class Blocked extends Error {}

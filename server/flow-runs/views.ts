@@ -1,5 +1,5 @@
 import { listenerOf, undelivered } from "../engine/messages.ts";
-import { hasEnded, type Proposal, type Wait } from "../engine/state.ts";
+import { hasEnded, type Proposal, type Wait, waitingOf } from "../engine/state.ts";
 import { hasChildren, mayHaveAgent, takesAnswer } from "../engine/steps.ts";
 import { titleOf } from "../engine/title.ts";
 import { findStep, stepOf } from "../flows/find-step.ts";
@@ -9,6 +9,7 @@ import { type FlowRun, type FlowRunHead, laneOf } from "../store/flow-run.ts";
 import { type Cost, costIn, ledgerKeys, readLedgers } from "../store/ledger.ts";
 import { backlogViews } from "./backlog/backlog-view.ts";
 import { followUpsOf } from "./follow-ups.ts";
+import { noWork, workViews } from "./work-view.ts";
 
 const iso = (ms: number) => new Date(ms).toISOString();
 
@@ -59,16 +60,21 @@ export function messageEffectOf({ flow, state, origin }: FlowRunHead) {
 /** What the views of these flow runs say about others. */
 async function readRelated(core: Core, heads: FlowRunHead[]) {
   const ended = heads.flatMap(({ id, state, parentId }) => (hasEnded(state) && parentId === null ? id : []));
-  return { followUps: await followUpsOf(core, ended), backlog: await backlogViews(core, heads) };
+  return {
+    followUps: await followUpsOf(core, ended),
+    backlog: await backlogViews(core, heads),
+    work: await workViews(core, heads),
+  };
 }
 
 function summaryView(
   head: FlowRunHead,
   cost: Cost,
-  { followUps, backlog }: Awaited<ReturnType<typeof readRelated>>,
+  { followUps, backlog, work }: Awaited<ReturnType<typeof readRelated>>,
 ) {
   const { state, flow } = head;
   const { run, wait } = state;
+  const waiting = waitingOf(state);
   return {
     id: head.id,
     title: titleOf(head),
@@ -102,9 +108,12 @@ function summaryView(
       held: run.held !== undefined && !wait,
       /** A flow run above it is paused. */
       paused_above: state.pausedAbove === true,
+      /** What it waits for outside: the forge, its turn to merge, or a prerequisite's merge. */
+      waiting: waiting ? { for: waiting.for, reason: waiting.reason } : null,
       paused: run.paused ? { until: iso(run.paused.until), reason: run.paused.reason } : null,
     },
     backlog: backlog.get(head.id) ?? null,
+    ...(work.get(head.id) ?? noWork),
     cost,
     message_effect: messageEffectOf(head),
     /** Those that no agent has yet. One that is `sending` can no longer be withdrawn. */

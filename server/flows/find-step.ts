@@ -1,4 +1,5 @@
 import type { Flow, Step } from "./flow.ts";
+import type { OperationName } from "./operations.ts";
 import { perFlow } from "./per-flow.ts";
 
 const positions = perFlow(({ steps }) => new Map(steps.map(({ id }, index) => [id, index])));
@@ -17,4 +18,13 @@ export function stepOf(flow: Flow, id: string): Step {
   const step = findStep(flow, id);
   if (!step) throw new Error(`The flow has no step "${id}"`);
   return step;
+}
+
+const operationsIn = perFlow(
+  ({ steps }) => new Set(steps.flatMap((step) => (step.kind === "uses" ? step.uses : []))),
+);
+
+export function usesOperation(flow: Flow, names: readonly OperationName[]): boolean {
+  const used = operationsIn(flow);
+  return used.size > 0 && names.some((name) => used.has(name));
 }

@@ -23,6 +23,7 @@ export const operations = {
       base: z.string().optional(),
       draft: z.boolean().optional(),
       unchanged_since: z.string().optional(),
+      early: z.boolean().optional(),
     }),
   },
   changed_since: {
@@ -37,6 +38,24 @@ export const operations = {
       ),
       flow: z.string().default("ticket"),
       args: z.record(z.string(), z.unknown()).optional(),
+    }),
+  },
+  describe_work: { does: "measures the work, and names its version", inputs: z.object({}) },
+  update_branch: {
+    does: "brings in the base, and what others pushed to the branch",
+    inputs: z.object({ base: z.string().min(1).optional(), after_prerequisites: z.boolean().optional() }),
+  },
+  check_out_pull_request: {
+    does: "makes an open pull request the flow run's work",
+    inputs: z.object({ number: z.int().min(1) }),
+  },
+  watch_pull_request: { does: "waits for news from the pull request", inputs: z.object({}) },
+  merge: {
+    does: "checks the work together with its base, and merges it",
+    inputs: z.object({
+      check: z.string().optional(),
+      method: z.enum(["squash", "merge", "rebase"]).optional(),
+      approved: z.string().optional(),
     }),
   },
   save_flow: {

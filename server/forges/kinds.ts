@@ -16,6 +16,7 @@ export const forgeEntry = z.strictObject({
     .url({ protocol: /^https?$/, error: "must be an address that starts with http:// or https://" })
     .optional(),
   token: z.string(),
+  webhook_secret: z.string().min(1).optional(),
 });
 
 export type ForgeEntry = z.infer<typeof forgeEntry>;

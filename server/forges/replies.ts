@@ -59,3 +59,17 @@ export type Issue = {
   /** Whether the person who last added the label may write to the repository. */
   labelerMayWrite: boolean;
 };
+
+/** Where a pull request stands, for its card. */
+export const pullStatuses = {
+  open: "Open",
+  draft: "Draft",
+  checks_running: "Checks running",
+  checks_failed: "Checks failed",
+  changes_requested: "Changes requested",
+  conflict: "Has conflicts",
+  merged: "Merged",
+  closed: "Closed",
+};
+
+export type PullStatus = keyof typeof pullStatuses;

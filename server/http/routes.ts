@@ -5,6 +5,7 @@ import { attachmentRoutes } from "./attachment-routes.ts";
 import { authRoutes } from "./auth-routes.ts";
 import { chatRoute } from "./chat-route.ts";
 import { downloads } from "./downloads.ts";
+import { forgeWebhookRoute } from "./forge-webhook-route.ts";
 import { incomingWebhookRoute } from "./incoming-webhook-route.ts";
 import { json } from "./json.ts";
 import { metricsRoute } from "./metrics-route.ts";
@@ -42,6 +43,7 @@ export function routes(): Route[] {
     ...downloads,
     ...attachmentRoutes,
     incomingWebhookRoute,
+    forgeWebhookRoute,
     chatRoute,
     metricsRoute,
     ...authRoutes(),

@@ -39,6 +39,10 @@ export const projectFields = z.strictObject({
     .describe("Run the set-up when each flow run starts, and never ahead of time."),
   budget: flowSchema.shape.budget.nullish().describe("What the project's flow runs may spend in a day."),
   at_once: z.int().min(1).max(10_000).nullish().describe("How many of its flow runs may work at once."),
+  early_drafts: z
+    .boolean()
+    .optional()
+    .describe("Whether `ticket` opens a draft pull request before it asks."),
   access: accessSchema.nullish().describe("What its steps may reach beyond the sandbox's defaults."),
 });
 
@@ -54,6 +58,7 @@ export function projectView(project: Project) {
     setup_every_time: Boolean(project.setupEveryTime),
     demo,
     at_once: atOnce,
+    early_drafts: project.earlyDrafts === true,
     access: accessOf(project),
     budget: dailyBudget(project),
   };
@@ -85,13 +90,14 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
   const limits = budget ? describeBudget(budget) : "";
   const grants = describeAccess(fields.access ?? null);
   const access = fields.access === undefined ? project.access : grants ? JSON.stringify(fields.access) : null;
-  const { at_once: atOnce = project.atOnce } = fields;
   const setupEveryTime = (fields.setup_every_time ?? project.setupEveryTime) || null;
+  const { at_once: atOnce = project.atOnce, early_drafts: earlyDrafts = project.earlyDrafts } = fields;
   const data = {
     name,
     access,
     atOnce,
     setupEveryTime,
+    earlyDrafts,
     setup: setup || null,
     budget: limits ? JSON.stringify(budget) : null,
   };
@@ -103,6 +109,7 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
     data.name !== project.name && `renamed to ${name}`,
     data.access !== project.access && `access ${grants ? `set to ${grants}` : "removed"}`,
     atOnce !== project.atOnce && `limit ${atOnce ? `of ${atOnce} at once` : "removed"}`,
+    !earlyDrafts !== !project.earlyDrafts && `early drafts turned ${earlyDrafts ? "on" : "off"}`,
     // A command may hold a secret, and the audit log is kept for good.
     data.setup !== project.setup && `set-up command ${setup ? "changed" : "removed"}`,
     setupEveryTime !== project.setupEveryTime &&

@@ -63,7 +63,8 @@ async function describeOrigin(store: Store, { id, path }: Project) {
 /** `host` is in lower case, and the file may spell it otherwise. */
 export async function setForge(store: Store, by: AuditActor, host: string, entry: ForgeEntry) {
   const key = Object.keys(store.settings().forges).find((known) => known.toLowerCase() === host) ?? host;
-  updateSettings(store.dataDir, ["forges", key], entry);
+  const { webhook_secret } = store.settings().forges[key] ?? {};
+  updateSettings(store.dataDir, ["forges", key], { ...(webhook_secret && { webhook_secret }), ...entry });
   await recordAudit(store, by, "forge_set", host);
   return { host };
 }

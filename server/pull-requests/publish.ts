@@ -1,7 +1,7 @@
 import { Refusal } from "../errors.ts";
 import type { Connection } from "../forges/connect.ts";
 import { ForgeError } from "../forges/forge-error.ts";
-import type { Pull, PullFields } from "../forges/replies.ts";
+import type { Pull, PullFields, PullState } from "../forges/replies.ts";
 import type { Store } from "../store/store.ts";
 import { shorten } from "../text/shorten.ts";
 import { updateWorkspace } from "../workspace/workspace.ts";
@@ -34,6 +34,8 @@ export type PullRequestResult = {
   /** The same without the merge command, where `message` has one. */
   summary?: string;
 };
+
+const FIRST_LOOK_MS = 5000;
 
 type Publishing = {
   store: Store;
@@ -78,7 +80,14 @@ export function publish(
       ...(number === pullNumber && JSON.parse(work.pullFields ?? "{}")),
       ...given,
     });
-    await updateWorkspace(store, work.flowRunId, { pullNumber: number, pullUrl: url, pullFields });
+    await updateWorkspace(store, work.flowRunId, {
+      pullNumber: number,
+      pullUrl: url,
+      pullFields,
+      pullStatus: (fields.draft ?? open?.draft) ? "draft" : "open",
+      pullNewsAt: new Date(),
+      pullDueAt: new Date(Date.now() + FIRST_LOOK_MS),
+    });
     await request.record(`${open ? "updated" : "opened"} ${url}`);
     return {
       status: open ? "updated" : "opened",
@@ -88,6 +97,19 @@ export function publish(
       message: `${open ? "Updated" : "Opened"} ${url}`,
     };
   });
+}
+
+/** Pushes the work to its open pull request, and never opens another. */
+export function pushToPull(
+  store: Store,
+  connection: Connection,
+  work: Work,
+  request: PublishRequest,
+  open: PullState,
+) {
+  return withRemote(store, work, connection, request.signal, (remote) =>
+    push({ store, connection, remote, work, request }, { branch: open.branch, base: open.base, open }),
+  );
 }
 
 /** It comes first, where no cut and no open code block can swallow it. */
@@ -196,8 +218,11 @@ async function wasPushedHere({ db }: Store, pushedCommit: string | null): Promis
 }
 
 /** Another server's flow run of the same number may have taken the name on the forge. */
-async function ownRemoteBranch(remote: Remote, { branch, pushedBranch, commit }: Work): Promise<string> {
-  if (pushedBranch?.startsWith(branch)) return pushedBranch;
+async function ownRemoteBranch(
+  remote: Remote,
+  { branch, pushedBranch, pullNumber, commit }: Work,
+): Promise<string> {
+  if (pushedBranch && (pullNumber !== null || pushedBranch.startsWith(branch))) return pushedBranch;
   const tip = await remote.tip(branch);
   return tip === null || tip === commit ? branch : `${branch}-${commit.slice(0, 7)}`;
 }

@@ -10,8 +10,9 @@ export function watchDeadlines(core: Core): Alarm {
   const alarm = new Alarm(core, async () => {
     const due = await core.flowRuns.heads({ where: { dueAt: { lte: new Date() } }, take: AT_ONCE });
     await Promise.all(
-      due.map(({ id, state: { wait, backlog, seq } }) => {
+      due.map(({ id, state: { wait, backlog, seq, run } }) => {
         if (backlog) return core.flowRuns.dispatch(id, { type: "released", as_of: seq }, system);
+        if (run?.waiting) return core.flowRuns.dispatch(id, { type: "woken", run_id: run.id }, system);
         return wait && core.flowRuns.dispatch(id, { type: "wait_timed_out", wait_id: wait.id }, system);
       }),
     );

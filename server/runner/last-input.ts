@@ -40,6 +40,7 @@ export function lastInput(
 
 function ended({ flowRun, runId: run_id, role }: RunJob, { ending, usage, changes }: End): LastInput {
   if (ending.outcome === "ready") return { input: { type: "ready", run_id, commit: ending.commit } };
+  if (ending.outcome === "waiting") return { input: { type: "run_waits", run_id, waiting: ending.waiting } };
   if (ending.outcome === "saved") return { input: { type: "ended", run_id, status: "done" } };
   if (ending.outcome !== "limited") {
     const { by, ...outcome } = ending;

@@ -88,6 +88,10 @@ export class LiveRun {
     this.#freeSlot = await this.#host.slots.take(priority, this.signal);
   }
 
+  freeSlot(): void {
+    this.#freeSlot?.();
+  }
+
   setUp<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.#host.slots.setUp(() => {
       this.settingUp = true;

@@ -1,6 +1,7 @@
 import type { AgentUsage } from "../agents/agent-task.ts";
 import type { RunOutcome } from "../engine/events.ts";
 import type { Allowed } from "../engine/permission.ts";
+import type { Waiting } from "../engine/state.ts";
 import type { OperationContext } from "../flow-runs/operation.ts";
 import type { RunJob } from "./jobs.ts";
 import type { LiveRun } from "./live-run.ts";
@@ -23,5 +24,6 @@ export type RunContext = Omit<OperationContext, "live"> &
 export type Ending =
   | (RunOutcome & { repairs?: number; by?: string })
   | { outcome: "saved" }
+  | { outcome: "waiting"; waiting: Waiting }
   | { outcome: "ready"; commit: string | null }
   | { outcome: "limited"; reason: string; until: number | null };

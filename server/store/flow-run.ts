@@ -1,9 +1,9 @@
 import type { Effect, HistoryEvent } from "../engine/events.ts";
-import { hasEnded, type Progress, type State } from "../engine/state.ts";
+import { hasEnded, type Progress, type State, waitingOf } from "../engine/state.ts";
 import type { Flow } from "../flows/flow.ts";
 import type { SqlTransaction } from "./database.ts";
 
-export const openLanes = ["backlog", "queued", "running", "needs_you"] as const;
+export const openLanes = ["backlog", "queued", "running", "needs_you", "in_review"] as const;
 export const lanes = [...openLanes, "ended"] as const;
 export type Lane = (typeof lanes)[number];
 
@@ -70,6 +70,7 @@ export function laneOf(state: Progress): Lane {
   if (hasEnded(state)) return "ended";
   if (state.wait) return "needs_you";
   if (state.backlog) return "backlog";
+  if (waitingOf(state)?.for === "forge") return "in_review";
   const { run } = state;
   return run?.held || state.pausedAbove || (run?.phase === "queued" && !run.settingUp) ? "queued" : "running";
 }
@@ -80,7 +81,9 @@ export function isBusy({ run, wait }: Progress): boolean {
 
 /** When the flow run must be looked at again, whatever else happens. */
 export function dueAt(state: Progress): number | undefined {
-  return hasEnded(state) ? undefined : (state.wait?.deadline ?? state.backlog?.until);
+  return hasEnded(state)
+    ? undefined
+    : (state.wait?.deadline ?? state.backlog?.until ?? waitingOf(state)?.until);
 }
 
 export function eventsOfPeople(commits: Commit[]) {

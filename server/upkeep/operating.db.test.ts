@@ -137,6 +137,7 @@ test("the metrics need a token, and count lanes, steps and waits", async () => {
     'needs_you_flow_runs{lane="queued"}': 0,
     'needs_you_flow_runs{lane="running"}': 1,
     'needs_you_flow_runs{lane="needs_you"}': 1,
+    'needs_you_flow_runs{lane="in_review"}': 0,
     'needs_you_flow_runs{lane="ended"}': 1,
     'needs_you_ended_flow_runs_total{status="done"}': 1,
     'needs_you_outbox_messages{status="pending"}': 0,

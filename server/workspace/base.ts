@@ -31,7 +31,7 @@ export async function findBase(store: Store, { root }: Repository, name: string)
 /** The checkout's commit, or its branch's upstream where that is simply ahead. */
 export async function defaultBase(
   store: Store,
-  repository: Repository & { head: string },
+  repository: Pick<Repository, "gitDir" | "branch"> & { head: string },
   note: (text: string) => void,
 ): Promise<Base> {
   const { head, branch } = repository;

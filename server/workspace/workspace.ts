@@ -42,6 +42,14 @@ export function isWorktree(workspace: Workspace | null): workspace is Worktree {
   return isInGit(workspace) && workspace.branch !== null;
 }
 
+/** Whether its branch holds changes that have not been merged from here. It asks no git, so any list can ask. */
+export function hasUnmergedWork(
+  workspace: Pick<Workspace, "branch" | "saved" | "base" | "workBase" | "mergedWork">,
+): boolean {
+  const { branch, saved, base, workBase, mergedWork } = workspace;
+  return branch !== null && saved !== null && saved !== (workBase ?? base) && saved !== mergedWork;
+}
+
 export function isPresent({ stage, path, root }: Workspace): boolean {
   // Without its `.git`, git would take a worktree for part of whatever repository lies around it.
   const isWhole = existsSync(path) && (root === null || existsSync(join(root, ".git")));

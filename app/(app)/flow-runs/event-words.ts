@@ -60,6 +60,8 @@ export function wordsFor(event: Told): Words {
     }
     case "run_paused":
       return { who, what: `was paused until ${formatDateTime(event.until)}`, text: event.reason };
+    case "run_waits":
+      return { who, what: "began to wait", text: event.waiting.reason };
     case "run_lost":
       return {
         who: event.role === "proposer" ? "The Proposer" : who,

@@ -67,6 +67,12 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
       <div className="mt-4 grid grid-cols-1 items-start gap-6 md:mt-5 lg:grid-cols-[minmax(0,1fr)_21rem]">
         <div className="flex flex-col gap-3">
           {run?.paused && <Paused id={id} {...run.paused} />}
+          {run?.waiting && (
+            <div role="status" className="card flex items-center gap-2 p-3">
+              <p className="min-w-0 flex-1 wrap-anywhere">{run.waiting.reason}</p>
+              <TryNowButton flowRunId={id} />
+            </div>
+          )}
           {run?.held && (
             <p role="status" className="notice">
               It waits for a budget that it shares with other flow runs. One{" "}

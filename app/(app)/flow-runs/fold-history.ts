@@ -26,6 +26,7 @@ type Folded =
   | "budget_spent"
   | "budget_changed"
   | "limit_reached"
+  | "woken"
   | "messages_taken"
   | "messages_returned"
   | "pause_settled"
@@ -59,6 +60,7 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
       case "moved":
       case "prerequisites_lost":
       case "budget_changed":
+      case "woken":
       case "messages_taken":
       case "messages_returned":
       case "question_asked":
@@ -72,6 +74,7 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
         mark(event.run_id, { cutOff: "ran out of budget" });
         break;
       case "run_paused":
+      case "run_waits":
       case "run_lost":
         // The event's own row says what became of the run, and when.
         mark(event.run_id, { cutOff: "started" });

@@ -7,6 +7,7 @@ import { trpc } from "@/app/client/api";
 import { useWorkspace } from "@/app/client/flow-run";
 import { useMe } from "@/app/client/me";
 import { useProjectName } from "@/app/client/projects";
+import { LandButtons } from "@/app/diff/land-buttons";
 import { PullRequestLink } from "@/app/diff/workspace-line";
 import { openLauncher } from "@/app/launcher/open-launcher";
 import { PauseButton } from "@/app/messages/pause-button";
@@ -20,6 +21,7 @@ import { StatusBadge } from "@/app/ui/status-badge";
 import { hasEnded } from "@/server/engine/state.ts";
 import { describeBudget } from "@/server/engine/usage.ts";
 import { FLOW_NAME } from "@/server/flows/flow-name.ts";
+import { pullStatuses } from "@/server/forges/replies.ts";
 import { asText } from "@/server/text/as-text.ts";
 import type { Overview } from "./overview";
 
@@ -48,6 +50,7 @@ export function Header({ flowRun }: { flowRun: Overview }) {
     "Run again from": flowRun.forked_from && <FlowRunLink id={flowRun.forked_from} />,
     "Follows up": flowRun.follows && <FlowRunLink id={flowRun.follows} />,
     "Followed up by": flowRun.followed_by && <FlowRunLink id={flowRun.followed_by} />,
+    "Pull request": flowRun.pull_request?.status && pullStatuses[flowRun.pull_request.status],
     "Work time": formatDuration(cost.ms),
     Cost: formatSpent(unreported ? { ...cost, usd: null } : cost),
     Tokens: unreported ? "unknown" : cost.tokens.toLocaleString("en-US"),
@@ -71,6 +74,7 @@ export function Header({ flowRun }: { flowRun: Overview }) {
         </div>
         <div className="flex flex-wrap gap-2 empty:hidden">
           {pullRequest && <PullRequestLink {...pullRequest} />}
+          <LandButtons flowRun={flowRun} />
           <PauseButton flowRun={flowRun} />
           {/* A wait's card has its own Stop. */}
           {!ended && !flowRun.needs_you && <StopButton flowRun={flowRun} />}

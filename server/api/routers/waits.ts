@@ -58,7 +58,12 @@ export const waitsRouter = router({
     .mutation(({ ctx, input }) => perform(ctx, input.id, { type: "take", run_id: input.run_id })),
 
   tryNow: memberProcedure
-    .meta(route("try_now", "End the pause of a run that waits for a rate or usage limit to reset."))
+    .meta(
+      route(
+        "try_now",
+        "Try a run again at once that waits for a limit to reset, for the forge or for a merge.",
+      ),
+    )
     .input(z.strictObject({ id }))
     .mutation(async ({ ctx: { app, actor }, input }) => flowRunView(app, await tryNow(app, input.id, actor))),
 

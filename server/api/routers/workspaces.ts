@@ -1,13 +1,17 @@
 import { z } from "zod";
+import { flowRunView } from "../../flow-runs/views.ts";
 import { workspaceIdOf } from "../../flow-runs/workspaces.ts";
+import { forgeOf } from "../../landing/pull-state.ts";
+import { startLanding } from "../../landing/start-landing.ts";
 import { describeBases } from "../../projects/bases.ts";
 import { findProject } from "../../projects/projects.ts";
 import { readChanges } from "../../runner/workers/read-changes.ts";
 import { readTotals } from "../../runner/workers/read-totals.ts";
 import type { Core } from "../../store/core.ts";
 import { describeWorkspace } from "../../workspace/describe-workspace.ts";
+import { findWorkspace } from "../../workspace/workspace.ts";
 import { id } from "../fields.ts";
-import { rest, router, viewerProcedure } from "../trpc.ts";
+import { memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 const ownerOf = async (core: Core, id: number) => workspaceIdOf(core, await core.flowRuns.head(id));
 const snapshot = z.string().describe("`before` or `after` from the `changes` of a run in history.");
@@ -36,6 +40,34 @@ export const workspacesRouter = router({
     .query(async ({ ctx: { app }, input: { id, ...range } }) =>
       readChanges(app, { read: "diff", flowRunId: await ownerOf(app, id), ...range }),
     ),
+
+  land: memberProcedure
+    .meta(
+      rest(
+        "POST",
+        "/flow-runs/{id}/land",
+        "Start `land` on the unmerged work of a flow run that has ended, and return that follow-up.",
+      ),
+    )
+    .input(
+      z.strictObject({
+        id,
+        merge: z
+          .boolean()
+          .default(true)
+          .describe("With false, it opens a pull request, and asks before it merges."),
+        check: z.string().optional().describe("The test command."),
+      }),
+    )
+    .mutation(async ({ ctx: { app, actor }, input: { id, ...how } }) =>
+      flowRunView(app, await startLanding(app, id, how, actor)),
+    ),
+
+  /** Whether its work could go to a pull request. */
+  hasForge: viewerProcedure.input(z.object({ id })).query(async ({ ctx: { app }, input }) => {
+    const workspace = await findWorkspace(app, await ownerOf(app, input.id));
+    return Boolean(workspace && (await forgeOf(app, workspace)));
+  }),
 
   branches: viewerProcedure
     .meta(

@@ -11,17 +11,19 @@ import type { Post } from "./service.ts";
 
 /** Those that wait come first, the oldest on top, as on the board. */
 export async function openFlowRuns(core: Core, limit: number) {
-  const lanes = ["needs_you", "running", "queued"].map((lane) =>
+  const lanes = ["needs_you", "running", "in_review", "queued"].map((lane) =>
     core.flowRuns.heads({ where: { lane }, orderBy: [{ since: "asc" }, { id: "asc" }], take: limit }),
   );
   return (await Promise.all(lanes)).flat().slice(0, limit);
 }
 
 export async function list(core: Core, maxLength: number): Promise<Post> {
-  const { needs_you, running, queued } = await countOpenLanes(core, {});
-  const open = needs_you + running + queued;
+  const { needs_you, running, queued, in_review } = await countOpenLanes(core, {});
+  const open = needs_you + running + queued + in_review;
   if (open === 0) return { text: "Nothing needs you, and nothing is running." };
-  const lines = [`Needs you: ${needs_you}. Running: ${running}. Queued: ${queued}.`];
+  const lines = [
+    `Needs you: ${needs_you}. Running: ${running}. Queued: ${queued}.${in_review ? ` In review: ${in_review}.` : ""}`,
+  ];
   for (const head of await openFlowRuns(core, 25)) {
     const { wait } = head.state;
     const about = wait ? `: ${quoted(wait.question, 70)}${wait.proposal ? " (has a proposal)" : ""}` : "";

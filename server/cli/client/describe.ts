@@ -19,6 +19,7 @@ export function describeStatus(flowRun: FlowRunSummary): string {
   if (run?.paused)
     return `${nameOf(flowRun)} is paused at ${step} until ${new Date(run.paused.until).toLocaleString()}: ${brief(run.paused.reason, 200)}`;
   if (run?.paused_above) return `${nameOf(flowRun)} is paused with its parent`;
+  if (run?.waiting) return `${nameOf(flowRun)} is at ${step}. ${brief(run.waiting.reason, 200)}`;
   if (run?.held)
     return `${nameOf(flowRun)} waits at ${step} for a shared budget, whose card another flow run has`;
   if (run?.setting_up) return `${nameOf(flowRun)} is setting up its workspace`;

@@ -86,6 +86,8 @@ function describeEvent(event: HistoryItem): string | undefined {
       return "Setting up the workspace";
     case "budget_spent":
       return event.shared ? `${event.step}: waits. ${event.question}` : undefined;
+    case "run_waits":
+      return `${event.step}: ${brief(event.waiting.reason, 200)}`;
     case "run_paused":
       return `${event.step}: paused: ${brief(event.reason, 200)}`;
     case "decision":

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { describeBudget } from "../../engine/usage.ts";
 import type { FlowRunView } from "../../flow-runs/views.ts";
+import { pullStatuses } from "../../forges/replies.ts";
 import { counted } from "../../text/counted.ts";
 import type { WorkspaceDescription } from "../../workspace/describe-workspace.ts";
 import { brief, indent, print, printJson, resultText, table } from "../terminal.ts";
@@ -52,6 +53,8 @@ function describe(flowRun: FlowRunView, place: string[][]): string {
     section("Arguments", table(given)),
     section("Steps", table(reached)),
     section("Messages that no agent has yet", table(pending)),
+    flowRun.pull_request?.status && `Its pull request: ${pullStatuses[flowRun.pull_request.status]}.`,
+    flowRun.unmerged && `Its work is not merged. To merge it: needs-you land ${id}`,
     follows && `It follows up #${follows}.`,
     followed_by && `It was followed up by #${followed_by}.`,
     cost.tokens > 0 && `${counted(cost.tokens, "token")}, ${price}`,

@@ -1,6 +1,7 @@
 import { Refusal } from "../../errors.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
+import { hasUnmergedWork } from "../../workspace/workspace.ts";
 import type { PrerequisiteWork } from "../../workspace/workspace-request.ts";
 import { describeLost, readPrerequisites } from "./prerequisites.ts";
 
@@ -18,7 +19,9 @@ export async function prerequisiteWork(core: Core, dependent: FlowRunHead): Prom
       orderBy: { flowRunId: "desc" },
     });
     const commit = standing === "ready" ? head.state.ready?.commit : workspace?.saved;
-    if (workspace && commit) works.push({ id, commit, baseBranch: workspace.baseBranch, merged: null });
+    if (!workspace || !commit) continue;
+    const merged = hasUnmergedWork(workspace) ? null : workspace.merged;
+    works.push({ id, commit, baseBranch: workspace.baseBranch, merged });
   }
   return works;
 }

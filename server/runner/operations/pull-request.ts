@@ -8,15 +8,20 @@ import { treeAfter } from "./changed-since.ts";
 
 export const pullRequest: Operation<"pull_request"> = async (
   context,
-  { unchanged_since: step, ...inputs },
+  { unchanged_since: step, early, ...inputs },
 ) => {
   const text = (await readSecrets(context.core, context.project.id)).mask.data(inputs);
+  if (early && !context.project.earlyDrafts) {
+    const message = "The project does not open drafts early, so nothing was published.";
+    return { status: "skipped", url: null, number: null, message };
+  }
   if (isTrial(context.flowRun)) return notPushed(await context.workspace());
   const { flowRunId } = await context.workspace();
   return openPullRequest(context.core, {
     flowRunId,
     ...text,
     closes: (await context.core.flowRuns.head(topIdOf(context.flowRun))).state.issue?.number,
+    ...(early && { draft: true }),
     unchangedSince: step === undefined ? undefined : { step, tree: await treeAfter(context, step) },
     signal: context.live.signal,
     checkForSecrets: (commits) => checkForSecrets(context, commits),

@@ -1,0 +1,210 @@
+description: Build and test a change, have a second agent review it, and merge it once you agree
+when_to_use: For one feature or fix that can be built without you. It asks once, when the change is ready to merge.
+args:
+  task: { type: string, required: true, description: What to build }
+  check: { type: string, description: "The test command. Default: found from the files" }
+workspace: worktree
+propose: auto
+steps:
+  implement:
+    prompt: |
+      Carry out this task, with its tests, and keep what is done already:
+
+      {{ args.task | quote }}
+      {% if steps.approve.result == "rework" %}
+      A person sent your work back{% if steps.approve.note %} with this remark:
+
+      {{ steps.approve.note | quote }}
+      {% else %} with no remark. If you cannot tell why, ask.
+      {% endif %}{% elsif steps.review.result contains "Must fix:" %}
+      Another agent reviewed your work. Fix what it is right about:
+
+      {{ steps.review.result | quote }}
+      {% endif %}{% if steps.test.error %}
+      The tests fail now. Fix the cause, and do not weaken them. This may be a fresh checkout: if packages are missing,
+      install them as the project does. If the tests fail for a reason that is no part of this task, report a question.
+
+      {{ steps.test.error | quote }}
+      {% endif %}
+      Nobody is watching, so where the task leaves a choice open, make the most usual one and mention it. Follow the
+      project's conventions, and change nothing that the task does not need. Do not commit or push: that is done for
+      you. Run the tests yourself before you report. They are run again after your turn.{% if args.check %} The test command is:
+
+      {{ args.check | quote }}{% endif %}
+
+      Your result describes the whole change so far in Markdown, short enough to read on a phone: what it does and why.
+    max_runs: 6
+  # Its result is the test command, or empty if there is none.
+  test:
+    run: |
+      if [ -n "$CHECK" ]; then :
+      elif grep -qs '"test" *:' package.json && ! grep -qs 'no test specified' package.json; then CHECK="npm test"
+      elif grep -qs '^test *:' Makefile; then CHECK="make test"
+      elif [ -f Cargo.toml ]; then CHECK="cargo test"
+      elif [ -f go.mod ]; then CHECK="go test ./..."
+      elif [ -f pytest.ini ] || grep -qs pytest pyproject.toml; then CHECK="python3 -m pytest"
+      fi
+      (eval "$CHECK") >&2
+      printf '%s\n' "$CHECK"
+    env: { CHECK: "{{ args.check }}" }
+    repeatable: true
+    on_fail: implement
+    # The limits on the agents' steps bound every loop.
+    max_runs: 100000
+  work:
+    uses: describe_work
+    max_runs: 100000
+  review:
+    if: steps.merge.result.version != steps.work.result.version and steps.work.result.files > 0
+    prompt: |
+      Another agent made this change, and a person will decide from your review whether to merge it.
+
+      The task:
+
+      {{ args.task | quote }}
+
+      The change:
+
+      {{ steps.work.result.diff | quote }}
+
+      The workspace has the files with the change applied. Read the code around it, and try out what you suspect. Look
+      for wrong results, parts of the task that are missing, weakened tests, and changes that the task did not ask for.
+
+      Your result is a few short lines of Markdown: what you doubt, with the file and line, or "No doubts." Start it
+      with "Must fix:" only for a fault that you are sure of. The author then gets one chance to fix it.
+    context: fresh
+    permissions: read_only
+    max_runs: 100000
+    next:
+      - { when: 'steps.review.result contains "Must fix:" and steps.review.runs == 1', to: implement }
+      - { to: draft }
+  draft:
+    if: steps.approve.result != "merge"
+    uses: pull_request
+    with:
+      title: "{{ steps.work.result.title }}"
+      body: "{{ steps.implement.result }}"
+      early: true
+    # The draft is only a head start for the forge's checks. Whatever stops it is met again after the card.
+    on_fail: approve
+    max_runs: 100000
+  approve:
+    ready: true
+    ask: |
+      {%- if steps.merge.result.version == steps.work.result.version -%}
+      The code has changed since it was approved. Merge it with this difference?
+
+      {{ steps.resolve.result | default: steps.fix.result }}
+
+      ```diff
+      {{ steps.merge.result.difference | replace: "```", "` ` `" }}
+      ```
+      {%- else -%}
+      Ready to merge · +{{ steps.work.result.added }} −{{ steps.work.result.removed }} · {% if steps.test.result == "" %}no tests were found{% else %}tests pass on this code{% endif %}
+
+      {{ steps.implement.result }}
+      {% if steps.review.result %}
+      **Review by a second agent**
+
+      {{ steps.review.result }}
+      {% endif %}{% endif %}
+      {% if steps.test.result != "" %}Tested with `{{ steps.test.result }}`. {% endif %}To send it back, add a remark and choose rework.
+    options: [merge, rework]
+    max_runs: 100000
+    next:
+      - { when: steps.approve.result == "merge", to: update }
+      - { to: implement }
+  update:
+    uses: update_branch
+    with: { after_prerequisites: true }
+    on_fail: fix
+    max_runs: 100000
+    next:
+      - { when: steps.update.result.pull_request == "closed", to: watch }
+      - {
+          when: steps.update.result.pull_request == "merged" and steps.work.result.pull_request != "merged",
+          to: test,
+        }
+      - { to: retest }
+  retest:
+    if: steps.fix.runs > 0
+    run: (eval "$CHECK") >&2
+    env: { CHECK: "{{ steps.test.result }}" }
+    repeatable: true
+    on_fail: fix
+    max_runs: 100000
+  publish:
+    uses: pull_request
+    with:
+      title: "{{ steps.work.result.title }}"
+      body: "{{ steps.implement.result }}"
+      draft: false
+    max_runs: 100000
+    next:
+      - { when: steps.publish.result.number, to: watch }
+      - { to: merge }
+  watch:
+    uses: watch_pull_request
+    max_runs: 100000
+    next:
+      - { when: steps.watch.result.status == "ready", to: merge }
+      - { when: steps.watch.result.status == "merged", to: end }
+      - { when: steps.watch.result.status == "closed", to: fail }
+      - { to: refresh }
+    summary: "{% if steps.watch.result.status == 'closed' %}The pull request was closed without a merge.{% endif %}"
+  refresh:
+    uses: update_branch
+    on_fail: fix
+    max_runs: 100000
+    next:
+      - { when: steps.watch.result.status == "conflict", to: update }
+      - { to: fix }
+  fix:
+    prompt: |
+      Your change is on its way to being merged, and needs a fix first.
+      {% if steps.watch.result.feedback and steps.watch.result.feedback != "" %}
+      The latest news from its pull request, which you may have dealt with already:
+
+      {{ steps.watch.result.feedback | quote }}
+      {% endif %}{% assign conflict = steps.update.error | default: steps.refresh.error %}{% if conflict %}
+      Bringing the branch up to date failed:
+
+      {{ conflict | quote }}
+      {% endif %}{% if steps.retest.error %}
+      The tests fail:
+
+      {{ steps.retest.error | quote }}
+      {% endif %}
+      Fix the cause, and do not weaken a test. Change nothing else: a person reads all that differs from what they
+      approved. Do not commit or push. If something cannot be fixed here, or a reviewer's request is unclear or wrong,
+      report a question.
+
+      Your result says in a sentence or two what you changed and why.
+    max_runs: 5
+    next: update
+  merge:
+    uses: merge
+    with:
+      check: "{{ steps.test.result }}"
+      approved: "{{ steps.work.result.version }}"
+    on_fail: resolve
+    max_runs: 100000
+    next:
+      - { when: steps.merge.result.status == "changed", to: work }
+      - { to: end }
+    summary: >-
+      {% if steps.merge.result.status == "merged" %}Merged as {{ steps.merge.result.commit | slice: 0, 7 }}.
+      {%- elsif steps.merge.result.status == "no_changes" %}There was nothing to merge.{% endif %}
+  resolve:
+    prompt: |
+      Your change could not be merged{% if steps.merge.error %}:
+
+      {{ steps.merge.error | quote }}{% endif %}
+
+      The workspace now also has what others have merged. Make your change work together with theirs: keep both, and
+      do not weaken a test. Change nothing else: a person reads all that differs from what they approved. Do not
+      commit or push. If it cannot be fixed here, report a question.
+
+      Your result says in a sentence or two what you changed and why.
+    max_runs: 5
+    next: merge

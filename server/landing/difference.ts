@@ -1,0 +1,55 @@
+import { Refusal } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import { shorten } from "../text/shorten.ts";
+import { diffTree } from "../workspace/changes.ts";
+import { checkCommit, gitScript } from "../workspace/git.ts";
+import type { Work } from "../workspace/save-work.ts";
+import { hasSnapshot, withScratch } from "../workspace/snapshots.ts";
+import { type GitWorkspace, inSnapshots } from "../workspace/workspace.ts";
+
+/** Names one state of the work, with the commit that its diff was measured from. */
+export const versionOf = (base: string, commit: string) => `${base}..${commit}`;
+
+const CUT = "\n[The rest is cut. Open the review to read all of the work.]";
+
+export async function patchBetween(
+  store: Store,
+  workspace: GitWorkspace,
+  from: string,
+  to: string,
+  max: number,
+) {
+  const script = `git ${diffTree.join(" ")} --patch $1 $2 | head -c $3`;
+  return shorten(await gitScript(inSnapshots(store, workspace), script, from, to, String(4 * max)), max, CUT);
+}
+
+// Where the approved change conflicts with the new base, its markers show in the patch beside the resolution.
+const sinceApproved = `${withScratch}
+from=$(record "$1^{tree}")
+merged=$(git merge-tree --write-tree --no-messages $(record -p $from "$2^{tree}") $(record -p $from "$3^{tree}")) || [ $? = 1 ]
+git ${diffTree.join(" ")} --patch "$(echo "$merged" | head -n 1)" $4 > "$scratch/patch"
+head -c $5 "$scratch/patch"`;
+
+/** How the work differs from the approved version, beyond a clean update from the base. Empty if it does not. */
+export async function differenceFrom(
+  store: Store,
+  workspace: GitWorkspace,
+  version: string,
+  work: Work,
+  max: number,
+): Promise<string> {
+  const [base, commit] = version.split("..");
+  if (!base || !commit)
+    throw new Refusal("invalid", "`approved` must be the `version` that a describe_work step gave.");
+  if (!hasSnapshot(workspace, commit)) return patchBetween(store, workspace, work.base, work.commit, max);
+  const place = inSnapshots(store, workspace);
+  const env = { ...place.env, SNAPSHOTS: workspace.snapshotDir };
+  const args = [checkCommit(base), commit, work.base, work.commit, String(4 * max)];
+  const patch = await gitScript({ ...place, env }, sinceApproved, ...args);
+  const named = (label: string) => (_: string, marker: string) => `${marker} ${label}`;
+  return shorten(
+    patch.replace(/^(-<{7}) \w{40,}.*$/gm, named("approved")).replace(/^(->{7}) \w{40,}.*$/gm, named("base")),
+    max,
+    CUT,
+  );
+}

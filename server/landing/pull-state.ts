@@ -1,0 +1,94 @@
+import { hash } from "node:crypto";
+import { Refusal } from "../errors.ts";
+import { type Connection, connect } from "../forges/connect.ts";
+import { findForge } from "../forges/find-forge.ts";
+import { ForgeError } from "../forges/forge-error.ts";
+import { readOrigin } from "../forges/origin.ts";
+import type { Check, Feedback, PullState, PullStatus } from "../forges/replies.ts";
+import type { Core } from "../store/core.ts";
+import type { Store } from "../store/store.ts";
+import { updateWorkspace, type Workspace } from "../workspace/workspace.ts";
+
+/** A pull request as it stands. `feedback` is only that of people who may write to the repository. */
+export type Look = {
+  pull: PullState;
+  checks: Check[];
+  feedback: Feedback[];
+  status: PullStatus;
+  /** Those whose request for changes still stands. */
+  objectors: string[];
+  /** Differs whenever anything above does. */
+  fingerprint: string;
+};
+
+export async function forgeOf(store: Store, { origin: address }: Pick<Workspace, "origin">) {
+  const origin = address ? await readOrigin(address) : null;
+  return origin && findForge(origin, store.settings().forges);
+}
+
+export async function connectTo(
+  store: Store,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<Connection> {
+  const forge = await forgeOf(store, workspace);
+  if (forge) return connect(forge, signal);
+  throw new Refusal("not_found", `No forge is set up for ${workspace.origin ?? "this repository"}.`);
+}
+
+/** The forge is down or out of reach, which passes without anyone's help. */
+export function isOutage(error: unknown): boolean {
+  if (error instanceof ForgeError) return error.status >= 500;
+  return error instanceof Refusal && error.code === "unavailable";
+}
+
+/** Reads the workspace's pull request, and stores where it stands. */
+export async function lookAtPull(
+  core: Core,
+  { kind, api }: Connection,
+  workspace: Workspace,
+  number: number,
+): Promise<Look> {
+  const pull = await kind.readPull(api, number);
+  const isOpen = pull.state === "open";
+  const checks = isOpen ? await kind.readChecks(api, pull.commit) : [];
+  const feedback = isOpen ? (await kind.readFeedback(api, number)).filter((each) => each.authorMayWrite) : [];
+  const verdicts = new Map(
+    feedback.filter(({ verdict }) => verdict).map((each) => [each.author, each.verdict]),
+  );
+  const objectors = [...verdicts]
+    .filter(([, verdict]) => verdict === "changes_requested")
+    .map(([who]) => who);
+  const facts = [
+    [pull.state, pull.commit, pull.base, pull.draft, pull.mergeability],
+    checks.map(({ name, state }) => `${name} ${state}`).sort(),
+    feedback.map(({ id, verdict }) => [id, verdict]),
+  ];
+  const fingerprint = hash("sha256", JSON.stringify(facts), "base64url").slice(0, 16);
+  const look = { pull, checks, feedback, objectors, fingerprint, status: statusOf(pull, checks, objectors) };
+  await remember(core, workspace, look);
+  return look;
+}
+
+function statusOf(pull: PullState, checks: Check[], objectors: string[]): PullStatus {
+  if (pull.state !== "open") return pull.state;
+  if (pull.mergeability === "conflict") return "conflict";
+  if (checks.some(({ state }) => state === "failed")) return "checks_failed";
+  if (objectors.length > 0) return "changes_requested";
+  if (checks.some(({ state }) => state === "pending")) return "checks_running";
+  return pull.draft ? "draft" : "open";
+}
+
+async function remember(core: Core, workspace: Workspace, { pull, status, fingerprint }: Look) {
+  const { flowRunId, pullStatus, pullNews, pushedCommit } = workspace;
+  if (fingerprint === pullNews && status === pullStatus) return;
+  await updateWorkspace(core, workspace, {
+    pullStatus: status,
+    pullNews: fingerprint,
+    pullNewsAt: new Date(),
+    ...(pull.state !== "open" && { pullDueAt: null }),
+    ...(pull.state === "merged" && { merged: pull.mergeCommit ?? pull.commit, mergedWork: pushedCommit }),
+  });
+  if (status !== pullStatus)
+    core.signals.publish({ type: "flow_runs", ids: [flowRunId], waits: true, acted: [] });
+}
