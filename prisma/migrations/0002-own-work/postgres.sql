@@ -9,6 +9,7 @@ ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
 -- AlterTable
 ALTER TABLE "Project" ADD COLUMN     "access" TEXT,
 ADD COLUMN     "atOnce" INTEGER,
+ADD COLUMN     "earlyDrafts" BOOLEAN,
 ADD COLUMN     "preview" TEXT,
 ADD COLUMN     "setupEveryTime" BOOLEAN;
 
@@ -28,11 +29,22 @@ ADD COLUMN     "estimated" INTEGER,
 ADD COLUMN     "uncounted" INTEGER;
 
 -- AlterTable
-ALTER TABLE "Workspace" ADD COLUMN     "builtOn" TEXT,
+ALTER TABLE "Workspace" ADD COLUMN     "allowedLeaks" TEXT,
+ADD COLUMN     "builtOn" TEXT,
+ADD COLUMN     "checked" TEXT,
 ADD COLUMN     "firstHead" TEXT,
 ADD COLUMN     "ignoredOutput" TEXT,
+ADD COLUMN     "merged" TEXT,
+ADD COLUMN     "mergedWork" TEXT,
+ADD COLUMN     "merging" TEXT,
 ADD COLUMN     "mirror" TEXT,
+ADD COLUMN     "pullDueAt" TIMESTAMP(3),
 ADD COLUMN     "pullFields" TEXT,
+ADD COLUMN     "pullNews" TEXT,
+ADD COLUMN     "pullNewsAt" TIMESTAMP(3),
+ADD COLUMN     "pullSeen" TEXT,
+ADD COLUMN     "pullStatus" TEXT,
+ADD COLUMN     "pullWatcher" INTEGER,
 ADD COLUMN     "saveProblem" TEXT,
 ADD COLUMN     "saved" TEXT,
 ADD COLUMN     "savedWork" TEXT,
@@ -119,11 +131,31 @@ CREATE TABLE "ProjectRule" (
     CONSTRAINT "ProjectRule_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "MergeTurn" (
+    "id" SERIAL NOT NULL,
+    "flowRunId" INTEGER NOT NULL,
+    "base" TEXT,
+    "holds" TEXT,
+    "afterId" INTEGER,
+
+    CONSTRAINT "MergeTurn_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "ProjectRule_projectId_kind_value_key" ON "ProjectRule"("projectId", "kind", "value");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "MergeTurn_flowRunId_key" ON "MergeTurn"("flowRunId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "MergeTurn_holds_key" ON "MergeTurn"("holds");
+
+-- CreateIndex
 CREATE INDEX "FlowRun_dueAt_idx" ON "FlowRun"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "Workspace_pullDueAt_idx" ON "Workspace"("pullDueAt");
 
 UPDATE "ChatConfirmation" SET "plan" = replace("plan", '"deed":', '"input":');
 

@@ -9,6 +9,7 @@ ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecretUntil" DATETIME;
 -- AlterTable
 ALTER TABLE "Project" ADD COLUMN "access" TEXT;
 ALTER TABLE "Project" ADD COLUMN "atOnce" INTEGER;
+ALTER TABLE "Project" ADD COLUMN "earlyDrafts" BOOLEAN;
 ALTER TABLE "Project" ADD COLUMN "preview" TEXT;
 ALTER TABLE "Project" ADD COLUMN "setupEveryTime" BOOLEAN;
 
@@ -28,11 +29,22 @@ ALTER TABLE "Ledger" ADD COLUMN "estimated" INTEGER;
 ALTER TABLE "Ledger" ADD COLUMN "uncounted" INTEGER;
 
 -- AlterTable
+ALTER TABLE "Workspace" ADD COLUMN "allowedLeaks" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "builtOn" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "checked" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "firstHead" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "ignoredOutput" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "merged" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "mergedWork" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "merging" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "mirror" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "pullDueAt" DATETIME;
 ALTER TABLE "Workspace" ADD COLUMN "pullFields" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "pullNews" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "pullNewsAt" DATETIME;
+ALTER TABLE "Workspace" ADD COLUMN "pullSeen" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "pullStatus" TEXT;
+ALTER TABLE "Workspace" ADD COLUMN "pullWatcher" INTEGER;
 ALTER TABLE "Workspace" ADD COLUMN "saveProblem" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "saved" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "savedWork" TEXT;
@@ -111,11 +123,29 @@ CREATE TABLE "ProjectRule" (
     "usedAt" DATETIME
 );
 
+-- CreateTable
+CREATE TABLE "MergeTurn" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "flowRunId" INTEGER NOT NULL,
+    "base" TEXT,
+    "holds" TEXT,
+    "afterId" INTEGER
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "ProjectRule_projectId_kind_value_key" ON "ProjectRule"("projectId", "kind", "value");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "MergeTurn_flowRunId_key" ON "MergeTurn"("flowRunId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "MergeTurn_holds_key" ON "MergeTurn"("holds");
+
+-- CreateIndex
 CREATE INDEX "FlowRun_dueAt_idx" ON "FlowRun"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "Workspace_pullDueAt_idx" ON "Workspace"("pullDueAt");
 
 UPDATE "ChatConfirmation" SET "plan" = replace("plan", '"deed":', '"input":');
 
