@@ -5,7 +5,7 @@ import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { canaryServer, setVariables } from "../../test/boundary.ts";
 import { addPeer } from "../../test/cluster.ts";
 import { runOn } from "../../test/command.ts";
-import { tempFolder, writeFiles } from "../../test/git.ts";
+import { git, tempFolder, writeFiles } from "../../test/git.ts";
 import { runProgram, spawnServe } from "../../test/serve.ts";
 import { restClient, startServer } from "../../test/server.ts";
 import { writeSite } from "../../test/site.ts";
@@ -181,13 +181,19 @@ describe.runIf(process.platform === "linux")("a refusal", () => {
 test.runIf(process.platform === "linux")(
   "in the project's own folder, flow files and git's hooks and settings cannot be written",
   async () => {
+    const submodules = [".git/modules/libs/ui", ".git/modules/libs/ui/modules/icons"];
     const attempts = [
       ...["echo x > .needs-you/flows/new.yaml", "mv .needs-you aside", "mv .git aside"],
       ...["touch .git/hooks/pre-commit", "git config core.fsmonitor x"],
+      ...submodules.flatMap((folder) => [
+        `git config --file ${folder}/config a.b c`,
+        `touch ${folder}/hooks/x`,
+      ]),
     ];
     const run = `${attempts.map((line) => `if ${line}; then exit 1; fi`).join("\n")}\ntouch file; git add file; echo elsewhere > .git/commondir`;
     const flows = { inside: { workspace: "project", steps: { work: { run } } } };
     const server = await startServer({ flows, git: true, settings: noGrants });
+    for (const folder of submodules) git(server.projectDir, "init", "--bare", folder);
     await server.until(await server.start("inside"), { status: "done" });
     expect(["file", ".git/commondir"].map((name) => existsSync(join(server.projectDir, name)))).toEqual([
       true,

@@ -1,7 +1,10 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Refusal } from "../errors.ts";
 import { type Boundary, boundaryOf } from "../processes/boundary.ts";
+import { foldersAbove } from "../processes/paths.ts";
 import { describeExit, startProcess } from "../processes/start-process.ts";
 import type { Store } from "../store/store.ts";
 
@@ -74,12 +77,24 @@ function start({ store, cwd, sandbox, config, ...place }: GitPlace, command: str
     ...configVariables({ ...quietConfig, ...config }),
     ...place.env,
   };
+  if (!sandbox) checkNotRedirected(cwd, place.env?.GIT_DIR);
   // On a machine with no sandbox, no agent has run either.
   const boundary = boundaryOf(
     store,
     sandbox ? { ...sandbox, sandbox: "optional", gitOnly: true } : { sandbox: "off" },
   );
   return startProcess(boundary, { command, cwd, env, sockets: true, tidy: !sandbox, signal });
+}
+
+/**
+ * A step in the project's own folder can create `.git/commondir`, which makes git read its config from elsewhere.
+ * The sandbox removes it only when the step ends.
+ */
+function checkNotRedirected(cwd: string, gitDir: string | undefined): void {
+  const gitDirs = gitDir ? [gitDir] : [cwd, ...foldersAbove([cwd])].map((folder) => join(folder, ".git"));
+  const file = gitDirs.map((folder) => join(folder, "commondir")).find(existsSync);
+  if (file)
+    throw new Refusal("conflict", `${file} points git to another folder's config. Delete it, and retry.`);
 }
 
 /** Commit ids come in through the API, and must never be read as an option or a revision range. */

@@ -1,4 +1,4 @@
-import { existsSync, globSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Boundary } from "../processes/boundary.ts";
 import type { Workspace } from "../store/generated/sqlite/client.ts";
@@ -12,11 +12,17 @@ export function stepFiles(workspace: Workspace, projectPath: string): StepFiles 
   if (kind === "worktree")
     return { read: [], write: [root], readOnly: [projectPath, gitDir, ...(mirror ? [mirror] : [])] };
   // The user's own git, and the server's, run what these name.
-  const submodules = globSync("modules/*/{config,hooks}", { cwd: gitDir });
-  const redirects = ["commondir", "config.worktree"].map((name) => join(gitDir, name));
+  const gitDirs = [gitDir, ...gitDirsIn(join(gitDir, "modules"))];
+  const redirects = gitDirs.flatMap((folder) => [join(folder, "commondir"), join(folder, "config.worktree")]);
   const gitSettings = [
-    ...["config", "worktrees", ...submodules].map((name) => join(gitDir, name)),
-    ...[reserve(gitDir, "hooks"), ...redirects],
+    ...gitDirs.flatMap((folder) => [
+      join(folder, "config"),
+      join(folder, "worktrees"),
+      reserve(folder, "hooks"),
+    ]),
+    ...redirects,
+    // In a linked worktree or a submodule, this is a file that names the git folder.
+    ...(join(root, ".git") === gitDir ? [] : [join(root, ".git")]),
   ];
   const forbidden = redirects.filter((file) => !existsSync(file));
   return {
@@ -25,6 +31,15 @@ export function stepFiles(workspace: Workspace, projectPath: string): StepFiles 
     readOnly: [reserveFlows(projectPath), ...gitSettings],
     forbidden,
   };
+}
+
+/** The git folders of submodules. A submodule's name may have slashes, and it may have submodules of its own. */
+function gitDirsIn(folder: string): string[] {
+  if (!existsSync(folder)) return [];
+  if (statSync(join(folder, "config"), { throwIfNoEntry: false })?.isFile())
+    return [folder, ...gitDirsIn(join(folder, "modules"))];
+  const inside = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  return inside.flatMap(({ name }) => gitDirsIn(join(folder, name)));
 }
 
 /** A project's flow files decide what the server runs, so no step may write them. */
