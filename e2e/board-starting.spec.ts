@@ -114,7 +114,11 @@ test("the palette starts a flow from one line, and hands over to the launcher fo
 
 const bareMachine = {
   settings: { agents: {}, default_agent: undefined },
-  programs: ["sh", "git", "cat", "mktemp", "cp", "rm"],
+  programs: [
+    "sh",
+    "git",
+    ..."awk cat cp cut find grep head ls mktemp paste rm sed sort tail tr xargs".split(" "),
+  ],
 };
 
 test("with no agent, the board says how to connect one, and the demo brings three cards", async ({

@@ -13,7 +13,7 @@ const FETCH_LIMIT_MS = 15_000;
 
 /** A branch comes before a tag of the same name. One that only a remote has is found as `git switch` finds it. */
 const lookUp = `
-for name in "refs/heads/$1" "refs/tags/$1" "refs/remotes/$1" "refs/remotes/origin/$1" "$1"; do
+for name in "refs/heads/$1" "refs/tags/$1" "refs/remotes/$1" "$1" "refs/remotes/origin/$1"; do
   commit=$(git rev-parse --quiet --verify --end-of-options "$name^{commit}") || continue
   echo $commit $(git rev-parse --verify --symbolic-full-name --end-of-options "$name")
   break

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Store } from "../store/store.ts";
+import { shorten } from "../text/shorten.ts";
+import { findConflictMarkers } from "./conflict-markers.ts";
 import { type Doubt, workOf } from "./find-work.ts";
 import { git, gitScript } from "./git.ts";
 import type { Files } from "./read-files.ts";
@@ -9,40 +11,36 @@ import { setUpFilesOf, wasCreatedBy } from "./set-up-files.ts";
 import { named, readable, statOf } from "./status.ts";
 import { inFiles, inSnapshots, type Worktree } from "./workspace.ts";
 
-// Git remembers which files had conflicts, so a file that only shows what markers look like is not taken for one.
-const findMarkers = `
-git ls-files --resolve-undo -z | tr '\\0' '\\n' | cut -f2- | uniq | while IFS= read -r file; do
-  has() { git --literal-pathspecs grep --quiet "^$2 " $1 -- "$file"; }
-  if has $1 '<<<<<<<' && has $1 '>>>>>>>'; then printf '%s\\n' "$file"; fi
-done`;
-
-/** Commits on none of the project's or a remote's refs, and files in a submodule that is not checked out. */
+/**
+ * Commits on none of the project's or a remote's refs, files in a submodule that is not checked out, and a repository
+ * that was added without an address in .gitmodules, from which nobody could get its files.
+ */
 const findSubmoduleWork = `
 git ls-files --stage -z | tr '\\0' '\\n' | grep ^160000 | cut -f2- | while IFS= read -r folder; do
+  recorded=$(git rev-parse --quiet --verify "$1:$folder") || recorded=
   if [ -e "$folder/.git" ]; then
-    recorded=$(git rev-parse --quiet --verify "$1:$folder") || recorded=
+    [ -n "$recorded" ] || git config --file .gitmodules --fixed-value --get-regexp '[.]path$' "$folder" >/dev/null || echo unknown
     (unset GIT_DIR GIT_WORK_TREE; git -C "$folder" rev-list --max-count=1 --ignore-missing $2 --not --remotes --tags $recorded)
   elif [ -d "$folder" ]; then ls -A "./$folder"; fi | { ! grep -q . || printf '%s\\n' "$folder"; }
 done`;
 
 /** Why the work must not leave the worktree as it is. These checks cost more than `findWork`, so only a save makes them. */
 export async function findUnfit(store: Store, worktree: Worktree): Promise<Doubt | undefined> {
-  const { root, firstHead, snapshotDir } = worktree;
+  const { firstHead } = worktree;
   const { after } = workOf(worktree);
   if (after === firstHead) return undefined;
   const leaked = await findSetUpFiles(store, worktree, after);
   if (leaked.length > 0)
     return {
-      what: `The work holds ${leaked.join(", ")}, which the set-up command wrote and which may be secret`,
+      what: `The work holds ${shorten(leaked.join(", "), 300)}, which the set-up command wrote and which may be secret`,
       remedy: `Delete any copy, and take it out of the commits, for example with \`git reset ${firstHead.slice(0, 12)}\``,
     };
-  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: join(snapshotDir, "objects") };
-  const marked =
-    hasMovedRefs(root) && (await gitScript(inFiles(store, worktree, { env }), findMarkers, after));
-  if (marked)
+  const marked = await findConflictMarkers(store, worktree);
+  if (marked.length > 0)
     return {
-      what: `There are conflict markers in ${marked.replaceAll("\n", ", ")}`,
-      remedy: "Resolve the conflicts",
+      what: `There are conflict markers in ${marked.join(", ")}`,
+      remedy:
+        "Resolve the conflicts. If a file is meant to show markers, give it `conflict-marker-size=32` in .gitattributes",
     };
   return undefined;
 }
@@ -51,7 +49,8 @@ export async function findUnfit(store: Store, worktree: Worktree): Promise<Doubt
 const hasMovedRefs = (root: string) => existsSync(join(root, ".git/logs"));
 
 async function findSetUpFiles(store: Store, worktree: Worktree, work: string): Promise<string[]> {
-  const { created, blobs } = setUpFilesOf(worktree);
+  const setUp = setUpFilesOf(worktree);
+  const { created, blobs } = setUp;
   if (created.length + Object.keys(blobs).length === 0) return [];
   const range = [work, `^${worktree.firstHead}`, `^${workOf(worktree).before}`];
   const objects = await git(
@@ -61,10 +60,10 @@ async function findSetUpFiles(store: Store, worktree: Worktree, work: string): P
     "--missing=allow-any",
     ...range,
   );
-  const files = new Set(created.map(readable));
+  const isSetUps = wasCreatedBy({ ...setUp, created: created.map(readable) });
   const found = objects.split("\n").flatMap((line) => {
     const [id = "", path] = line.split(/ (.*)/);
-    return path && (files.has(path) || Object.hasOwn(blobs, id)) ? path : [];
+    return path && (isSetUps(path) || Object.hasOwn(blobs, id)) ? path : [];
   });
   return [...new Set(found)];
 }
@@ -97,7 +96,8 @@ export async function findLeftOut(
   if (dirty.length > 0)
     return {
       what: `The work in ${[...new Set(dirty)].join(", ")} belongs to another repository, and is only in this worktree`,
-      remedy: "Commit and push it from that folder, or undo it",
+      remedy:
+        "In a submodule, commit and push it from that folder. To keep another repository's files, run `git rm --cached` on its folder and delete the `.git` in it",
       choice: leaveOut,
     };
   if (mixed.length > 0)

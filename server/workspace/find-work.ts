@@ -5,8 +5,9 @@ import type { Store } from "../store/store.ts";
 import { baseTips, fetchFiles, fetchUpstream } from "./base.ts";
 import { git, gitScript, isAncestor } from "./git.ts";
 import { inTurn } from "./in-turn.ts";
-import { refsOrLastKnown, syncMirror } from "./mirror.ts";
+import { type ProjectRefs, refsOrLastKnown, syncMirror } from "./mirror.ts";
 import { type Files, readFiles } from "./read-files.ts";
+import { followShallow } from "./shallow.ts";
 import { boundSnapshots, keepSnapshots, readCommit } from "./snapshots.ts";
 import { named } from "./status.ts";
 import {
@@ -168,7 +169,8 @@ async function findLineBase(store: Store, worktree: Worktree, head: string, tip:
   const place = inSnapshots(store, worktree);
   const refs = await refsOrLastKnown(store, worktree);
   const { before, after } = workOf(worktree);
-  const tips = [...baseTips(refs, baseBranch), ...(before === base ? [] : [before])];
+  await followShallow(store, worktree);
+  const tips = [...targetTips(refs, baseBranch), ...(before === base ? [] : [before])];
 
   if (head !== tip) {
     // A new branch or a detached HEAD is fine if it only adds commits that steps made.
@@ -195,4 +197,11 @@ async function findLineBase(store: Store, worktree: Worktree, head: string, tip:
     .then(() => syncMirror(store, worktree, { force: true }))
     .catch(() => {});
   return found;
+}
+
+/** Work that began at a tag or a commit, or whose base branch is gone, is meant for the default branch. */
+function targetTips(refs: ProjectRefs | undefined, baseBranch: string | null): string[] {
+  const remoteDefault = refs?.get("refs/remotes/origin/HEAD")?.symref.replace("refs/remotes/origin/", "");
+  const candidates = [baseBranch, remoteDefault ?? null, "main", "master"];
+  return candidates.map((branch) => baseTips(refs, branch)).find((tips) => tips.length > 0) ?? [];
 }

@@ -1,9 +1,8 @@
-import { readdirSync } from "node:fs";
 import type { Store } from "../store/store.ts";
 import { git, gitScript } from "./git.ts";
 import { setUpFilesOf } from "./set-up-files.ts";
 import { keepSnapshots, receiveObjects, withScratch } from "./snapshots.ts";
-import { disposable, fileAt, pathList, type RawPath, type Status, statOf } from "./status.ts";
+import { filesAmong, pathList, type RawPath, type Status, statOf } from "./status.ts";
 import { type GitWorkspace, inFiles, inSnapshots } from "./workspace.ts";
 
 const record = `${withScratch}
@@ -19,17 +18,8 @@ export function ignoredOutput(workspace: GitWorkspace, { ignored }: Status): Raw
   const { at, created } = setUpFilesOf(workspace);
   const setUps = new Set(created);
   const since = at || (statOf(root, ".git/info/exclude")?.ctimeMs ?? 0);
-  const filesIn = (path: RawPath): RawPath[] => {
-    if (disposable.test(path) || path.endsWith("/.git/")) return [];
-    if (!path.endsWith("/"))
-      return !setUps.has(path) && (statOf(root, path)?.ctimeMs ?? 0) > since ? [path] : [];
-    const entries = readdirSync(fileAt(root, path), { encoding: "latin1", withFileTypes: true });
-    return entries.flatMap((entry) => {
-      if (entry.isDirectory()) return filesIn(`${path}${entry.name}/`);
-      return entry.isFile() || entry.isSymbolicLink() ? filesIn(path + entry.name) : [];
-    });
-  };
-  return ignored.flatMap(filesIn);
+  const isNew = (path: RawPath) => !setUps.has(path) && (statOf(root, path)?.ctimeMs ?? 0) > since;
+  return filesAmong(root, ignored).filter(isNew).toArray();
 }
 
 /** Keeps them as a commit of their own among the snapshots. Returns null if there are none. */

@@ -3,6 +3,7 @@ import {
   createReadStream,
   createWriteStream,
   existsSync,
+  globSync,
   mkdirSync,
   renameSync,
   rmSync,
@@ -15,6 +16,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../errors.ts";
 import { realPath } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
+import { textOf } from "./create-repository.ts";
 import { git, gitScript } from "./git.ts";
 import type { ProjectRefs } from "./mirror.ts";
 import { inProject, type Worktree } from "./workspace.ts";
@@ -49,6 +51,11 @@ export async function moveBranch(store: Store, worktree: Worktree, commit: strin
   await git({ ...place, config }, "fetch", ...options, snapshotDir, `refs/snapshots/${commit}`);
   await copyLargeFiles(worktree);
   await clearStaleLock(join(worktree.gitDir, `refs/heads/${branch}.lock`));
+  if (isBeingRebased(worktree))
+    throw new Refusal(
+      "conflict",
+      `The work cannot be saved while ${branch} is being rebased in the project. Finish or abort that rebase, and retry.`,
+    );
   const checkout = tip && (await checkoutOn(store, worktree));
   if (tip && checkout) await updateCheckout(store, checkout, branch, tip, commit);
   await git(
@@ -60,6 +67,12 @@ export async function moveBranch(store: Store, worktree: Worktree, commit: strin
     commit,
     tip ?? "",
   );
+}
+
+/** Git cannot finish a rebase if the branch moves meanwhile. */
+function isBeingRebased({ gitDir, branch }: Worktree): boolean {
+  const files = globSync("{.,worktrees/*}/rebase-{merge,apply}/head-name", { cwd: gitDir });
+  return files.some((file) => textOf(join(gitDir, file)).trim() === `refs/heads/${branch}`);
 }
 
 /** Lets the user switch to the branch before the first save. If this fails, that save makes it, or says why not. */

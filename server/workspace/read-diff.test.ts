@@ -76,6 +76,30 @@ test("a huge change is cut, says so, and leaves room for the files after it", as
   ]);
 });
 
+test("of many requests at once, equal ones share a reading, and two are read at a time", async () => {
+  const { store, path } = await worktreeWith();
+  const snapshots = [];
+  for (const name of "abcde") {
+    writeFiles(path, { [name]: name });
+    snapshots.push(await snapshot(store, 1));
+  }
+  // Each reading begins by looking up the workspace.
+  const { workspace } = store.db.prisma;
+  const counts = { begun: 0, ended: 0, most: 0 };
+  const findUnique = (query) => {
+    counts.most = Math.max(counts.most, ++counts.begun - counts.ended);
+    return workspace.findUnique(query);
+  };
+  const watched = { ...store, db: { prisma: { workspace: { findUnique } } } };
+  const readings = [...snapshots, ...snapshots].map((after) => readDiff(watched, 1, { after }));
+  for (const reading of new Set(readings)) reading.then(() => counts.ended++);
+
+  expect((await Promise.all(readings)).map(({ added }) => added)).toEqual([1, 2, 3, 4, 5, 1, 2, 3, 4, 5]);
+  expect(counts.begun).toBe(5);
+  // The next one begins just before the end of the last is counted.
+  expect(counts.most).toBeLessThanOrEqual(3);
+});
+
 test("only a commit's id is taken as one", async () => {
   const { store } = await worktreeWith();
   await expect(readDiff(store, 1, { before: "--stat" })).rejects.toMatchObject({ code: "invalid" });

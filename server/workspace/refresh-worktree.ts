@@ -6,6 +6,7 @@ import { textOf, writeInto } from "./create-repository.ts";
 import { withWorkspace } from "./find-work.ts";
 import { gitScript } from "./git.ts";
 import { type ProjectRefs, refsOrLastKnown } from "./mirror.ts";
+import { followShallow } from "./shallow.ts";
 import { inFiles, isWorktree, type Worktree } from "./workspace.ts";
 
 /** Beside the snapshots: the project's refs as the worktree last got them. */
@@ -32,6 +33,7 @@ export function shownRefs({ snapshotDir }: Worktree): ProjectRefs {
 async function refreshRefs(store: Store, worktree: Worktree): Promise<ProjectRefs | undefined> {
   const refs = await refsOrLastKnown(store, worktree);
   const last = shownRefs(worktree);
+  if (refs) await followShallow(store, worktree);
   if (!refs || refs === last) return refs;
   const own = `refs/heads/${worktree.branch}`;
   const changes = [

@@ -60,6 +60,7 @@ describe("where the work is in doubt, only what is certain is saved", () => {
     ["git bisect start HEAD v1", "`git bisect` is unfinished", "git bisect reset"],
     ["git reset --hard v1", "no longer holds the commit that it started from", "git reset --hard ORIG_HEAD"],
     ["git init inner; touch inner/file", "inner/ is a repository of its own", "rm -r inner"],
+    ["git format-patch -1 release --stdout | git am || :", "`git am` is unfinished", "git am --abort"],
   ])("%s", async (script, problem, remedy) => {
     const { store, step, diff, onBranch, user } = await started();
     await step("echo fix > a; git commit -am Fix");
@@ -87,6 +88,36 @@ describe("where the work is in doubt, only what is certain is saved", () => {
     await save(store, 1);
     expect(onBranch()).toEqual(["a", "example"]);
   });
+
+  test.each([
+    "git diff v1 release | git apply --3way || git add a",
+    "git commit -m Fix; git merge release || git add a; git stash; git stash pop",
+    "git commit -m Fix; git switch -c side release; git rebase needs-you/1 || git add a; GIT_EDITOR=: git rebase --continue",
+  ])("markers are refused after %s", async (script) => {
+    const { store, step } = await started();
+    await step(`echo fix > a; git add a; ${script}`);
+    await expect(save(store, 1)).rejects.toThrow("conflict markers in a");
+    await step("echo 'a conflict-marker-size=32' > .gitattributes");
+    await save(store, 1);
+  });
+
+  test("markers that a step wrote as an example are saved, also after a later rebase", async () => {
+    const { store, step, onBranch } = await started();
+    await step("printf '<<<<<<< HEAD\\n=======\\n>>>>>>> other\\n' >> config; git commit -am 'merge docs'");
+    await save(store, 1);
+    await step("git rebase --force-rebase main");
+    await save(store, 1);
+    expect(onBranch()).toEqual(["config"]);
+  });
+
+  test("a clone that a step committed is not saved as an empty folder", async () => {
+    const { store, step, user } = await started();
+    await step("git clone . inner; git add -A; git commit -m Vendor");
+    await expect(save(store, 1)).rejects.toThrow("The work in inner belongs to another repository");
+    await step("git rm --cached inner; rm -rf inner/.git");
+    await save(store, 1);
+    expect(user("git show needs-you/1:inner/a")).toBe("1");
+  });
 });
 
 test("a flow run's stash, branches, config and locks are its own, and a stash keeps its worktree", async () => {
@@ -112,6 +143,53 @@ test("steps see the project's refs as they are now, and the diff leaves out a ba
   expect(await diff()).toEqual(["ours"]);
   await save(store, 1);
   expect(onBranch()).toEqual(["ours"]);
+});
+
+test.each([
+  ["a tag", "v1", ":"],
+  ["a branch that is gone", "release", "git merge release; git branch -D release"],
+])("work that began at %s is measured against the default branch", async (_, base, meanwhile) => {
+  const { store, project, user } = await started();
+  const { path } = await open(store, project, 2, { base });
+  user(meanwhile);
+  await refreshWorktree(store, 2, { alone: true });
+  sh(path, "touch ours; git add ours; git commit -m Ours; git merge main");
+  expect((await readDiff(store, 2)).files).toMatchObject([{ path: "ours" }]);
+});
+
+test("steps can read the history of a shallow clone after any later fetch", async () => {
+  const store = await createStore();
+  const [origin, clone] = [createRepository(), tempFolder()];
+  const commit = (...names) => {
+    for (const name of names) sh(origin, `touch ${name}; git add ${name}; git commit -m ${name}`);
+  };
+  commit("second");
+  git(clone, "clone", "--depth=1", `file://${origin}`, ".");
+  const { path } = await open(store, await addProject(store, clone), 1);
+  sh(path, "touch ours; git add ours; git commit -m Ours");
+  async function historyAfter(fetch) {
+    sh(clone, fetch);
+    await refreshWorktree(store, 1, { alone: true });
+    return sh(path, "git log --format=%s origin/main | xargs; git log --format=%s | xargs");
+  }
+  commit("third", "fourth");
+  expect(await historyAfter("git fetch --depth=1")).toBe("fourth\nOurs second");
+  expect(await historyAfter("git fetch --unshallow")).toBe("fourth third second Start\nOurs second Start");
+  sh(path, "git rebase origin/main");
+  await save(store, 1);
+  expect(sh(clone, "git diff --name-only origin/main needs-you/1")).toBe("ours");
+});
+
+test("the branch stays where it is while the user is rebasing it", async () => {
+  const { store, step, user, wait } = await started();
+  await step("echo fix > a; git commit -am Fix");
+  await wait();
+  user("git switch needs-you/1; git rebase release || :");
+  await step("touch more");
+  await expect(save(store, 1)).rejects.toThrow("is being rebased in the project");
+  user("echo both > a; git add a; GIT_EDITOR=: git rebase --continue");
+  await save(store, 1);
+  expect(user("git status --porcelain; cat a more")).toBe("both");
 });
 
 test("a flow run outlasts a `git gc` that drops the commit it started from", async () => {
@@ -159,6 +237,24 @@ test("commits that the user adds to the branch are taken in, and their checkout 
   expect(user("git log -1 --format=%s needs-you/1")).toBe("Clash");
 });
 
+test("the server runs no git in a project whose config has been redirected", async () => {
+  const { store, project, step, user } = await started();
+  await step("touch ours");
+  user("echo . > .git/commondir");
+  await expect(save(store, 1)).rejects.toThrow("points git to another folder's config");
+  await expect(open(store, project, 2)).rejects.toThrow("points git to another folder's config");
+});
+
+test("a fork says which ignored files it lacks", async () => {
+  const { store, project, step } = await started({ prepare: "echo dist/ > .git/info/exclude" });
+  await step("mkdir dist; touch dist/app.js ours");
+  const notes = [];
+  const from = { flowRunId: 1, commit: await snapshot(store, 1) };
+  const { path } = await open(store, project, 2, { from, log: ({ text }) => notes.push(text) });
+  expect(existsSync(join(path, "ours"))).toBe(true);
+  expect(notes.join("")).toContain("lacks the files of flow run 1 that git ignores: dist/.");
+});
+
 test("a save fails while the checkout is away, and gets past a lock that a dead process left", async () => {
   const { store, project, step, wait, onBranch } = await started();
   await wait();
@@ -186,6 +282,16 @@ test("what the set-up wrote reaches no commit, whatever steps add", async () => 
   await step("git add -f .env; git commit -m Oops");
   await expect(save(store, 1)).rejects.toThrow("The work holds .env");
   expect(user("git log --all -p")).not.toContain("hush");
+});
+
+test.each([
+  ["git add -f keys; git commit -m Oops", "keys/live/api"],
+  ["cp keys/live/api public", "public"],
+])("a secret in an ignored folder that the set-up made is refused after %s", async (script, path) => {
+  const setup = "mkdir -p keys/live; echo KEY=hush > keys/live/api";
+  const { store, step } = await started({ setup, prepare: "echo keys/ > .git/info/exclude" });
+  await step(script);
+  await expect(save(store, 1)).rejects.toThrow(new RegExp(`The work holds .*${path}`));
 });
 
 test("the project's identity, hooks and filters apply to a step's commits", async () => {
@@ -248,6 +354,8 @@ test("a start takes the upstream where that is simply ahead, or the base that it
   expect(git(clone, "show", `${await save(store, 2)}:a`)).toBe("ours");
   git(clone, "commit", "--allow-empty", "--message=Diverged");
   expect(await fileAt(4)).toBe("1");
+  sh(clone, "echo local > a; git commit -am Local");
+  expect([await fileAt(6, "HEAD"), await fileAt(7, "HEAD~")]).toEqual(["local\n", "1"]);
   await expect(fileAt(5, "--all")).rejects.toThrow('There is no branch, tag or commit "--all"');
 });
 

@@ -2,6 +2,7 @@ import type { Store } from "../store/store.ts";
 import { gitScript } from "./git.ts";
 import {
   disposable,
+  filesAmong,
   pathList,
   type RawPath,
   readable,
@@ -27,6 +28,7 @@ export type SetUpFiles = {
 };
 
 const MOST_HASHED = 200;
+const MOST_IN_FOLDER = 20;
 /** A step may well write a file equal to a smaller one. */
 const SMALLEST_HASHED = 8;
 const LARGEST_HASHED = 1024 * 1024;
@@ -75,7 +77,18 @@ export async function recordSetUpFiles(store: Store, workspace: GitWorkspace): P
     const stat = statOf(root, path);
     return stat?.isFile() && stat.size >= SMALLEST_HASHED && stat.size <= LARGEST_HASHED;
   };
-  const hashed = [...before.keys(), ...created].filter(isSmallFile).slice(0, MOST_HASHED);
+  // A build may copy the work into its folder. Keys come in small folders, and before there is any work.
+  const isFirst = (latest ?? start) === workspace.base;
+  const filesOf = (path: RawPath) => {
+    if (!path.endsWith("/")) return path;
+    const files = isFirst
+      ? filesAmong(root, [path])
+          .take(MOST_IN_FOLDER + 1)
+          .toArray()
+      : [];
+    return files.length > MOST_IN_FOLDER ? [] : files;
+  };
+  const hashed = [...before.keys(), ...created].flatMap(filesOf).filter(isSmallFile).slice(0, MOST_HASHED);
   const ids =
     hashed.length > 0 ? await gitScript(place, 'git hash-object -w -- "$@"', ...hashed.map(readable)) : "";
   const blobOf = new Map(ids.split("\n").map((id, index) => [hashed[index], id]));
@@ -83,7 +96,7 @@ export async function recordSetUpFiles(store: Store, workspace: GitWorkspace): P
     path,
     { before: entry, after: blobOf.get(path) ?? "", stamp: stampOf(root, path) },
   ]);
-  const blobs = Object.fromEntries(hashed.map((path) => [blobOf.get(path), path]));
+  const blobs = { ...earlier.blobs, ...Object.fromEntries(hashed.map((path) => [blobOf.get(path), path])) };
   const files: SetUpFiles = { at: Date.now(), created, changed: Object.fromEntries(changed), blobs };
   await updateWorkspace(store, workspace, { setUpFiles: JSON.stringify(files) });
   await hideSetUpFiles(store, workspace);

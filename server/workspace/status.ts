@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { shorten } from "../text/shorten.ts";
 import { type GitPlace, runGit } from "./git.ts";
@@ -59,6 +59,20 @@ export function readable(path: RawPath): string {
 
 export function fileAt(root: string, path: RawPath): Buffer {
   return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")]);
+}
+
+/** The files among these paths, and then those in the folders, the least deep first. Not installed packages or caches. */
+export function* filesAmong(root: string, paths: RawPath[]): Generator<RawPath> {
+  const queue = [...paths];
+  for (const path of queue) {
+    if (disposable.test(path) || path.endsWith("/.git/")) continue;
+    if (!path.endsWith("/")) yield path;
+    else
+      for (const entry of readdirSync(fileAt(root, path), { encoding: "latin1", withFileTypes: true })) {
+        if (entry.isDirectory()) queue.push(`${path}${entry.name}/`);
+        else if (entry.isFile() || entry.isSymbolicLink()) queue.push(path + entry.name);
+      }
+  }
 }
 
 /** For a git command's `-z` input. */
