@@ -1,4 +1,5 @@
 // How soon a message reaches a running agent: from the request's start until the agent's process has read it.
+import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { percentile } from "../common.mjs";
 import { bounded } from "../product/figures.mjs";
@@ -18,7 +19,10 @@ async function measure(scratch, steers, samples) {
     const read = () => agent.seen("prompt", "steer").find((each) => each.text.includes(text));
     const sent = Date.now();
     await server.api(`/flow-runs/${id}/message`, { text });
-    while (!read()) await sleep(20);
+    while (!read()) {
+      assert(Date.now() - sent < 30_000, `The agent did not get "${text}"`);
+      await sleep(20);
+    }
     times.push(read().at - sent);
   }
   return times;

@@ -52,6 +52,16 @@ test.each([
   expect(server.agent.seen("cancel")).toHaveLength(2 * each.cancels);
 });
 
+test("messages in quick succession each arrive once, in order", async () => {
+  const server = await startServer({ flows: { build }, script: { steers: true, rules: [{ do: hang }] } });
+  const id = await server.start("build");
+  await untilHung(server);
+  const texts = Array.from({ length: 15 }, (_, index) => `Note ${index}.`);
+  for (const text of texts) await say(server, id, text);
+  await server.until(id, { messages: [] });
+  expect(told(server, "Note").flatMap(({ text }) => text.match(/Note \d+\./g))).toEqual(texts);
+});
+
 test("a message waits for the next agent step, settles no wait, and is delivered once through crashes", async () => {
   const server = await spawnServer({
     flows: { gated: { steps: { gate: { ask: "Go?" }, ...build.steps } } },

@@ -19,7 +19,8 @@ export class Mailbox {
   }
 
   update(head: FlowRunHead): void {
-    if (head.version < (this.#known.get(head.id)?.version ?? 0)) return;
+    // Not by version, which the transitions of one commit share.
+    if (head.state.seq < (this.#known.get(head.id)?.state.seq ?? 0)) return;
     this.#known.set(head.id, head);
     this.#changes.emit("change");
   }
