@@ -38,7 +38,7 @@ export async function namedFlow(core: Core, parent: FlowRun, step: Step) {
 export async function childMaker(core: Core, parent: FlowRun, step: Step): Promise<(item: Json) => Child> {
   const named = await namedFlow(core, parent, step);
   const source = named?.source ?? (await core.flowRuns.copies.source(parent.flowHash));
-  const { for_each, parallel, summary, ready, if: condition, allow_failures, ...own } = step;
+  const { for_each, parallel, summary, ready, if: condition, allow_failures, from_args, ...own } = step;
 
   function childFor(item: Json): Child {
     const scope = { ...scopeOf(parent.flow, parent.state), item: for_each === undefined ? undefined : item };
