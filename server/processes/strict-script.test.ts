@@ -28,6 +28,9 @@ describe.each([
     ["yes | (exit 4)", 4],
     ["yes | head -0\nfalse\necho fine", 1],
     ["sh -c 'exit 141'\necho fine", 141],
+    ["false | yes | head -0", 1],
+    ["(sleep 0.1; echo a; exit 3) | head -0", 3],
+    ["echo a | grep b", 1],
   ])("%j fails with %i", (source, status) => {
     expect(outcomeOf(source)).toEqual([status, ""]);
   });
@@ -49,6 +52,15 @@ describe.each([
     ["cat <<EOF | tr a b\na | $(yes a | head -1)\nEOF\necho 'c | d'", "b | b\nc | d"],
     ["x=$(cat <<'EOF' | tr a b\na\nEOF\n); echo $x", "b"],
     ["case a in a|b) ((1 | 2)) | echo fine ;; esac # a | b", "fine"],
+    [
+      `node -e 'setInterval(() => process.stdout.write("y\\n".repeat(1e5)))' 2>/dev/null | cat | head -1`,
+      "y",
+    ],
+    ["yes | xargs echo 2>/dev/null | grep -q y; echo fine", "fine"],
+    ["echo $(echo a | (cat)) $(yes | head -1); (yes | head -1)", "a y\ny"],
+    [`trap "yes | head -1" EXIT; eval 'yes "a" | head -1'`, "a\ny"],
+    ['yes | head -1\nexit\n((( "', "y"],
+    ["set +e; (exit 3) | grep -c x; echo $PIPESTATUS", "0\n3"],
     ["sleep 9 & jobs -p | xargs kill; echo fine", "fine"],
   ])("%j passes", (source, output) => {
     expect(outcomeOf(source)).toEqual([0, output]);
