@@ -12,6 +12,7 @@ import { withoutMiddle } from "../text/shorten.ts";
 import { checkBudgets } from "./check-budgets.ts";
 import { failOverdueParents, limitsOver } from "./children/overdue-parents.ts";
 import { executorFor } from "./executors.ts";
+import type { RunJob } from "./jobs.ts";
 import type { SpareKeeper } from "./keep-spares.ts";
 import { type LastInput, lastInput } from "./last-input.ts";
 import type { LiveRun } from "./live-run.ts";
@@ -43,20 +44,23 @@ const READ_RETRIES = 10;
 /** Takes one run from its queue to its report. Rejects only if it is interrupted before it starts. */
 export async function executeRun(execution: Execution): Promise<void> {
   const { report, closing, live } = execution;
-  const { flowRun, runId: run_id, role } = live.job;
   try {
     await startAndWork(execution);
   } catch (cause) {
     if (live.signal.aborted || closing.aborted) throw cause;
-    // With no report, nothing would ever pick this run up again.
-    const error = `The server could not carry out this run: ${messageOf(cause)}`;
-    await report(
-      flowRun.id,
-      role === "proposer"
-        ? { type: "run_ended", run_id, outcome: "failed", error }
-        : { type: "run_lost", run_id, stranded: error },
-    );
+    await giveUp(report, live.job, cause);
   }
+}
+
+/** Brings a run that the server cannot finish to a person. With no report, nothing would ever pick it up again. */
+export function giveUp(report: Report, { flowRun, runId: run_id, role }: RunJob, cause: unknown) {
+  const error = `The server could not carry out this run: ${messageOf(cause)}`;
+  return report(
+    flowRun.id,
+    role === "proposer"
+      ? { type: "run_ended", run_id, outcome: "failed", error }
+      : { type: "run_lost", run_id, stranded: error },
+  );
 }
 
 async function startAndWork(execution: Execution): Promise<void> {

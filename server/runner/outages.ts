@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { Refusal } from "../errors.ts";
+import { EngineFault } from "../store/batch.ts";
 import type { Core } from "../store/core.ts";
 import type { Prisma } from "../store/database.ts";
 
@@ -15,7 +16,7 @@ export async function persistently<Result>(
     try {
       return await work();
     } catch (error) {
-      if (error instanceof Refusal || closing.aborted) throw error;
+      if (error instanceof Refusal || error instanceof EngineFault || closing.aborted) throw error;
       logger.error({ err: error }, "Could not store a run's progress; trying again");
       await setTimeout(pause, undefined, { signal: closing });
     }

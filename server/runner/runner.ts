@@ -10,7 +10,7 @@ import type { FlowRun } from "../store/flow-run.ts";
 import { withOutcomes } from "../store/read-flow-runs.ts";
 import { freeInstalled } from "../workspace/free-installed.ts";
 import { Parents } from "./children/parents.ts";
-import { executeRun } from "./execute-run.ts";
+import { executeRun, giveUp } from "./execute-run.ts";
 import { executorFor } from "./executors.ts";
 import type { RunJob } from "./jobs.ts";
 import { type Job, roleOf, standingOf } from "./jobs.ts";
@@ -186,7 +186,9 @@ export class Runner {
       this.#execute(job, () => this.#admit());
     else if (standing === "instant" && this.#admit()) {
       const outcome = computeOutcome(flow, state, stepOf(flow, state.step));
-      this.#track(this.#host.report(id, { type: "run_ended", run_id: runId, ...outcome }));
+      const { report } = this.#host;
+      const ending = report(id, { type: "run_ended", run_id: runId, ...outcome });
+      this.#track(ending.catch((cause) => giveUp(report, job, cause)));
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Actor, Input, Stamp, Started } from "../engine/events.ts";
 import { start, type Transition, transition } from "../engine/transition.ts";
+import { messageOf, Refusal } from "../errors.ts";
 import type { FlowCopy } from "./flow-copies.ts";
 import { type Commit, type FlowRun, type FlowRunIdentity, laneOf } from "./flow-run.ts";
 
@@ -16,6 +17,9 @@ export type Start = {
   key: string | null;
   reply: Reply<Commit | undefined>;
 };
+
+/** The engine threw on an input. It is pure, so the same input would fail again. */
+export class EngineFault extends Error {}
 
 /** What a flow run's inputs come to. Nobody hears of it until it is on disk. */
 export type Applied = Commit & { read: FlowRun; dispatches: Dispatch[]; replies: (() => void)[] };
@@ -46,7 +50,8 @@ export function applyDispatches(
       applied.effects.push(...next.effects);
       applied.replies.push(() => reply.resolve({ flowRun, events: next.events, effects: next.effects }));
     } catch (error) {
-      applied.replies.push(() => reply.reject(error));
+      const thrown = error instanceof Refusal ? error : new EngineFault(messageOf(error), { cause: error });
+      applied.replies.push(() => reply.reject(thrown));
     }
   }
   return applied;
