@@ -38,8 +38,8 @@ async function act(id: number, name: ActionName, fields: object, { waitId, attac
   const wait = waitId === undefined && name !== "stop" ? await openWait(id) : undefined;
   const action = { ...fields, action: name } as Action;
   const did = describeAction(action);
-  // A flow run's first wait cannot be mistaken for an earlier one.
-  if (wait && name !== "propose" && (agreesToCard(wait, action, true) || (await countWaits(id)).waits > 1))
+  // An answer means what its question makes of it. A flow run's first question cannot be mistaken for an earlier one.
+  if (wait && (agreesToCard(wait, action, true) || (name === "answer" && (await countWaits(id)).waits > 1)))
     await confirmAction(wait, did, `--wait-id ${wait.wait_id}`);
   const body = { ...fields, wait_id: waitId ?? wait?.wait_id, attachments: await upload(attach) };
   const reply = await post<FlowRunView>(`/flow-runs/${id}/${name.replace("_", "-")}`, body);

@@ -108,7 +108,7 @@ test("a command means the project of the current folder, and says which where th
   expect((await inside("list")).stdout).toMatch(/2 +shop +gate.*\n1 +blog +ask/);
 });
 
-test("an action is for the wait that it names; without one, a terminal confirms and a script is refused", async () => {
+test("an action is for the wait that it names; to allow or take without one, a terminal confirms and a script is refused", async () => {
   const server = await startServer({
     flows: {
       loop: {
@@ -168,15 +168,28 @@ test("an action is for the wait that it names; without one, a terminal confirms 
     exitCode: 1,
     stdout: expect.stringContaining("rm x"),
   });
-  expect((await atTerminal("y", "deny")).stdout).toContain("Done: deny it.");
-  await named({ cause: "run_limit" }, "more", 3);
-  await named({ cause: "budget" }, "more-budget", "--tokens", 100);
+  expect((await atTerminal("y", "allow")).stdout).toContain("Done: allow");
+  // These say all that they do, whichever card they meet.
+  expect(await at({ cause: "run_limit" }, "more", 3)).toContain("Done");
+  expect(await at({ cause: "budget" }, "more-budget", "--tokens", 100)).toContain("Done");
   await at({ cause: "failed" }, "stop");
   const actions = (await server.history(id)).filter(({ actor_id }) => actor_id);
   expect(actions.map(({ type }) => type).join(" ")).toBe(
-    "started retry propose go_to allow deny more_runs more_budget stop",
+    "started retry propose go_to allow allow more_runs more_budget stop",
   );
   expect(actions.find(({ type }) => type === "more_runs").runs).toBe(3);
+});
+
+test("a script answers a later question only if it names the wait", async () => {
+  const server = await startServer({
+    flows: { two: { steps: { a: { ask: "Test?" }, b: { ask: "Deploy?" } } } },
+  });
+  const cli = cliOf(server);
+  const id = await server.start("two");
+  expect((await cli("answer", id, "yes")).exitCode).toBe(0);
+  const { wait_id } = await server.waitAt(id, { step: "b" });
+  expect((await cli("answer", id, "yes")).stderr).toMatch(new RegExp(`Deploy\\?.*--wait-id ${wait_id}`, "s"));
+  await server.waitAt(id, { step: "b" });
 });
 
 test("an agent's text cannot send control sequences to the terminal", async () => {
