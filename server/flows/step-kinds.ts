@@ -213,3 +213,8 @@ export function accessOf(step: Step): "none" | "read" | "write" {
 export function innerSteps(step: Step): Step[] {
   return step.kind === "together" ? Object.values(step.together) : [];
 }
+
+/** Whether the step is a question, or has one inside it. */
+export function asksPerson(step: Step): boolean {
+  return [step, ...innerSteps(step)].some(({ kind }) => kind === "ask");
+}

@@ -64,3 +64,21 @@ test.for([
 ])("an edit that %s passes", ([, changes]) => {
   expect(problemsWith(changes)).toBe("");
 });
+
+test.for([
+  [{ review: { if: "false" } }, "the if of the question"],
+  [{ review: { timeout: "1s" } }, "the timeout of the question"],
+  [{ review: { allow_failures: true } }, "the allow_failures of the question"],
+  [{ build: { on_fail: "deploy" } }, "goes around"],
+])("a question inside together is guarded from %j", ([changes, problem]) => {
+  const flow = ({ build, review }) => {
+    const together = { person: { ask: "Ship?" }, lint: { run: "true" } };
+    const entries = {
+      build: { run: "true", ...build },
+      review: { together, ...review },
+      deploy: { run: "true" },
+    };
+    return checkedSource("ship", JSON.stringify({ description: "Ship", steps: entries }));
+  };
+  expect(safetyProblems(flow({}), flow(changes)).join("\n")).toContain(problem);
+});

@@ -1,6 +1,6 @@
 import { findStep } from "../../flows/find-step.ts";
 import type { Flow, Permissions, Step } from "../../flows/flow.ts";
-import { permissionLevels } from "../../flows/step-kinds.ts";
+import { asksPerson, permissionLevels } from "../../flows/step-kinds.ts";
 import { stepChanges } from "../flow-changes.ts";
 import { routesAround } from "./route-around.ts";
 
@@ -8,7 +8,7 @@ const width = (permissions: Permissions) => permissionLevels.indexOf(permissions
 
 /** No edit may take a decision away from people, or give an agent more room. */
 export function safetyProblems(before: Flow, after: Flow): string[] {
-  const asks = before.steps.filter(({ kind }) => kind === "ask");
+  const asks = before.steps.filter(asksPerson);
   const problems = [
     ...asks.flatMap((ask) => askProblems(before, after, ask)),
     ...after.steps.flatMap((step) => wideningOf(before, step) ?? []),
@@ -18,7 +18,7 @@ export function safetyProblems(before: Flow, after: Flow): string[] {
 
 function askProblems(before: Flow, after: Flow, ask: Step): string[] {
   const now = findStep(after, ask.id);
-  if (now?.kind !== "ask") return [`It removes the question at ${ask.id}.`];
+  if (!now || !asksPerson(now)) return [`It removes the question at ${ask.id}.`];
   // An empty list, a condition or a time-out asks nobody, and a new option would take whichever route is last.
   const kept = ["for_each", "options", "if", "timeout", "allow_failures"];
   const fixed = stepChanges(ask, now).filter(({ field }) => kept.includes(field));

@@ -1,6 +1,6 @@
 import type { RunEnded, RunOutcome } from "../../engine/events.ts";
 import type { Run } from "../../engine/state.ts";
-import { ownKindOf, retriesOf } from "../../engine/steps.ts";
+import { hasChildren, ownKindOf, retriesOf } from "../../engine/steps.ts";
 import type { Json, Step } from "../../flows/flow.ts";
 import { resultProblem } from "../../flows/result-checks.ts";
 import { asText } from "../../text/as-text.ts";
@@ -22,11 +22,15 @@ const structure = new Set([
   "repeatable",
 ]);
 
+/** An agent's options are no answers, and the time-outs of children are in histories that the replay does not read. */
+const isOwnWork = (step: Step, field: string) =>
+  (field === "options" && step.kind === "prompt") || (field === "timeout" && hasChildren(step));
+
 /** Says so where the recorded outcome of a step stands in for work that the new version does differently. */
 export function noteUntested(findings: Findings, old: Step, step: Step): void {
   const fields = stepChanges(old, step)
     .map(({ field }) => (field === "run" ? "command" : field))
-    .filter((field) => !structure.has(field) || (field === "options" && step.kind === "prompt"));
+    .filter((field) => !structure.has(field) || isOwnWork(step, field));
   if (gateCommands(step).some((command) => !gateCommands(old).includes(command))) fields.push("gate command");
   if (fields.length === 0) return;
   const names = new Intl.ListFormat("en").format(fields);

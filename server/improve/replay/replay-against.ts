@@ -7,6 +7,7 @@ import { argumentsFor } from "../../flow-runs/past-arguments.ts";
 import { bindArguments } from "../../flows/bind-arguments.ts";
 import { findStep } from "../../flows/find-step.ts";
 import type { Flow } from "../../flows/flow.ts";
+import { asksPerson } from "../../flows/step-kinds.ts";
 import { applyBudget, type Course, compareRoutes, compareWaits, courseOf } from "./compare.ts";
 import { type Caveat, type Difference, Findings } from "./findings.ts";
 import { Playback, type Recorded } from "./playback.ts";
@@ -59,8 +60,11 @@ export function replayAgainst(whole: Recorded, flow: Flow): Replay {
   const worse = was.status === "done" && (stuck || endsBadly || now.waits.length > was.waits.length);
   const { differences, caveats } = findings;
   const skipped = recorded.flow.steps.filter(
-    ({ id, kind }) =>
-      kind === "ask" && now.status === "done" && was.route.includes(id) && !now.route.includes(id),
+    (step) =>
+      asksPerson(step) &&
+      now.status === "done" &&
+      was.route.includes(step.id) &&
+      !now.route.includes(step.id),
   );
   return {
     verdict: worse ? "worse" : differences.length > 0 ? "differs" : complete ? "same" : "unknown",
