@@ -17,7 +17,7 @@ export function chatChannel(core: Core): Channel<Reply> {
       return serviceNames.flatMap((id) => {
         const group = chat && services[id].open(chat);
         const wants = group?.edit
-          ? (["wait", "proposal", "settled"] as const)
+          ? (["wait", "proposal", "reworded", "settled"] as const)
           : (["wait", "proposal"] as const);
         return group ? { id, label: services[id].label, wants } : [];
       });

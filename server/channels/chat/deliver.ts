@@ -53,7 +53,13 @@ export async function deliver(core: Core, delivery: Delivery<Reply>): Promise<"s
   const head = await core.flowRuns.head(message.flow_run_id);
   const { wait } = head.state;
   const proposal = wait?.proposal?.run_id;
-  if (wait?.id !== message.wait_id || (posted && posted.proposal === proposal)) return "skipped";
+  if (wait?.id !== message.wait_id) return "skipped";
+  const question = quotedLines(wait.question, 600);
+  const isNews =
+    message.type === "reworded"
+      ? posted?.id && posted.question !== question
+      : !posted || posted.proposal !== proposal;
+  if (!isNews) return "skipped";
   const card = await waitCard(core, head, wait, maxLength);
   let id = posted?.id;
   if (!posted) id = await group.post(fitted(card), signal);
@@ -66,8 +72,6 @@ export async function deliver(core: Core, delivery: Delivery<Reply>): Promise<"s
     ];
     await group.post(fitted({ text: lines.join("\n"), link: card.link }), signal);
   }
-  await delivery.remember(
-    JSON.stringify({ id, proposal, question: quotedLines(wait.question, 600) } satisfies Posted),
-  );
+  await delivery.remember(JSON.stringify({ id, proposal, question } satisfies Posted));
   return "sent";
 }

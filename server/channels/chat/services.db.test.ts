@@ -209,3 +209,17 @@ test("a Slack card that escaping makes too long is still updated", async () => {
   await chat.act(id, "propose");
   await expect.poll(() => chat.group.messages[0].text).toContain("Proposal: answer “ship”");
 });
+
+test("a shared budget's card keeps its figures up to date", async () => {
+  const chat = await startChat("telegram", {
+    flows: { work: { steps: { work: { prompt: "Work" } } } },
+    script: [{ do: [{ usage: { usd: 2 } }, { report: { result: "" } }] }],
+  });
+  await chat.until(await chat.start("work"), { status: "done" });
+  await chat.prisma.project.updateMany({ data: { budget: JSON.stringify({ usd: 1 }) } });
+  await chat.open("work", undefined, { cause: "budget" });
+  await chat.start("work");
+  await expect
+    .poll(() => chat.group.messages)
+    .toMatchObject([{ text: expect.stringContaining("1 more flow run") }]);
+});

@@ -9,6 +9,8 @@ type WaitOpened = { wait_id: number; cause: Cause; step: string; question: strin
 type News =
   | ({ type: "wait" | "reminder" } & WaitOpened)
   | { type: "proposal"; wait_id: number; run_id: number; text: string; action: string }
+  /** The card's text is different now, as when a budget's figures have moved. */
+  | { type: "reworded"; wait_id: number }
   /** `action` is null where the wait went away by itself. `run_id` is the proposal's, if one was taken. */
   | { type: "settled"; wait_id: number; by: string; action: Action | null; run_id: number | null }
   | { type: "ended"; status: Status };
@@ -32,7 +34,7 @@ function actionIn(event: HistoryEvent & ActionInput): Action {
   return { action: type, ...fields, ...(type === "go_to" && { step }) } as Action;
 }
 
-function newsOf({ state: { settled } }: FlowRun, event: HistoryEvent): News | undefined {
+function newsOf({ state: { settled, wait } }: FlowRun, event: HistoryEvent): News | undefined {
   if (event.type === "wait") {
     const { type, wait_id, cause, step, question, options } = event;
     return { type, wait_id, cause, step, question, options };
@@ -41,6 +43,7 @@ function newsOf({ state: { settled } }: FlowRun, event: HistoryEvent): News | un
     const { type, wait_id, run_id, proposal: text, action } = event;
     return { type, wait_id, run_id, text, action };
   }
+  if (event.type === "budget_changed" && event.card && wait) return { type: "reworded", wait_id: wait.id };
   if (event.type === "ended") return { type: "ended", status: event.status };
   // A stop need not name the wait that it closes, and a withdrawn request names none.
   const closed = settled?.seq === event.seq ? settled.wait : undefined;
