@@ -222,6 +222,14 @@ describe("warnings", () => {
     expect(warningsOf(`  ${steps}`)).toEqual([]);
   });
 
+  test.each([
+    ["a: {for_each: [3.9, 3.10], run: x}", "3.10 is read as the number 3.1"],
+    ["a: {set: {code: 007}}", "007 is read as the number 7"],
+    ["a: {flow: ship}\nmodel: opus", "own prompt steps"],
+  ])("%j does not do what it says", (steps, advice) => {
+    expect(warningsOf(`  ${steps}`)).toEqual([expect.stringContaining(advice)]);
+  });
+
   test("a step that no route leads to is named, unless the Orchestrator could choose it", () => {
     const rest = "  b: {run: x}\n  c: {run: x}";
     expect(warningsOf(`  a: {run: x, next: c}\n${rest}`)).toEqual(['5:3 no route leads to step "b"']);

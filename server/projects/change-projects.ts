@@ -13,6 +13,7 @@ import { clearRaise } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
 import { counted } from "../text/counted.ts";
 import { findRepository } from "../workspace/find-repository.ts";
+import { setUpOutsideGit } from "../workspace/set-up.ts";
 import { accessOf } from "./project-access.ts";
 import { addProject, dailyBudget, freeName, type Project, realFolder } from "./projects.ts";
 import { activeTriggers, pauseTriggers } from "./triggers.ts";
@@ -145,10 +146,7 @@ export async function removeProject(store: Store, actor: AuditActor, { id, name,
 
 async function requireGit(store: Store, path: string): Promise<void> {
   if (await findRepository(store, path)) return;
-  throw new Refusal(
-    "invalid",
-    `A set-up command prepares a new worktree, so it would never run in ${path}, which is not a git repository. Run \`git init\` there, or make the command the first step of your flows.`,
-  );
+  throw new Refusal("invalid", setUpOutsideGit(path));
 }
 
 /** A removed project gives its name up. */

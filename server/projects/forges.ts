@@ -7,6 +7,7 @@ import { readOrigin } from "../forges/origin.ts";
 import { updateSettings } from "../settings/read-settings.ts";
 import type { Store } from "../store/store.ts";
 import { findRepository } from "../workspace/find-repository.ts";
+import { setUpOutsideGit } from "../workspace/set-up.ts";
 import { listProjects, type Project } from "./projects.ts";
 
 /** The forges in the settings, without their tokens. */
@@ -41,12 +42,13 @@ export async function forgeOf(store: Store, { name, path }: Project): Promise<Fo
   );
 }
 
-async function describeOrigin(store: Store, { id, path }: Project) {
+async function describeOrigin(store: Store, { id, path, setup }: Project) {
   const plain = { project_id: id, problem: null, git: false, origin: null };
   if (!existsSync(path)) return { ...plain, problem: "The folder is missing on this server." };
   const forges = store.settings().forges;
   try {
     const found = await findRepository(store, path);
+    if (!found && setup) return { ...plain, problem: setUpOutsideGit(path) };
     const origin = found?.origin ? await readOrigin(found.origin) : null;
     if (!origin) return { ...plain, git: found !== null };
     const { host, repository } = origin;

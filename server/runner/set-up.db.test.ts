@@ -38,3 +38,15 @@ test("set-up holds no slot and is its own row, and a permission counts against i
   expect(items[0]).toEqual({ step: "work", signal: "waiting", leverage: 1.5 });
   expect(items).toContainEqual({ step: "(set-up)", signal: "duration", leverage: expect.any(Number) });
 });
+
+test("a set-up command that is stored for a folder outside git is shown as never running", async () => {
+  const server = await startServer({ flows: { work: { steps: { work: { run: "true" } } } } });
+  await server.app.db.prisma.project.updateMany({ data: { setup: "npm ci" } });
+  expect((await server.api("/forges")).projects).toMatchObject([
+    { problem: expect.stringContaining("never runs") },
+  ]);
+  const id = await server.start("work");
+  await server.until(id, { status: "done" });
+  const [{ run_id }] = await server.history(id, "run_started");
+  expect(JSON.stringify(await server.api(`/flow-runs/${id}/runs/${run_id}/log`))).toContain("never runs");
+});

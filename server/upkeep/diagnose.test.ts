@@ -27,6 +27,15 @@ test("doctor passes a machine that is ready, shows no secret, and makes no datab
   expect(readdirSync(site.dataDir)).toEqual(["config.yaml"]);
 });
 
+test("doctor fails a model that a built-in agent hides, and an interpreter that does not exist", async () => {
+  const settings = { models: { Gemini: models.local }, chat: { interpreter: "nobody" } };
+  const site = writeSite({ dataDir: tempFolder(), projectDir: tempFolder() }, { settings });
+  expect(problemsIn(await runOn(site, "doctor", "--json"))).toEqual({
+    Model: expect.stringContaining("never used"),
+    Interpreter: expect.stringContaining('no agent "nobody"'),
+  });
+});
+
 test("doctor names every problem at once, each with its cure", async () => {
   const dataDir = tempFolder();
   writeFileSync(

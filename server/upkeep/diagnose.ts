@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { type AgentStatus, agentStatus } from "../agents/agent-status.ts";
-import { type AgentSetup, chooseAgent, defaultAgentName } from "../agents/list-agents.ts";
+import { type AgentSetup, chooseAgent, defaultAgentName, listAgents } from "../agents/list-agents.ts";
 import { messageOf } from "../errors.ts";
 import { boundaryOf } from "../processes/boundary.ts";
 import { checkBoundary } from "../processes/check-boundary.ts";
@@ -42,7 +42,7 @@ export async function diagnose(
     const problem = follows ? null : (whyNot(store, role, name) ?? signIn);
     return { role, name: label, found: name ?? "none", problem };
   });
-  const checks = [sandbox, git, database, file];
+  const checks = [sandbox, git, database, file, ...unusableNames(store)];
   return {
     ok: [...chosen, ...checks].every(({ problem }) => problem === null),
     agents,
@@ -76,6 +76,21 @@ export function whyNot(
   } catch (error) {
     return messageOf(error);
   }
+}
+
+/** Names in the settings that are valid, but can have no effect. */
+function unusableNames(setup: AgentSetup): Check[] {
+  const { models, chat } = setup.settings();
+  const usable = listAgents(setup).flatMap(({ kind, name }) => (kind === "model" ? name : []));
+  const hidden = Object.keys(models)
+    .filter((name) => !usable.includes(name))
+    .map((name) => ({
+      name: "Model",
+      found: name,
+      problem: `"${name}" is the name of a built-in agent, so this model is never used. Rename it under \`models\` in config.yaml.`,
+    }));
+  const problem = chat.interpreter && whyNot(setup, "proposer", chat.interpreter);
+  return problem ? [...hidden, { name: "Interpreter", found: chat.interpreter ?? "", problem }] : hidden;
 }
 
 async function checkSandbox(store: { settings(): Settings }, dataDir: string): Promise<Check> {

@@ -9,7 +9,7 @@ import { inheritWorkspace } from "./inherit-workspace.ts";
 import { noteLeftBehind } from "./left-behind.ts";
 import { moveWorktree } from "./move-worktree.ts";
 import { readFiles } from "./read-files.ts";
-import { setUp } from "./set-up.ts";
+import { setUp, setUpOutsideGit } from "./set-up.ts";
 import { setUpFilesOf } from "./set-up-files.ts";
 import { type StepFiles, stepFiles } from "./step-files.ts";
 import {
@@ -58,6 +58,8 @@ export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<
       await (request.project.setup && request.aroundSetUp ? request.aroundSetUp(run) : run());
       await updateWorkspace(store, flowRunId, { stage: "ready" });
     }
+    if (!stored && !isInGit(workspace) && request.project.setup)
+      request.log({ type: "note", text: `${setUpOutsideGit(workspace.path)}\n` });
     if (!stored && isWorktree(workspace) && !request.skipSetUp) request.onReady?.();
     const { path, kind, branch } = workspace;
     return {

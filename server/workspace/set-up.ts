@@ -8,6 +8,9 @@ import { stepFiles } from "./step-files.ts";
 import type { GitWorkspace } from "./workspace.ts";
 import type { WorkspaceRequest } from "./workspace-request.ts";
 
+export const setUpOutsideGit = (path: string) =>
+  `A set-up command prepares a new worktree, so it never runs in ${path}, which is not a git repository. Run \`git init\` there, or make the command the first step of your flows.`;
+
 /** Runs the project's set-up command in a worktree that has just been checked out. */
 export async function setUp(
   store: Store,

@@ -1,6 +1,7 @@
 import type { Flow, Step } from "../flow.ts";
 import { bareExpression } from "../liquid.ts";
 import { isResultRead } from "../reads-result.ts";
+import { innerSteps } from "../step-kinds.ts";
 import type { Report } from "../yaml/problem.ts";
 
 /** Warns of what is valid, but goes on when its writer most likely meant it to stop. */
@@ -11,6 +12,12 @@ export function warnOfLikelySlips(flow: Flow, warn: Report): void {
     const step = typeof expression === "string" ? byResult.get(bareExpression(expression)) : undefined;
     return step && givesText(step) ? step : undefined;
   };
+  const hasPrompt = flow.steps.some((step) =>
+    [step, ...innerSteps(step)].some(({ kind }) => kind === "prompt"),
+  );
+  for (const key of ["model", "options"] as const)
+    if (flow[key] && !hasPrompt)
+      warn([key], `"${key}" is for this flow's own prompt steps, and it has none`, "key");
   for (const step of flow.steps) {
     const path = ["steps", step.id];
     for (const [index, { when }] of step.next.entries()) {

@@ -117,6 +117,14 @@ export class YamlFile {
       this.#add(start(node), `${quote(source)} cannot be kept exactly as a number; put it in quotes`);
       return 1;
     }
+    // Such as the version 3.10, or the code 007.
+    if (!wanted && /^(0\d+|\d+\.\d+0)$/.test(source))
+      this.warnings.push(
+        this.#problem(
+          start(node),
+          `${source} is read as the number ${value}; to keep it as typed, put it in quotes`,
+        ),
+      );
     return value;
   }
 
