@@ -7,11 +7,11 @@ const OPTIONS =
 const WRITER = { before: " ( trap '[ $? != 141 ] || exit 0' EXIT; ( ", after: " ) )" };
 /**
  * Python, Node and xargs meet a closed pipe with an error of their own, not with 141. So after a reader has passed,
- * this reads on for a second or 256 KB. A writer that ends by then keeps its status. One that goes on writing is
+ * this reads on for a second or 64 KB. A writer that ends by then keeps its status. One that goes on writing is
  * about to be cut off, so this exits with 141, which `pipefail` puts in place of the writer's status.
  */
 const READER = {
-  before: `( trap '[ $? != 0 ] || { _more=; LC_ALL=C IFS= read -r -t 1 -N 262144 _more 2>/dev/null || { [ $? -gt 128 ] && [ -n "$_more" ]; } || exit 0; exit 141; }' EXIT; ( `,
+  before: `( trap '[ $? != 0 ] || { _more=; LC_ALL=C IFS= read -r -t 1 -N 65536 _more 2>/dev/null || { [ $? -gt 128 ] && [ -n "$_more" ]; } || exit 0; exit 141; }' EXIT; ( `,
   after: " ) )",
 };
 const MAY_LEAVE_EARLY = /^(\S*\/)?(head|[ef]?grep|rg|sed|[gm]?awk|read|dd|cmp)$/;
