@@ -34,6 +34,7 @@ export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: s
         <TryNowButton flowRunId={id} className="relative self-start text-xs!" />
       )}
       {run?.paused_above && <p>Paused with its parent.</p>}
+      {run?.no_worker && <p className="text-warning wrap-anywhere">{run.no_worker}</p>}
       {run?.held && <p>Waits for a shared budget. Its card is on another flow run.</p>}
       <div className="flex items-center gap-1.5">
         {ended ? (

@@ -9,6 +9,7 @@ import { type FlowRun, type FlowRunHead, laneOf } from "../store/flow-run.ts";
 import { type Cost, costIn, ledgerKeys, readLedgers } from "../store/ledger.ts";
 import { backlogViews } from "./backlog/backlog-view.ts";
 import { followUpsOf } from "./follow-ups.ts";
+import { missingWorkers } from "./missing-workers.ts";
 import { noWork, workViews } from "./work-view.ts";
 
 const iso = (ms: number) => new Date(ms).toISOString();
@@ -64,13 +65,14 @@ async function readRelated(core: Core, heads: FlowRunHead[]) {
     followUps: await followUpsOf(core, ended),
     backlog: await backlogViews(core, heads),
     work: await workViews(core, heads),
+    noWorker: await missingWorkers(core, heads),
   };
 }
 
 function summaryView(
   head: FlowRunHead,
   cost: Cost,
-  { followUps, backlog, work }: Awaited<ReturnType<typeof readRelated>>,
+  { followUps, backlog, work, noWorker }: Awaited<ReturnType<typeof readRelated>>,
 ) {
   const { state, flow } = head;
   const { run, wait } = state;
@@ -106,6 +108,8 @@ function summaryView(
       setting_up: run.settingUp === true,
       /** It waits for a budget whose card another flow run has. */
       held: run.held !== undefined && !wait,
+      /** Why it stays queued, where no worker can take it. */
+      no_worker: noWorker.get(head.id) ?? null,
       /** A flow run above it is paused. */
       paused_above: state.pausedAbove === true,
       /** What it waits for outside: the forge, its turn to merge, or a prerequisite's merge. */

@@ -34,6 +34,7 @@ export function History({ flowRun, onReview }: Props) {
   function standingOf(run: Run): string {
     if (!isLive(run)) return isNewest ? "was cut short" : "started";
     if (current?.setting_up) return "waits for the project’s set-up";
+    if (current?.no_worker) return "waits for a worker";
     if (current?.held) return "waits for a shared budget";
     if (lane === "queued") return current?.paused ? "goes on after the pause" : "is queued";
     return needs_you && run.role !== "proposer" ? "is waiting" : "is running";

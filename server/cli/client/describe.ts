@@ -23,6 +23,7 @@ export function describeStatus(flowRun: FlowRunSummary): string {
   if (run?.held)
     return `${nameOf(flowRun)} waits at ${step} for a shared budget, whose card another flow run has`;
   if (run?.setting_up) return `${nameOf(flowRun)} is setting up its workspace`;
+  if (run?.no_worker) return `${nameOf(flowRun)} is queued at ${step}. ${run.no_worker}`;
   if (lane === "queued") return `${nameOf(flowRun)} is queued at ${step}`;
   if (status === "running") return `${nameOf(flowRun)} is running ${step}`;
   return `${nameOf(flowRun)} has ended as ${status}`;

@@ -1,8 +1,9 @@
+import { hasLabels } from "../../flow-runs/missing-workers.ts";
 import type { Core } from "../../store/core.ts";
 import type { SqlTransaction } from "../../store/database.ts";
 import type { QueueConsumer } from "../queue.ts";
 import { announce, type JobQueues, projectIdOf, projectQueue, URGENT, workerQueue } from "./job-queues.ts";
-import { hasLabels, type Membership } from "./membership.ts";
+import type { Membership } from "./membership.ts";
 import { place } from "./place.ts";
 
 const OWN_AT_ONCE = 200;

@@ -87,6 +87,7 @@ test("work that cannot be recovered becomes a card, whose Retry goes on when the
   });
   await server.act(id, "retry");
   await expect.poll(() => server.app.db.prisma.$queryRaw`SELECT id FROM pgboss.job`).toEqual([]);
+  expect((await server.get(id)).run.no_worker).toContain("the worker far, which is not running");
   await comeBack();
   await server.until(id, { status: "done", result: "work" });
   expect(await server.history(id, "wait")).toHaveLength(2);

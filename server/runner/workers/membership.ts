@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
+import { hasLabels } from "../../flow-runs/missing-workers.ts";
 import type { Core } from "../../store/core.ts";
 import type { Worker } from "../../store/generated/sqlite/client.ts";
 import type { PgBoss } from "../../store/postgres/open-boss.ts";
@@ -106,10 +107,4 @@ export class Membership {
   releaseSeat(): void {
     this.#seat?.release();
   }
-}
-
-/** Both lists are JSON, as they are stored. */
-export function hasLabels(worker: { labels: string }, wanted: string | null | undefined): boolean {
-  const has: string[] = JSON.parse(worker.labels);
-  return (JSON.parse(wanted ?? "[]") as string[]).every((label) => has.includes(label));
 }

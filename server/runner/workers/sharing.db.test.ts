@@ -161,6 +161,7 @@ test("a project's flow runs go only to a worker that has its labels and is not d
     (await change(server, "PATCH", `/workers/${big.id}`, { draining: true })).body.projects[0].workers,
   ).toEqual([]);
   const id = await server.start("work");
+  expect((await server.get(id)).run.no_worker).toMatch(/^No worker can take it.* the label gpu\.$/);
   const local = items.find(({ name }) => name !== "big");
   await change(server, "PATCH", `/workers/${local.id}`, { labels: ["gpu"] });
   await server.until(id, { status: "done" });

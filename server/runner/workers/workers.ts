@@ -1,8 +1,8 @@
 import { Refusal } from "../../errors.ts";
+import { takesProject } from "../../flow-runs/missing-workers.ts";
 import { findProject, listProjects } from "../../projects/projects.ts";
 import type { Core } from "../../store/core.ts";
 import { IS_OPEN } from "../../store/flow-run.ts";
-import { hasLabels } from "./membership.ts";
 
 export type WorkerChange = { labels?: string[]; concurrency?: number | null; draining?: boolean };
 
@@ -38,13 +38,7 @@ export async function listWorkers(core: Core) {
     })),
     projects: projects.map(({ id, name }) => {
       const labels = wanted.find(({ projectId }) => projectId === id)?.labels ?? "[]";
-      const takers = workers.filter(
-        (worker) =>
-          worker.state === "live" &&
-          !worker.draining &&
-          hasLabels(worker, labels) &&
-          JSON.parse(worker.projects).includes(id),
-      );
+      const takers = workers.filter((worker) => takesProject(worker, id, labels));
       return {
         id,
         name,
