@@ -87,7 +87,8 @@ function wrapsOf({ commands, end }: Pipeline, script: string): (Span & typeof WR
 
 /** The argument of `eval` or `trap` that the shell runs as a script. */
 function scriptArgument({ name, args }: Command): Word | undefined {
-  return name?.text === "trap" || (name?.text === "eval" && args.length === 1) ? args[0] : undefined;
+  const runsIt = name?.text === "trap" || (name?.text === "eval" && args.length === 1);
+  return runsIt && args[0]?.type === "Word" ? args[0] : undefined;
 }
 
 function replacementOf({ text, value }: Word, replaceEvalOf?: (name: string) => string | undefined) {

@@ -26,7 +26,7 @@ function eventOf(core: Core, message: Notice | Test) {
   const { type, at, ...fields } = message;
   const link = "flow_run_id" in fields && { url: flowRunUrl(core, fields.flow_run_id) };
   return {
-    type: type === "test" || type === "reminder" ? type : eventTypes[type],
+    type: type === "test" || type === "reminder" || type === "reworded" ? type : eventTypes[type],
     timestamp: new Date(at).toISOString(),
     data: { ...fields, ...link },
   };
