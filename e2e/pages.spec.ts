@@ -95,6 +95,7 @@ test("a viewer can open every page, and is told which are for admins", async ({ 
     "audit",
     "chat",
     "deliveries",
+    "disk",
     "flows/gate/edit",
     "flows/new",
     "webhooks",

@@ -32,5 +32,32 @@ for (const device of [desktop, phone]) {
       expect(await server.api("/flow-runs/1/workspace")).toMatchObject({ base_branch: "release" });
       expect(sh("git diff --name-only release needs-you/1")).toBe("notes\n");
     });
+
+    test("an admin sees what a project takes, and cleans up", async ({ page, serve }) => {
+      const server = await serve({
+        git: true,
+        flows: { work: { steps: { work: { run: "seq 400000 > numbers" } } } },
+      });
+      const { id } = await server.api("/flow-runs", { flow: "work" });
+      await expect.poll(async () => (await server.api(`/flow-runs/${id}`)).status).toBe("done");
+
+      await page.goto(`${server.url}/settings/disk`);
+      const row = page.getByRole("list", { name: "Disk use" }).getByRole("listitem");
+      await expect(row).toContainText(/Ended flow runs\d\.\d MB/);
+      await page.getByRole("button", { name: "Clean up" }).click();
+      await expect(
+        page.getByText(/^Freed \d\.\d MB\. Removed the worktrees of 1 ended flow run\.$/),
+      ).toBeVisible();
+      await expect(row).toContainText("Ended flow runs0 KB");
+      await expectAccessible(page);
+      await screenshot(page, "disk");
+
+      await page.goto(`${server.url}/settings/projects`);
+      await page.getByRole("button", { name: "Edit: shop" }).click();
+      await page.getByLabel("Run it when each flow run starts").check();
+      await screenshot(page, "set-up-every-time");
+      await page.getByRole("button", { name: "Save" }).click();
+      await expect.poll(async () => (await server.api("/projects")).items[0].setup_every_time).toBe(true);
+    });
   });
 }

@@ -16,19 +16,18 @@ const BURST = 10;
 const SPARES_LIMIT_MS = 300_000;
 
 const now = { run: "echo $EPOCHREALTIME" };
-const further = Object.fromEntries(
-  Array.from({ length: STEPS - 1 }, (_, index) => [`s${index}`, { run: "true" }]),
-);
+const repeated = (run) => ({
+  steps: {
+    first: now,
+    ...Object.fromEntries(Array.from({ length: STEPS - 1 }, (_, index) => [`s${index}`, { run }])),
+    last: now,
+    both: { run: "cat", stdin: "{{ steps.first.result }} {{ steps.last.result }}" },
+  },
+});
 const flows = {
   one: { steps: { first: now } },
-  many: {
-    steps: {
-      first: now,
-      ...further,
-      last: now,
-      both: { set: "{{ steps.first.result }} {{ steps.last.result }}" },
-    },
-  },
+  reading: repeated("true"),
+  writing: repeated("echo more >> notes.txt"),
 };
 
 const git = (cwd, ...args) =>
@@ -122,10 +121,10 @@ async function measure({ name, fill, setup, most, spares }, { scratch, repeat })
       git(site.projectDir, "status");
       execFileSync("bwrap", bubblewrapProbe());
     });
-  async function furtherStep() {
-    const [first, last] = (await resultOf("many")).split(" ");
+  const furtherStep = (flow) => async () => {
+    const [first, last] = (await resultOf(flow)).split(" ");
     return ((last - first) * 1000) / STEPS;
-  }
+  };
   const burst = async () =>
     Math.max(...(await Promise.all(Array.from({ length: BURST }, untilFirstCommand))));
   const rested = (sample) => untilRested().then(sample);
@@ -140,10 +139,15 @@ async function measure({ name, fill, setup, most, spares }, { scratch, repeat })
   setProject("--setup-every-time");
   if (ready)
     rows[`${name}: ms for ten set-ups, and for ten starts, at once`] = growth([await burst(), ready], 0.33);
-  const steps = await inTurns([bareStep, furtherStep], (sample) => sample(), {
-    samples: Math.ceil(repeat / 2),
-  });
-  rows[`${name}: ms for git status and a sandbox, and for a further step`] = growth(steps, 3);
+  const [bare, reading, writing] = await inTurns(
+    [bareStep, furtherStep("reading"), furtherStep("writing")],
+    (sample) => sample(),
+    {
+      samples: Math.ceil(repeat / 2),
+    },
+  );
+  rows[`${name}: ms for git status and a sandbox, and for a further step`] = growth([bare, reading], 3);
+  rows[`${name}: the same, for a step that changes a file`] = growth([bare, writing], 3);
   return rows;
 }
 

@@ -1,14 +1,17 @@
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { git, sh, writeFiles } from "../../test/git.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { git, sh, tempFolder, writeFiles } from "../../test/git.ts";
 import { runProgram } from "../../test/serve.ts";
 import { startServer } from "../../test/server.ts";
 import { listSpares, removeAbandonedSpares } from "../workspace/spares/spares.ts";
+import { SpareKeeper } from "./keep-spares.ts";
 
-async function shopWith(setup: string, flows: object, spare_worktrees = 1) {
+async function shopWith(setup: string, flows: object, spare_worktrees = 1, hosts = []) {
   const files = { ".gitignore": ".env\nnode_modules/\ndist/\n", lockfile: "one\n" };
-  const server = await startServer({ git: true, files, flows, settings: { spare_worktrees } });
+  const server = await startServer({ git: true, files, flows, hosts, settings: { spare_worktrees } });
   writeFiles(server.projectDir, { ".env": "KEY=first\n", "node_modules/left/lib/index.js": "old\n" });
   const set = (data) => server.app.db.prisma.project.updateMany({ data });
   await set({ setup });
@@ -107,3 +110,24 @@ test("clean frees spares and saved worktrees, and keeps what is on no branch", a
   expect(readdirSync(join(shop.dataDir, "worktrees"))).toEqual([left[1]]);
   expect(readdirSync(join(shop.dataDir, "spares"))).toEqual([]);
 }, 120_000);
+
+test("a set-up that calls a local service, or writes outside its worktree, is not run ahead of time", async () => {
+  const database = createServer((socket) => socket.end("ok\n")).listen(0, "127.0.0.1");
+  await once(database, "listening");
+  const { port } = database.address();
+  const used = vi.spyOn(SpareKeeper.prototype, "used").mockImplementation(() => {});
+  onTestFinished(() => {
+    database.close();
+    used.mockRestore();
+  });
+  const shop = await shopWith("", { work: { steps: { work: { run: "true" } } } }, 1, [`127.0.0.1:${port}`]);
+  for (const [setup, calls] of [
+    [`read -r reply < /dev/tcp/127.0.0.1/${port}`, 0],
+    [`echo ran >> ${tempFolder()}/count`, 0],
+    ["mkdir node_modules", 1],
+  ]) {
+    await shop.set({ setup });
+    await shop.run("work");
+    expect(used).toHaveBeenCalledTimes(calls);
+  }
+});

@@ -42,7 +42,7 @@ export async function claimSpare(
   const spares = listSpares(store, projectPath).filter(({ commit }) => commit === wanted.commit);
   if (spares.length === 0) return undefined;
   const fresh = await freshSpares(store, spares, wanted.commit, await readInputs());
-  const spare = fresh.findLast((each) => isIntact(each) && takeSpare(store, each));
+  const spare = fresh.find((each) => isIntact(each) && takeSpare(store, each));
   if (!spare) return undefined;
 
   const gitDir = join(spare.root, ".git");

@@ -65,6 +65,8 @@ export function offerSpare(store: Store, spare: Spare): void {
 export function takeSpare(store: Store, { root }: Spare): boolean {
   const folder = recordFolder(store, root);
   try {
+    // First, so that it never looks abandoned.
+    writeFileSync(join(folder, OWNER), String(process.pid));
     renameSync(join(folder, READY), join(folder, "taken"));
   } catch {
     return false;

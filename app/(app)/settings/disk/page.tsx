@@ -28,9 +28,11 @@ export default function DiskPage() {
   return (
     <>
       <PageHeader title="Disk" description={`What each project takes in the server’s data folder.${free}`}>
-        <Button variant="primary" busy={clean.isPending} onClick={() => clean.mutate({})}>
-          Clean up
-        </Button>
+        {disk.data && (
+          <Button variant="primary" busy={clean.isPending} onClick={() => clean.mutate({})}>
+            Clean up
+          </Button>
+        )}
       </PageHeader>
       <SettingsList label="Disk use" query={disk} empty={{ icon: <HardDrive />, title: "No projects yet" }}>
         {(use) => <ProjectUse key={use.project_id} use={use} />}
