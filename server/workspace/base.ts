@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { messageOf, Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { oneLine } from "../text/shorten.ts";
+import { cacheByFiles } from "./file-stamps.ts";
 import type { Repository } from "./find-repository.ts";
 import { gitScript, isAncestor } from "./git.ts";
 import type { ProjectRefs } from "./mirror.ts";
@@ -55,6 +57,7 @@ export async function likelyBase(store: Store, repository: Repository & { head: 
 type Upstream = { name?: string; commit?: string; problem?: string };
 
 const fetches = new Map<string, Promise<Upstream>>();
+const upstreams = cacheByFiles<string>(10 * 60_000);
 
 /** Updates a branch's remote-tracking branch, and nothing else. Callers that come together share one fetch. */
 export function fetchUpstream(store: Store, project: { gitDir: string }, branch: string): Promise<Upstream> {
@@ -67,7 +70,13 @@ export function fetchUpstream(store: Store, project: { gitDir: string }, branch:
 async function fetchNow(store: Store, project: { gitDir: string }, branch: string): Promise<Upstream> {
   const place = inProject(store, project);
   const list = `git for-each-ref --format='%(upstream) %(upstream:short) %(upstream:remotename) %(upstream:remoteref)' "refs/heads/$1"`;
-  const [ref = "", name, remote = "", remoteRef = ""] = (await gitScript(place, list, branch)).split(" ");
+  const files = () => [join(project.gitDir, "config"), join(project.gitDir, "refs/heads", branch)];
+  const upstream = await upstreams(
+    `${project.gitDir} ${branch}`,
+    () => gitScript(place, list, branch),
+    files,
+  );
+  const [ref = "", name, remote = "", remoteRef = ""] = upstream.split(" ");
   if (!ref.startsWith("refs/remotes/")) return {};
   const fetch = `git fetch --quiet --no-tags --no-write-fetch-head --no-recurse-submodules -- "$1" "+$2:$3"`;
   const signal = AbortSignal.timeout(FETCH_LIMIT_MS);

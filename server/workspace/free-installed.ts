@@ -2,6 +2,7 @@ import type { Store } from "../store/store.ts";
 import { withWorkspace } from "./find-work.ts";
 import { gitScript } from "./git.ts";
 import { ignoredOutput } from "./ignored-files.ts";
+import { inTurn } from "./in-turn.ts";
 import { setUpFilesOf } from "./set-up-files.ts";
 import { pathList, type Status, statOf } from "./status.ts";
 import { inFiles, isPresent, isWorktree, updateWorkspace } from "./workspace.ts";
@@ -13,7 +14,12 @@ const remove = `xargs -0 git --literal-pathspecs clean --quiet --force -d -x --`
  * Removes the folders that the set-up command made in a worktree whose flow run has ended, except those in which a
  * step has left output. If the worktree is needed again, its set-up runs again.
  */
-export async function freeInstalled(store: Store, flowRunId: number): Promise<void> {
+export function freeInstalled(store: Store, flowRunId: number): Promise<void> {
+  // One at a time, which leaves the disk to flow runs that are at work.
+  return inTurn(`free ${store.dataDir}`, () => free(store, flowRunId));
+}
+
+async function free(store: Store, flowRunId: number): Promise<void> {
   await withWorkspace(store, flowRunId, async (worktree) => {
     const files = setUpFilesOf(worktree);
     const { stage, root, saveProblem } = worktree;

@@ -1,8 +1,10 @@
 import { basename } from "node:path";
 import type { Store } from "../store/store.ts";
 import { shorten } from "../text/shorten.ts";
+import { untilAborted } from "../until-aborted.ts";
 import { gitScript } from "./git.ts";
 import { ignoredOutput } from "./ignored-files.ts";
+import { inSharedTurn } from "./in-turn.ts";
 import { named, readStatus, statusCommand } from "./status.ts";
 import { findWorkspace, inFiles, isInGit, isPresent } from "./workspace.ts";
 import type { WorkspaceRequest } from "./workspace-request.ts";
@@ -28,7 +30,9 @@ export async function noteLeftBehind(store: Store, request: WorkspaceRequest): P
   const note = (text: string) => log({ type: "note", text: `${text}\n` });
   if (from) return from.commit && !from.ownChangesOnly ? noteIgnored(store, from.flowRunId, note) : undefined;
 
-  const { changed, ignored } = await findUncommitted(store, project.path, signal);
+  const { changed, ignored } = await untilAborted(signal, () =>
+    inSharedTurn(`left behind ${project.path}`, "", () => findUncommitted(store, project.path)),
+  );
   const listed = (paths: string[]) => shorten(paths.join(", "), 300);
   if (changed.length > 0)
     note(`The worktree starts from the last commit, without your changes to ${listed(changed)}.`);

@@ -5,7 +5,7 @@ import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { stampOfAll } from "./file-stamps.ts";
 import { git } from "./git.ts";
-import { inTurn } from "./in-turn.ts";
+import { inSharedTurn } from "./in-turn.ts";
 import { linkObjects, withAlternates } from "./link-objects.ts";
 import { inProject } from "./workspace.ts";
 
@@ -30,7 +30,7 @@ export function mirrorOf(dataDir: string, gitDir: string): string {
 /** Brings the mirror up to date. While no ref has changed, that starts no process, unless it is forced. */
 export function syncMirror(store: Store, project: Mirrored, { force = false } = {}): Promise<ProjectRefs> {
   const { gitDir, mirror } = project;
-  return inTurn(mirror, async () => {
+  return inSharedTurn(mirror, `force ${force}`, async () => {
     if (!existsSync(join(gitDir, "objects")))
       throw new Refusal(
         "not_found",

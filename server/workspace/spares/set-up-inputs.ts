@@ -9,6 +9,7 @@ import { toolSettings } from "../../processes/tool-settings.ts";
 import type { Store } from "../../store/store.ts";
 import type { Repository } from "../find-repository.ts";
 import { gitScript } from "../git.ts";
+import { inSharedTurn } from "../in-turn.ts";
 import type { ProjectRefs } from "../mirror.ts";
 import { type GitWorkspace, inSnapshots } from "../workspace.ts";
 import type { WorkspaceRequest } from "../workspace-request.ts";
@@ -89,10 +90,9 @@ shift 2
 export async function changedSince(store: Store, watched: string[], marker: string): Promise<boolean> {
   const folders = watched.filter((path) => realPath(path) && statSync(path).isDirectory());
   if (folders.length === 0) return false;
-  return (
-    (await gitScript({ store, cwd: "/" }, findChanged, marker, realPath(store.dataDir) ?? "", ...folders)) !==
-    ""
-  );
+  const find = () =>
+    gitScript({ store, cwd: "/" }, findChanged, marker, realPath(store.dataDir) ?? "", ...folders);
+  return (await inSharedTurn(marker, folders.join("\0"), find)) !== "";
 }
 
 /**
