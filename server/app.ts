@@ -10,6 +10,7 @@ import { signalOf } from "./flow-runs/signal-of.ts";
 import { Watchers } from "./flow-runs/watch.ts";
 import { followPulls } from "./landing/follow-pulls.ts";
 import { watchTurns } from "./landing/turns.ts";
+import { Previews } from "./previews/previews.ts";
 import { assumeProject } from "./projects/assume-project.ts";
 import { addProject } from "./projects/projects.ts";
 import { saveRules } from "./projects/rules.ts";
@@ -38,6 +39,7 @@ export type App = Core & {
   scheduler: Alarm;
   activity: Activity;
   pulls: ReturnType<typeof followPulls>;
+  previews: Previews;
   budgets: ReturnType<typeof watchBudgets>;
   close(): Promise<void>;
 };
@@ -106,6 +108,7 @@ export async function openApp(options: AppOptions): Promise<App> {
       chat: opened(new ChatInbox(core, outbox, { answers: !worker })),
       scheduler: opened(startScheduler(core, { fires: !worker })),
       activity,
+      previews: opened(new Previews(core)),
       budgets,
       pulls,
       close,

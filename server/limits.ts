@@ -18,6 +18,8 @@ export const limits = {
   result: 8 * MB,
   resultDepth: 256,
   childDepth: 8,
+  /** Running at once. One more stops the one that was opened longest ago. */
+  previews: 8,
   /** In characters. */
   title: 200,
   prerequisites: 50,

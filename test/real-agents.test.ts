@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { agentBench, reportedDone } from "./agent-bench.ts";
+import { png } from "./image.ts";
 import { realAgent, realAgents } from "./real-agents.ts";
 import { agentsInstalled, isOffline, notInstalled, runOffline } from "./real-agents-offline.ts";
 
@@ -47,11 +48,12 @@ function mailbox() {
 
 function conformance(name) {
   /** `script(cwd)` maps a prompt's words to the model's moves. Of several in one message, the last counts. */
-  async function bench(script) {
+  async function bench(script, keepBodies = false) {
     let moves = {};
     const agent = await realAgent(
       name,
       (prompt) => Object.entries(moves).findLast(([words]) => prompt.includes(words))?.[1],
+      keepBodies,
     );
     onTestFinished(agent.close);
     const opened = await agentBench({ agents: { [name]: agent.settings } });
@@ -176,17 +178,33 @@ function conformance(name) {
     expect(readdirSync(cwd)).toEqual([]);
   });
 
-  test("is interrupted and told why a command was denied", async () => {
-    const { run, agent } = await bench(() => ({
-      "Do the work": [{ run: "touch ran.txt" }, { hang: true }],
-      // Claude sends the denied call's result with the prompt, which the mock counts as a move.
-      "Leave the files alone": [submitDone, submitDone],
-    }));
-    const inbox = [];
-    const { outcome, cards } = await run({ inbox, allow: () => !inbox.push("Leave the files alone.") });
+  test("sees an image, asks with its own question tool, and is interrupted and told why a command was denied", async () => {
+    const asks = realAgents[name].ask ? [{ ask: "Which colour?", options: ["Teal", "Red"] }] : [];
+    const { run, agent } = await bench(
+      () => ({
+        "Do the work": [...asks, { run: "touch ran.txt" }, { hang: true }],
+        // Claude sends the denied call's result with the prompt, which the mock counts as a move.
+        "Leave the files alone": [submitDone, submitDone],
+      }),
+      true,
+    );
+    const [inbox, questions] = [[], []];
+    const { outcome, cards } = await run({
+      inbox,
+      allow: () => !inbox.push("Leave the files alone."),
+      images: [{ type: "image", mimeType: "image/png", data: png.toString("base64") }],
+      askQuestion: async (question) => questions.push(question) && { answer: "Mauve" },
+    });
     expect(outcome).toEqual(reportedDone);
     expect(cards).toMatchObject([{ rules: [{ kind: "command", value: "touch ran.txt" }] }]);
     expect(agent.calls.at(-1).conversation).toMatch(/Do the work.*Leave the files alone/);
+    expect(agent.bodies.at(-1)).toContain(png.toString("base64"));
+    const asked = {
+      question: expect.stringContaining("Which colour?"),
+      options: expect.arrayContaining(["Teal", "Red"]),
+    };
+    expect(questions).toMatchObject(asks.map(() => asked));
+    expect(agent.calls.at(-1).conversation.includes("Mauve")).toBe(asks.length > 0);
   });
 
   test("takes a message in mid-turn, and a follow-up in the same conversation", async () => {

@@ -34,6 +34,10 @@ export const realAgents = {
       "Agent",
       { description: "Help", prompt, subagent_type: "general-purpose", run_in_background: false },
     ],
+    ask: (question, options) => [
+      "AskUserQuestion",
+      { questions: [{ question, header: "Colour", options, multiSelect: false }] },
+    ],
     submit: "mcp__flow__submit_result",
   },
   codex: {
@@ -56,6 +60,10 @@ export const realAgents = {
     run: (cmd, unasked) => [
       "exec_command",
       unasked ? { cmd } : { cmd, sandbox_permissions: "require_escalated", justification: "It writes." },
+    ],
+    ask: (question, options) => [
+      "request_user_input",
+      { questions: [{ id: "colour", header: "Colour", question, options }] },
     ],
     delegate: (message) => ["multi_agent_v1__spawn_agent", { message }],
     submit: "mcp__flow__submit_result",
@@ -85,7 +93,11 @@ export const realAgents = {
   },
   opencode: {
     env(url, home) {
-      const large = { cost: { input: 3, output: 15 }, limit: { context: 100_000, output: 8000 } };
+      const large = {
+        modalities: { input: ["text", "image"], output: ["text"] },
+        cost: { input: 3, output: 15 },
+        limit: { context: 100_000, output: 8000 },
+      };
       const options = { baseURL: `${url}/v1` };
       const mock = { npm: "@ai-sdk/openai-compatible", options, models: { large, little: {} } };
       const permission = { bash: { "touch forbidden*": "deny" } };
@@ -114,6 +126,8 @@ type Move =
   | { run: string; unasked?: true }
   /** Gives a subagent this prompt. */
   | { delegate: string }
+  /** With the agent's own question tool, which Claude and Codex have. */
+  | { ask: string; options: string[] }
   | { tool: string; input: object }
   | { submit: object }
   | { say: string }
@@ -127,6 +141,8 @@ type Move =
 export async function realAgent(
   name: keyof typeof realAgents,
   model: (prompt: string) => Move[] | undefined,
+  /** Keep each request as it was sent, in `bodies`. The mock's own record leaves images out. */
+  keepBodies = false,
 ) {
   if (!isOffline) throw new Error("A real agent may only start inside runOffline.");
   const agent = realAgents[name];
@@ -148,12 +164,14 @@ export async function realAgent(
     return reply(agent, move);
   });
   await mock.start();
-  const proxy = name === "codex" ? await namespacingProxy(mock.url) : undefined;
+  const bodies: string[] = [];
+  const proxy = name === "codex" || keepBodies ? await mockProxy(mock.url, name, bodies) : undefined;
   const url = proxy ? `http://127.0.0.1:${proxy.address().port}` : mock.url;
 
   return {
     settings: { env: { HOME: home, ...agent.env(url, home) } },
     calls,
+    bodies,
     async close() {
       proxy?.close();
       await mock.stop();
@@ -179,23 +197,34 @@ function toolCall(agent, move) {
   if (move.write) return agent.write(move.write, move.text);
   if (move.read) return agent.read(move.read);
   if (move.delegate) return agent.delegate(move.delegate);
+  if (move.ask)
+    return agent.ask(
+      move.ask,
+      move.options.map((label) => ({ label, description: `Paint it ${label}` })),
+    );
   return move.tool ? [move.tool, move.input] : agent.run(move.run, move.unasked);
 }
 
 /** Codex takes an MCP tool's server in a field of its own, which the mock cannot write. */
-async function namespacingProxy(target: string) {
+async function mockProxy(target: string, name: string, bodies: string[]) {
   const proxy = createServer(async (request, response) => {
     const gone = new AbortController();
     response.on("close", () => gone.abort());
     try {
+      const sent = await buffer(request);
+      bodies.push(String(sent));
       const answer = await fetch(target + request.url, {
         method: "POST",
-        body: await buffer(request),
+        body: sent,
         signal: gone.signal,
       });
       const body = await answer.text();
       response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") });
-      response.end(body.replaceAll(/"name":"(mcp__flow|multi_agent_v1)__/g, '"namespace":"$1","name":"'));
+      response.end(
+        name !== "codex"
+          ? body
+          : body.replaceAll(/"name":"(mcp__flow|multi_agent_v1)__/g, '"namespace":"$1","name":"'),
+      );
     } catch {
       response.destroy();
     }

@@ -5,6 +5,7 @@ import { FileDiff } from "lucide-react";
 import { useCallback, useState } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
+import { PreviewButton } from "../cards/preview-button";
 import { nameOf } from "../cards/words";
 import { alone, trpc } from "../client/api";
 import { readDraft } from "../client/draft";
@@ -36,17 +37,20 @@ export function CardChanges({ flowRun }: { flowRun: FlowRunSummary }) {
   if (!totals?.files) return seen ? null : <span hidden ref={watch} />;
   return (
     <>
-      <button
-        type="button"
-        aria-haspopup="dialog"
-        data-key="v"
-        onClick={() => setOpen(true)}
-        className="relative flex min-h-6 flex-wrap items-center gap-x-1.5 self-start rounded text-xs text-muted hover:text-ink touch:min-h-11"
-      >
-        <FileDiff className="size-3.5" />
-        <ChangeCounts {...totals} /> <span className="link">Review</span>{" "}
-        {unsent ? <span className="text-warning">{counted(unsent, "comment")} not sent</span> : null}
-      </button>
+      <div className="flex flex-wrap items-center gap-x-3">
+        <button
+          type="button"
+          aria-haspopup="dialog"
+          data-key="v"
+          onClick={() => setOpen(true)}
+          className="relative flex min-h-6 flex-wrap items-center gap-x-1.5 self-start rounded text-xs text-muted hover:text-ink touch:min-h-11"
+        >
+          <FileDiff className="size-3.5" />
+          <ChangeCounts {...totals} /> <span className="link">Review</span>{" "}
+          {unsent ? <span className="text-warning">{counted(unsent, "comment")} not sent</span> : null}
+        </button>
+        <PreviewButton small flowRun={flowRun} />
+      </div>
       <Dialog open={open} wide title={`Changes of ${nameOf(flowRun)}`} onClose={() => setOpen(false)}>
         <Review flowRun={flowRun} round={round} onRound={setRound} />
       </Dialog>

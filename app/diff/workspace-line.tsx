@@ -1,5 +1,4 @@
 import { Folder, GitBranch, GitPullRequest } from "lucide-react";
-import { quote } from "shlex";
 import { useWorkspace } from "../client/flow-run";
 import { buttonClass } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
@@ -45,8 +44,8 @@ export function WorkspaceLine({ id, ended }: { id: number; ended: boolean }) {
       )}
       {!ended && branch && !removed && (
         <div className="max-md:hidden">
-          <Command text={`cd ${quote(path)}`} name="way to the worktree">
-            To try it on the server:
+          <Command text={`needs-you open ${id}`} name="command that opens the worktree">
+            To open it on the server:
           </Command>
         </div>
       )}

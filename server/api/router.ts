@@ -13,6 +13,7 @@ import { insightsRouter } from "./routers/insights.ts";
 import { inspectRouter } from "./routers/inspect.ts";
 import { messagesRouter } from "./routers/messages.ts";
 import { outgoingWebhooksRouter } from "./routers/outgoing-webhooks.ts";
+import { previewsRouter } from "./routers/previews.ts";
 import { projectsRouter } from "./routers/projects.ts";
 import { pushRouter } from "./routers/push.ts";
 import { replayRouter } from "./routers/replay.ts";
@@ -55,6 +56,7 @@ export const appRouter = router({
   usage: usageRouter,
   waits: waitsRouter,
   messages: messagesRouter,
+  previews: previewsRouter,
   workers: workersRouter,
   workspaces: workspacesRouter,
 });

@@ -77,6 +77,11 @@ export const commands: Record<string, Entry> = {
   pause: client("stop the agent and keep everything", () => import("./client/control.ts")),
   land: client("merge the work of a flow run that has ended", () => import("./client/land.ts")),
   resume: action("go on after a pause"),
+  preview: client("start a flow run's preview, and print a link to it", () => import("./client/preview.ts")),
+  open: {
+    summary: "open a flow run's workspace in your editor or shell, or its agent in the terminal",
+    load: () => import("./open.ts"),
+  },
   take: action("do what the proposal names"),
   ...Object.fromEntries(actionNames.map(commandOf)),
 };

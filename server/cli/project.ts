@@ -16,7 +16,14 @@ import { type Access, describeAccess } from "../settings/access.ts";
 import { dataOption, parseFolder, withStore } from "./data-option.ts";
 import { note, print, printJson, table } from "./terminal.ts";
 
-type Options = { data: string; json?: boolean; name?: string; setup?: string; setupEveryTime?: boolean } & {
+type Options = {
+  data: string;
+  json?: boolean;
+  name?: string;
+  setup?: string;
+  preview?: string;
+  setupEveryTime?: boolean;
+} & {
   [Part in "usd" | "tokens" | "minutes"]?: number;
 } & { budget?: boolean } & { [List in "host" | "read" | "write" | "env"]?: string[] };
 
@@ -31,6 +38,10 @@ export function define(command: Command): void {
       .option("--setup <command>", 'a shell command that prepares each new worktree; "" for none')
       .option("--setup-every-time", "run that command when each flow run starts, and never ahead of time")
       .option("--no-setup-every-time", "let it run ahead of time, as it does by default")
+      .option(
+        "--preview <command>",
+        'a shell command that serves the work, such as "npm run dev"; "" for none',
+      )
       .option("--usd <n>", "the daily budget in dollars", Number)
       .option("--tokens <n>", "the daily budget in tokens", Number)
       .option("--minutes <n>", "the daily budget in minutes of work", Number)
@@ -96,12 +107,31 @@ function rowOf({ name, path, budget, access }: ReturnType<typeof projectView>): 
 }
 
 function fieldsIn(options: Options, old?: Access) {
-  const { name, setup, usd, tokens, minutes, budget: keepBudget = true, host, read, write, env } = options;
+  const {
+    name,
+    setup,
+    preview,
+    usd,
+    tokens,
+    minutes,
+    budget: keepBudget = true,
+    host,
+    read,
+    write,
+    env,
+  } = options;
   const lists = Object.entries({ hosts: host, read, write, env }).filter(([, values]) => values);
   const access = lists.length > 0 ? { ...old, ...Object.fromEntries(lists) } : undefined;
   const given = (usd ?? tokens ?? minutes) !== undefined;
   const budget = given ? { usd, tokens, minutes } : keepBudget ? undefined : null;
-  return parseInput(projectFields, { name, setup, setup_every_time: options.setupEveryTime, budget, access });
+  return parseInput(projectFields, {
+    name,
+    setup,
+    preview,
+    setup_every_time: options.setupEveryTime,
+    budget,
+    access,
+  });
 }
 
 function report(done: string, project: Project, { json }: Options): void {

@@ -6,6 +6,7 @@ import type { App } from "../app.ts";
 import { rememberAddress } from "../auth/address.ts";
 import { ensureOwner } from "../auth/members.ts";
 import { messageOf, Refusal } from "../errors.ts";
+import { isPreviewHost } from "../previews/preview-address.ts";
 import { createApi } from "./api.ts";
 import { sessionOf } from "./caller.ts";
 import { failureReply } from "./json.ts";
@@ -31,6 +32,7 @@ function createHandler(app: App, { host, pages }: Options, closing: AbortSignal)
   const api = getRequestListener(createApi(app, closing).fetch, { overrideGlobalObjects: false });
 
   return async (incoming: IncomingMessage, outgoing: ServerResponse) => {
+    if (isPreviewHost(app, incoming.headers.host)) return app.previews.answer(incoming, outgoing);
     outgoing.setHeaders(securityHeaders);
     try {
       refuseForeign(app, host, incoming);
@@ -61,7 +63,10 @@ export async function listen(app: App, options: Options): Promise<{ url: string;
   await ensureOwner(app);
   const closing = new AbortController();
   // Longer than proxies and clients keep an idle connection, so that they never write to one that is closing.
-  const server = createServer({ keepAliveTimeout: 75_000 }, createHandler(app, options, closing.signal));
+  const server = createServer(
+    { keepAliveTimeout: 75_000, shouldUpgradeCallback: ({ headers }) => isPreviewHost(app, headers.host) },
+    createHandler(app, options, closing.signal),
+  ).on("upgrade", app.previews.answer);
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {
@@ -72,12 +77,15 @@ export async function listen(app: App, options: Options): Promise<{ url: string;
     );
   }
 
+  app.previews.address = { host, port: (server.address() as AddressInfo).port };
   const everywhere = host === "0.0.0.0" || host === "::";
-  const url = `http://${everywhere ? "127.0.0.1" : urlHostname(host)}:${(server.address() as AddressInfo).port}`;
+  const url = `http://${everywhere ? "127.0.0.1" : urlHostname(host)}:${app.previews.address.port}`;
   await rememberAddress(app, url);
 
   async function close() {
     closing.abort();
+    // Their WebSockets would keep the server open.
+    await app.previews.close();
     const idle = setInterval(() => server.closeIdleConnections(), 20);
     const overdue = setTimeout(() => server.closeAllConnections(), CLOSE_GRACE_MS);
     await new Promise((resolve) => server.close(resolve));

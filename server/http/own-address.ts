@@ -3,6 +3,7 @@ import { isIPv6 } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
 import { configuredUrl, isLoopback } from "../auth/address.ts";
 import { Refusal } from "../errors.ts";
+import { isPreviewHost } from "../previews/preview-address.ts";
 import type { Store } from "../store/store.ts";
 
 /** A name or address as a URL spells it. */
@@ -44,6 +45,7 @@ export function refuseForeign(store: Store, listenHost: string, request: Incomin
   const from = URL.parse(origin);
   const isOwnOrigin =
     from &&
+    !isPreviewHost(store, from.host) &&
     (from.host === host.toLowerCase() ||
       (isOwnName(from.hostname) && Number(from.port) === request.socket.localPort) ||
       from.origin === configuredUrl(store)?.origin);

@@ -24,15 +24,20 @@ export type CommandResult = {
 
 let shell: string | undefined;
 
-/** Runs a command that a person wrote, in bash where there is one. */
+/** How a command that a person wrote is started: in bash where there is one. */
+export function shellCommand(command: string, given?: Record<string, string>) {
+  shell ??= which.sync("bash", { nothrow: true }) ?? "sh";
+  const { script, env } = strictScript(command, given);
+  return { command: [shell, "-c", script], env };
+}
+
+/** Runs such a command to its end. */
 export async function runCommand(
   boundary: Boundary,
   command: string,
   { stdin, mask, onOutput, ...options }: CommandOptions,
 ): Promise<CommandResult> {
-  shell ??= which.sync("bash", { nothrow: true }) ?? "sh";
-  const { script, env } = strictScript(command, options.env);
-  const started = await startProcess(boundary, { ...options, env, command: [shell, "-c", script] });
+  const started = await startProcess(boundary, { ...options, ...shellCommand(command, options.env) });
   started.stdin.end(stdin);
   let tail = "";
   const reading = (["stdout", "stderr"] as const).map(async (type) => {

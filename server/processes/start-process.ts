@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { addAbortListener, once } from "node:events";
 import { existsSync } from "node:fs";
+import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import { PassThrough, type Readable, type Writable } from "node:stream";
 import which from "which";
@@ -22,6 +23,8 @@ export type ProcessOptions = {
   env?: Record<string, string>;
   /** Starts faster, for a program that never opens `/dev/stdin`, `/dev/stdout` or `/dev/stderr` by name. */
   sockets?: boolean;
+  /** Gives it a two-way socket as file descriptor 3. Implies `sockets`. */
+  channel?: boolean;
   /** Ends sooner, for a trusted program: only its process group is searched for what it left running. */
   tidy?: boolean;
   /** Stops it, as `stop` does. */
@@ -36,6 +39,8 @@ export type StartedProcess = Streams & {
   /** Resolves once the program and whatever it left running are gone, and both outputs have been closed. */
   exited: Promise<Exit>;
   stop(): Promise<void>;
+  /** The other end of its `channel`. */
+  channel: Socket | undefined;
 };
 
 /** Starts an agent or a command: inside a boundary, and unable to outlive the server. */
@@ -54,8 +59,8 @@ export async function startProcess(boundary: Boundary, options: ProcessOptions):
     const variables: object = { ...env, PWD: cwd, [mark.name]: mark.value };
     const spawnOptions = { cwd, env: variables as NodeJS.ProcessEnv, detached: true };
     const child =
-      options.sockets || process.platform !== "linux"
-        ? spawn(first, rest, spawnOptions)
+      options.sockets || options.channel || process.platform !== "linux"
+        ? spawn(first, rest, { ...spawnOptions, stdio: Array<"pipe">(options.channel ? 4 : 3).fill("pipe") })
         : await spawnOnPipes(first, rest, spawnOptions);
     if (child.pid === undefined) {
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
@@ -88,7 +93,7 @@ function checkFits(values: Record<string, string>): void {
   }
 }
 
-function findProgram(name: string, cwd: string, path: string | undefined): string {
+export function findProgram(name: string, cwd: string, path: string | undefined): string {
   const isPath = name.includes("/");
   const found = which.sync(isPath ? resolve(cwd, name) : name, { path, nothrow: true });
   if (found) return resolve(found);
@@ -118,7 +123,14 @@ function supervise(child: ChildProcess & Streams, tree: Tree, abort?: AbortSigna
     await exited;
   }
   const listener = abort && addAbortListener(abort, stop);
-  return { stdin: child.stdin, stdout: stdout.output, stderr: stderr.output, exited, stop };
+  return {
+    stdin: child.stdin,
+    stdout: stdout.output,
+    stderr: stderr.output,
+    exited,
+    stop,
+    channel: child.stdio[3] as Socket | undefined,
+  };
 }
 
 /** Passes a pipe on, and can end it even though a process that got away still holds its other end. */

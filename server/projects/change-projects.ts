@@ -18,6 +18,13 @@ import { accessOf } from "./project-access.ts";
 import { addProject, dailyBudget, freeName, type Project, realFolder } from "./projects.ts";
 import { activeTriggers, pauseTriggers } from "./triggers.ts";
 
+const command = z
+  .string()
+  .trim()
+  .max(16_000, "must be at most 16,000 characters")
+  .regex(/^[^\0]*$/, "must be a shell command")
+  .nullish();
+
 /** What an admin may set. Null removes a value. */
 export const projectFields = z.strictObject({
   name: z
@@ -27,13 +34,8 @@ export const projectFields = z.strictObject({
     .max(100, "must be at most 100 characters")
     .regex(/^\P{Cc}*$/u, "must be one line of text")
     .optional(),
-  setup: z
-    .string()
-    .trim()
-    .max(16_000, "must be at most 16,000 characters")
-    .regex(/^[^\0]*$/, "must be a shell command")
-    .nullish()
-    .describe("A shell command that prepares each new worktree."),
+  setup: command.describe("A shell command that prepares each new worktree."),
+  preview: command.describe("A shell command that serves a flow run's work, such as `npm run dev`."),
   setup_every_time: z
     .boolean()
     .optional()
@@ -57,6 +59,7 @@ export function projectView(project: Project) {
     path,
     setup,
     setup_every_time: Boolean(project.setupEveryTime),
+    preview: project.preview,
     demo,
     at_once: atOnce,
     early_drafts: project.earlyDrafts === true,
@@ -87,7 +90,12 @@ export async function createProject(store: Store, actor: AuditActor, folder: str
 }
 
 export async function changeProject(store: Store, actor: AuditActor, project: Project, fields: Fields) {
-  const { name = project.name, setup = project.setup, budget = dailyBudget(project) } = fields;
+  const {
+    name = project.name,
+    setup = project.setup,
+    preview = project.preview,
+    budget = dailyBudget(project),
+  } = fields;
   const limits = budget ? describeBudget(budget) : "";
   const grants = describeAccess(fields.access ?? null);
   const access = fields.access === undefined ? project.access : grants ? JSON.stringify(fields.access) : null;
@@ -100,6 +108,7 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
     setupEveryTime,
     earlyDrafts,
     setup: setup || null,
+    preview: preview || null,
     budget: limits ? JSON.stringify(budget) : null,
   };
   if (data.setup && data.setup !== project.setup) await requireGit(store, project.path);
@@ -115,6 +124,7 @@ export async function changeProject(store: Store, actor: AuditActor, project: Pr
     data.setup !== project.setup && `set-up command ${setup ? "changed" : "removed"}`,
     setupEveryTime !== project.setupEveryTime &&
       `set-up runs ${setupEveryTime ? "every time" : "ahead of time"}`,
+    data.preview !== project.preview && `preview command ${preview ? "changed" : "removed"}`,
     (data.budget !== project.budget || wasRaised) && `daily budget ${limits ? `of ${limits}` : "removed"}`,
   ].filter(Boolean);
   if (changes.length === 0) return project;

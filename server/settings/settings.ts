@@ -62,6 +62,15 @@ export const settingsSchema = z.strictObject({
   access: accessSchema.prefault({}),
   /** The address that people use, where it is not the one that the server listens on. */
   public_url: webAddress.optional(),
+  /** The address of previews, which reaches this server too. A `*` in it stands for the flow run's id. */
+  preview_url: z
+    .string()
+    .refine(
+      (url) => /^https?:\/\/[^/*]*\*?[^/*]*\/?$/.test(url) && URL.canParse(url.replace("*", "1")),
+      "must be an address such as https://*.preview.example.com",
+    )
+    .optional(),
+  preview_idle_minutes: z.number().positive().max(1440).default(15),
   /** The proxies whose `X-Forwarded-For` counts. */
   trusted_proxies: z
     .array(

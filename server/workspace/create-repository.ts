@@ -8,7 +8,7 @@ import { configFiles, type Repository } from "./find-repository.ts";
 import { git } from "./git.ts";
 import type { Mirrored, ProjectRefs } from "./mirror.ts";
 
-type Config = [key: string, value: string][];
+export type Config = [key: string, value: string][];
 
 /** These describe the project's own git folder, or start programs that would outlive a step. */
 const notCopied =
@@ -118,19 +118,25 @@ export function packedRefs(refs: ProjectRefs, branch: string): string {
     .join("");
 }
 
-async function readConfig(store: Store, { root }: Checkout): Promise<Config> {
+export async function readConfig(store: Store, { root }: Pick<Checkout, "root">): Promise<Config> {
   const fields = (await git({ store, cwd: root }, "config", "--list", "--show-scope", "-z")).split("\0");
   const config: Config = [];
   for (let at = 0; at + 1 < fields.length; at += 2) {
-    const [key = "", ...lines] = String(fields[at + 1]).split("\n");
+    const [key, value] = configEntry(String(fields[at + 1]));
     const scope = fields[at];
     if (scope === "local" || scope === "worktree" || (scope !== "command" && fromGlobal.test(key)))
-      config.push([key, lines.length > 0 ? lines.join("\n") : "true"]);
+      config.push([key, value]);
   }
   return config;
 }
 
-function configText([key, value]: Config[number]): string {
+/** One entry of `git config --list -z`. */
+export function configEntry(listed: string): Config[number] {
+  const [key = "", ...lines] = listed.split("\n");
+  return [key, lines.length > 0 ? lines.join("\n") : "true"];
+}
+
+export function configText([key, value]: Config[number]): string {
   const quoted = (text: string) => `"${text.replaceAll(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
   const [section, ...parts] = key.split(".");
   const name = parts.pop();

@@ -9,8 +9,19 @@ export type StepFiles = Pick<Boundary, "read" | "write" | "readOnly" | "forbidde
 export function stepFiles(workspace: Workspace, projectPath: string): StepFiles {
   const { kind, path, root, gitDir, mirror } = workspace;
   if (!root || !gitDir) return { read: [], write: [path], readOnly: [reserveFlows(projectPath)] };
-  if (kind === "worktree")
-    return { read: [], write: [root], readOnly: [projectPath, gitDir, ...(mirror ? [mirror] : [])] };
+  if (kind === "worktree") {
+    const guarded = existsSync(openedMark(workspace)) ? guardSettings(join(root, ".git")) : { readOnly: [] };
+    const borrowed = [projectPath, gitDir, ...(mirror ? [mirror] : [])];
+    return { read: [], write: [root], ...guarded, readOnly: [...borrowed, ...guarded.readOnly] };
+  }
+  const { readOnly, forbidden } = guardSettings(gitDir);
+  return { read: [], write: [root, gitDir], readOnly: [reserveFlows(projectPath), ...readOnly], forbidden };
+}
+
+/** It exists once a person has opened the worktree, in which their editor may then go on running git. */
+export const openedMark = ({ snapshotDir }: Workspace) => `${snapshotDir}/opened`;
+
+function guardSettings(gitDir: string) {
   // The user's own git, and the server's, run what these name.
   const gitDirs = [gitDir, ...gitDirsIn(join(gitDir, "modules"))];
   const redirects = gitDirs.flatMap((folder) => [join(folder, "commondir"), join(folder, "config.worktree")]);
@@ -25,12 +36,7 @@ export function stepFiles(workspace: Workspace, projectPath: string): StepFiles 
     ...(join(root, ".git") === gitDir ? [] : [join(root, ".git")]),
   ];
   const forbidden = redirects.filter((file) => !existsSync(file));
-  return {
-    read: [],
-    write: [root, gitDir],
-    readOnly: [reserveFlows(projectPath), ...gitSettings],
-    forbidden,
-  };
+  return { readOnly: gitSettings, forbidden };
 }
 
 /** The git folders of submodules. A submodule's name may have slashes, and it may have submodules of its own. */

@@ -27,6 +27,7 @@ import {
 import { claimSpare } from "./spares/claim-spare.ts";
 import { readInputs } from "./spares/set-up-inputs.ts";
 import { dropSpare } from "./spares/spares.ts";
+import { openedMark } from "./step-files.ts";
 import {
   findWorkspace,
   type GitWorkspace,
@@ -220,6 +221,7 @@ export async function checkOutWorktree(
   const head = files === worktree.firstHead ? files : (await readCommit(store, worktree, files)).head;
   const refs = await syncMirror(store, worktree);
   const gitDir = join(worktree.root, ".git");
+  rmSync(openedMark(worktree), { force: true });
   const { hookFiles } = await createRepository(store, gitDir, project, { ...worktree, head, refs });
   for (const file of hookFiles) copyIfPresent(join(project.root, file), join(worktree.root, file));
   appendFileSync(join(gitDir, "info/exclude"), hookFiles.map(ignoreRule).join(""));

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { RotateCcw, Save } from "lucide-react";
 import Link from "next/link";
+import { PreviewButton } from "@/app/cards/preview-button";
 import { StopButton } from "@/app/cards/stop-button";
 import { nameOf } from "@/app/cards/words";
 import { trpc } from "@/app/client/api";
@@ -28,7 +29,8 @@ import type { Overview } from "./overview";
 export function Header({ flowRun }: { flowRun: Overview }) {
   const { id, flow, description, project_id, parent_id, args, cost, started_at } = flowRun;
   const { canAct, isAdmin } = useMe();
-  const pullRequest = useWorkspace(id)?.pull_request;
+  const workspace = useWorkspace(id);
+  const pullRequest = workspace?.pull_request;
   const project = useProjectName(project_id);
   const firstEvent = trpc.flowRuns.timeline.queryOptions(
     { id, cursor: "2", limit: 1 },
@@ -75,6 +77,7 @@ export function Header({ flowRun }: { flowRun: Overview }) {
         <div className="flex flex-wrap gap-2 empty:hidden">
           {pullRequest && <PullRequestLink {...pullRequest} />}
           <LandButtons flowRun={flowRun} />
+          {workspace && !workspace.removed && <PreviewButton flowRun={flowRun} />}
           <PauseButton flowRun={flowRun} />
           {/* A wait's card has its own Stop. */}
           {!ended && !flowRun.needs_you && <StopButton flowRun={flowRun} />}

@@ -64,6 +64,7 @@ export const claude: KnownAgent = {
   npmPackage: "@agentclientprotocol/claude-agent-acp",
   version: "0.117.1",
   loginArgs: ["--cli", "auth", "login"],
+  resumeArgs: (id) => ["--cli", "--resume", id],
   signIn: "Run `needs-you agent login claude`, or set ANTHROPIC_API_KEY.",
   signedIn(env, home) {
     const folder = env.CLAUDE_CONFIG_DIR ?? join(home, ".claude");

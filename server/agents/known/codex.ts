@@ -17,10 +17,14 @@ export const codex: KnownAgent = {
   adapts: "codex",
   npmPackage: "@agentclientprotocol/codex-acp",
   version: "2.14.1",
-  // It uses a key from the environment only when told to, and then only if it has no other sign-in.
-  env: (given): Record<string, string> =>
-    hasKey(given) && !given.DEFAULT_AUTH_REQUEST ? { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' } : {},
+  env: (given) => ({
+    // It uses a key from the environment only when told to, and then only if it has no other sign-in.
+    ...(hasKey(given) && !given.DEFAULT_AUTH_REQUEST && { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' }),
+    // Otherwise its question tool works only in plan mode.
+    ...(!given.CODEX_CONFIG && { CODEX_CONFIG: '{"features":{"default_mode_request_user_input":true}}' }),
+  }),
   loginArgs: ["cli", "login"],
+  resumeArgs: (id) => ["cli", "resume", id],
   signIn: "Run `needs-you agent login codex`, or set OPENAI_API_KEY.",
   signedIn(env, home) {
     const folder = env.CODEX_HOME ?? join(home, ".codex");

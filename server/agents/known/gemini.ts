@@ -38,6 +38,7 @@ export const gemini: KnownAgent = {
     };
   },
   loginArgs: [],
+  resumeArgs: (id) => ["--resume", id],
   signIn: "Run `needs-you agent login gemini`, or set GEMINI_API_KEY.",
   signedIn(env, home) {
     const folder = join(env.GEMINI_CLI_HOME ?? home, ".gemini");

@@ -27,6 +27,8 @@ export type KnownAgent = {
   env?(given: Environment): Record<string, string>;
   /** What its program takes to sign a person in. */
   loginArgs: string[];
+  /** What it takes to continue a session in a terminal. */
+  resumeArgs(sessionId: string): string[];
   signIn: string;
   /** Judged from variables and files alone. Null where those do not tell. */
   signedIn(env: Environment, home: string): boolean | null;

@@ -44,6 +44,7 @@ export const opencode: KnownAgent = {
   pluginReady: "_needs_you/plugin_ready",
   usageNews: { "_needs_you/model_call": (params) => modelCall.safeParse(params).data },
   loginArgs: ["auth", "login"],
+  resumeArgs: (id) => ["--session", id],
   signIn: "Run `needs-you agent login opencode`.",
   signedIn(env, home) {
     const folder = join(env.XDG_DATA_HOME ?? join(home, ".local", "share"), "opencode");

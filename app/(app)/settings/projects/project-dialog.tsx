@@ -32,6 +32,7 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
       // A folder that is added again keeps what it had, unless something new is typed.
       setup: project || field("setup") ? field("setup") : undefined,
       setup_every_time: project || field("every_time") ? Boolean(field("every_time")) : undefined,
+      preview: project || field("preview") ? field("preview") : undefined,
       budget: project || limits.length > 0 ? Object.fromEntries(limits) : undefined,
       access: project || Object.values(access).flat().length > 0 ? access : undefined,
     };
@@ -86,6 +87,19 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
         label="Run it when each flow run starts, never ahead of time"
         defaultChecked={project?.setup_every_time}
       />
+      <Field
+        label="Preview command"
+        hint="Serves a flow run’s work in the sandbox, when someone presses Preview."
+      >
+        <Textarea
+          name="preview"
+          rows={1}
+          placeholder="npm run dev"
+          defaultValue={project?.preview ?? ""}
+          className="font-mono"
+          {...verbatim}
+        />
+      </Field>
       <fieldset className="min-w-0">
         <legend className="font-medium">Daily budget</legend>
         <p className="mb-2 text-xs text-muted">
