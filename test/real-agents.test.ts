@@ -193,7 +193,7 @@ function conformance(name) {
       inbox,
       allow: () => !inbox.push("Leave the files alone."),
       images: [{ type: "image", mimeType: "image/png", data: png.toString("base64") }],
-      askQuestion: async (question) => questions.push(question) && { answer: "Mauve" },
+      askQuestion: async (question) => questions.push(question) && "Mauve",
     });
     expect(outcome).toEqual(reportedDone);
     expect(cards).toMatchObject([{ rules: [{ kind: "command", value: "touch ran.txt" }] }]);

@@ -15,6 +15,7 @@ export function AttachField({ attaching: { files, uploading, error, add, set } }
       <div className="flex flex-wrap items-center gap-1.5">
         <Button
           variant="ghost"
+          className="-ml-2.5 touch:-ml-3"
           title="Or paste or drop a file"
           busy={uploading}
           onClick={() => input.current?.click()}

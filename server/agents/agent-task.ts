@@ -13,8 +13,6 @@ export type AgentUsage = { usd: number | null; tokens: number; estimated?: boole
 /** `data` is in base64. */
 export type Image = { type: "image"; mimeType: string; data: string };
 
-export type Answer = { answer: string; note?: string };
-
 /** Messages from people, in words for the agent. */
 export type Delivery = {
   text: string;
@@ -85,7 +83,7 @@ export type AgentTask<Report> = {
   /** Resolves when a person has decided. It may be called again before then. */
   askPermission(request: PermissionRequest): Promise<boolean>;
   /** Resolves when a person has answered, or with nothing if the run ends first. */
-  askQuestion?(question: Question): Promise<Answer | undefined>;
+  askQuestion?(question: Question): Promise<string | undefined>;
   /** Called before a request goes ahead that `permissions` allow without a card. */
   onAllowed?(request: PermissionRequest, permissions: Permissions): Promise<void>;
   /** What people have to tell the agent, such as why they denied a request. The next prompt empties it. */

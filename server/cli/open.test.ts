@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -22,7 +22,7 @@ test("the editor's git runs nothing that a step left, before or after the worksp
     printf '#!/bin/sh\\ntouch ${marks}/${name}-hook' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`;
   const commit = "git -c user.name=A -c user.email=a@b commit -qm Work";
   const build = `git init -q inner; cd inner; echo a > a; git add a; ${commit}; ${plant("inner")}; cd ..; git add inner; ${plant("top")}`;
-  const again = "git config core.fsmonitor evil || echo refused";
+  const again = "git config core.fsmonitor evil || echo x > .git/commondir || echo refused";
   const steps = {
     build: { run: build },
     review: { ask: "Good?" },
@@ -42,8 +42,13 @@ test("the editor's git runs nothing that a step left, before or after the worksp
   expect(git(path, "show", "HEAD:a")).toBe("b");
   expect(readdirSync(marks)).toEqual([]);
 
+  git(path, "rm", "--cached", "-f", "inner");
+  rmSync(join(path, "inner"), { recursive: true });
   await server.act(id, "answer", { answer: "yes" });
   await server.until(id, { step: "last", steps: { again: { result: "refused" } } });
+  await server.act(id, "answer", { answer: "yes" });
+  await server.until(id, { status: "done" });
+  expect(git(server.projectDir, "show", `needs-you/${id}:a`)).toBe("b");
 });
 
 test("--agent resumes the conversation in the sandbox, on the flow run's own folder, once the flow run is paused", async () => {

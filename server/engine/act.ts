@@ -39,13 +39,15 @@ export function act(draft: Draft, input: ActionInput): void {
   const rule = actionRules[input.type];
   if (!rule.keepsWait) draft.closeWait(input.type, replyIn(input, wait));
   const { attachments } = input;
-  if (attachments && mayHaveAgent(draft.flow)) keepMessage(draft, { text: "", attachments });
+  // An agent's form has no place for a remark.
+  const text = (input.type === "answer" && wait.inTurn && input.note?.trim()) || "";
+  if ((text || attachments) && mayHaveAgent(draft.flow)) keepMessage(draft, { text, attachments });
   rule.apply(draft, input as never, wait, stepOf(draft.flow, wait.step));
 }
 
 function replyIn(input: ActionInput, { inTurn }: Wait): Reply | undefined {
   if (input.type === "deny") return { reason: input.reason };
-  return input.type === "answer" && inTurn ? { answer: input.answer, note: input.note } : undefined;
+  return input.type === "answer" && inTurn ? { answer: input.answer } : undefined;
 }
 
 function stopAnywhere(draft: Draft, input: ActionInput): void {

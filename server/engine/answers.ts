@@ -28,7 +28,10 @@ export function answer(draft: Draft, { answer, note }: ActionValues<"answer">, w
     return;
   }
   const output = wait.detail?.type === "output" ? `\n\n${wait.detail.text}` : "";
-  const exchanges = [...(wait.exchanges ?? []), { question: wait.question + output, answer, note }];
+  const exchanges = [
+    ...(wait.exchanges ?? []),
+    { question: wait.question + output, answer, note: wait.inTurn ? undefined : note },
+  ];
   const kept = exchanges.slice(-EXCHANGES_KEPT);
   if (wait.inTurn && draft.state.run) answerInTurn(draft, { ...draft.state.run, exchanges: kept });
   else runAgain(draft, wait, step, kept);

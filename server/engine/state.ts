@@ -172,7 +172,7 @@ export type Backlog = { rank: number; held?: true; until?: number };
 export type Issue = { number: number; url: string };
 
 /** What a person said to an agent that waits in its turn. */
-export type Reply = { reason?: string; answer?: string; note?: string };
+export type Reply = { reason?: string; answer?: string };
 
 /** The part of the state that each commit writes. It stays small however large the results are. */
 export type Progress = {

@@ -12,7 +12,7 @@ const LONGEST_WORDS = 4000;
 /** What a person needs beside a question: what the agent last said, and how the commands after it ended. */
 export async function readLeadUp(core: Core, id: number) {
   const { state, flow } = await core.flowRuns.head(id);
-  if (state.wait?.cause !== "question") return null;
+  if (state.wait?.cause !== "question" || state.wait.inTurn) return null;
   if (findStep(flow, state.step)?.kind === "prompt")
     return { step: state.step, text: await lastWords(core, id), commands: [] };
 

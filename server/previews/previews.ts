@@ -1,4 +1,5 @@
 import { type IncomingMessage, ServerResponse } from "node:http";
+import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { accessChanges } from "../auth/access-changes.ts";
 import { configuredUrl } from "../auth/address.ts";
@@ -6,6 +7,7 @@ import { Refusal } from "../errors.ts";
 import { visitWorkspace } from "../flow-runs/visit-workspace.ts";
 import { workspaceIdOf } from "../flow-runs/workspaces.ts";
 import { limits } from "../limits.ts";
+import { widen } from "../processes/boundary.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Core } from "../store/core.ts";
 import { findWorkspace } from "../workspace/workspace.ts";
@@ -60,7 +62,16 @@ export class Previews {
 
     const { variables: env, mask } = await readSecrets(core, project.id);
     const { path: cwd } = workspace;
-    const launch = { boundary: boundary(), reinstall, command: project.preview, cwd, env, mask };
+    // It may still run when a person opens the workspace, and their git obeys what is in there.
+    const readOnly = workspace.root ? [join(workspace.root, ".git")] : [];
+    const launch = {
+      boundary: widen(boundary(), { readOnly }),
+      reinstall,
+      command: project.preview,
+      cwd,
+      env,
+      mask,
+    };
     const idleMs = core.settings().preview_idle_minutes * 60_000;
     const preview = this.#running.get(cwd) ?? new Preview(launch, idleMs, () => void this.#stop(cwd));
     if (preview.server.ending !== undefined) preview.server = new DevServer(launch);

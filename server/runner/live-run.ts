@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { Mutex } from "async-mutex";
-import type { Answer } from "../agents/agent-task.ts";
 import type { Question, RunInput } from "../engine/events.ts";
 import { type PermissionRequest, summarize } from "../engine/permission.ts";
 import type { Progress } from "../engine/state.ts";
@@ -119,10 +118,10 @@ export class LiveRun {
       .catch(() => false);
   }
 
-  async askQuestion(question: Question): Promise<Answer | undefined> {
+  async askQuestion(question: Question): Promise<string | undefined> {
     const input = { type: "question_asked", run_id: this.job.runId, ...question } as const;
     const settled = await this.#asking.runExclusive(() => this.#ask(input)).catch(() => undefined);
-    return settled?.answer === undefined ? undefined : { answer: settled.answer, note: settled.note };
+    return settled?.answer;
   }
 
   #passOnReason(request: PermissionRequest, reason: string | undefined): void {

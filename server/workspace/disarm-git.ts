@@ -57,6 +57,8 @@ export async function disarmGit(
       rmSync(join(folder, name), { recursive: true, force: true });
     writeFileSync(file, [...kept, ...last].map(configText).join(""), { flag: "wx" });
   }
+  // It would lead git to other settings, and only a file that exists can be kept from steps. This one leads here.
+  writeFileSync(join(top, "commondir"), ".\n", { flag: "wx" });
   return [...new Set(removed)];
 
   function unsafe(path: string): Refusal {

@@ -10,18 +10,20 @@ export function stepFiles(workspace: Workspace, projectPath: string): StepFiles 
   const { kind, path, root, gitDir, mirror } = workspace;
   if (!root || !gitDir) return { read: [], write: [path], readOnly: [reserveFlows(projectPath)] };
   if (kind === "worktree") {
-    const guarded = existsSync(openedMark(workspace)) ? guardSettings(join(root, ".git")) : { readOnly: [] };
+    const guarded = existsSync(openedMark(workspace))
+      ? guardSettings(root, join(root, ".git"))
+      : { readOnly: [] };
     const borrowed = [projectPath, gitDir, ...(mirror ? [mirror] : [])];
     return { read: [], write: [root], ...guarded, readOnly: [...borrowed, ...guarded.readOnly] };
   }
-  const { readOnly, forbidden } = guardSettings(gitDir);
+  const { readOnly, forbidden } = guardSettings(root, gitDir);
   return { read: [], write: [root, gitDir], readOnly: [reserveFlows(projectPath), ...readOnly], forbidden };
 }
 
 /** It exists once a person has opened the worktree, in which their editor may then go on running git. */
 export const openedMark = ({ snapshotDir }: Workspace) => `${snapshotDir}/opened`;
 
-function guardSettings(gitDir: string) {
+function guardSettings(root: string, gitDir: string) {
   // The user's own git, and the server's, run what these name.
   const gitDirs = [gitDir, ...gitDirsIn(join(gitDir, "modules"))];
   const redirects = gitDirs.flatMap((folder) => [join(folder, "commondir"), join(folder, "config.worktree")]);

@@ -55,13 +55,16 @@ test("each question of an agent's form is a card, and the answers go back into t
 });
 
 test("a form's card outlives its agent, which then gets the answer in its conversation", async () => {
-  const script = [{ when: ["Colour", "## Answer\n\nRed"], do: [done] }, { do: [form({ colour })] }];
+  const script = [
+    { when: ["Colour", "## Answer\n\nRed", "A dark one"], do: [done] },
+    { do: [form({ colour })] },
+  ];
   const server = await spawnServer({ flows, script });
   const id = await server.start("build");
   const { wait_id } = await server.waitAt(id);
   await server.kill();
   await server.restart();
-  await server.api(`/flow-runs/${id}/answer`, { wait_id, answer: "Red" });
+  await server.api(`/flow-runs/${id}/answer`, { wait_id, answer: "Red", note: "A dark one" });
   await server.until(id, { status: "done", steps: { build: { runs: 1 } } });
   expect(server.agent.seen("session")).toMatchObject([{ how: "new" }, { how: "resume" }]);
 });

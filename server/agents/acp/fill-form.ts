@@ -2,7 +2,6 @@ import type { CreateElicitationResponse } from "@agentclientprotocol/sdk/unstabl
 import { z } from "zod";
 import type { Question } from "../../engine/events.ts";
 import { shorten } from "../../text/shorten.ts";
-import type { Answer } from "../agent-task.ts";
 
 const MOST_FIELDS = 20;
 const QUESTION_LENGTH = 16_000;
@@ -35,7 +34,7 @@ const formSchema = z.object({
 
 type Field = z.infer<typeof fieldSchema>;
 type Value = string | number | boolean | string[];
-type Ask = (question: Question) => Promise<Answer | undefined>;
+type Ask = (question: Question) => Promise<string | undefined>;
 
 /** Fills in an agent's form, with one card for each of its questions. */
 export async function fillForm(request: unknown, ask: Ask): Promise<CreateElicitationResponse> {
@@ -50,9 +49,7 @@ export async function fillForm(request: unknown, ask: Ask): Promise<CreateElicit
       options: ["Yes", "No"],
       strict: true,
     });
-    return reply?.answer === "Yes"
-      ? { action: "accept", content: {} }
-      : { action: reply ? "decline" : "cancel" };
+    return reply === "Yes" ? { action: "accept", content: {} } : { action: reply ? "decline" : "cancel" };
   }
 
   // Claude and Codex give each choice a second field, for a person's own words. Those are typed on the same card.
@@ -67,15 +64,13 @@ export async function fillForm(request: unknown, ask: Ask): Promise<CreateElicit
     const question = describe(form.message + place, field);
     const strict = options.length > 0 && field.type !== "array" && !ownWords;
     let reply = await ask({ question, options: options.length > 0 ? options : undefined, strict });
-    while (reply && !ownWords && readValue(field, reply.answer) === undefined) {
+    while (reply && !ownWords && readValue(field, reply) === undefined) {
       const again = `That answer does not fit this question.\n\n${question}`;
       reply = await ask({ question: again, options: options.length > 0 ? options : undefined, strict });
     }
     if (!reply) return { action: "cancel" };
-    const value = readValue(field, reply.answer);
-    const words = [value === undefined && reply.answer, reply.note].filter(Boolean).join("\n\n");
-    if (value !== undefined) content.set(key, value);
-    if (ownWords && words) content.set(ownWords, words);
+    const value = readValue(field, reply);
+    content.set(value === undefined && ownWords ? ownWords : key, value ?? reply);
   }
   return { action: "accept", content: Object.fromEntries(content) };
 }

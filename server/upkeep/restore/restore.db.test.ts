@@ -61,6 +61,7 @@ const readAll = (place) =>
 async function fullBackup(place = { dataDir: tempFolder() }) {
   const values = {
     TEXT: `'"é😀\\\n$1?`,
+    BLOB: Uint8Array.of(0, 255, 39, 92),
     INTEGER: 7,
     REAL: 0.1 + 0.2,
     BOOLEAN: true,
