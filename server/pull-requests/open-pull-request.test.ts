@@ -9,6 +9,8 @@ import {
   git,
   open,
   projectWith,
+  save,
+  sh,
   tempFolder,
   writeFiles,
 } from "../../test/git.ts";
@@ -184,6 +186,40 @@ describe("on a stand-in for GitHub", () => {
     expect(git(github.bare, "ls-tree", "--name-only", "needs-you/1")).toBe("README.md\na.txt");
   });
 
+  test("commits are published as they are, unless one holds a file that the diff does not show", async () => {
+    const { folder, github, work, publish } = await onGitHub();
+    const path = await work(1, {});
+    const step = (...scripts) =>
+      sh(path, scripts.map((script) => `${script}; git add -A; git commit -m Step`).join("\n"));
+    const subjects = () => git(github.bare, "log", "--format=%s", "main..needs-you/1");
+    step("echo one > a", "echo two >> a", "mv a b");
+    await publish(1);
+    expect(subjects()).toBe("Step\nStep\nStep");
+
+    step("echo private > notes", "echo three >> b", "rm notes");
+    await publish(1);
+    step("echo private >> README.md", "git checkout main -- README.md; echo four >> b");
+    await publish(1);
+    expect(subjects()).toBe("Add it\nAdd it\nStep\nStep\nStep");
+    expect(git(github.bare, "log", "--all", "--patch")).not.toContain("private");
+    expect(git(github.bare, "show", "needs-you/1:b")).toBe("one\ntwo\nthree\nfour");
+    expect(git(folder, "rev-parse", "needs-you/1")).toBe(git(github.bare, "rev-parse", "needs-you/1"));
+  });
+
+  test("where a person's commit deletes a file, they choose whether their commit is replaced", async () => {
+    const { folder, github, store, work, publish } = await onGitHub();
+    const path = await work(1, { "a.txt": "", notes: "private" });
+    await save(store, 1);
+    sh(folder, "git switch needs-you/1; git rm notes; git commit -m Mine; git switch main");
+    const { message } = await publish(1).catch((error) => error);
+    expect(message).toContain("earlier commits hold notes, which the diff does not show");
+    sh(path, message.match(/`(git .*)`/)[1]);
+    await publish(1);
+    expect(git(github.bare, "log", "--format=%s", "--name-only", "main..needs-you/1")).toBe(
+      "Add it\n\na.txt",
+    );
+  });
+
   test("a partial clone is pushed, also where the forge has moved on", async () => {
     const { folder, github } = await onGitHub();
     const commit = (text) => {
@@ -307,6 +343,7 @@ test("with no forge the work stays on its branch, and with no work nothing is op
     status: "no_forge",
     url: null,
     message: expect.stringContaining("git merge needs-you/1"),
+    summary: "The repository has no origin, so the work stays on its branch.",
   });
   expect(git(project.path, "show", "needs-you/1:a.txt")).toBe("text");
 });

@@ -41,14 +41,18 @@ async function saveAndPublish(store: Store, input: PullRequestInput): Promise<Pu
     );
   }
   for (const name of [input.branch, input.base]) if (name) await checkBranchName(store, workspace, name);
-  input.signal.throwIfAborted();
-  const work = await saveWork(store, input.flowRunId, { message: text.title, signal: input.signal });
-  const { commit, base, branch } = work;
-  await input.vet?.(commit);
-
   const { origin: address, gitDir } = workspace;
   const origin = address ? await readOrigin(address) : null;
   const forge = origin && findForge(origin, store.settings().forges);
+  input.signal.throwIfAborted();
+  const work = await saveWork(store, input.flowRunId, {
+    message: text.title,
+    publishing: Boolean(forge),
+    signal: input.signal,
+  });
+  const { commit, base, branch } = work;
+  await input.vet?.(commit);
+
   const none = { url: null, number: null, branch };
   if (input.unchangedSince && input.unchangedSince.tree !== work.tree) {
     const message = `Nothing was published, because the files have changed since ${input.unchangedSince.step} ran.`;

@@ -44,7 +44,7 @@ const events = fc.array(
 test("whatever git commands steps run, the user's repository keeps its state and gets only their changes", {
   timeout: 300_000,
 }, async () => {
-  const store = await createStore({ sandbox: "off" });
+  const store = await createStore();
   const project = await addProject(store, createRepository({ shared: "start\n", old: "" }));
   const user = (script) => sh(project.path, script);
   user(`git tag v1; git switch -c release; echo release > shared; git commit -am Release; git switch main

@@ -237,6 +237,20 @@ test("commits that the user adds to the branch are taken in, and their checkout 
   expect(user("git log -1 --format=%s needs-you/1")).toBe("Clash");
 });
 
+test("commits that the user drops or rebases on the branch do not come back", async () => {
+  const { store, step, user, wait, diff } = await started();
+  await step("for name in private kept; do touch $name; git add $name; git commit -m $name; done");
+  await wait();
+  user(`touch theirs; git add theirs; git commit -m Theirs
+    git rebase --onto main needs-you/1~ needs-you/1; git switch main`);
+  await step("touch more; git add more; git commit -m More");
+  await save(store, 1);
+  expect([user("git log --format=%s main..needs-you/1"), await diff()]).toEqual([
+    "Save\nkept",
+    ["kept", "more"],
+  ]);
+});
+
 test("the server runs no git in a project whose config has been redirected", async () => {
   const { store, project, step, user } = await started();
   await step("touch ours");

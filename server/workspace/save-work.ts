@@ -1,7 +1,11 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
+import { shorten } from "../text/shorten.ts";
 import { applyChanges } from "./apply-changes.ts";
 import { findLeftOut, findUnfit } from "./check-work.ts";
+import { writeInto } from "./create-repository.ts";
 import { type Doubt, findWork, withWorkspace, workOf } from "./find-work.ts";
 import { git, gitScript, isAncestor } from "./git.ts";
 import { syncMirror } from "./mirror.ts";
@@ -9,6 +13,7 @@ import { checkoutOn, freeBranchName, moveBranch } from "./project-branch.ts";
 import { clearLocks } from "./refresh-worktree.ts";
 import { hideSetUpChanges } from "./set-up-files.ts";
 import { bringCommit, hasSnapshot, keepSnapshots, readCommit, treeOf } from "./snapshots.ts";
+import { findUnshownFiles } from "./unshown-files.ts";
 import {
   checkPresent,
   inFiles,
@@ -19,6 +24,9 @@ import {
   type Worktree,
 } from "./workspace.ts";
 
+/** Among the snapshots: the commits that a person added to the branch, which the server never rewrites. */
+const ADDED = "refs/added";
+
 /** `commit` is on `branch` in the project's repository. The flow run's diff is that from `base` to it. */
 export type Work = { commit: string; tree: string; base: string; branch: string };
 
@@ -27,6 +35,8 @@ export type SaveOptions = {
   message: string;
   /** Steps will go on from the worktree as it is, so that commit is made only on the project's branch. */
   provisional?: boolean;
+  /** The commits are about to be pushed, so they must hold no file that the diff does not show. */
+  publishing?: boolean;
   /** The label of a choice that a person took. */
   chosen?: string;
   signal?: AbortSignal;
@@ -54,7 +64,7 @@ export async function saveWork(store: Store, flowRunId: number, options: SaveOpt
 /** `saveWork`, for a caller that is already inside `withWorkspace`. */
 export async function saveWorktree(store: Store, worktree: Worktree, options: SaveOptions): Promise<Work> {
   const found = worktree.stage === "ready" ? await examineWork(store, worktree, options) : undefined;
-  const doubt = found?.doubt;
+  let doubt = found?.doubt;
   const canChangeFiles = found !== undefined && !doubt;
 
   const tip = await findTip(store, worktree);
@@ -63,7 +73,9 @@ export async function saveWorktree(store: Store, worktree: Worktree, options: Sa
   if (added) await takeAddedCommits(store, worktree, added);
   options.signal?.throwIfAborted();
 
-  const commit = await commitWork(store, worktree, options.message, added);
+  let commit = await commitWork(store, worktree, options.message, await parentsOf(store, worktree, added));
+  if (options.publishing && !doubt)
+    ({ commit, doubt } = await dropUnshownFiles(store, worktree, commit, options.message));
   keepSnapshots(worktree, commit);
   // First, so that after a crash the branch never holds a person's commits that the worktree lacks.
   const isThere = found?.files.status.branch === worktree.branch && found.files.status.head === commit;
@@ -123,6 +135,7 @@ async function wasAddedTo(store: Store, worktree: Worktree, tip: string): Promis
 
 async function takeAddedCommits(store: Store, worktree: Worktree, tip: string): Promise<void> {
   await checkPresent(store, worktree);
+  writeInto(worktree.snapshotDir, { [`${ADDED}/${tip}`]: `${tip}\n` });
   const change = { from: worktree.saved ?? worktree.start, to: tip };
   const [conflicts] = await applyChanges(store, worktree, workOf(worktree).after, [change]);
   if (conflicts)
@@ -133,13 +146,42 @@ async function takeAddedCommits(store: Store, worktree: Worktree, tip: string): 
   await findWork(store, worktree);
 }
 
+/** The commits that the saved work must descend from. */
+async function parentsOf(store: Store, worktree: Worktree, added: string | undefined): Promise<string[]> {
+  const place = inSnapshots(store, worktree);
+  const { saved, base } = worktree;
+  const { before, after } = workOf(worktree);
+  const { head } = await readCommit(store, worktree, after);
+  const independent = async (...commits: string[]) =>
+    (await git(place, "merge-base", "--independent", ...commits)).split("\n");
+  if (!saved || (saved === head && !added)) return [head];
+  // Whoever rewrote the commits that were saved, the old ones must not come back.
+  const savedHead = (await readCommit(store, worktree, worktree.savedWork ?? saved)).head;
+  const isRewritten = !(await isAncestor(place, savedHead, added ?? head));
+  if (added && isRewritten) return before === base ? [added] : independent(added, before);
+  if (added) return independent(added, head);
+  return !isRewritten && (await mustKeep(store, worktree, saved, head)) ? independent(saved, head) : [head];
+}
+
+/** Puts one commit in the place of those that hold a file which no review showed. */
+async function dropUnshownFiles(store: Store, worktree: Worktree, commit: string, message: string) {
+  const { files, commits, parents } = await findUnshownFiles(store, worktree, commit);
+  if (files.length === 0) return { commit };
+  const hasAdded = commits.some((each) => existsSync(join(worktree.snapshotDir, ADDED, each)));
+  if (worktree.stage === "ready" && !hasAdded)
+    return { commit: await commitWork(store, worktree, message, parents) };
+  const doubt = {
+    what: `Nothing was published, because earlier commits hold ${shorten(files.join(", "), 300)}, which the diff does not show`,
+    remedy: `To publish the work as one commit, run \`git reset --soft ${parents[0]?.slice(0, 12)}\` and retry`,
+  };
+  return { commit, doubt };
+}
+
 /** The commit that holds the work: HEAD, the last saved one, or a new one. */
-async function commitWork(store: Store, worktree: Worktree, message: string, added: string | undefined) {
+async function commitWork(store: Store, worktree: Worktree, message: string, parents: string[]) {
   const place = inSnapshots(store, worktree);
   const { saved } = worktree;
   const { tree, head } = await readCommit(store, worktree, workOf(worktree).after);
-  const kept = added ?? (saved && (await mustKeep(store, worktree, saved, head)) ? saved : undefined);
-  const parents = kept ? (await git(place, "merge-base", "--independent", kept, head)).split("\n") : [head];
   const [only = head] = parents;
   if (parents.length === 1 && (await treeOf(store, worktree, only)) === tree) return only;
   const last = saved && (await readCommit(store, worktree, saved));
@@ -157,13 +199,9 @@ async function commitWork(store: Store, worktree: Worktree, message: string, add
 
 /** A provisional commit is replaced by the next one, unless someone has built on it or merged it. */
 async function mustKeep(store: Store, worktree: Worktree, saved: string, head: string): Promise<boolean> {
-  if (saved === head) return false;
   const place = inSnapshots(store, worktree);
   const ahead = Number(await git(place, "rev-list", "--count", saved, `^${head}`));
   if (ahead === 0) return false;
-  // Steps have rewritten their commits, and the old ones must not come back.
-  const savedHead = (await readCommit(store, worktree, worktree.savedWork ?? saved)).head;
-  if (!(await isAncestor(place, savedHead, head))) return false;
   if (ahead > 1 || (await checkoutOn(store, worktree))) return true;
   const list = 'git for-each-ref --format="%(refname)" --contains $1 refs/heads refs/remotes refs/tags || :';
   const holders = await gitScript(inProject(store, worktree), list, saved);
