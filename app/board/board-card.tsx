@@ -2,6 +2,9 @@ import clsx from "clsx";
 import Link from "next/link";
 import { memo } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import type { Json } from "@/server/flows/flow.ts";
+import { firstLine } from "@/server/text/shorten.ts";
+import { BacklogProgress } from "../backlog/backlog-progress";
 import type { Waiting } from "../cards/use-act";
 import { WaitCard } from "../cards/wait-card";
 import { describeArguments, nameOf } from "../cards/words";
@@ -15,6 +18,13 @@ import { Delivered } from "./delivered";
 import { Progress } from "./progress";
 import { PullLine } from "./pull-line";
 
+/** The arguments without the line that is the title. */
+function besideTitle({ args, title }: FlowRunSummary): FlowRunSummary["args"] {
+  const rest = (value: Json) =>
+    typeof value === "string" && firstLine(value) === title ? value.trim().slice(title.length) : value;
+  return Object.fromEntries(Object.entries(args).map(([name, value]) => [name, rest(value)]));
+}
+
 export const BoardCard = memo(function BoardCard({
   flowRun,
   alike,
@@ -22,13 +32,17 @@ export const BoardCard = memo(function BoardCard({
   flowRun: FlowRunSummary;
   alike?: Waiting[];
 }) {
-  const { id, flow, description, parent_id, cost, since, needs_you } = flowRun;
+  const { id, title, backlog, flow, description, parent_id, cost, since, needs_you } = flowRun;
   const project = useProjectName(flowRun.project_id);
   const spent = cost.usd === 0 && !cost.tokens ? null : formatCost(cost);
+  const more = describeArguments({ ...flowRun, args: besideTitle(flowRun) });
+  // The card's question says it already.
+  const isAsked = needs_you !== null && firstLine(needs_you.question) === title;
 
   return (
     <article
       data-card
+      data-backlog={backlog ? id : undefined}
       tabIndex={-1}
       aria-label={nameOf(flowRun)}
       className={clsx(
@@ -41,25 +55,28 @@ export const BoardCard = memo(function BoardCard({
           <Link
             href={`/flow-runs/${id}`}
             prefetch={false}
+            draggable={backlog ? false : undefined}
             data-key="Enter"
+            title={description}
             className={clsx(
-              "flex min-w-0 items-baseline gap-1 whitespace-nowrap rounded-sm touch:-my-3 touch:py-3",
+              "flex min-w-0 flex-col rounded-sm touch:-my-3 touch:py-3",
               needs_you ? "hover:underline" : "after:absolute after:inset-0",
             )}
           >
-            {needs_you && project && project !== flow && (
-              <span className="shrink-100 truncate">{project} ·</span>
+            {!isAsked && (
+              <span className="line-clamp-3 text-sm font-medium text-ink wrap-anywhere">{title}</span>
             )}{" "}
-            <span className="truncate text-sm font-medium text-ink">{flow}</span> <span>#{id}</span>
+            <span className="truncate">
+              {(needs_you || backlog) && project && project !== flow && `${project} · `}
+              {nameOf(flowRun)}
+            </span>
           </Link>
         </h3>
         {needs_you && spent && <span className="min-w-0 shrink-100 truncate tabular-nums">{spent} ·</span>}
         <RelativeTime bare at={since} className="shrink-0 tabular-nums" />
         <MessageButton flowRun={flowRun} />
       </div>
-      <p title={description} className="mt-0.5 line-clamp-2 text-muted wrap-anywhere">
-        {describeArguments(flowRun) || description}
-      </p>
+      {more && <p className="mt-0.5 line-clamp-2 text-muted wrap-anywhere">{more}</p>}
       {flowRun.follows && (
         <p className="mt-1 line-clamp-2 text-xs wrap-anywhere">
           <span className="text-muted">
@@ -78,6 +95,8 @@ export const BoardCard = memo(function BoardCard({
         <div className="mt-2.5 touch:[:is(a,button)+&]:mt-0">
           <WaitCard flowRun={flowRun} alike={alike} />
         </div>
+      ) : backlog ? (
+        <BacklogProgress flowRun={flowRun} backlog={backlog} />
       ) : (
         <Progress flowRun={flowRun} facts={[project, spent].filter(Boolean).join(" · ")} />
       )}

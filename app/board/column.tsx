@@ -12,6 +12,7 @@ import { clearFilter, type Filter, isFiltered } from "./filter";
 import type { ColumnName, LoadedLane } from "./use-lanes";
 
 const AllClear = loadLater(async () => (await import("../first-run/all-clear")).AllClear);
+const BacklogToolbar = loadLater(async () => (await import("../backlog/toolbar")).BacklogToolbar);
 
 export const laneLabels: Record<ColumnName, string> = {
   backlog: "Backlog",
@@ -76,6 +77,9 @@ export function Column({
       <div className="relative min-h-0 flex-1 scroll-py-1 lg:overflow-y-auto lg:px-1.5 lg:pt-0.5 lg:pb-1.5">
         <div data-cards className={clsx("flex flex-col", urgent ? "gap-2.5 lg:gap-2" : "gap-1.5")}>
           {urgent && <SetupNotice />}
+          {lane === "backlog" && (
+            <BacklogToolbar project={filter.project} isEmpty={!cards.some((card) => card.backlog)} />
+          )}
           <QueryState query={query} isEmpty={() => cards.length === 0} empty={empty}>
             {() =>
               cards.map((card) => (

@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from "react";
 import { mayHaveAgent } from "@/server/engine/steps.ts";
 import { AttachField } from "../attachments/attach-field";
 import { useAttachments } from "../attachments/use-attachments";
+import { LaunchFields, type Placing } from "../backlog/launch-fields";
 import { trpc } from "../client/api";
 import { useDraft } from "../client/draft";
 import type { ListedFlow, Project } from "../client/projects";
@@ -29,6 +30,7 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
   const [tries, setTries] = useState(0);
   const [base, setBase] = useState({ projectId: project.id, name: "" });
   const baseName = base.projectId === project.id ? base.name : "";
+  const [placing, setPlacing] = useState<Placing>({});
   const attaching = useAttachments(`launch:${flow.name}`);
   const start = useStart(() => {
     attaching.set([]);
@@ -70,7 +72,7 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
   return (
     <DialogForm
       ref={ref}
-      action="Start"
+      action={placing.hold ? "Add to the backlog" : "Start"}
       saving={start}
       disabled={attaching.uploading}
       {...(hasAgent && attaching.target)}
@@ -84,6 +86,7 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
             args,
             base: baseName || undefined,
             attachments: attaching.ids,
+            ...placing,
           });
       }}
     >
@@ -100,6 +103,7 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
           onChange={(name) => setBase({ projectId: project.id, name })}
         />
       )}
+      <LaunchFields projectId={project.id} value={placing} onChange={setPlacing} />
       {lacksAgent && <NoAgent onLeave={onClose} />}
     </DialogForm>
   );

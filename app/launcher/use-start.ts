@@ -16,7 +16,7 @@ export function useStart(onStarted: () => void) {
       onSuccess(flowRun) {
         rememberProject(flowRun.project_id);
         onStarted();
-        toast(`Started ${nameOf(flowRun)}`);
+        toast(flowRun.backlog ? `Added ${nameOf(flowRun)} to the backlog` : `Started ${nameOf(flowRun)}`);
         if (path === "/") refreshFlowRun(flowRun.id);
         else router.push(`/flow-runs/${flowRun.id}`);
       },

@@ -18,6 +18,8 @@ const groups: Record<string, [what: string, ...keys: string[]][]> = {
     ["Open the flow run", "Enter"],
     ["Back to the board", "Esc"],
     ["Search", "/"],
+    ["Move up in the backlog", "Shift", "K"],
+    ["Move down in the backlog", "Shift", "J"],
   ],
   "On a card": [
     ["Take the proposal", "T"],

@@ -7,7 +7,7 @@ import { Badge } from "@/app/ui/badge";
 import { Field, Select } from "@/app/ui/field";
 
 /** Which flow a trigger starts. `flow` is undefined until it has loaded, and where the saved one is gone. */
-export function useFlowChoice(saved?: { project_id: number; flow: string }) {
+export function useFlowChoice(saved?: { project_id: number; flow: string }, usual?: string) {
   const [wanted, choose] = useState({ project: saved?.project_id, flow: saved?.flow });
   const projects = useProjects();
   const all = projects.data?.items ?? [];
@@ -21,7 +21,9 @@ export function useFlowChoice(saved?: { project_id: number; flow: string }) {
   const listed = flows.data?.items ?? [];
   const flow =
     wanted.flow === undefined
-      ? (listed.find(({ scope }) => scope === "project") ?? listed[0])
+      ? (listed.find(({ name }) => name === usual) ??
+        listed.find(({ scope }) => scope === "project") ??
+        listed[0])
       : listed.find(({ name }) => name === wanted.flow);
   const error = (projects.error ?? flows.error)?.message ?? (flow && describeErrors(flow));
   return { projects: all, project, flows: listed, flow, error, choose };

@@ -21,7 +21,7 @@ const PATH = process.env.PATH.split(delimiter)
   .filter((folder) => !folder.includes("node_modules"))
   .join(delimiter);
 const systemNode = which.sync("node", { path: PATH });
-const NPM_START = [which.sync("npm", { path: PATH }), "start", "--silent", "--"];
+export const NPM_START = [which.sync("npm", { path: PATH }), "start", "--silent", "--"];
 
 const read = (file) => readFileSync(file, "utf8");
 
@@ -40,7 +40,7 @@ const cpuMs = (pids) =>
       .map((file) => Number.parseInt(read(file), 10) / 1e6),
   );
 
-async function watch(browser, name, site, command) {
+export async function watch(browser, name, site, command) {
   await using server = await serve(site, command, { PATH });
   const isNpm = command === NPM_START;
   // npm's own process only waits for ours. It has a row to itself.

@@ -31,7 +31,7 @@ async function cardShown(page, index) {
 }
 
 /** A first visit: the time until a card can be acted on, and the scripts that had come by then. */
-async function visit(browser, server, query) {
+export async function visit(browser, server, query) {
   await using context = await newWindow(browser, server);
   const page = await context.newPage();
   await page.addInitScript(noteCards, CARD);

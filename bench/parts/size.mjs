@@ -9,7 +9,7 @@ const MOST = 1.5;
 const LANES = ["backlog", "running", "needs_you", "ended"];
 
 /** Everything that the board reads when it opens, or when its filter changes. */
-const board =
+export const board =
   (filter, { member = 0, finds = true } = {}) =>
   async ({ url, cookies }) => {
     const { board } = pageClient(url, cookies.at(member));

@@ -7,6 +7,7 @@ import { messageOf } from "../../server/errors.ts";
 import type { FlowRunHead } from "../../server/store/flow-run.ts";
 import { FlowRunStore } from "../../server/store/flow-run-store.ts";
 import { readHistory } from "../../server/store/read-flow-runs.ts";
+import { checkBacklog } from "./check-backlog.ts";
 import { checkMessages } from "./check-messages.ts";
 import { COUNT_TO, ITEMS, onceSteps } from "./flows.ts";
 import type { Deed, People } from "./people.ts";
@@ -39,7 +40,7 @@ function* checkActions({ head, history, deeds }: Case) {
       yield `an acknowledged action is lost: ${JSON.stringify(deed)}`;
   }
   const acts = history.filter(
-    (event) => event.actor_id !== undefined && event.type !== "started" && event.type !== "message",
+    (event) => event.actor_id !== undefined && !["started", "message", "released"].includes(event.type),
   );
   for (const event of acts) {
     const withParent = event.type === "stop" && head.parentId !== null;
@@ -115,13 +116,15 @@ export async function check({ store, ledger, agents }: Stage, people: People) {
 
   const events = [...histories.values()].flat();
   const messages = checkMessages(people, heads, events, agents);
-  violations.push(...messages.violations);
+  const backlog = checkBacklog(people, heads, histories);
+  violations.push(...messages.violations, ...backlog.violations);
   const seen = {
     "flow runs": heads.length,
     "acknowledged actions": people.deeds.filter(({ status }) => status === 200).length,
     "proposals taken": people.deeds.filter(({ status, action }) => status === 200 && action === "take")
       .length,
     ...messages.seen,
+    ...backlog.seen,
     "commands run": lines.length,
     "runs lost": events.filter(({ type }) => type === "run_lost").length,
     "runs failed": events.filter((event) => event.type === "run_ended" && event.outcome === "failed").length,

@@ -26,7 +26,7 @@ export function chaosSite(ledger: string): SiteOptions {
       first: { ask: "First?" },
       keep: { set: { said: "{{ steps.first.result }}" } },
       again: { ...command("again"), repeatable: true },
-      second: { ask: "Second?" },
+      second: { ask: "Second?", ready: true },
       after: command("after"),
     },
     count: {

@@ -15,7 +15,13 @@ export type Deed = {
 };
 
 type Wait = { wait_id: number; cause: string; actions: string[]; proposal: { run_id: number } | null };
-type Listed = { id: number; flow: string; messages: unknown[]; needs_you: Wait | null };
+type Listed = {
+  id: number;
+  flow: string;
+  messages: unknown[];
+  needs_you: Wait | null;
+  backlog: { held: boolean } | null;
+};
 
 /** Those who start flows, and answer, write, pause, take and stop, through whichever server is up. They note all that they were told. */
 export class People {
@@ -24,6 +30,8 @@ export class People {
   readonly starts = new Map<string, number>();
   /** The texts of the acknowledged messages. */
   readonly messages: string[] = [];
+  /** The held flow runs whose release was acknowledged. */
+  readonly released = new Set<number>();
   /** They start and stop nothing, and see the open flow runs to their end. */
   finishing = false;
   readonly #stage: Stage;
@@ -45,9 +53,15 @@ export class People {
     };
     while (!until.aborted) {
       await setTimeout(250);
-      const [running, waiting] = await Promise.all([this.#list("running"), this.#list("waiting")]);
-      if (!running || !waiting || pending.size > 4 * OPEN_AT_ONCE) continue;
-      const room = this.finishing ? 0 : OPEN_AT_ONCE - running.length - waiting.length - pending.size;
+      const [running, waiting, backlog] = await Promise.all(
+        ["running", "waiting", "backlog"].map((status) => this.#list(status)),
+      );
+      if (!running || !waiting || !backlog || pending.size > 4 * OPEN_AT_ONCE) continue;
+      const room = this.finishing
+        ? 0
+        : OPEN_AT_ONCE - running.length - waiting.length - backlog.length / 2 - pending.size;
+      for (const { id, backlog: place } of backlog)
+        if (place?.held && this.#random.chance(0.3)) begin(this.#release(id));
       for (let count = 0; count < Math.min(room, 4); count++) begin(this.#start(until));
       if (!this.finishing && running.length > 0 && this.#random.chance(0.08))
         begin(this.#act(this.#random.pick(running).id, "stop", {}));
@@ -70,7 +84,14 @@ export class People {
   async #start(until: AbortSignal): Promise<void> {
     const tag = `t${++this.#serial}`;
     const flow = this.#random.pick(["gates", "gates", "count", "count", "fan", "agent", "talk"]);
-    const body = { flow, args: { tag }, project: this.#random.chance(0.15) ? "repository" : "plain" };
+    const recent = [...this.starts.values()].slice(-10);
+    const body = {
+      flow,
+      args: { tag },
+      project: this.#random.chance(0.15) ? "repository" : "plain",
+      hold: this.#random.chance(0.1),
+      after: this.#random.chance(0.25) ? recent.filter(() => this.#random.chance(0.2)) : [],
+    };
     while (!until.aborted) {
       const { status, json } = await this.#send<{ id: number }>("/flow-runs", body, {
         "idempotency-key": tag,
@@ -80,6 +101,10 @@ export class People {
       if (status === 200 && json) return void this.starts.set(tag, json.id);
       await setTimeout(300);
     }
+  }
+
+  async #release(id: number): Promise<void> {
+    if ((await this.#send(`/flow-runs/${id}/start`, {})).status === 200) this.released.add(id);
   }
 
   /** Like a start, a message is sent again with its key until a reply comes. */
@@ -101,6 +126,7 @@ export class People {
     if (!this.finishing && random.chance(0.03)) return this.#act(id, "stop", { wait_id });
     if (!this.finishing && cause === "question" && random.chance(0.1)) return this.#propose(id, wait_id);
     if (cause === "question") return this.#act(id, "answer", { wait_id, answer: `answer ${++this.#serial}` });
+    if (cause === "prerequisite") return this.#act(id, "allow", { wait_id });
     if (cause === "paused") return this.#act(id, "resume", { wait_id });
     if (cause === "run_limit") return this.#act(id, "more_runs", { wait_id, runs: COUNT_TO / 2 });
     if (cause === "permission") return this.#act(id, random.pick(["allow", "deny"]), { wait_id });

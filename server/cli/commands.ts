@@ -56,6 +56,7 @@ export const commands: Record<string, Entry> = {
   restore: { summary: "put a backup in place, on either database", load: () => import("./restore.ts") },
   flows: client("list the flows that can be run", () => import("./client/flows.ts")),
   run: client("start a flow", () => import("./client/run.ts"), "start"),
+  backlog: client("fill, order, edit and start the backlog", () => import("./client/backlog.ts")),
   list: client("list flow runs, the newest first", () => import("./client/list.ts"), "ls"),
   show: client("show a flow run, and what it needs", () => import("./client/show.ts")),
   logs: client("print a flow run's output and transcripts", () => import("./client/logs.ts"), "log"),

@@ -24,7 +24,7 @@ type Options = {
   preview?: string;
   setupEveryTime?: boolean;
 } & {
-  [Part in "usd" | "tokens" | "minutes"]?: number;
+  [Part in "atOnce" | "usd" | "tokens" | "minutes"]?: number;
 } & { budget?: boolean } & { [List in "host" | "read" | "write" | "env"]?: string[] };
 
 const collect = (value: string, earlier: string[] = []) => (value ? [...earlier, value] : earlier);
@@ -42,6 +42,7 @@ export function define(command: Command): void {
         "--preview <command>",
         'a shell command that serves the work, such as "npm run dev"; "" for none',
       )
+      .option("--at-once <n>", "how many of its flow runs may work at once; 0 for no limit", Number)
       .option("--usd <n>", "the daily budget in dollars", Number)
       .option("--tokens <n>", "the daily budget in tokens", Number)
       .option("--minutes <n>", "the daily budget in minutes of work", Number)
@@ -128,6 +129,7 @@ function fieldsIn(options: Options, old?: Access) {
     name,
     setup,
     preview,
+    at_once: options.atOnce === 0 ? null : options.atOnce,
     setup_every_time: options.setupEveryTime,
     budget,
     access,

@@ -1,6 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { RotateCcw, Save } from "lucide-react";
 import Link from "next/link";
+import { EditButton, HoldButtons } from "@/app/backlog/backlog-buttons";
+import { describePlace } from "@/app/backlog/waits-for";
 import { PreviewButton } from "@/app/cards/preview-button";
 import { StopButton } from "@/app/cards/stop-button";
 import { nameOf } from "@/app/cards/words";
@@ -50,6 +52,19 @@ export function Header({ flowRun }: { flowRun: Overview }) {
     Started: <RelativeTime at={started_at} />,
     By: starter !== "system" && starter,
     "Run again from": flowRun.forked_from && <FlowRunLink id={flowRun.forked_from} />,
+    Backlog: flowRun.backlog && describePlace(flowRun.backlog),
+    After: flowRun.after.length > 0 && (
+      <span className="flex flex-wrap gap-x-1.5">
+        {flowRun.after.map((each) => (
+          <FlowRunLink key={each} id={each} />
+        ))}
+      </span>
+    ),
+    Issue: flowRun.issue && (
+      <a href={flowRun.issue.url} target="_blank" rel="noopener noreferrer" className="link">
+        #{flowRun.issue.number}
+      </a>
+    ),
     "Follows up": flowRun.follows && <FlowRunLink id={flowRun.follows} />,
     "Followed up by": flowRun.followed_by && <FlowRunLink id={flowRun.followed_by} />,
     "Pull request": flowRun.pull_request?.status && pullStatuses[flowRun.pull_request.status],
@@ -72,6 +87,7 @@ export function Header({ flowRun }: { flowRun: Overview }) {
               <StatusBadge flowRun={flowRun} />
             </span>
           </div>
+          {flowRun.title !== description && <p className="font-medium wrap-anywhere">{flowRun.title}</p>}
           <p className="text-muted wrap-anywhere">{description}</p>
         </div>
         <div className="flex flex-wrap gap-2 empty:hidden">
@@ -79,6 +95,8 @@ export function Header({ flowRun }: { flowRun: Overview }) {
           <LandButtons flowRun={flowRun} />
           {workspace && !workspace.removed && <PreviewButton flowRun={flowRun} />}
           <PauseButton flowRun={flowRun} />
+          <HoldButtons flowRun={flowRun} />
+          {parent_id === null && <EditButton flowRun={flowRun} data-key={undefined} />}
           {/* A wait's card has its own Stop. */}
           {!ended && !flowRun.needs_you && <StopButton flowRun={flowRun} />}
           {reusable && isAdmin && (

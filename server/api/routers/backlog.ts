@@ -1,13 +1,15 @@
 import { z } from "zod";
+import type { App } from "../../app.ts";
 import { Refusal } from "../../errors.ts";
 import { addTickets } from "../../flow-runs/backlog/add-tickets.ts";
 import { editFlowRun, hold, move, release, releaseAll } from "../../flow-runs/backlog/change-backlog.ts";
 import { importIssues } from "../../flow-runs/backlog/import-issues.ts";
 import { parseList } from "../../flow-runs/backlog/parse-list.ts";
+import { readBacklog } from "../../flow-runs/list-flow-runs.ts";
 import { flowRunView, summaries } from "../../flow-runs/views.ts";
 import { findProject } from "../../projects/projects.ts";
-import { after, id, project, title } from "../fields.ts";
-import { memberProcedure, rest, router } from "../trpc.ts";
+import { after, id, limit, project, title } from "../fields.ts";
+import { memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 const at = z.iso
   .datetime({ offset: true, error: "must be a time with its zone, such as 2030-01-31T22:00:00Z" })
@@ -21,7 +23,20 @@ const target = z.strictObject({
   hold: z.boolean().default(true),
 });
 
+const anyProject = project.describe("A project's id or name. Default: all.").optional();
+
+const idOf = async (app: App, named: number | string | undefined) =>
+  named === undefined ? undefined : (await findProject(app, named)).id;
+
 export const backlogRouter = router({
+  list: viewerProcedure
+    .meta(rest("GET", "/backlog", "List the backlog in its order, after the flow runs that are queued."))
+    .input(z.object({ project: anyProject, limit: limit(1000) }))
+    .query(async ({ ctx: { app }, input }) => {
+      const { items, next } = await readBacklog(app, { ...input, project: await idOf(app, input.project) });
+      return { items, more: next !== null };
+    }),
+
   add: memberProcedure
     .meta(rest("POST", "/backlog", "Add a held flow run for each ticket of a list."))
     .input(
@@ -104,12 +119,12 @@ export const backlogRouter = router({
     .meta(rest("POST", "/backlog/start", "Release every held flow run, now or `at` a time."))
     .input(
       z.strictObject({
-        project: project.describe("A project's id or name. Default: all.").optional(),
+        project: anyProject,
         at: at.optional(),
       }),
     )
     .mutation(async ({ ctx: { app, actor }, input: { project, at } }) => {
-      const projectId = project === undefined ? undefined : (await findProject(app, project)).id;
+      const projectId = await idOf(app, project);
       return { ids: await releaseAll(app, { projectId, at }, actor) };
     }),
 });

@@ -9,7 +9,7 @@ const TIMEOUT_MS = 60_000;
 const RETRY_MS = 1000;
 
 type Query = Record<string, string | number | undefined>;
-type RequestOptions = { timeoutMs?: number };
+type RequestOptions = { timeoutMs?: number; method?: string };
 
 function serverUrl(): string {
   const given = process.env.NEEDS_YOU_URL?.trim() || DEFAULT_URL;
@@ -44,6 +44,8 @@ export function post<Reply>(path: string, body: object, options?: RequestOptions
   return request(path, JSON.stringify(body), options);
 }
 
+export const patch = <Reply>(path: string, body: object) => post<Reply>(path, body, { method: "PATCH" });
+
 export function postBytes<Reply>(path: string, bytes: Buffer): Promise<Reply> {
   return request(path, bytes, { timeoutMs: 10 * TIMEOUT_MS });
 }
@@ -51,12 +53,11 @@ export function postBytes<Reply>(path: string, bytes: Buffer): Promise<Reply> {
 async function request<Reply>(
   path: string,
   body: string | Buffer | undefined,
-  { timeoutMs = TIMEOUT_MS }: RequestOptions = {},
+  { timeoutMs = TIMEOUT_MS, method = body === undefined ? "GET" : "POST" }: RequestOptions = {},
 ): Promise<Reply> {
   const url = serverUrl();
   const type = body instanceof Buffer ? "application/octet-stream" : "application/json";
   const headers = { authorization: `Bearer ${token()}`, "content-type": type };
-  const method = body === undefined ? "GET" : "POST";
   // Loading `fetch` would double the time that a command takes.
   const client = await (url.startsWith("https:") ? import("node:https") : import("node:http"));
   const signal = AbortSignal.timeout(timeoutMs);

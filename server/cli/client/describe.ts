@@ -5,6 +5,7 @@ import { describeRules } from "../../engine/permission.ts";
 import type { FlowRunSummary, NeedsYou } from "../../flow-runs/views.ts";
 import { spellOut } from "../../text/spell-out.ts";
 import { brief, indent } from "../terminal.ts";
+import { describePlace } from "./describe-place.ts";
 
 type Proposal = NonNullable<NeedsYou["proposal"]>;
 
@@ -24,6 +25,7 @@ export function describeStatus(flowRun: FlowRunSummary): string {
     return `${nameOf(flowRun)} waits at ${step} for a shared budget, whose card another flow run has`;
   if (run?.setting_up) return `${nameOf(flowRun)} is setting up its workspace`;
   if (run?.no_worker) return `${nameOf(flowRun)} is queued at ${step}. ${run.no_worker}`;
+  if (flowRun.backlog) return `${nameOf(flowRun)} is in the backlog: ${describePlace(flowRun.backlog)}`;
   if (lane === "queued") return `${nameOf(flowRun)} is queued at ${step}`;
   if (status === "running") return `${nameOf(flowRun)} is running ${step}`;
   return `${nameOf(flowRun)} has ended as ${status}`;

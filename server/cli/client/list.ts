@@ -29,7 +29,7 @@ export function define(command: Command): void {
       if (page.items.length === 0) return note("There are no such flow runs.");
       const names = new Map((await readProjects()).map(({ id, name }) => [id, name]));
       const rows = [
-        ["ID", "PROJECT", "FLOW", "STATUS", "STEP", "NEEDS YOU"],
+        ["ID", "PROJECT", "FLOW", "STATUS", "STEP", "NEEDS YOU", "TITLE"],
         ...page.items.map((each) => rowOf(each, names)),
       ];
       print(table(names.size > 1 ? rows : rows.map(([id = "", , ...rest]) => [id, ...rest])));
@@ -40,5 +40,13 @@ export function define(command: Command): void {
 function rowOf(flowRun: FlowRunSummary, projects: Map<number, string>): string[] {
   const { id, project_id, flow, status, lane, step, needs_you } = flowRun;
   const state = lane === "queued" ? `${status} (queued)` : status;
-  return [String(id), projects.get(project_id) ?? "", flow, state, step, brief(needs_you?.question ?? "")];
+  return [
+    String(id),
+    projects.get(project_id) ?? "",
+    flow,
+    state,
+    step,
+    brief(needs_you?.question ?? ""),
+    brief(flowRun.title, 50),
+  ];
 }

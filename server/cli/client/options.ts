@@ -14,3 +14,10 @@ export const projectOption = () =>
     "--project <name>",
     "a project's name or id (default: the current folder's, or else the server's own)",
   );
+
+/** A list such as "3,4". An empty text is an empty list. */
+export const parseIds = (text: string) =>
+  text
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map(parseWhole);

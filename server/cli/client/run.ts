@@ -11,11 +11,12 @@ import { attachOption, upload } from "./attach.ts";
 import { cardText, describeStatus, nameOf } from "./describe.ts";
 import { readFlows } from "./flows.ts";
 import { exitCodeOf, follow } from "./follow.ts";
-import { jsonOption, projectOption } from "./options.ts";
+import { jsonOption, parseIds, projectOption } from "./options.ts";
 import { chooseProject } from "./projects.ts";
 import { waitsUnder } from "./waits-under.ts";
 
-type Options = { project?: string; base?: string; attach?: string[]; wait?: true; json?: true };
+type Fields = { base?: string; attach?: string[]; title?: string; hold?: true; after?: number[] };
+type Options = Fields & { project?: string; wait?: true; json?: true };
 
 export function define(command: Command): void {
   command
@@ -23,13 +24,17 @@ export function define(command: Command): void {
     .argument("[arguments...]", "each as key=value")
     .option("--wait", "show progress, print the result, and exit with 0 (done), 1 (failed) or 2 (stopped)")
     .option("--base <ref>", "the branch, tag or commit to start from (default: the checkout's branch)")
+    .option("--title <text>", "what to call it (default: the first line of its main argument)")
+    .option("--hold", "keep it in the backlog until `needs-you backlog start`")
+    .option("--after <ids>", "the flow runs to wait for and to build on, such as 3,4", parseIds)
     .addOption(attachOption())
     .addOption(projectOption())
     .addOption(jsonOption())
-    .action(async (name: string, pairs: string[], { project: named, base, attach, wait, json }: Options) => {
+    .action(async (name: string, pairs: string[], { project: named, wait, json, ...fields }: Options) => {
       const { project, where } = await chooseProject(named);
-      const started = await start([name, ...pairs], project, where, base, attach);
-      const news = `Started ${nameOf(started)}${where}: ${pageOf(started.id)}`;
+      const started = await start([name, ...pairs], project, where, fields);
+      const what = started.backlog ? `Added ${nameOf(started)} to the backlog` : `Started ${nameOf(started)}`;
+      const news = `${what}${where}: ${pageOf(started.id)}`;
       if (!wait) return json ? printJson(started) : print(news);
       note(news);
       const ended = await showProgress(started.id);
@@ -44,8 +49,7 @@ async function start(
   words: string[],
   project: string | undefined,
   where: string,
-  base?: string,
-  attach?: string[],
+  { attach, ...fields }: Fields,
 ): Promise<FlowRunView> {
   const { items } = await readFlows(project);
   const { flow, args, problems, missing } = parseFlowWords(words, items);
@@ -54,7 +58,7 @@ async function start(
   const broken = items.some(({ name, errors }) => name === flow && errors.length > 0);
   if (!flow && where) wrong.push(`Those are the flows${where}. Name another project with --project.`);
   if (wrong.length > 0 && !broken) throw new Refusal("invalid", wrong.join("\n"));
-  return post("/flow-runs", { flow, args, project, base, attachments: await upload(attach) });
+  return post("/flow-runs", { flow, args, project, ...fields, attachments: await upload(attach) });
 }
 
 async function showProgress(id: number): Promise<FlowRunView> {

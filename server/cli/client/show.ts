@@ -48,7 +48,7 @@ function describe(flowRun: FlowRunView, place: string[][]): string {
   const price = priceOf(cost) + (cost.estimated ? " (estimated)" : "");
   const section = (title: string, text: string) => text && `${title}\n${indent(text)}`;
   return [
-    `${describeStatus(flowRun)}\n${pageOf(id)}`,
+    `${describeStatus(flowRun)}\n${brief(flowRun.title, 200)}\n${pageOf(id)}`,
     section("Works in", table(place)),
     section("Arguments", table(given)),
     section("Steps", table(reached)),

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { addPeer, postgresTest } from "../../../test/cluster.ts";
 import { spawnServer, startServer } from "../../../test/server.ts";
 import { replayHistory } from "../../engine/replay.ts";
 import { readHistory } from "../../store/read-flow-runs.ts";
@@ -121,4 +122,26 @@ test("a project's limit lets flow runs begin in the backlog's order, and a card 
   await expect.poll(statuses).toEqual(["running", "backlog", "waiting"]);
   await server.send("/projects/1", { at_once: null }, {}, "PATCH");
   expect(await statuses()).toEqual(["running", "running", "waiting"]);
+});
+
+postgresTest("servers that start flow runs at the same moment keep to the limit together", async () => {
+  const server = await startServer({ flows });
+  const peer = await addPeer(server);
+  await server.send("/projects/1", { at_once: 2 }, {}, "PATCH");
+  const starts = [server, peer, server, peer, server, peer].map((each) => each.start("slow", { file: "go" }));
+  const ids = await Promise.all(starts);
+  expect((await server.api("/flow-runs?status=running")).items).toHaveLength(2);
+  writeFileSync(join(server.projectDir, "go"), "");
+  for (const id of ids) await server.waitAt(id, { step: "check" });
+});
+
+test("a follow-up takes the place of a prerequisite that was stopped", async () => {
+  const server = await startServer({ flows, script: [{ do: [{ report: { result: "Done" } }] }] });
+  const first = await adding(server)("task", { args: { prompt: "Work" }, hold: true, title: "Kept" });
+  const second = await adding(server)("quick", { after: [first] });
+  await server.api(`/flow-runs/${first}/stop`, {});
+  await server.waitAt(second, { cause: "prerequisite" });
+  const followUp = await server.api(`/flow-runs/${first}/message`, { text: "Do it after all" });
+  expect(followUp.title).toBe("Kept");
+  await server.until(second, { status: "done", after: [followUp.id] });
 });

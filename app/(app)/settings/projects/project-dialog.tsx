@@ -29,6 +29,7 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
     const access = accessIn(field);
     const fields = {
       name: field("label") || undefined,
+      at_once: field("at_once") ? Number(field("at_once")) : project && null,
       // A folder that is added again keeps what it had, unless something new is typed.
       setup: project || field("setup") ? field("setup") : undefined,
       setup_every_time: project || field("every_time") ? Boolean(field("every_time")) : undefined,
@@ -121,6 +122,20 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
           ))}
         </div>
       </fieldset>
+      <Field
+        label="At once"
+        hint="How many of its flow runs may work at once. The others wait in the backlog."
+      >
+        <Input
+          name="at_once"
+          type="number"
+          min={1}
+          max={10_000}
+          placeholder="No limit"
+          className="max-w-40"
+          defaultValue={project?.at_once ?? undefined}
+        />
+      </Field>
       <AccessFields access={project?.access} />
     </FormDialog>
   );
