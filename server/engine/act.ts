@@ -29,7 +29,11 @@ export function act(draft: Draft, input: ActionInput): void {
   checkAction(draft.flow, wait, asAction(input));
   const budget = wait.detail?.type === "budget" ? wait.detail.key : undefined;
   const question = input.type === "answer" ? wait.question : undefined;
+  const run = input.type === "go_to" && wait.cause === "paused" ? draft.state.run : null;
   draft.record(input, {
+    left: run
+      ? { role: run.role, step: run.step, begun: run.phase === "running" || !!run.resumes }
+      : undefined,
     step: input.type === "go_to" ? input.step : wait.step,
     cause: wait.cause,
     budget,

@@ -183,6 +183,8 @@ export type InputContext = {
   budget?: string;
   question?: string;
   message_id?: number;
+  /** The paused run that a `go_to` gives up. */
+  left?: Pick<Run, "role" | "step"> & { begun: boolean };
   /** How many of the delivered messages have words. The others only list the files that changed in a pause. */
   written?: number;
   /** What an `allow` saves for the project. */

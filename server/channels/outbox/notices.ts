@@ -30,7 +30,7 @@ const settles = (event: HistoryEvent): event is HistoryEvent & ActionInput => se
 function actionIn(event: HistoryEvent & ActionInput): Action {
   const { type, wait_id, run_id, seq, at, actor, actor_id, via, transition, ...rest } =
     event as HistoryEvent & ActionInput & Record<string, unknown>;
-  const { step, cause, budget, question, ...fields } = rest;
+  const { step, cause, budget, question, left, ...fields } = rest;
   return { action: type, ...fields, ...(type === "go_to" && { step }) } as Action;
 }
 

@@ -22,16 +22,18 @@ export type Course = {
 
 export function courseOf(events: HistoryEvent[]): Course {
   const course: Course = { route: [], answers: new Map(), waits: [], status: null };
+  let hasWaited = false;
   for (const event of events) {
     // What a fork carried over is there before its first input, and is no part of its route.
     const isStep =
-      event.type === "run_ended"
-        ? event.role === "step"
-        : event.type === "step_ended" && course.waits.length > 0;
+      event.type === "run_ended" ? event.role === "step" : event.type === "step_ended" && hasWaited;
     if (isStep && event.type === "step_ended" && event.error === null)
       course.answers.set(course.route.length, asText(event.result));
     if (isStep && "step" in event && event.step) course.route.push(event.step);
-    if (event.type === "wait") course.waits.push({ step: event.step, cause: event.cause });
+    hasWaited ||= event.type === "wait";
+    // A pause is a person's choice, and says nothing about the flow.
+    if (event.type === "wait" && event.cause !== "paused")
+      course.waits.push({ step: event.step, cause: event.cause });
     if (event.type === "ended") course.status = event.status;
   }
   return course;

@@ -1,4 +1,11 @@
-import { type HistoryEvent, type Input, type RunOutcome, type Started, system } from "../../engine/events.ts";
+import {
+  type EventOf,
+  type HistoryEvent,
+  type Input,
+  type RunOutcome,
+  type Started,
+  system,
+} from "../../engine/events.ts";
 import { computeOutcome } from "../../engine/instant.ts";
 import { hasEnded, type Run, type State, type Wait } from "../../engine/state.ts";
 import { hasChildren, ownKindOf } from "../../engine/steps.ts";
@@ -119,7 +126,7 @@ export class Playback {
       run.role === "step" &&
       !hasChildren(step) &&
       stepKinds[step.kind].computes &&
-      (!recorded || (this.#recomputes && gateCommands(step).length === 0))
+      (!recorded || (this.#recomputes && recorded.ending.type !== "go_to" && gateCommands(step).length === 0))
     )
       return this.#end(run, computeOutcome(this.#flow, this.state, step));
     if (recorded && old) return this.#replay(run, old, step, recorded);
@@ -128,8 +135,23 @@ export class Playback {
     return this.#passOver(run, step);
   }
 
+  /** A person paused this run, and went on at another step. */
+  #leave(run: Run, { left, step, answer }: EventOf<"go_to">): boolean {
+    if (step !== "end" && !findStep(this.#flow, step))
+      return this.#runOut(`a person went to ${step}, which is gone`);
+    if (left?.begun) this.#feed({ type: "run_started", run_id: run.id });
+    this.#feed({ type: "pause" });
+    try {
+      return this.#feed({ type: "go_to", wait_id: this.state.wait?.id, step, answer });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return this.#runOut(`${step} no longer takes the answer that a person gave it`);
+    }
+  }
+
   #replay(run: Run, old: Step, step: Step, { waits, ending }: RecordedRun): boolean {
     this.events.push(...waits);
+    if (ending.type === "go_to") return this.#leave(run, ending);
     if (ending.type === "run_lost") {
       this.#feed({ type: "run_started", run_id: run.id });
       return this.#feed({ type: "run_lost", run_id: run.id, stranded: ending.stranded });

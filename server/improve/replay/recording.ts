@@ -6,7 +6,7 @@ import { causes } from "../../engine/waits.ts";
 export type RecordedRun = {
   /** Permissions and budgets that it waited for on its way. They belong to the run, wherever it is replayed. */
   waits: EventOf<"wait">[];
-  ending: EventOf<"run_ended" | "run_lost" | "ready">;
+  ending: EventOf<"run_ended" | "run_lost" | "ready" | "go_to">;
 };
 
 /** `action` is missing for a wait that is still open. `ms` is how long it waited. */
@@ -33,8 +33,8 @@ export class Recording {
       if ((event.type === "run_ended" || event.type === "ready" || interrupts) && event.role !== "proposer") {
         add(this.#runs, runKey(event.role, event.step), { waits, ending: event });
         waits = [];
-      } else if (event.type === "go_to" && event.cause === "paused") {
-        // The run was given up, so the record has no ending for it.
+      } else if (event.type === "go_to" && event.left) {
+        add(this.#runs, runKey(event.left.role, event.left.step), { waits, ending: event });
         waits = [];
       } else if (event.type === "wait") {
         // A request for a host follows its run's failure.
