@@ -2,13 +2,13 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { homedir, tmpdir, userInfo } from "node:os";
+import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { git } from "./git.ts";
+import { testCache } from "./test-cache.ts";
 
-const cache = process.env.NEEDS_YOU_TEST_CACHE ?? join(homedir(), ".cache/needs-you-test");
-const program = join(cache, "gitea/bin/gitea");
+const program = join(testCache, "gitea/bin/gitea");
 
 export const hasGitea = existsSync(program);
 if (!hasGitea) console.warn("Skipping the tests on Gitea: scripts/test-programs/gitea.sh installs it.");

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { homedir, networkInterfaces } from "node:os";
+import { networkInterfaces } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { execa } from "execa";
+import { testCache as cache } from "./test-cache.ts";
 
-const cache = process.env.NEEDS_YOU_TEST_CACHE ?? join(homedir(), ".cache", "needs-you-test");
 const root = join(import.meta.dirname, "..");
 
 export const agentsInstalled = process.platform === "linux" && existsSync(join(cache, "agents", "installed"));

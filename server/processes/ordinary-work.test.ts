@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import which from "which";
 import { canaryServer, runInside, setVariables } from "../../test/boundary.ts";
 import { tempFolder, writeFiles } from "../../test/git.ts";
+import { testCache } from "../../test/test-cache.ts";
 
 /** Runs a script in a project with these files, with a cache as every step has, and no grant. */
 async function work(files, script, more = {}) {
@@ -40,6 +41,9 @@ async function privateRegistry() {
   });
   setVariables({ npm_config_registry: undefined });
 }
+
+const installed = ["pnpm/node_modules/.bin", "go/bin"].map((folder) => join(testCache, folder));
+process.env.PATH = [process.env.PATH, ...installed].join(delimiter);
 
 const has = (program) => which.sync(program, { nothrow: true }) !== null;
 
