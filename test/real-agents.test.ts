@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { agentBench, reportedDone } from "./agent-bench.ts";
@@ -168,6 +168,34 @@ function conformance(name) {
     ]);
     expect(readFileSync(join(cwd, "note.txt"), "utf8")).toBe("hello\n");
     expect(existsSync(join(cwd, "ran.txt"))).toBe(true);
+  });
+
+  test.runIf(name === "codex")(
+    "runs its own sandbox inside ours, where an unasked command only reads",
+    async () => {
+      const { run, cwd, agent } = await bench(() => ({
+        "Do the work": [
+          { run: "cat note.txt", unasked: true },
+          { run: "touch ran.txt", unasked: true },
+          submitDone,
+        ],
+      }));
+      writeFileSync(join(cwd, "note.txt"), "The colour is teal");
+      const { outcome } = await run({ allow: ({ command }) => !command?.includes("touch") });
+      expect(outcome).toEqual(reportedDone);
+      expect(agent.calls.at(-1).conversation).toContain("The colour is teal");
+      expect(readdirSync(cwd)).toEqual(["note.txt"]);
+    },
+  );
+
+  test("continues in the sandbox a session that it began in the user's own folder", async () => {
+    const { run, agent, store } = await bench(() => ({ "Do step": [submitDone] }));
+    const { settings } = store;
+    store.settings = () => ({ ...settings(), sandbox: "off" });
+    await run({ prompt: "Do step 1" });
+    store.settings = settings;
+    expect(await run({ prompt: "Do step 2" })).toMatchObject({ outcome: reportedDone, warnings: [] });
+    expect(agent.calls.at(-1).conversation).toMatch(/Do step 1.*Do step 2/);
   });
 
   test("does neither when denied, and still reports", async () => {

@@ -30,6 +30,8 @@ export type Boundary = Access & {
   secrets: string[];
   /** Starts faster, without the package managers' settings and registries. */
   gitOnly?: boolean;
+  /** The program starts a sandbox of its own inside this one. */
+  nests?: boolean;
   /** Gets the package registries' credentials, as the set-up command does. */
   installs?: boolean;
   /**

@@ -17,6 +17,8 @@ const isolation = [
   "--cap-drop",
   "ALL",
 ];
+/** Without capabilities, root cannot make a user namespace that maps itself. Under another number it can. */
+const asNobody = ["--unshare-user", "--uid", "65534", "--gid", "65534"];
 const devices = ["--proc", "/proc", "--dev", "/dev"];
 
 export function bubblewrapProbe(...more: string[]): string[] {
@@ -26,7 +28,7 @@ export function bubblewrapProbe(...more: string[]): string[] {
 /** What goes before a command so that it runs in the sandbox. */
 export async function bubblewrapCommand(
   { bwrap, perl }: { bwrap: string; perl: string },
-  { rules, links, scratch, network, cwd, late }: Layout,
+  { rules, links, scratch, network, cwd, late, nests }: Layout,
 ): Promise<string[]> {
   async function mount({ path, mode }: FileRule, index: number): Promise<string[]> {
     switch (mode) {
@@ -51,6 +53,7 @@ export async function bubblewrapCommand(
   const routes = network.routes.map(({ from, to }) => ({ from, to: join(SOCKETS, to) }));
   return [
     ...[bwrap, ...isolation, ...mounts.flat(), ...devices],
+    ...(nests && process.getuid?.() === 0 ? asNobody : []),
     ...links.flatMap(({ path, to }) => ["--symlink", to, path]),
     ...(routes.length > 0 ? ["--ro-bind", scratch.sockets, SOCKETS] : []),
     ...[...emptied, ...(seesRoot ? [] : ["/"])].flatMap((path) => ["--remount-ro", path]),

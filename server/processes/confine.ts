@@ -77,7 +77,14 @@ async function enter(sandbox: Sandbox, given: Boundary, { path, cwd, env: own }:
     const { late = [], early = [] } = Object.groupBy(all, ([name]) =>
       loaderVariable.test(name) ? "late" : "early",
     );
-    const prefix = await sandbox.command({ ...files, scratch, network, cwd, late: Object.fromEntries(late) });
+    const prefix = await sandbox.command({
+      ...files,
+      scratch,
+      network,
+      cwd,
+      nests: boundary.nests,
+      late: Object.fromEntries(late),
+    });
     return { prefix, env: Object.fromEntries(early), contained: sandbox.mounts, release };
   } catch (error) {
     release();

@@ -7,6 +7,7 @@ export type Layout = FileRules & {
   scratch: Scratch;
   network: Network;
   cwd: string;
+  nests?: boolean;
   /** Variables to set only once the sandbox has been entered. */
   late: Record<string, string>;
 };

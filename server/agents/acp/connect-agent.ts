@@ -38,6 +38,7 @@ export async function connectAgent(
     // Only the scripted agent may do without a sandbox, even in the demo's project.
     sandbox: task.demo && agent.kind === "demo" ? "optional" : "required",
     hosts: ports.map((port) => `127.0.0.1:${port}`),
+    nests: Boolean(agent.known?.sandboxedMode && agent.known.sandboxedMode === agent.known.mode?.(task)),
   });
   const stored = await store.db.prisma.agentSession.findMany({ where: { flowRunId, agent: agent.name } });
   const sessions = stored.map(({ sessionId }) => sessionId);

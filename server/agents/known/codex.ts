@@ -37,6 +37,7 @@ export const codex: KnownAgent = {
   // commands write to the workspace unasked.
   mode: ({ permissions, inCopy }) =>
     permissions === "all" || permissions === "auto" || inCopy ? "agent-full-access" : "read-only",
+  sandboxedMode: "read-only",
   isReportTool: (call) => reportCall.safeParse(call).success,
   // A continued session begins by repeating its last update.
   updateIsCall: (afterOutput) => afterOutput,

@@ -34,6 +34,8 @@ export type KnownAgent = {
   signedIn(env: Environment, home: string): boolean | null;
   /** The mode in which it asks before it acts, so that the step's `permissions` decide. */
   mode?(task: { permissions: Permissions; inCopy?: boolean }): string;
+  /** The mode in which it runs commands in a sandbox of its own. */
+  sandboxedMode?: string;
   /** It must rest on fields that the agent's program sets, and its model cannot. */
   isReportTool(call: ToolCallUpdate): boolean;
   /** It asks only because a path is outside the workspace, which the sandbox decides on. */
