@@ -3,6 +3,7 @@ import type { Role } from "../auth/roles.ts";
 import type { ActionInput, Actor, Claim } from "../engine/events.ts";
 import { hasEnded } from "../engine/state.ts";
 import { Refusal } from "../errors.ts";
+import { maskOf } from "../secrets/mask-typed.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { originIn } from "../store/flow-run.ts";
@@ -30,10 +31,21 @@ async function checkRole(core: Core, id: number, request: ActionRequest, actor: 
   if (role !== "admin") throw new Refusal("forbidden", `Only an admin can ${part}.`);
 }
 
+async function masked(core: Core, id: number, request: ActionRequest): Promise<ActionRequest> {
+  const typed = Object.entries(request).filter(
+    ([name, value]) => typeof value === "string" && name !== "type" && name !== "step",
+  );
+  if (typed.length === 0) return request;
+  const { projectId, state } = await core.flowRuns.head(id);
+  const mask = await maskOf(core, projectId);
+  const hidden = typed.filter(([, text]) => !state.wait?.options?.includes(text));
+  return { ...request, ...mask.data(Object.fromEntries(hidden)) };
+}
+
 /** Every channel acts on a wait through here. It resolves once the action is on disk. */
 export async function act(core: Core, id: number, request: ActionRequest, actor: Acting): Promise<FlowRun> {
   await checkRole(core, id, request, actor);
-  const { flowRun, effects } = await core.flowRuns.dispatch(id, request, actor);
+  const { flowRun, effects } = await core.flowRuns.dispatch(id, await masked(core, id, request), actor);
   if (hasEnded(flowRun.state)) {
     for (const effect of effects) if (effect.type === "cancel") await stopChildren(core, effect.runId, actor);
   }

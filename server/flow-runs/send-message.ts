@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { Actor, Said } from "../engine/events.ts";
 import { hasEnded } from "../engine/state.ts";
+import { maskOf } from "../secrets/mask-typed.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { startFollowUp } from "./follow-up.ts";
@@ -13,7 +14,8 @@ import { followUpsOf } from "./follow-ups.ts";
 export async function sendMessage(core: Core, id: number, message: Said, actor: Actor): Promise<FlowRun> {
   const sender = actor.kind === "person" ? actor.id : actor.name;
   const key = message.key && hash("sha256", JSON.stringify([sender, message.key]), "base64url").slice(0, 16);
-  const said = { ...message, key };
+  const mask = await maskOf(core, (await core.flowRuns.head(id)).projectId);
+  const said = { ...message, text: mask.text(message.text), key };
   for (let to = id; ; ) {
     const { flowRun } = await core.flowRuns.dispatch(to, { type: "message", ...said }, actor);
     if (!hasEnded(flowRun.state) || (key && flowRun.state.messageKeys?.includes(key))) return flowRun;

@@ -9,8 +9,10 @@ import { findFlow, validFlow } from "../flows/catalog.ts";
 import type { Flow } from "../flows/flow.ts";
 import { checkBase } from "../projects/bases.ts";
 import { catalogOf, findProject, type Project } from "../projects/projects.ts";
+import { maskArguments, maskOf } from "../secrets/mask-typed.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunHead, FlowRunIdentity, Origin } from "../store/flow-run.ts";
+import type { Mask } from "../text/mask.ts";
 import { checkAfter } from "./backlog/prerequisites.ts";
 import { afterReview } from "./backlog/review-backlog.ts";
 
@@ -67,13 +69,14 @@ export async function startFlowRun(core: Core, request: StartRequest, actor: Act
     (await startedWith(core, storedKey)) ??
     (await startAnew(core, project, { ...request, storedKey }, actor));
   const { args, problems } = inspectArguments(flowRun.flow, request.args);
+  const source = await core.flowRuns.copies.source(flowRun.flowHash);
   if (
     flowRun.name !== request.flow ||
     flowRun.projectId !== project.id ||
     flowRun.state.base !== request.base ||
     !isDeepStrictEqual(flowRun.state.attachments, request.attachments) ||
     problems.length > 0 ||
-    !isDeepStrictEqual(flowRun.state.args, args)
+    !isDeepStrictEqual(flowRun.state.args, maskArguments(await maskOf(core, project.id), args, source))
   ) {
     throw new Refusal(
       "invalid",
@@ -145,12 +148,22 @@ export async function beginFlowRun(core: Core, beginning: Beginning, actor: Acto
   return flowRun;
 }
 
+function masked(mask: Mask, input: Beginning["input"], source: string): Beginning["input"] {
+  const { title, approval } = input;
+  const args = maskArguments(mask, input.args, source);
+  const asked =
+    approval?.detail.type === "start" ? { ...approval, detail: { ...approval.detail, args } } : approval;
+  return { ...input, args, ...(title && { title: mask.text(title) }), ...(asked && { approval: asked }) };
+}
+
 /** The same, but returns undefined if a flow run already has the key. */
 export async function beginOnce(
   core: Core,
-  { projectId, runnable, input, key, below, origin = { type: "start" } }: Beginning,
+  { projectId, runnable, input: given, key, below, origin = { type: "start" } }: Beginning,
   actor: Actor,
 ): Promise<FlowRun | undefined> {
+  // A child's arguments come from its parent's, and from results, which are masked already.
+  const input = below ? given : masked(await maskOf(core, projectId), given, runnable.source);
   const { hash: flowHash, flow } = await core.flowRuns.copies.save(
     runnable.source,
     bindArguments(runnable.flow, input.args),

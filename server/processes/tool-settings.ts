@@ -25,7 +25,7 @@ const login = /(?<=:\/\/)[^/\s@]+@/g;
 const proxyLine = /^\s*(https?[-_]?)?proxy\s*[=:].*$/gim;
 
 /** Each package manager's settings: where they go in the private home, and where the user has them. */
-function packageSettings(env: Env): Record<string, string> {
+export function packageSettings(env: Env): Record<string, string> {
   const inHome = (name: string) => join(homedir(), name);
   const config = env.XDG_CONFIG_HOME ?? inHome(".config");
   const cargo = env.CARGO_HOME ?? inHome(".cargo");

@@ -68,6 +68,24 @@ test("a secret or a key is found in whichever commit adds it, however it is put 
   );
 });
 
+test("files in Git LFS are read too", async () => {
+  const { folder, commit, leaks } = await repository({ "a.txt": "" });
+  function pointerTo(text) {
+    const oid = hash("sha256", text);
+    writeFiles(folder, { [`.git/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`]: text });
+    return `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${text.length}\n`;
+  }
+  const id = commit({
+    "across-blocks.bin": pointerTo("\0".repeat(256 * 1024 - 10) + secret),
+    "key.csv": pointerTo(`name,${token}\n`),
+    "plain.csv": pointerTo("name,price\n"),
+  });
+  expect(await leaks()).toEqual([
+    `across-blocks.bin (Git LFS) in commit ${id}: a secret`,
+    `key.csv (Git LFS) in commit ${id}: something that looks like a key (github)`,
+  ]);
+});
+
 test("what is already published, and passwords for local or made-up hosts, hold nothing back", async () => {
   const { folder, commit, leaks } = await repository({
     "old.txt": `${token}\n${secret}\n1\n2\n`,

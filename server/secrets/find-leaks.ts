@@ -3,6 +3,7 @@ import type { Mask } from "../text/mask.ts";
 import { checkCommit, runGit } from "../workspace/git.ts";
 import { inProject } from "../workspace/workspace.ts";
 import { type Added, addedText, logWithPatches } from "./added-text.ts";
+import { lfsText } from "./lfs-text.ts";
 
 /** The commits that lead to `commit` and to none of `published`. */
 export type Unpublished = { gitDir: string; commit: string; published: string[] };
@@ -28,14 +29,24 @@ export function findLeaks(
         const text = added.lines.join("\n");
         if (!text) continue;
         for (const { line, kind } of await findKeys(added.path ?? "message", text))
-          found.set(placeOf(added, line), `something that looks like a key (${kind})`);
+          found.set(placeOf(added, line), looksLikeKey(kind));
         for (const [index, line] of added.lines.entries())
           if (mask.text(line) !== line) found.set(placeOf(added, index), "a secret");
+        const file = `${added.path} (Git LFS) in commit ${added.commit}`;
+        for await (const block of lfsText(gitDir, added.lines)) {
+          const [key] = block.includes("\0") ? [] : await findKeys(added.path ?? "message", block);
+          if (key) found.set(file, looksLikeKey(key.kind));
+          if (mask.text(block) !== block) found.set(file, "a secret");
+          if (found.has(file)) break;
+          signal?.throwIfAborted();
+        }
       }
       return [...found].map(([place, what]) => mask.text(`${place}: ${what}`));
     },
   );
 }
+
+const looksLikeKey = (kind: string) => `something that looks like a key (${kind})`;
 
 function placeOf({ commit, path, numbers }: Added, index: number): string {
   return `${path === null ? "The message or a file name" : `${path}:${numbers[index]}`} in commit ${commit}`;

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { knownAccess } from "../agents/access/known-access.ts";
+import { packageSettings } from "../processes/tool-settings.ts";
 import { credentialsIn } from "../settings/credentials.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
@@ -18,6 +19,7 @@ type Secrets = {
 /** A default password or a placeholder key, such as `postgres` or `ollama`. Hiding it would mangle results. */
 const plainWord = /^[a-z]{1,10}$/;
 const tokenInFile = /(?:token|key|secret|password|_auth|access|refresh)"?\s*[:=]\s*["']?([\w.~+/=-]{16,})/gi;
+const passwordInFile = /(?:<password>|(?:password|npmAuthIdent)"?[ \t]*[:=][ \t]*["']?)([^\s"'<,]{8,})/gi;
 /** As in Codex's `env_key = "AZURE_OPENAI_API_KEY"`. */
 const nameOrPath = /^[A-Z_]+$|^~?\/[\w.-]+\//;
 
@@ -46,7 +48,15 @@ function storedSignIns(settings: Settings): string[] {
     );
     return [join(home, ".npmrc"), ...ofAgents.filter((file) => !file.endsWith(".md"))];
   });
-  return [...new Set(files)].flatMap(tokensIn);
+  return [...new Set([...files, ...Object.values(packageSettings(process.env))])].flatMap(tokensIn);
+}
+
+function credentialsInText(text: string): string[] {
+  const tokens = [tokenInFile, passwordInFile].flatMap((pattern) => [...text.matchAll(pattern)]);
+  return [
+    ...tokens.map(([, token = ""]) => token).filter((token) => !nameOrPath.test(token)),
+    ...credentialsIn(text.match(/https?:\/\/[^\s"'<>,|]+/g)),
+  ].filter((value) => !value.startsWith("$"));
 }
 
 function tokensIn(file: string): string[] {
@@ -54,11 +64,7 @@ function tokensIn(file: string): string[] {
     const stat = statSync(file, { throwIfNoEntry: false });
     if (!stat?.isFile()) return [];
     const version = `${stat.ctimeMs} ${stat.size} ${file}`;
-    const tokens =
-      tokensByFile.get(version) ??
-      [...readFileSync(file, "utf8").matchAll(tokenInFile)]
-        .map(([, token = ""]) => token)
-        .filter((token) => !nameOrPath.test(token));
+    const tokens = tokensByFile.get(version) ?? credentialsInText(readFileSync(file, "utf8"));
     tokensByFile.set(version, tokens);
     return tokens;
   } catch {

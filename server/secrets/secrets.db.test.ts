@@ -1,11 +1,13 @@
 import { hash } from "node:crypto";
+import { join } from "node:path";
 import { execa } from "execa";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { addPeer, postgresTest } from "../../test/cluster.ts";
 import { runOn } from "../../test/command.ts";
 import { tempFolder, writeFiles } from "../../test/git.ts";
 import { httpClient } from "../../test/http-client.ts";
 import { startReceiver } from "../../test/receiver.ts";
-import { program } from "../../test/serve.ts";
+import { program, runProgram } from "../../test/serve.ts";
 import { spawnServer, startServer } from "../../test/server.ts";
 import { startTeam } from "../../test/team.ts";
 
@@ -115,15 +117,43 @@ test("set-up, commands and agents get a secret, and it is in nothing that is sto
   expect((stored + sent()).match(new RegExp(`.{0,80}(${head}|${tail}).{0,40}`, "g"))).toBeNull();
 });
 
+test("a secret that a person types is not stored", async () => {
+  const flow = {
+    args: { text: { type: "string" } },
+    steps: { ask: { ask: "Use {{ args.text }}?" }, work: { prompt: "Work", permissions: "ask" } },
+  };
+  const script = [{ times: 1, do: [{ ask: { command: "ls" } }] }, { do: [{ report: { result: "done" } }] }];
+  const server = await startServer({ flows: { flow }, script });
+  await keep(server);
+  const start = { flow: "flow", args: { text: `first ${value}` }, title: value, hold: true };
+  const { id } = await server.api("/flow-runs", start);
+  await admin(server).send("PATCH", `/api/flow-runs/${id}`, { args: { text: value }, title: `New ${value}` });
+  await server.api(`/flow-runs/${id}/start`, {});
+  await server.waitAt(id, { question: "Use [hidden]?" });
+  await server.api(`/flow-runs/${id}/message`, { text: `Try ${value}` });
+  await server.act(id, "answer", { answer: `Yes, ${value}`, note: value });
+  await server.waitAt(id, { cause: "permission" });
+  await server.act(id, "deny", { reason: `Use ${value}` });
+  await server.until(id, { status: "done", steps: { ask: { result: "Yes, [hidden]" } } });
+  expect(await storedText(server.app)).not.toContain(head);
+});
+
 test("the server's and the agents' own credentials are masked, and ordinary values are not", async () => {
-  const keys = ["variable", "forge", "sign-in", "proxy", "agent"].map(madeUp);
+  const keys = ["variable", "forge", "sign-in", "proxy", "agent", "cargo", "pip", "maven"].map(madeUp);
   const home = tempFolder();
   writeFiles(home, { ".credentials.json": JSON.stringify({ claudeAiOauth: { accessToken: keys[2] } }) });
+  writeFiles(home, {
+    ".cargo/credentials.toml": `[registry]\ntoken = "${keys[5]}"`,
+    ".pip/pip.conf": `[global]\nindex-url = https://me:${keys[6]}@mirror.test/simple`,
+    ".m2/settings.xml": `<server><password>${keys[7]}</password></server>`,
+  });
   const ordinary = { MAX_TOKENS: "1000000", DB_PASSWORD: "postgres", SSH_KEY: "/srv/.ssh/id_ed25519" };
   const server = await spawnServer({
     env: {
       ...ordinary,
       ANTHROPIC_API_KEY: keys[0],
+      HOME: home,
+      CARGO_HOME: join(home, ".cargo"),
       CLAUDE_CONFIG_DIR: home,
       MIRROR: `https://me:${keys[3]}@mirror.test`,
     },
@@ -137,6 +167,29 @@ test("the server's and the agents' own credentials are masked, and ordinary valu
   await server.until(await server.start("flow"), {
     result: "[hidden] ".repeat(keys.length) + Object.values(ordinary).join(" "),
   });
+});
+
+const usesSecret = {
+  flow: { steps: { print: { run: 'echo "$SHOP_TOKEN" $(printf %s "$SHOP_TOKEN" | wc -c)' } } },
+};
+
+postgresTest("a worker gets a secret, and masks it", async () => {
+  const server = await startServer({ runner: false, flows: usesSecret });
+  await addPeer(server, { worker: { name: "far" } });
+  await keep(server);
+  await server.until(await server.start("flow"), { result: "[hidden] 32" });
+});
+
+test.runIf(!inject("postgresTemplate"))("a backup brings a secret back", async () => {
+  const server = await spawnServer({ flows: usesSecret });
+  const backup = join(tempFolder(), "backup.db");
+  await keep(server);
+  runProgram(["backup", backup, "--data", server.dataDir]);
+  await admin(server).send("DELETE", "/api/projects/1/secrets/SHOP_TOKEN");
+  await server.kill("SIGTERM");
+  runProgram(["restore", backup, "--replace", "--data", server.dataDir]);
+  await server.restart();
+  await server.until(await server.start("flow"), { result: "[hidden] 32" });
 });
 
 test("the command line sets a secret from its input, for that project alone", async () => {

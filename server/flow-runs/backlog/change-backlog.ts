@@ -2,6 +2,7 @@ import { type Actor, type BacklogInput, system } from "../../engine/events.ts";
 import { Refusal } from "../../errors.ts";
 import { checkArguments } from "../../flows/arguments.ts";
 import { bindArguments } from "../../flows/bind-arguments.ts";
+import { maskArguments, maskOf } from "../../secrets/mask-typed.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRun } from "../../store/flow-run.ts";
 import { inBacklogTurn } from "./in-backlog-turn.ts";
@@ -53,12 +54,19 @@ export type Edit = { title?: string | null; args?: Record<string, unknown>; afte
 
 export async function editFlowRun(core: Core, id: number, edit: Edit, actor: Actor): Promise<FlowRun> {
   await inBacklogTurn(core, async () => {
-    const { flow, flowHash, state } = await core.flowRuns.head(id);
-    const args = edit.args && checkArguments(flow, { ...state.args, ...edit.args });
-    const after = edit.after && (await checkAfter(core, edit.after, id));
+    const { flow, flowHash, state, projectId } = await core.flowRuns.head(id);
     const { copies } = core.flowRuns;
-    const copy = args && (await copies.save(await copies.source(flowHash), bindArguments(flow, args)));
-    await core.flowRuns.dispatch(id, { type: "edited", title: edit.title, args, after }, actor, copy);
+    const [mask, source] = await Promise.all([maskOf(core, projectId), copies.source(flowHash)]);
+    const args =
+      edit.args && maskArguments(mask, checkArguments(flow, { ...state.args, ...edit.args }), source);
+    const after = edit.after && (await checkAfter(core, edit.after, id));
+    const copy = args && (await copies.save(source, bindArguments(flow, args)));
+    await core.flowRuns.dispatch(
+      id,
+      { type: "edited", title: mask.data(edit.title), args, after },
+      actor,
+      copy,
+    );
   });
   return afterReview(core, id);
 }

@@ -1,0 +1,38 @@
+import type { Json } from "../flows/flow.ts";
+import { type Settings, settingsSchema } from "../settings/settings.ts";
+import type { Store } from "../store/store.ts";
+import type { Mask } from "../text/mask.ts";
+import { readSecrets } from "./read-secrets.ts";
+
+const reads = new WeakMap<Store["db"], Map<number, Promise<Mask>>>();
+
+/** A mistake in config.yaml must not keep people from starting flow runs, or from answering. */
+function settingsOf(store: Store): Settings {
+  try {
+    return store.settings();
+  } catch {
+    return settingsSchema.parse({});
+  }
+}
+
+/** For what people type. Requests that arrive together share one read, as they go on to share one commit. */
+export function maskOf(store: Store, projectId: number): Promise<Mask> {
+  const underWay = reads.get(store.db) ?? new Map<number, Promise<Mask>>();
+  reads.set(store.db, underWay);
+  const read =
+    underWay.get(projectId) ??
+    readSecrets({ ...store, settings: () => settingsOf(store) }, projectId)
+      .then(({ mask }) => mask)
+      .finally(() => underWay.delete(projectId));
+  underWay.set(projectId, read);
+  return read;
+}
+
+/** A value that the flow's own file spells out, such as a default or an option, is no secret and stays. */
+export function maskArguments(mask: Mask, args: Record<string, Json>, source: string): Record<string, Json> {
+  const stays = (value: Json) =>
+    typeof value === "number" || (typeof value === "string" && source.includes(value));
+  return Object.fromEntries(
+    Object.entries(args).map(([name, value]) => [name, stays(value) ? value : mask.data(value)]),
+  );
+}
