@@ -7,6 +7,7 @@ WORKDIR /opt/needs-you
 RUN echo '{}' > package.json && npm install --ignore-scripts --no-audit --no-fund /tmp/needs-you-*.tgz
 
 FROM node:24-trixie-slim
+# The sandbox needs bubblewrap, and Perl for its network.
 RUN apt-get update \
   && apt-get install -y --no-install-recommends bubblewrap ca-certificates git git-lfs perl tini \
   && rm -rf /var/lib/apt/lists/*

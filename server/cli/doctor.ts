@@ -32,7 +32,7 @@ export function define(command: Command): void {
         printLine(problem ? "bad" : found === "none" ? "absent" : "good", name, found, problem);
       if (report.settings) printLine("good", "Concurrency", `${report.settings.concurrency} at once`, null);
       console.log(
-        report.ok ? "\nReady to run flows." : `\nMend what is marked ${marks.bad} under “This machine”.`,
+        report.ok ? "\nReady to run flows." : `\nFix what is marked ${marks.bad} under “This machine”.`,
       );
     });
 }

@@ -16,6 +16,8 @@ const noRoute =
   /network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|could not resolve host/i;
 const PROXY_ONLY =
   "The sandbox may be the cause: it reaches other machines only through the proxy in HTTPS_PROXY. For a program that cannot use a proxy, forward a local port to the host, and grant that port in `access.hosts`.";
+const OWN_LOOPBACK =
+  'The sandbox may be the cause: it has a loopback of its own. If the step needs a service on this machine, an admin can grant its port in `access.hosts`, as in "127.0.0.1:5432".';
 const refused = /refused|ECONNREFUSED|(could ?n[o']t|failed to|unable to|cannot) connect/i;
 
 /**
@@ -34,7 +36,10 @@ export function explainFailure(boundary: Boundary, output: string, script = ""):
   const listed = Object.entries(grants)
     .filter(([, values]) => values.length > 0)
     .map(([key, values]) => `  ${key}: ${JSON.stringify([...new Set(values)].slice(0, MOST))}`);
-  if (listed.length === 0) return noRoute.test(output) ? `\n\n${PROXY_ONLY}` : "";
+  if (listed.length === 0) {
+    if (noRoute.test(output)) return `\n\n${PROXY_ONLY}`;
+    return /connection refused/i.test(output) && portsIn(lines).length === 0 ? `\n\n${OWN_LOOPBACK}` : "";
+  }
   const advice =
     "The sandbox may be the cause. If the step needs this, an admin can grant it in Settings → Projects, or in config.yaml:";
   return ["\n", advice, "access:", ...listed].join("\n");
@@ -65,13 +70,18 @@ function filesToGrant(boundary: Boundary, lines: string[]): Pick<Access, "read" 
   };
 }
 
-/** Ports that the output could not reach, and that something on this machine listens on. */
-function portsToGrant({ hosts }: Boundary, lines: string[]): string[] {
-  const ports = lines
+/** The ports that the output could not reach. */
+function portsIn(lines: string[]): string[] {
+  return lines
     .filter((line) => refused.test(line))
     .flatMap(
       (line) => line.slice(0, 1000).match(/(?<=(localhost|127\.0\.0\.1|::1\]?)[:/]|port[ =])\d+/gi) ?? [],
     );
+}
+
+/** Those that something on this machine listens on. */
+function portsToGrant({ hosts }: Boundary, lines: string[]): string[] {
+  const ports = portsIn(lines);
   if (ports.length === 0) return [];
   const table = textOf("/proc/net/tcp") + textOf("/proc/net/tcp6");
   const listening = table.match(/(?<=:)[\dA-F]{4}(?= 0+:0000 0A)/g)?.map((hex) => Number.parseInt(hex, 16));

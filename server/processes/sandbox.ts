@@ -41,10 +41,11 @@ async function findBubblewrap(): Promise<Sandbox | NoSandbox> {
   const bwrap = which.sync("bwrap", { nothrow: true });
   const perl = realPath("/usr/bin/perl") ?? which.sync("perl", { nothrow: true });
   if (!bwrap || !perl) {
-    const missing = bwrap ? "perl" : "bubblewrap";
+    const missing = [...(bwrap ? [] : ["bubblewrap"]), ...(perl ? [] : ["perl"])];
+    const why = perl ? "" : " The sandbox's network needs Perl.";
     return {
-      problem: `${missing} is not installed. The package has that name on every common Linux.`,
-      command: `sudo apt-get install ${missing}`,
+      problem: `${missing.join(" and ")} ${bwrap || perl ? "is" : "are"} not installed. The package has that name on every common Linux.${why}`,
+      command: `sudo apt-get install ${missing.join(" ")}`,
     };
   }
   const reason = await whyFails(bwrap, bubblewrapProbe());

@@ -103,6 +103,7 @@ test.each([
 
 test("the failure of a program that ignores the proxy is explained", () => {
   expect(explainFailure(boundaryFor(), "Error: getaddrinfo EAI_AGAIN db.test")).toContain("HTTPS_PROXY");
+  expect(explainFailure(boundaryFor(), "OSError: [Errno 111] Connection refused")).toContain("access.hosts");
   expect(explainFailure(boundaryFor(), "2 tests failed")).toBe("");
 });
 
