@@ -6,6 +6,7 @@ import { startScheduler } from "./channels/schedules/scheduler.ts";
 import { auditCommits } from "./flow-runs/audit-commits.ts";
 import { watchBacklog } from "./flow-runs/backlog/review-backlog.ts";
 import { rememberAnswers } from "./flow-runs/past-answers.ts";
+import { watchRequests } from "./flow-runs/review-requests.ts";
 import { signalOf } from "./flow-runs/signal-of.ts";
 import { Watchers } from "./flow-runs/watch.ts";
 import { followPulls } from "./landing/follow-pulls.ts";
@@ -100,6 +101,7 @@ export async function openApp(options: AppOptions): Promise<App> {
     // These commit at once, so they come after all that listen to commits.
     opened(watchDeadlines(core));
     opened(watchBacklog(core));
+    opened(watchRequests(core));
     return {
       ...core,
       runner,

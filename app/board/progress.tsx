@@ -35,7 +35,7 @@ export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: s
       )}
       {run?.paused_above && <p>Paused with its parent.</p>}
       {run?.no_worker && <p className="text-warning wrap-anywhere">{run.no_worker}</p>}
-      {run?.held && <p>Waits for a shared budget. Its card is on another flow run.</p>}
+      {run?.held && <p>Waits for a shared budget or a host. Its card is on another flow run.</p>}
       <div className="flex items-center gap-1.5">
         {ended ? (
           <StatusIcon status={status} />

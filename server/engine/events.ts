@@ -30,10 +30,10 @@ export type RunOutcome =
   | { outcome: "result"; result: Json; attachments?: Attachment[] }
   /**
    * `blocked`: the server could not run the step, so the failure says nothing about its work.
-   * `hosts`: those that the sandbox refused, which may be why it failed.
+   * `hosts`: those that the sandbox refused, which may be why it failed. `shared`: its family has one card for them.
    * `rejected`: the children that are done, but whose result or changes the step could not take.
    */
-  | { outcome: "failed"; error: string; blocked?: true; rejected?: number[]; hosts?: string[] }
+  | { outcome: "failed"; error: string; blocked?: true; rejected?: number[]; hosts?: string[]; shared?: true }
   | { outcome: "question"; question: string; options?: string[] }
   | { outcome: "decision"; next: string | null; stop: string | null; why: string | null }
   | { outcome: "proposal"; text: string; action: Action };
@@ -164,11 +164,15 @@ export type BacklogInput = (
 /** The deadline of a wait has passed. */
 export type WaitTimedOut = { type: "wait_timed_out"; wait_id: number };
 
+/** What has been decided about hosts elsewhere in its family. With `run_id`, that run stops waiting for them. */
+export type HostsShared = { type: "hosts_shared"; run_id?: number; allowed: string[]; denied: string[] };
+
 /** What a run waits for may have happened. */
 export type Woken = { type: "woken"; run_id: number };
 
 /** What ends or changes the standstill of a run, other than an action on a wait. */
-type Wake = BacklogInput | BudgetFreed | BudgetChanged | WaitTimedOut | Woken | { type: "try_now" };
+type Wake =
+  BacklogInput | BudgetFreed | BudgetChanged | WaitTimedOut | Woken | HostsShared | { type: "try_now" };
 
 type Recordable = RunInput | ActionInput | Claim | Wake | MessageInput | PauseInput;
 

@@ -27,7 +27,8 @@ function pause(draft: Draft, input: PauseInput): void {
   const { state } = draft;
   // An agent that waits for a permission or an answer is still alive. It asks again when it is resumed.
   const run = !state.wait || state.wait.cause === "permission" || state.wait.inTurn ? state.run : null;
-  if (!run) throw new Refusal("action_not_available", `Nothing is running to pause. ${whatHappened(state)}`);
+  if (!run || run.refused)
+    throw new Refusal("action_not_available", `Nothing is running to pause. ${whatHappened(state)}`);
   draft.record(input, { step: state.step });
   draft.closeWait(null);
   // Its budget is checked again when it is resumed.
@@ -68,7 +69,7 @@ export function stayPaused(draft: Draft, before: State): void {
 
 function goOn(draft: Draft): void {
   const { run } = draft.state;
-  if (!run || run.held) return;
+  if (!run || run.held || run.refused) return;
   if (run.phase === "parked") draft.resumeRun(run);
   else draft.effects.push({ type: "tell", runId: run.id });
 }

@@ -46,6 +46,8 @@ export type Run = {
   pauses?: number;
   /** It is parked until this shared budget has room. Only one of the flow runs that wait for it has the card. */
   held?: Pick<BudgetDetail, "key" | "unpriced">;
+  /** It has failed, and is parked until it is known whether a relative has the card for these hosts. */
+  refused?: { hosts: string[]; failure: Omit<Failure, "error"> };
   /** The project's set-up command is preparing its workspace. */
   settingUp?: true;
   /** In a follow-up's first run: the earlier run whose conversation it continues, or the earlier child. */
@@ -86,6 +88,10 @@ export type Follows = {
 
 /** `blocked`: the server could not run the step, so `on_fail` does not apply. */
 export type Failure = Pick<Run, "retries" | "exchanges"> & { error: string; blocked?: true };
+
+export type HostDecisions = { allowed: string[]; denied: string[] };
+
+export const heldForHosts = ({ run }: Pick<Progress, "run">) => run?.refused;
 
 export type Proposal = { run_id: number; text: string; action: Action };
 
@@ -217,7 +223,7 @@ export type Progress = {
   /** The scopes of permissions that hold for the rest of the flow run. */
   allowed?: string[];
   /** What people decided about the hosts that the sandbox refused. */
-  hosts?: { allowed: string[]; denied: string[] };
+  hosts?: HostDecisions;
 };
 
 export type State = Progress & { id: number; args: Record<string, Json>; outcomes: StepMap<StepOutcome> };

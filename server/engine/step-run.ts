@@ -1,7 +1,7 @@
 import { findStep, stepOf } from "../flows/find-step.ts";
 import type { Draft } from "./draft.ts";
 import type { HistoryEvent, RunEnded, RunInput } from "./events.ts";
-import { askForHosts, stepFailed } from "./failure.ts";
+import { askForHosts, holdForHosts, stepFailed } from "./failure.ts";
 import { forgetDelivered } from "./messages.ts";
 import type { PermissionRequest } from "./permission.ts";
 import { choose, leave, runStep, waitAsFailed } from "./routes.ts";
@@ -127,6 +127,7 @@ function ended(draft: Draft, run: Run, input: RunEnded, event: HistoryEvent): vo
       if (run.role === "step") draft.keepOutcome(step.id, event);
       const failure = { error: input.error, blocked: input.blocked, retries: run.retries, exchanges };
       if (run.role !== "step") waitAsFailed(draft, input.error, run);
+      else if (input.hosts?.length && input.shared) holdForHosts(draft, run, input.hosts, failure);
       else if (input.hosts?.length) askForHosts(draft, input.hosts, failure);
       else stepFailed(draft, step, failure);
       break;

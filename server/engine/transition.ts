@@ -5,6 +5,7 @@ import { act, claim, take, timeOut } from "./act.ts";
 import { hearBacklog } from "./backlog.ts";
 import { Draft } from "./draft.ts";
 import type { Effect, HistoryEvent, Input, Stamp, Started } from "./events.ts";
+import { shareHosts } from "./failure.ts";
 import { checkMessage, hearMessage, keepMessage } from "./messages.ts";
 import { hearPause, stayPaused } from "./pause.ts";
 import { hearProposer } from "./proposer-run.ts";
@@ -58,6 +59,9 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
       break;
     case "budget_changed":
       changeBudgetCard(draft, input);
+      break;
+    case "hosts_shared":
+      shareHosts(draft, input);
       break;
     case "woken":
       wake(draft, input);

@@ -106,8 +106,8 @@ function summaryView(
       /** It only follows its child flow runs. */
       children: run.role === "step" && hasChildren(stepOf(flow, run.step)),
       setting_up: run.settingUp === true,
-      /** It waits for a budget whose card another flow run has. */
-      held: run.held !== undefined && !wait,
+      /** It waits for a budget or a host whose card another flow run has. */
+      held: (run.held ?? run.refused) !== undefined && !wait,
       /** Why it stays queued, where no worker can take it. */
       no_worker: noWorker.get(head.id) ?? null,
       /** A flow run above it is paused. */

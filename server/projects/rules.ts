@@ -49,6 +49,11 @@ export async function applyRules(
   return [...new Set(found)].map(ruleIn);
 }
 
+export async function hasHostRules({ db }: Store, projectId: number, hosts: string[]): Promise<boolean> {
+  const where = { projectId, kind: "host", value: { in: hosts } };
+  return (await db.prisma.projectRule.count({ where })) === hosts.length;
+}
+
 function ruleView(rule: ProjectRule) {
   const { id, madeBy, madeAt, uses, usedAt } = rule;
   return {

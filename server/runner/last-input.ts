@@ -44,7 +44,15 @@ function ended({ flowRun, runId: run_id, role }: RunJob, { ending, usage, change
   if (ending.outcome === "saved") return { input: { type: "ended", run_id, status: "done" } };
   if (ending.outcome !== "limited") {
     const { by, ...outcome } = ending;
-    const input = { type: "run_ended", run_id, ...outcome, usage, changes } as const;
+    const isShared = outcome.outcome === "failed" && outcome.hosts && flowRun.parentId !== null;
+    const input = {
+      type: "run_ended",
+      run_id,
+      ...outcome,
+      ...(isShared && { shared: true as const }),
+      usage,
+      changes,
+    } as const;
     return by ? { input, actor: { kind: "system", name: by } } : { input };
   }
   const { reason } = ending;

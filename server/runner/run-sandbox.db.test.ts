@@ -113,6 +113,53 @@ describe.runIf(process.platform === "linux")("a refusal", () => {
     expect(JSON.stringify(replayed)).not.toContain("runs out");
   });
 
+  test.each([
+    ["allow", "canary"],
+    ["deny", "caught"],
+  ])("is one card for all children, which follow its %s", async (action, result) => {
+    const { url, host } = await canaryServer();
+    const fetch = { run: `curl -sSf --noproxy '' ${url}`, on_fail: "caught", next: "end" };
+    const each = { flow: "child", for_each: [1, 2, 3], parallel: 3 };
+    const flows = {
+      child: { steps: { fetch, caught: { run: "echo caught" } } },
+      parent: { steps: { first: each, later: each } },
+    };
+    const server = await startServer({ flows, git: true, settings: noGrants });
+    const id = await server.start("parent");
+    const { flowRuns, db } = server.app;
+    const children = () => flowRuns.heads({ where: { parentId: id }, orderBy: { id: "asc" } });
+    const standing = async () =>
+      (await children()).map(({ state }) => state.wait?.question ?? state.run?.phase).sort();
+    await expect.poll(standing).toEqual([`Connect to ${host}`, "parked", "parked"]);
+    await server.act((await children()).find(({ state }) => state.wait).id, action);
+    await server.until(id, { status: "done", result: [result, result, result] });
+    expect(await db.prisma.historyEvent.count({ where: { type: "wait" } })).toBe(1);
+    for (const child of await children()) {
+      const { items } = await server.api(`/flow-runs/${child.id}/replay`, { own: true });
+      expect(items).toMatchObject([{ verdict: "same" }]);
+    }
+  });
+
+  test("that is allowed always closes the other cards that the rule covers, and no others", async () => {
+    const [first, second] = [await canaryServer(), await canaryServer()];
+    const fetch = ({ url }) => ({ steps: { fetch: { run: `curl -sSf --noproxy '' ${url}` } } });
+    const server = await startServer({
+      flows: {
+        first: fetch(first),
+        second: fetch(second),
+        ask: { steps: { work: { prompt: "Work", permissions: "ask" } } },
+      },
+      script: [{ do: [{ ask: { command: "npm test" } }, { report: { result: "done" } }] }],
+    });
+    const ids = [];
+    for (const flow of ["first", "first", "ask", "ask", "second"]) ids.push(await server.start(flow));
+    for (const id of ids) await server.waitAt(id, { cause: "permission" });
+    for (const id of [ids[0], ids[2]]) await server.act(id, "allow", { always: true });
+    for (const id of ids.slice(0, 4)) await server.until(id, { status: "done" });
+    expect(await server.history(ids[1], "allow")).toMatchObject([{ actor: "A project rule" }]);
+    expect((await server.get(ids[4])).status).toBe("waiting");
+  });
+
   test("raises no card where the step passes, or where only telemetry was refused", async () => {
     const steps = {
       passes: { run: "curl -sf http://docs.invalid/ || true" },

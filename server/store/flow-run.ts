@@ -72,7 +72,9 @@ export function laneOf(state: Progress): Lane {
   if (state.backlog) return "backlog";
   if (waitingOf(state)?.for === "forge") return "in_review";
   const { run } = state;
-  return run?.held || state.pausedAbove || (run?.phase === "queued" && !run.settingUp) ? "queued" : "running";
+  return run?.held || run?.refused || state.pausedAbove || (run?.phase === "queued" && !run.settingUp)
+    ? "queued"
+    : "running";
 }
 
 export function isBusy({ run, wait }: Progress): boolean {

@@ -88,6 +88,15 @@ export function wordsFor(event: Told): Words {
       return { who, what: "left the backlog" };
     case "ready":
       return { who: "The flow run", what: "is ready for others to build on" };
+    case "hosts_shared": {
+      const lines = [
+        ...event.allowed.map((host) => `Allowed: ${host}`),
+        ...event.denied.map((host) => `Denied: ${host}`),
+      ];
+      return lines.length > 0
+        ? { who: "The flow run", what: "took over a decision about hosts", text: lines.join("\n") }
+        : { who: "The flow run", what: "got the card for a refused host" };
+    }
     case "budget_freed":
       return { who: "The flow run", what: "went on, since its budget has room again" };
     case "message":

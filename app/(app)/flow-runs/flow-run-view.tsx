@@ -75,7 +75,7 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
           )}
           {run?.held && (
             <p role="status" className="notice">
-              It waits for a budget that it shares with other flow runs. One{" "}
+              It waits for a budget or a host that it shares with other flow runs. One{" "}
               <Link href="/" className="underline">
                 card on the board
               </Link>{" "}

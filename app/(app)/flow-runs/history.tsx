@@ -35,7 +35,7 @@ export function History({ flowRun, onReview }: Props) {
     if (!isLive(run)) return isNewest ? "was cut short" : "started";
     if (current?.setting_up) return "waits for the project’s set-up";
     if (current?.no_worker) return "waits for a worker";
-    if (current?.held) return "waits for a shared budget";
+    if (current?.held) return "waits for another flow run’s card";
     if (lane === "queued") return current?.paused ? "goes on after the pause" : "is queued";
     return needs_you && run.role !== "proposer" ? "is waiting" : "is running";
   }

@@ -40,6 +40,7 @@ export class Playback {
   readonly #recomputes: boolean;
   #ids = 0;
   #unrecorded = 0;
+  #hostsShared = 0;
 
   constructor(recorded: Recorded, flow: Flow, started: Started, findings: Findings) {
     this.#flow = flow;
@@ -56,8 +57,17 @@ export class Playback {
   play(): void {
     for (let goesOn = true; goesOn && !hasEnded(this.state); ) {
       const { run, wait } = this.state;
-      goesOn = wait ? this.#settle(wait) : run !== null && this.#run(run);
+      if (wait) goesOn = this.#settle(wait);
+      else goesOn = run !== null && (run.refused ? this.#shareHosts(run) : this.#run(run));
     }
+  }
+
+  #shareHosts({ id }: Run): boolean {
+    const shared = this.#recorded.history.filter((event) => event.type === "hosts_shared");
+    const recorded = shared.filter(({ run_id }) => run_id !== undefined)[this.#hostsShared++];
+    if (!recorded) return this.#runOut("nobody decided about a refused host");
+    const { type, allowed, denied } = recorded;
+    return this.#feed({ type, run_id: id, allowed, denied });
   }
 
   #stamp() {

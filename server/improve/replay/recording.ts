@@ -39,8 +39,8 @@ export class Recording {
       } else if (event.type === "wait") {
         // A request for a host follows its run's failure.
         const before = history[index - 1]?.type;
-        if (before === "question_asked" || (causes[event.cause].withinRun && before !== "run_ended"))
-          waits.push(event);
+        const isForHost = before === "run_ended" || before === "hosts_shared";
+        if (before === "question_asked" || (causes[event.cause].withinRun && !isForHost)) waits.push(event);
         else open = add(this.#waits, waitKey(event.cause, event.step), { since: event.at, ms: 0 });
       } else if (event.type === "wait_timed_out" || (event.type !== "propose" && isActionName(event.type))) {
         if (open) Object.assign(open, { action: event, ms: event.at - open.since });
