@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Play } from "lucide-react";
+import { Moon, Play } from "lucide-react";
 import { trpc } from "../client/api";
 import { refreshFlowRun } from "../client/flow-run";
 import { useMe } from "../client/me";
@@ -10,11 +10,23 @@ export function DemoButton({ variant }: Pick<ButtonProps, "variant">) {
   const demo = useMutation(
     trpc.setup.startDemo.mutationOptions({ onSuccess: ({ id }) => refreshFlowRun(id) }),
   );
+  const night = useMutation(trpc.setup.startNight.mutationOptions());
   if (!isAdmin) return null;
   return (
-    <Button variant={variant} busy={demo.isPending} onClick={() => demo.mutate()}>
-      {!demo.isPending && <Play />}
-      Run the demo
-    </Button>
+    <>
+      <Button variant={variant} busy={demo.isPending} onClick={() => demo.mutate()}>
+        {!demo.isPending && <Play />}
+        Run the demo
+      </Button>
+      <Button
+        variant="ghost"
+        title="Three tickets go from the backlog to merged, with a scripted agent"
+        busy={night.isPending}
+        onClick={() => night.mutate()}
+      >
+        {!night.isPending && <Moon />}
+        Play a small night
+      </Button>
+    </>
   );
 }

@@ -15,7 +15,9 @@ export function Welcome({ agents }: { agents: Agents }) {
           model, and brings you a question, a run limit and a proposed stop.{" "}
           {!isAdmin && "An admin can start it here."}
         </p>
-        <DemoButton variant="primary" />
+        <div className="flex flex-wrap gap-2">
+          <DemoButton variant="primary" />
+        </div>
       </div>
       <div className="card flex flex-col gap-2 p-4">
         <h3 className="text-base font-semibold">Connect an agent</h3>

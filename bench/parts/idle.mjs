@@ -25,15 +25,15 @@ export const NPM_START = [which.sync("npm", { path: PATH }), "start", "--silent"
 
 const read = (file) => readFileSync(file, "utf8");
 
-function family(pid) {
+export function family(pid) {
   const children = globSync(`/proc/${pid}/task/*/children`).flatMap((file) => read(file).match(/\d+/g) ?? []);
   return [pid, ...children.flatMap(family)];
 }
 
 const sum = (values) => values.reduce((soFar, value) => soFar + value, 0);
-const megabytes = (pids) =>
+export const megabytes = (pids) =>
   sum(pids.map((pid) => Number(/VmRSS:\s*(\d+)/.exec(read(`/proc/${pid}/status`))[1]) / 1024));
-const cpuMs = (pids) =>
+export const cpuMs = (pids) =>
   sum(
     pids
       .flatMap((pid) => globSync(`/proc/${pid}/task/*/schedstat`))

@@ -25,7 +25,7 @@ type Options = {
   setupEveryTime?: boolean;
 } & {
   [Part in "atOnce" | "usd" | "tokens" | "minutes"]?: number;
-} & { budget?: boolean } & { [List in "host" | "read" | "write" | "env"]?: string[] };
+} & { budget?: boolean; earlyDrafts?: boolean } & { [List in "host" | "read" | "write" | "env"]?: string[] };
 
 const collect = (value: string, earlier: string[] = []) => (value ? [...earlier, value] : earlier);
 
@@ -43,6 +43,8 @@ export function define(command: Command): void {
         'a shell command that serves the work, such as "npm run dev"; "" for none',
       )
       .option("--at-once <n>", "how many of its flow runs may work at once; 0 for no limit", Number)
+      .option("--early-drafts", "let `ticket` open a draft pull request before it asks")
+      .option("--no-early-drafts", "publish nothing before that card, as by default")
       .option("--usd <n>", "the daily budget in dollars", Number)
       .option("--tokens <n>", "the daily budget in tokens", Number)
       .option("--minutes <n>", "the daily budget in minutes of work", Number)
@@ -131,6 +133,7 @@ function fieldsIn(options: Options, old?: Access) {
     preview,
     at_once: options.atOnce === 0 ? null : options.atOnce,
     setup_every_time: options.setupEveryTime,
+    early_drafts: options.earlyDrafts,
     budget,
     access,
   });

@@ -3,8 +3,10 @@ import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createStore, git } from "../../test/git.ts";
 import { startServer } from "../../test/server.ts";
+import { system } from "../engine/events.ts";
 import { describeWorkspace } from "../workspace/describe-workspace.ts";
 import { createDemo } from "./create-demo.ts";
+import { startNight } from "./start-night.ts";
 
 async function startDemo() {
   const server = await startServer();
@@ -55,4 +57,16 @@ test("the demo is made once, beside a project of the same name, and again if its
   rmSync(project.path, { recursive: true });
   expect(await createDemo(store)).toEqual(project);
   expect(git(project.path, "rev-list", "--count", "HEAD")).toBe("1");
+});
+
+test("the small night goes from the backlog to merged, by taking each proposal", async () => {
+  const server = await startServer();
+  const ids = await startNight(server.app, system);
+  await expect(startNight(server.app, system)).rejects.toThrow("still open");
+  const cards = [];
+  for (const id of ids) cards.push([id, await server.waitAt(id, { proposal: { answer: "merge" } })]);
+  for (const [id, { proposal }] of cards.reverse())
+    await server.api(`/flow-runs/${id}/take`, { run_id: proposal.run_id });
+  for (const id of ids) await server.until(id, { status: "done", result: { status: "merged" } });
+  expect(git((await createDemo(server.app)).path, "ls-files", "*.test.js").split("\n")).toHaveLength(3);
 });

@@ -16,6 +16,12 @@ export async function playOrchestrator(stage: Stage, prompt: string): Promise<ob
 export async function playProposer(stage: Stage, prompt: string): Promise<object> {
   switch (/^Cause: (\w+)/m.exec(prompt)?.[1]) {
     case "question":
+      if (prompt.includes("Ready to merge"))
+        return {
+          action: "answer",
+          answer: "merge",
+          proposal: "The tests pass, and the reviewer has no doubts.",
+        };
       await stage.read("README.md");
       return {
         action: "answer",

@@ -1,4 +1,5 @@
 import { FIX_TASK, RELEASE_TASK } from "./demo-files.ts";
+import { nightTickets } from "./night-tickets.ts";
 import type { Stage } from "./stage.ts";
 
 export const whoPays = { first: "The first guest", last: "The last guest" };
@@ -51,8 +52,16 @@ export function lastAnswer(prompt: string): string | undefined {
 export async function playStep(stage: Stage, prompt: string): Promise<object> {
   if (prompt.includes(FIX_TASK)) return fix(stage, lastAnswer(prompt));
   if (prompt.includes(RELEASE_TASK)) return release(stage);
+  const ticket = nightTickets.find(({ task }) => prompt.includes(`> ${task}\n`));
+  if (ticket && prompt.startsWith("Another agent made"))
+    return { result: "No doubts. It comes with a test." };
+  if (ticket) {
+    for (const [name, content] of Object.entries(ticket.files)) await stage.write(name, content);
+    return { result: ticket.result };
+  }
   return {
-    failed: "The demo agent is a script that knows only the flow `demo`. Connect a real agent for this one.",
+    failed:
+      "The demo agent is a script that knows only the demo's own tasks. Connect a real agent for this one.",
   };
 }
 

@@ -71,6 +71,14 @@ export class Stage {
     });
   }
 
+  async write(name: string, content: string): Promise<void> {
+    const path = join(this.#cwd, name);
+    await this.#tool({ title: `Write ${name}`, kind: "edit", locations: [{ path }] }, () => {
+      writeFileSync(path, content);
+      return content;
+    });
+  }
+
   async runTests(): Promise<TestOutcome> {
     const output = await this.#tool({ title: "node test.js", kind: "execute" }, () => {
       const { stdout, stderr } = spawnSync(process.execPath, ["test.js"], {

@@ -9,6 +9,8 @@ import type { Core } from "../store/core.ts";
 import type { Store } from "../store/store.ts";
 import { updateWorkspace, type Workspace } from "../workspace/workspace.ts";
 
+const UNKNOWN_MS = 30_000;
+
 /** A pull request as it stands. `feedback` is only that of people who may write to the repository. */
 export type Look = {
   pull: PullState;
@@ -65,7 +67,20 @@ export async function lookAtPull(
     feedback.map(({ id, verdict }) => [id, verdict]),
   ];
   const fingerprint = hash("sha256", JSON.stringify(facts), "base64url").slice(0, 16);
-  const look = { pull, checks, feedback, objectors, fingerprint, status: statusOf(pull, checks, objectors) };
+  // Gitea says no more of a conflict than that it cannot merge, which it also says for a moment after a push.
+  const isStuck =
+    isOpen &&
+    pull.mergeability === "unknown" &&
+    fingerprint === workspace.pullNews &&
+    (workspace.pullStatus === "conflict" || Date.now() - Number(workspace.pullNewsAt) > UNKNOWN_MS);
+  const look: Look = {
+    pull,
+    checks,
+    feedback,
+    objectors,
+    fingerprint,
+    status: isStuck ? "conflict" : statusOf(pull, checks, objectors),
+  };
   await remember(core, workspace, look);
   return look;
 }

@@ -4,7 +4,7 @@ import { titleOf } from "../engine/title.ts";
 import { Refusal } from "../errors.ts";
 import { followUpKey, followUpsOf } from "../flow-runs/follow-ups.ts";
 import { saveFlowRun } from "../flow-runs/save-flow-run.ts";
-import { beginOnce, runnableFlow } from "../flow-runs/start-flow-run.ts";
+import { beginOnce, inheritedFrom, runnableFlow } from "../flow-runs/start-flow-run.ts";
 import { workspaceIdOf } from "../flow-runs/workspaces.ts";
 import { checkArguments } from "../flows/arguments.ts";
 import { projectOf } from "../projects/projects.ts";
@@ -43,7 +43,7 @@ export async function startLanding(
     ...(!merge && { merge }),
   });
   const follows = { earlier: [...(state.follows?.earlier ?? []), id] };
-  const input = { args, follows, title: titleOf(ended), issue: state.issue, base: state.base };
+  const input = { args, follows, ...inheritedFrom(ended), title: titleOf(ended) };
   const started = await beginOnce(
     core,
     { projectId: ended.projectId, runnable, input, key: followUpKey(id) },

@@ -32,11 +32,14 @@ export async function findProject(
 /** A flow run's project, which it keeps even if the project has been removed since. */
 export async function projectOf(
   { db }: Store,
-  flowRun: { projectId: number; name: string },
+  flowRun: { projectId: number; name: string; state?: { args: Record<string, unknown> } },
 ): Promise<Project> {
   const project = await db.prisma.project.findUniqueOrThrow({ where: { id: flowRun.projectId } });
-  // Only the demo's own flow may run without a sandbox, and not any other that is started in its project.
-  return { ...project, demo: project.demo && flowRun.name === "demo" };
+  // Only the demo's own flow runs may go without a sandbox, and not any other that is started in its project.
+  return {
+    ...project,
+    demo: project.demo && (flowRun.name === "demo" || flowRun.state?.args._demo === true),
+  };
 }
 
 export function catalogOf({ dataDir }: Store, project: Project): Catalog {

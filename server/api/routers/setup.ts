@@ -1,5 +1,6 @@
 import { agentStatus } from "../../agents/agent-status.ts";
 import { createDemo } from "../../demo/create-demo.ts";
+import { startNight } from "../../demo/start-night.ts";
 import { startFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { sandboxStatus } from "../../processes/sandbox.ts";
 import { chooseAgents } from "../../upkeep/choose-agents.ts";
@@ -19,6 +20,8 @@ export const setupRouter = router({
     const { id } = await startFlowRun(app, { flow: "demo", project: project.name }, actor);
     return { id };
   }),
+
+  startNight: adminProcedure.mutation(async ({ ctx }) => ({ ids: await startNight(ctx.app, ctx.actor) })),
 
   turnSandboxOff: adminProcedure.mutation(({ ctx }) => chooseAgents(ctx.app, ctx.user, { sandbox: "off" })),
 });

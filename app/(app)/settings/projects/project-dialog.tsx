@@ -34,6 +34,7 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
       setup: project || field("setup") ? field("setup") : undefined,
       setup_every_time: project || field("every_time") ? Boolean(field("every_time")) : undefined,
       preview: project || field("preview") ? field("preview") : undefined,
+      early_drafts: project || field("drafts") ? Boolean(field("drafts")) : undefined,
       budget: project || limits.length > 0 ? Object.fromEntries(limits) : undefined,
       access: project || Object.values(access).flat().length > 0 ? access : undefined,
     };
@@ -136,6 +137,11 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
           defaultValue={project?.at_once ?? undefined}
         />
       </Field>
+      <Checkbox
+        name="drafts"
+        label="Open a ticket’s pull request early, as a draft"
+        defaultChecked={project?.early_drafts}
+      />
       <AccessFields access={project?.access} />
     </FormDialog>
   );
