@@ -16,7 +16,11 @@ export async function conditionalFetch(url: string, init: RequestInit): Promise<
   const stored = replies.get(key);
   if (stored) headers.set("if-none-match", stored.etag);
   const response = await fetch(url, { ...init, headers });
-  if (stored && response.status === 304) return new Response(stored.body, { headers: stored.headers });
+  // Octokit reads the address of a page, which a response that is made by hand lacks.
+  if (stored && response.status === 304)
+    return Object.defineProperty(new Response(stored.body, { headers: stored.headers }), "url", {
+      value: url,
+    });
   const etag = response.headers.get("etag");
   if (response.status === 200 && etag && response.headers.get("content-type")?.includes("json"))
     replies.set(key, { etag, headers: response.headers, body: await response.clone().text() });

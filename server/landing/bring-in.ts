@@ -6,7 +6,7 @@ import type { OperationContext } from "../flow-runs/operation.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import { topIdOf } from "../store/flow-run.ts";
 import { withWorkspace } from "../workspace/find-work.ts";
-import { gitScript, isAncestor } from "../workspace/git.ts";
+import { git, gitScript, isAncestor } from "../workspace/git.ts";
 import { identityOf, saveWork, type Work } from "../workspace/save-work.ts";
 import { keepSnapshots } from "../workspace/snapshots.ts";
 import {
@@ -19,6 +19,8 @@ import {
 } from "../workspace/workspace.ts";
 import type { Tip } from "./find-target.ts";
 import { WorkProblem } from "./work-problem.ts";
+
+const REPLACE = "Replace earlier work with";
 
 const listUnmerged = `git diff --name-only --diff-filter=U -z | tr '\\0' '\\n'`;
 
@@ -35,7 +37,7 @@ if [ -n "$left" ]; then printf '%s\\n' "$left"; else git commit --quiet --no-edi
 // The extra parents tell git that the base replaces those commits, so only the work's own changes are carried over.
 const merge = `
 commit=$1; name=$2; shift 2
-[ $# = 0 ] || commit=$(git commit-tree -m "Replace earlier work with $name" -p $commit "$@" "$commit^{tree}")
+[ $# = 0 ] || commit=$(git commit-tree -m "${REPLACE} $name" -p $commit "$@" "$commit^{tree}")
 git merge --quiet --ff --no-edit --no-log --no-autostash --no-verify-signatures -m "Merge $name" $commit >&2 && exit
 [ -f "$GIT_DIR/MERGE_HEAD" ]
 ${listUnmerged}`;
@@ -86,19 +88,29 @@ export async function bringIn(
 ): Promise<Work> {
   const place = inProject(context.core, worktree);
   const isInWork = (each: string) => isAncestor(place, each, work.commit).catch(() => false);
-  const replaced = [];
+  const outdated = [];
   for (const each of replaces ? [worktree.base, worktree.mergedWork] : [])
-    if (each && (await isInWork(each)) && !(await isAncestor(place, each, commit))) replaced.push(each);
+    if (each && (await isInWork(each)) && !(await isAncestor(place, each, commit))) outdated.push(each);
   const hasIt = await isInWork(commit);
-  if (hasIt && replaced.length === 0) return work;
+  if (hasIt && outdated.length === 0) return work;
 
-  if (!hasIt) {
-    const parents = replaced.flatMap((each) => ["-p", each]);
+  const replaced = await git(
+    place,
+    "log",
+    "--merges",
+    `--grep=^${REPLACE}`,
+    "--format=%P",
+    `${commit}..${work.commit}`,
+  );
+  const parents = outdated.flatMap((each) => (replaced.includes(each) ? [] : ["-p", each]));
+  if (!hasIt || parents.length > 0)
     await inWorktree(context, worktree, `Merging ${name} gave conflicts`, merge, commit, name, ...parents);
-  }
-  if (replaced.includes(worktree.base)) {
+  if (outdated.includes(worktree.base)) {
     keepSnapshots(worktree, commit);
     await updateWorkspace(context.core, worktree, { base: commit, firstHead: commit, workBase: commit });
+    // The commits that were replaced were never reviewed as part of this work, so they must not be published with it.
+    if (!worktree.pushedCommit)
+      await git(inFiles(context.core, worktree), "reset", "--quiet", "--soft", commit);
   }
   return settleWork(context, worktree);
 }

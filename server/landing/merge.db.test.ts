@@ -94,6 +94,32 @@ test("a conflict stays in the workspace for on_fail, and the next update finishe
   expect(main("show", `needs-you/${id}:README.md`)).toBe("both");
 });
 
+test("a dependent merges after its prerequisite, without the work that was reworked since", async () => {
+  const { server, main, ready, go } = await shop();
+  const first = await ready({ do: "echo old > a; touch dropped" });
+  const second = await ready({ do: "cat a > b", check: "grep -q new a" }, { after: [first] });
+  await go(second);
+  await server.until(second, {
+    run: { waiting: { for: "prerequisite", reason: `Waits for #${first} to be merged.` } },
+  });
+  sh((await server.api(`/flow-runs/${first}/workspace`)).path, "echo new > a; rm dropped");
+  await go(first);
+  await server.until(second, { status: "done", result: { status: "merged" } });
+  expect(main("log", "--format=", "--name-only", "-2").split("\n")).toEqual(["b", "a"]);
+  expect(main("show", "main:a")).toBe("new");
+  expect(main("rev-list", "--count", `main~..needs-you/${second}`)).toBe("1");
+});
+
+test("a commit that was taken off the base does not come back with work that began at it", async () => {
+  const { server, main, ready, go } = await shop();
+  sh(server.projectDir, "touch mistake; git add mistake; git commit -qm Mistake");
+  const id = await ready({ do: "touch a" });
+  main("reset", "--hard", "HEAD~");
+  await go(id);
+  await server.until(id, { status: "done" });
+  expect(main("diff", "--name-only", "main~", "main")).toBe("a");
+});
+
 test("work that holds a secret waits for a person before it takes a turn", async () => {
   const { server, ready, go } = await shop();
   await server.app.db.prisma.projectSecret.create({

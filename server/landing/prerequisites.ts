@@ -31,7 +31,7 @@ export async function standingOfWork(core: Core, id: number) {
   const last = prerequisite?.head ?? (await core.flowRuns.head(id));
   const workspace = await findWorkspace(core, await workspaceIdOf(core, last));
   const { status } = last.state;
-  if (workspace?.merged) return { standing: "merged" } as const;
+  if (workspace?.merged && !hasUnmergedWork(workspace)) return { standing: "merged" } as const;
   if (!hasEnded(last.state)) return { standing: "open" } as const;
   if (!isWorktree(workspace) || !hasUnmergedWork(workspace)) return { standing: "merged" } as const;
   const isLost = workspace.pullStatus === "closed" || (status !== "done" && !workspace.pullDueAt);

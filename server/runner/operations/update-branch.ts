@@ -22,7 +22,10 @@ async function update(context: RunContext, { base, after_prerequisites }: Inputs
   const find = () => findTips(context, worktree, connection, base ?? own);
   if (after_prerequisites) await waitForPrerequisites(context, async () => (await find()).base.commit);
   // Before the base is read, so that it holds whatever counts as merged here.
-  const replaces = (base ?? own) === own && (after_prerequisites || (await arePrerequisitesMerged(context)));
+  const replaces =
+    own !== undefined &&
+    (base ?? own) === own &&
+    (after_prerequisites || (await arePrerequisitesMerged(context)));
   const { commit } = await updateWork(context, worktree, settled, await find(), { replaces });
   return {
     status: commit === settled.commit ? "up_to_date" : "updated",
