@@ -8,6 +8,7 @@ import type { FlowRunHead } from "../../server/store/flow-run.ts";
 import { FlowRunStore } from "../../server/store/flow-run-store.ts";
 import { readHistory } from "../../server/store/read-flow-runs.ts";
 import { checkBacklog } from "./check-backlog.ts";
+import { checkMerges } from "./check-merges.ts";
 import { checkMessages } from "./check-messages.ts";
 import { COUNT_TO, ITEMS, onceSteps } from "./flows.ts";
 import type { Deed, People } from "./people.ts";
@@ -81,7 +82,7 @@ function* checkReplay({ head, history }: Case) {
 }
 
 /** Holds the database and the commands' own ledger against what people were told. */
-export async function check({ store, ledger, agents }: Stage, people: People) {
+export async function check({ store, ledger, agents, repository }: Stage, people: People) {
   const violations: string[] = [];
   const lines = readFileSync(ledger, "utf8").split("\n").filter(Boolean);
   const runs = Map.groupBy(lines, (line) => line);
@@ -117,7 +118,8 @@ export async function check({ store, ledger, agents }: Stage, people: People) {
   const events = [...histories.values()].flat();
   const messages = checkMessages(people, heads, events, agents);
   const backlog = checkBacklog(people, heads, histories);
-  violations.push(...messages.violations, ...backlog.violations);
+  const merges = checkMerges(repository, heads, histories);
+  violations.push(...messages.violations, ...backlog.violations, ...merges.violations);
   const seen = {
     "flow runs": heads.length,
     "acknowledged actions": people.deeds.filter(({ status }) => status === 200).length,
@@ -125,6 +127,7 @@ export async function check({ store, ledger, agents }: Stage, people: People) {
       .length,
     ...messages.seen,
     ...backlog.seen,
+    ...merges.seen,
     "commands run": lines.length,
     "runs lost": events.filter(({ type }) => type === "run_lost").length,
     "runs failed": events.filter((event) => event.type === "run_ended" && event.outcome === "failed").length,

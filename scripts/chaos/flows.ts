@@ -47,6 +47,11 @@ export function chaosSite(ledger: string): SiteOptions {
       },
       after: command("after"),
     },
+    landing: {
+      write: { run: 'touch "landed-$TAG"', env: { TAG: "{{ args.tag }}" }, repeatable: true },
+      approve: { ask: "Merge?", ready: true },
+      merge: { uses: "merge", with: { check: "sleep 0.2" } },
+    },
     talk: { listen: { prompt: "Wait for news" }, check: { ask: "Heard?" }, last: { prompt: "Sum up" } },
     agent: { turn: { prompt: "Make it", permissions: "ask" }, after: command("after") },
   };

@@ -38,6 +38,7 @@ export class People {
   readonly #random: Random;
   /** Until when each wait is left to its Proposer. */
   readonly #awaited = new Map<number, number>();
+  readonly #landings: number[] = [];
   #serial = 0;
 
   constructor(stage: Stage, random: Random) {
@@ -83,12 +84,24 @@ export class People {
 
   async #start(until: AbortSignal): Promise<void> {
     const tag = `t${++this.#serial}`;
-    const flow = this.#random.pick(["gates", "gates", "count", "count", "fan", "agent", "talk"]);
-    const recent = [...this.starts.values()].slice(-10);
+    const flow = this.#random.pick([
+      "gates",
+      "gates",
+      "count",
+      "count",
+      "fan",
+      "agent",
+      "talk",
+      "landing",
+      "landing",
+    ]);
+    const lands = flow === "landing";
+    // A merge waits for its prerequisites' merges, which only this flow makes.
+    const recent = (lands ? this.#landings : [...this.starts.values()]).slice(-10);
     const body = {
       flow,
       args: { tag },
-      project: this.#random.chance(0.15) ? "repository" : "plain",
+      project: lands || this.#random.chance(0.15) ? "repository" : "plain",
       hold: this.#random.chance(0.1),
       after: this.#random.chance(0.25) ? recent.filter(() => this.#random.chance(0.2)) : [],
     };
@@ -98,6 +111,7 @@ export class People {
       });
       if (status >= 400 && status < 500 && status !== 401)
         throw new Error(`A start was refused: ${JSON.stringify(json)}`);
+      if (status === 200 && json && lands) this.#landings.push(json.id);
       if (status === 200 && json) return void this.starts.set(tag, json.id);
       await setTimeout(300);
     }

@@ -64,6 +64,7 @@ export async function setStage({ postgres, parts, site, breakGuard }: Plan) {
   return {
     folder,
     ledger,
+    repository,
     /** A process that a run started has one of these in its command. */
     marks: [ledger, ...agents],
     agents,
