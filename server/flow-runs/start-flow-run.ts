@@ -105,7 +105,7 @@ async function startAnew(
     : undefined;
   const { title, issue, hold } = request;
   const after = request.after?.length ? await checkAfter(core, request.after) : undefined;
-  const backlog = hold ? { held: true as const } : after ? {} : turnIn(project);
+  const backlog = hold ? { held: true as const } : after ? {} : turnIn(project, runnable.flow);
   const beginning = {
     projectId: project.id,
     runnable,
@@ -126,8 +126,10 @@ export function inheritedFrom({ state: { base, title, issue, after, attachments,
   return { base, title, issue, after, attachments, backlog: backlog && {} };
 }
 
-/** In a project with a limit, every start takes its turn in the backlog. */
-export const turnIn = ({ atOnce }: Project): Started["backlog"] => (atOnce === null ? undefined : {});
+/** In a project with a limit, a start takes its turn in the backlog, unless its flow only asks questions. */
+export function turnIn({ atOnce }: Project, { steps }: Flow): Started["backlog"] {
+  return atOnce === null || steps.every(({ kind }) => kind === "ask" || kind === "set") ? undefined : {};
+}
 
 export type Beginning = {
   projectId: number;

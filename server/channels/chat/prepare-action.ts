@@ -125,6 +125,7 @@ export function actionOf({ input }: PreparedAction, { proposal }: Wait): Action 
 
 export function standing({ status, wait, step }: Progress): string {
   if (hasEnded({ status })) return `has ended as ${status}`;
+  if (status === "backlog") return "is in the backlog";
   return `${wait ? "waits" : "is running"} at ${inline(wait?.step ?? step, 40)}`;
 }
 

@@ -73,7 +73,7 @@ async function start(core: Core, webhook: IncomingWebhook, call: Call): Promise<
   const target = await targetOf(core, webhook.projectId, webhook.flow);
   const args = mapArguments(target.runnable.flow, mapping, received);
   countStart(webhook);
-  const backlog = turnIn(await findProject(core, webhook.projectId));
+  const backlog = turnIn(await findProject(core, webhook.projectId), target.runnable.flow);
   const actor = { kind: "system", name: `Webhook “${webhook.name}”` } as const;
   return firing(
     "started",

@@ -118,6 +118,7 @@ test("a project's limit lets flow runs begin in the backlog's order, and a card 
 
   expect(await server.api("/backlog/start", {})).toEqual({ ids: [c, a, b] });
   expect(await statuses()).toEqual(["backlog", "backlog", "running"]);
+  expect(await server.api("/flow-runs", { flow: "gate" })).toMatchObject({ status: "waiting" });
   writeFileSync(file("c"), "");
   await expect.poll(statuses).toEqual(["running", "backlog", "waiting"]);
   await server.send("/projects/1", { at_once: null }, {}, "PATCH");

@@ -6,7 +6,7 @@ import type { FlowRunHead } from "../../store/flow-run.ts";
 import { followUpsOf } from "../follow-ups.ts";
 
 /** `ready`: others may build on its work. `lost`: it was stopped or failed. */
-export type Standing = "pending" | "ready" | "done" | "lost";
+type Standing = "pending" | "ready" | "done" | "lost";
 
 /** `head` is the newest flow run of that work: the one with this id, or its follow-up. */
 export type Prerequisite = { id: number; head: FlowRunHead; standing: Standing };
