@@ -55,6 +55,7 @@ export const commands: Record<string, Entry> = {
   },
   restore: { summary: "put a backup in place, on either database", load: () => import("./restore.ts") },
   flows: client("list the flows that can be run", () => import("./client/flows.ts")),
+  branches: client("list the branches that a flow run can start from", () => import("./client/branches.ts")),
   run: client("start a flow", () => import("./client/run.ts"), "start"),
   backlog: client("fill, order, edit and start the backlog", () => import("./client/backlog.ts")),
   list: client("list flow runs, the newest first", () => import("./client/list.ts"), "ls"),

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { tempFolder } from "../../../test/git.ts";
+import { git, tempFolder } from "../../../test/git.ts";
 import { program } from "../../../test/serve.ts";
 import { spawnServer, startServer } from "../../../test/server.ts";
 
@@ -54,6 +54,13 @@ test("run --wait shows progress and the wait, prints the result, and logs follow
   );
   expect(JSON.parse((await cli("show", 1, "--json")).stdout)).toEqual(await server.get(1));
   expect((await cli("flows")).stdout).toMatch(/^gate +project +n \[loud\]/m);
+});
+
+test("branches lists what --base can name, and says so outside git", async () => {
+  const server = await startServer({ git: true });
+  git(server.projectDir, "branch", "release");
+  expect((await cliOf(server)("branches")).stdout).toBe("* main\n  release");
+  expect((await cliOf(await startServer({}))("branches")).stderr).toContain("needs a git repository");
 });
 
 test("run --wait shows a wait at any depth below it, and none of another flow run's", async () => {
