@@ -84,7 +84,7 @@ export class SpareKeeper {
       const all = listSpares(store, project.path);
       const fresh = order ? await freshSpares(store, all, order.commit, order.inputs) : [];
       const stale = all.filter((spare) => !fresh.some(({ root }) => root === spare.root));
-      await removeSpares(store, [...stale, ...fresh.slice(most)]);
+      await removeSpares(store, [...stale, ...fresh.slice(most)], this.#closing);
       // Someone is at work in the project, or the set-up changes its own inputs. More would soon be stale too.
       if (!order || (made > 0 && stale.length > 0)) return Boolean(order);
       if (isRecheck && fresh.length === 0) most = 1;

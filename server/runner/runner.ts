@@ -204,7 +204,7 @@ export class Runner {
     if (!hasEnded(state)) return saveFlowRun(this.#core, await workspaceIdOf(this.#core, flowRun));
     await this.#untilStill(id);
     await saveFlowRun(this.#core, id);
-    await freeInstalled(this.#core, id);
+    await freeInstalled(this.#core, id, this.#closing.signal);
   }
 
   /** The background route may have replied while a run waited for a slot. */
@@ -249,7 +249,7 @@ export class Runner {
       .finally(() => {
         live.finish();
         this.#live.delete(job.runId);
-        if (job.role === "save") this.#track(freeInstalled(this.#core, job.flowRun.id));
+        if (job.role === "save") this.#track(freeInstalled(this.#core, job.flowRun.id, this.#closing.signal));
       });
     this.#track(execution);
   }

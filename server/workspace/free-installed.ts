@@ -14,9 +14,9 @@ const remove = `xargs -0 git --literal-pathspecs clean --quiet --force -d -x --`
  * Removes the folders that the set-up command made in a worktree whose flow run has ended, except those in which a
  * step has left output. If the worktree is needed again, its set-up runs again.
  */
-export function freeInstalled(store: Store, flowRunId: number): Promise<void> {
-  // One at a time, which leaves the disk to flow runs that are at work.
-  return inTurn(`free ${store.dataDir}`, () => free(store, flowRunId));
+export function freeInstalled(store: Store, flowRunId: number, closing?: AbortSignal): Promise<void> {
+  // One at a time, which leaves the disk to flow runs that are at work. Upkeep does what a shutdown skips.
+  return inTurn(`free ${store.dataDir}`, async () => (closing?.aborted ? undefined : free(store, flowRunId)));
 }
 
 async function free(store: Store, flowRunId: number): Promise<void> {

@@ -85,8 +85,9 @@ export async function dropSpare(store: Store, root: string): Promise<void> {
   }
 }
 
-export async function removeSpares(store: Store, spares: Spare[]): Promise<void> {
-  for (const spare of spares) if (takeSpare(store, spare)) await dropSpare(store, spare.root);
+export async function removeSpares(store: Store, spares: Spare[], closing?: AbortSignal): Promise<void> {
+  for (const spare of spares)
+    if (!closing?.aborted && takeSpare(store, spare)) await dropSpare(store, spare.root);
 }
 
 /** Removes what a process left when it died while it held a spare. */
