@@ -57,7 +57,9 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
     // Someone who is stepping through the flows with the arrow keys keeps the focus.
     if (tries === 0 && document.activeElement instanceof HTMLSelectElement) return;
     ref.current
-      ?.querySelector<HTMLElement>(tries > 0 ? "[aria-invalid]" : "textarea, input, [type=submit]")
+      ?.querySelector<HTMLElement>(
+        tries > 0 ? "[aria-invalid]" : "textarea, input:not([hidden]), [type=submit]",
+      )
       ?.focus();
   }, [tries]);
 

@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { git, tempFolder } from "../../test/git.ts";
 import { png } from "../../test/image.ts";
+import { program } from "../../test/serve.ts";
 import { startServer } from "../../test/server.ts";
 import { DAY_MS } from "../flows/duration.ts";
 import { limits } from "../limits.ts";
@@ -41,7 +42,7 @@ test("files on a start, a message and an answer reach the agent, are never commi
   const file = join(tempFolder(), "remark.png");
   writeFileSync(file, png);
   const env = { NEEDS_YOU_URL: server.url, NEEDS_YOU_TOKEN: server.token };
-  await execa("bin/needs-you.js", ["answer", String(id), "no", "--attach", file], { env });
+  await execa(process.execPath, [program, "answer", String(id), "no", "--attach", file], { env });
   await server.until(id, { status: "done" });
 
   const asImage = [{ type: "image", mimeType: "image/png", data: png.toString("base64") }];

@@ -1,16 +1,13 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { expect, test } from "vitest";
 import { scriptedAgent } from "../../test/agent-script.ts";
+import { runOn } from "../../test/command.ts";
 import { git, tempFolder } from "../../test/git.ts";
 import { startServer } from "../../test/server.ts";
 
 const open = ({ dataDir }, args, env = {}) =>
-  execa("bin/needs-you.js", ["open", "--data", dataDir, ...args], {
-    env: { VISUAL: "", ...env },
-    reject: false,
-  });
+  runOn({ dataDir, env: { VISUAL: "", ...env } }, "open", ...args);
 
 test("the editor's git runs nothing that a step left, before or after the workspace is opened", async () => {
   const marks = tempFolder();
