@@ -107,7 +107,7 @@ for (const device of [desktop, phone]) {
         /test failed: 4.*\$0.22/,
         /test failed: 1.*\$0.19/,
       ]);
-      await expect(cardOf(page, waiting[0])).toContainText(/shop.*\$0.84.*12 min.*Let a coupon apply/);
+      await expect(cardOf(page, waiting[0])).toContainText(/^Let a coupon apply.*shop.*\$0.84.*12 min/);
       await expect(buttonOf(page, waiting[0], "Take: allow 2 more runs")).toBeInViewport();
       if (device === desktop) await expect(page.getByText("Todo 3/4")).toBeVisible();
       await page.getByRole("button", { name: "No thanks" }).click();
