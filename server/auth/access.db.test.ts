@@ -55,15 +55,23 @@ test("a command step on the server's own machine cannot answer", async () => {
       call: { run: "node", stdin: call, env: { TARGET: "{{ args.target }}", BODY: "{{ args.body }}" } },
     },
   };
-  const { url, owner } = await startTeam({ flows: { gate, caller } });
+  const { url, owner, app } = await startTeam({ flows: { gate, caller } });
   const { id, read, answer } = await openWait(owner);
 
   const args = { target: `${url}/api/flow-runs/${id}/answer`, body: JSON.stringify(answer) };
-  const started = (await owner.post("/api/flow-runs", { flow: "caller", args })).body;
+  async function expectCall(outcome) {
+    const started = (await owner.post("/api/flow-runs", { flow: "caller", args })).body;
+    await expect
+      .poll(async () => (await owner.get(`/api/flow-runs/${started.id}`)).body)
+      .toMatchObject({ steps: { call: outcome } });
+  }
 
-  await expect
-    .poll(async () => (await owner.get(`/api/flow-runs/${started.id}`)).body)
-    .toMatchObject({ steps: { call: { result: "status 401" } } });
+  await expectCall({ error: expect.stringContaining("ECONNREFUSED") });
+  // Even where a grant lets it reach the server, it has no credential.
+  await app.db.prisma.project.updateMany({
+    data: { access: JSON.stringify({ hosts: [new URL(url).host] }) },
+  });
+  await expectCall({ result: "status 401" });
   expect((await read()).status).toBe("waiting");
 });
 

@@ -12,7 +12,7 @@ const HEADLINE_LENGTH = 300;
 const OUTPUT_LENGTH = 4000;
 
 /** Goes where a route points. This is the flow's own choice, so it counts toward the step's limit. */
-export function follow(draft: Draft, to: string): void {
+function follow(draft: Draft, to: string): void {
   if (to === "end") finish(draft);
   else if (to === "fail") draft.end("failed");
   else if (to === "orchestrator") draft.queueRun({ role: "orchestrator", step: draft.state.step });

@@ -57,7 +57,7 @@ export function readable(path: RawPath): string {
   return Buffer.from(path, "latin1").toString();
 }
 
-export function fileAt(root: string, path: RawPath): Buffer {
+function fileAt(root: string, path: RawPath): Buffer {
   return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")]);
 }
 

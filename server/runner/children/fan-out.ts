@@ -11,7 +11,7 @@ import { itemsOf, namedFlow } from "./child-flows.ts";
 
 export type FanOut = { items: Json[]; parallel: number };
 
-export async function readFanOut({ db }: Core, runId: number): Promise<FanOut | undefined> {
+async function readFanOut({ db }: Core, runId: number): Promise<FanOut | undefined> {
   const row = await db.prisma.fanOut.findUnique({ where: { runId } });
   return row ? { items: JSON.parse(row.items), parallel: row.parallel } : undefined;
 }
