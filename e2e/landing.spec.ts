@@ -45,6 +45,7 @@ test("an ended card merges its work, and a ticket shows what changed after its a
   await buttonOf(page, 1, "merge").click();
   await expect(ticket).toContainText("+Hello, welcome");
   await look("changed-card");
+  await buttonOf(page, 1, "Show all").click();
   await buttonOf(page, 1, "merge").click();
   await expect(ticket).toContainText("Merged as");
   expect(execSync("cat README.md", { cwd: server.projectDir, encoding: "utf8" })).toBe("Hello, welcome\n");

@@ -48,7 +48,11 @@ export async function differenceFrom(
   const patch = await gitScript({ ...place, env }, sinceApproved, ...args);
   const named = (label: string) => (_: string, marker: string) => `${marker} ${label}`;
   return shorten(
-    patch.replace(/^(-<{7}) \w{40,}.*$/gm, named("approved")).replace(/^(->{7}) \w{40,}.*$/gm, named("base")),
+    patch
+      // On a phone, the first line of each file's header is enough.
+      .replace(/^index .*\n(--- .*\n\+\+\+ .*\n)?/gm, "")
+      .replace(/^(-<{7}) \w{40,}.*$/gm, named("approved"))
+      .replace(/^(->{7}) \w{40,}.*$/gm, named("base")),
     max,
     CUT,
   );
