@@ -2,7 +2,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import { memo } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
-import type { Json } from "@/server/flows/flow.ts";
+import type { Json } from "@/server/flows/json.ts";
 import { firstLine } from "@/server/text/shorten.ts";
 import { BacklogProgress } from "../backlog/backlog-progress";
 import type { Waiting } from "../cards/use-act";

@@ -18,15 +18,15 @@ export function Remedies({ flowRun }: { flowRun: Waiting }) {
   const enabled = parent_id === null && FLOW_NAME.test(name);
   const copy = useQuery(trpc.flowRuns.source.queryOptions({ id }, { enabled, staleTime: Infinity })).data;
   const file = useQuery(trpc.flows.get.queryOptions({ name, project }, { enabled })).data;
-  const mended = copy !== undefined && file?.definition && file.source !== copy;
-  const fansOut = !mended && file?.definition && findStep(file.definition, wait.step)?.for_each !== undefined;
+  const fixed = copy !== undefined && file?.definition && file.source !== copy;
+  const fansOut = !fixed && file?.definition && findStep(file.definition, wait.step)?.for_each !== undefined;
   return (
     <>
       {fansOut && (
         <p className="text-xs text-muted">Retry keeps the items that are done. Go to runs them all again.</p>
       )}
       {noneReady && takesAnswer(wait, wait.step) && <NoAgent said={noneFound} />}
-      {mended && (
+      {fixed && (
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5 rounded-md bg-subtle px-2.5 py-2">
           <p className="flex-1 basis-52 text-xs">
             The flow's file has changed. This flow run keeps its own copy, also for a retry.

@@ -8,7 +8,7 @@ import {
   Terminal,
   Workflow,
 } from "lucide-react";
-import type { Step } from "@/server/flows/flow.ts";
+import type { Step } from "@/server/flows/step-kinds.ts";
 
 const icons: Partial<Record<Step["kind"], LucideIcon>> = {
   prompt: Bot,

@@ -1,4 +1,5 @@
-import type { Flow, Step } from "@/server/flows/flow.ts";
+import type { Flow } from "@/server/flows/flow.ts";
+import type { Step } from "@/server/flows/step-kinds.ts";
 import { oneLine } from "@/server/text/shorten.ts";
 import type { Edge } from "./edges";
 

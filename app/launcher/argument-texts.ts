@@ -1,7 +1,8 @@
 import { messageOf } from "@/server/errors.ts";
 import { inspectArguments } from "@/server/flows/arguments.ts";
-import type { Flow, Json } from "@/server/flows/flow.ts";
+import type { Flow } from "@/server/flows/flow.ts";
 import { valueFromText } from "@/server/flows/flow-command.ts";
+import type { Json } from "@/server/flows/json.ts";
 
 /** A form's text for each argument. */
 export type Texts = Record<string, string>;

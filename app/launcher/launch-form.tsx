@@ -66,7 +66,7 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
   if (flow.errors.length > 0) {
     return (
       <div role="alert">
-        <p className="mb-1.5 font-medium text-danger">This flow cannot start until its file is mended.</p>
+        <p className="mb-1.5 font-medium text-danger">This flow cannot start until its file is fixed.</p>
         <pre className="code-block">{describeErrors(flow)}</pre>
       </div>
     );

@@ -1,4 +1,4 @@
-import type { Json } from "@/server/flows/flow.ts";
+import type { Json } from "@/server/flows/json.ts";
 import { createStore } from "../client/store";
 
 /** `project` is an id or a name. */

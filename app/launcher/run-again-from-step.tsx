@@ -15,7 +15,7 @@ type Props = {
   flowRunId: number;
   step: string;
   runId?: number;
-  /** The wait of a flow run that failed on its copy of a file that has been mended since. */
+  /** The wait of a flow run that failed on its copy of a file that has been fixed since. */
   failedWait?: number;
 };
 

@@ -25,7 +25,7 @@ export type AgentStatus = {
   installable: string | null;
   /** Whether credentials are there, not whether they still work. Null where that cannot be told. */
   signed_in: boolean | null;
-  /** What is wrong and how to mend it, with commands in backticks. */
+  /** What is wrong and how to fix it, with commands in backticks. */
   fix: string | null;
 };
 

@@ -1,6 +1,8 @@
 import type { Question } from "../engine/events.ts";
 import type { PermissionRequest } from "../engine/permission.ts";
-import type { Json, Permissions, SessionContext, SessionRule } from "../flows/flow.ts";
+import type { Json } from "../flows/json.ts";
+import type { SessionRule } from "../flows/key-schemas.ts";
+import type { Permissions, SessionContext } from "../flows/step-kinds.ts";
 import type { Boundary } from "../processes/boundary.ts";
 import type { LogEntry } from "../store/run-log/log-entry.ts";
 import type { Mask } from "../text/mask.ts";

@@ -112,11 +112,15 @@ function outcomeOfSetback(setback: Setback, agent: Agent, repairs: number): Agen
     case "limit":
       return { type: "limited", reason: setback.text, until: setback.until };
     case "sign_in": {
-      const mend =
+      const advice =
         agent.kind === "model"
           ? `Check \`models.${agent.name}.api_key\` in config.yaml.`
           : (agent.known?.signIn ?? "Sign in to it on the server, then retry.");
-      return { type: "failed", error: `${agent.label} is not signed in (${setback.text}). ${mend}`, repairs };
+      return {
+        type: "failed",
+        error: `${agent.label} is not signed in (${setback.text}). ${advice}`,
+        repairs,
+      };
     }
     case "other":
       return { type: "failed", error: setback.text, repairs };

@@ -77,7 +77,7 @@ function named(agents: Agent[], name: string): Agent | undefined {
   return agents.find((agent) => agent.name.toLowerCase() === name.toLowerCase());
 }
 
-/** Why this agent cannot start and how to mend that, or null. */
+/** Why this agent cannot start and how to fix that, or null. */
 export function whyMissing(agent: Agent): string | null {
   if (agent.kind === "model") return null;
   const [program] = agent.command;

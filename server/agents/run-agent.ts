@@ -1,5 +1,5 @@
 import { messageOf } from "../errors.ts";
-import type { Permissions } from "../flows/flow.ts";
+import type { Permissions } from "../flows/step-kinds.ts";
 import { sandboxStatus } from "../processes/sandbox.ts";
 import type { Store } from "../store/store.ts";
 import type { AgentOutcome, AgentTask } from "./agent-task.ts";

@@ -19,11 +19,11 @@ export function startedStatus(setup: AgentSetup): Promise<AgentStatus[]> {
       const env = setup.settings().agents[agent.name]?.env ?? {};
       const { info, problem } = await probeAgent(command, env);
       if (problem) {
-        const cure =
+        const advice =
           agent.kind === "known"
             ? `Run \`needs-you agent install ${agent.known?.name}\`.`
             : `Check \`agents.${agent.name}.command\` in config.yaml.`;
-        return { ...status, fix: `${agent.label} does not work. ${problem}\n${cure}` };
+        return { ...status, fix: `${agent.label} does not work. ${problem}\n${advice}` };
       }
       const known = knownAgents.find(({ acpName }) => acpName === info?.name);
       const tooOld = known && info && whyTooOld(known, info.version);

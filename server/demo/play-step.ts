@@ -72,7 +72,7 @@ async function fix(stage: Stage, answer: string | undefined): Promise<object> {
   const isDue = (edit: Edit) => stage.peek("till.js").includes(edit.before);
   const index = all.findIndex((round) => round.edits.some(isDue));
   const round = all[index];
-  if (!round) return { result: `The script has nothing left to mend. ${(await stage.runTests()).summary}.` };
+  if (!round) return { result: `The script has nothing left to fix. ${(await stage.runTests()).summary}.` };
   await stage.plan(goals, index);
   if (index === 0 && answer === undefined) return ask(stage);
 

@@ -1,6 +1,7 @@
 import { Refusal } from "../errors.ts";
 import { findStep } from "../flows/find-step.ts";
-import type { Flow, Step } from "../flows/flow.ts";
+import type { Flow } from "../flows/flow.ts";
+import type { Step } from "../flows/step-kinds.ts";
 import type { ActionName, ActionValues } from "./actions.ts";
 import { answer, checkAnswer, checkDestination, runAgain } from "./answers.ts";
 import { goOnWithout } from "./backlog.ts";

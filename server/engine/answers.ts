@@ -1,8 +1,9 @@
 import { Refusal } from "../errors.ts";
 import { findStep, stepOf } from "../flows/find-step.ts";
-import type { Flow, Step } from "../flows/flow.ts";
+import type { Flow } from "../flows/flow.ts";
 import { failedGates } from "../flows/gates.ts";
 import { checkOutput } from "../flows/output-schema.ts";
+import type { Step } from "../flows/step-kinds.ts";
 import type { ActionValues } from "./actions.ts";
 import type { Draft } from "./draft.ts";
 import { begin, choose, leave, retryStep } from "./routes.ts";

@@ -1,4 +1,4 @@
-import type { Json } from "../flows/flow.ts";
+import type { Json } from "../flows/json.ts";
 import type { Action, ActionName, ActionValues } from "./actions.ts";
 import type { Allowed, PermissionRequest, Rule } from "./permission.ts";
 import type {
@@ -106,7 +106,7 @@ export type RunInput =
   | ({ type: "permission_allowed"; run_id: number } & Allowed)
   /** A `shared` budget opens no wait here: `budget_changed` gives its card to one of those that wait for it. */
   | { type: "budget_spent"; run_id: number; question: string; detail: BudgetDetail; shared?: boolean }
-  /** A limit that a pause will not cure. `reason` is in the agent's words. */
+  /** A limit that a pause will not fix. `reason` is in the agent's words. */
   | { type: "limit_reached"; run_id: number; question: string; reason: string }
   | { type: "warning"; run_id: number; message: string }
   /** Something that an operation is about to do outside the server, or has done there. */

@@ -1,5 +1,5 @@
 import { stepOf } from "../flows/find-step.ts";
-import type { Step } from "../flows/flow.ts";
+import type { Step } from "../flows/step-kinds.ts";
 import { withoutMiddle } from "../text/shorten.ts";
 import type { Draft } from "./draft.ts";
 import type { HostsShared } from "./events.ts";

@@ -1,6 +1,7 @@
 import { messageOf } from "../errors.ts";
-import type { Flow, Step } from "../flows/flow.ts";
+import type { Flow } from "../flows/flow.ts";
 import { resultProblem } from "../flows/result-checks.ts";
+import type { Step } from "../flows/step-kinds.ts";
 import { stepKinds } from "../flows/step-kinds.ts";
 import { renderValue } from "../flows/templates.ts";
 import type { RunOutcome } from "./events.ts";

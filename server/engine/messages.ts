@@ -36,7 +36,7 @@ export function keepMessage(
   if (key) state.messageKeys = [...(state.messageKeys ?? []), key].slice(-KEYS_KEPT);
 }
 
-export function hearMessage(draft: Draft, input: MessageInput): void {
+export function onMessageInput(draft: Draft, input: MessageInput): void {
   switch (input.type) {
     case "message":
       send(draft, input);

@@ -7,7 +7,7 @@ import { hasEnded, isPaused, type Run, type State, type Wait } from "./state.ts"
 import { hasChildren, runsOnce } from "./steps.ts";
 import { whatHappened } from "./what-happened.ts";
 
-export function hearPause(draft: Draft, input: PauseInput): void {
+export function onPauseInput(draft: Draft, input: PauseInput): void {
   const { state } = draft;
   if (input.type === "pause") pause(draft, input);
   else if (input.type === "pause_settled") {

@@ -1,4 +1,4 @@
-import type { Permissions } from "../flows/flow.ts";
+import type { Permissions } from "../flows/step-kinds.ts";
 
 /** Something that a project allows always. `value` is a command's first words, a tool's name, or a host. */
 export type Rule = { kind: "command" | "tool" | "host"; value: string };

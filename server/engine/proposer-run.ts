@@ -5,7 +5,7 @@ import type { RunEnded, RunInput } from "./events.ts";
 import type { Wait } from "./state.ts";
 
 /** Takes an input from the Proposer's run for the open wait. */
-export function hearProposer(draft: Draft, wait: Wait, input: RunInput): void {
+export function onProposerInput(draft: Draft, wait: Wait, input: RunInput): void {
   if (
     [
       "permission_asked",

@@ -1,6 +1,6 @@
 import { messageOf } from "../errors.ts";
 import { findStep, stepOf } from "../flows/find-step.ts";
-import type { Step } from "../flows/flow.ts";
+import type { Step } from "../flows/step-kinds.ts";
 import { holds, renderText } from "../flows/templates.ts";
 import { counted } from "../text/counted.ts";
 import type { Draft } from "./draft.ts";

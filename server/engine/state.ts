@@ -1,4 +1,5 @@
-import type { Budget, Json } from "../flows/flow.ts";
+import type { Budget } from "../flows/flow.ts";
+import type { Json } from "../flows/json.ts";
 import type { Action, ActionName } from "./actions.ts";
 import type { PermissionRequest, Rule } from "./permission.ts";
 import type { StepMap } from "./step-map.ts";

@@ -10,7 +10,7 @@ import type { Attachment, Run } from "./state.ts";
 import { runsOnce, takesAnswer } from "./steps.ts";
 
 /** Takes an input from the run that owns the flow run: a step's or the Orchestrator's. */
-export function hearRun(draft: Draft, run: Run, input: RunInput): void {
+export function onRunInput(draft: Draft, run: Run, input: RunInput): void {
   if (!expects(draft, run, input)) return;
   if (input.type === "ended") {
     draft.record(input);

@@ -1,4 +1,5 @@
-import type { Flow, Json } from "../flows/flow.ts";
+import type { Flow } from "../flows/flow.ts";
+import type { Json } from "../flows/json.ts";
 import { limits } from "../limits.ts";
 import { firstLine, oneLine } from "../text/shorten.ts";
 

@@ -6,14 +6,14 @@ import { hearBacklog } from "./backlog.ts";
 import { Draft } from "./draft.ts";
 import type { Effect, HistoryEvent, Input, Stamp, Started } from "./events.ts";
 import { shareHosts } from "./failure.ts";
-import { checkMessage, hearMessage, keepMessage } from "./messages.ts";
-import { hearPause, stayPaused } from "./pause.ts";
-import { hearProposer } from "./proposer-run.ts";
+import { checkMessage, keepMessage, onMessageInput } from "./messages.ts";
+import { onPauseInput, stayPaused } from "./pause.ts";
+import { onProposerInput } from "./proposer-run.ts";
 import { choose, runStep } from "./routes.ts";
 import { changeBudgetCard, freeBudget, tryNow, wake } from "./standstill.ts";
 import { isPaused, type State } from "./state.ts";
 import { StepMap } from "./step-map.ts";
-import { hearRun } from "./step-run.ts";
+import { onRunInput } from "./step-run.ts";
 
 const ABOUT_LENGTH = 200;
 
@@ -40,8 +40,8 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "ended":
     case "warning":
     case "progress":
-      if (state.run?.id === input.run_id) hearRun(draft, state.run, input);
-      else if (state.wait?.proposer === input.run_id) hearProposer(draft, state.wait, input);
+      if (state.run?.id === input.run_id) onRunInput(draft, state.run, input);
+      else if (state.wait?.proposer === input.run_id) onProposerInput(draft, state.wait, input);
       break;
     case "held":
     case "released":
@@ -77,12 +77,12 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "messages_taken":
     case "messages_delivered":
     case "messages_returned":
-      hearMessage(draft, input);
+      onMessageInput(draft, input);
       break;
     case "pause":
     case "pause_settled":
     case "parent_paused":
-      hearPause(draft, input);
+      onPauseInput(draft, input);
       break;
     case "claim":
       claim(draft, input);

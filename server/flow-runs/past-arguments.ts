@@ -1,5 +1,6 @@
 import { checkArguments } from "../flows/arguments.ts";
-import type { Flow, Json } from "../flows/flow.ts";
+import type { Flow } from "../flows/flow.ts";
+import type { Json } from "../flows/json.ts";
 
 /** A past flow run's arguments for another version of its flow: less those that are gone, and with new defaults. */
 export function argumentsFor(flow: Flow, past: Record<string, Json>): Record<string, Json> {

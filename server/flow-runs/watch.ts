@@ -42,7 +42,7 @@ export class Watchers {
   #telling = false;
 
   constructor(signals: Signals) {
-    signals.subscribe((signal) => this.#hear(signal));
+    signals.subscribe((signal) => this.#onSignal(signal));
   }
 
   /** Boards that ask the same thing about the same moment share one read. */
@@ -84,7 +84,7 @@ export class Watchers {
     }
   }
 
-  #hear(signal: Signal): void {
+  #onSignal(signal: Signal): void {
     if (this.#watchers.size === 0) return;
     if (signal.type === "missed") this.#gather(EVERYTHING, GAP_MS.urgent);
     else if (signal.type === "log")

@@ -1,7 +1,8 @@
 import { Refusal } from "../errors.ts";
 import { byteLength, formatLimit, limits } from "../limits.ts";
 import { describeValue, quote, suggest } from "../text/wording.ts";
-import type { Argument, Flow, Json } from "./flow.ts";
+import type { Argument, Flow } from "./flow.ts";
+import type { Json } from "./json.ts";
 
 /** `name` is null for a problem of the arguments as a whole. */
 export type ArgumentProblem = {

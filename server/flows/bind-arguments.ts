@@ -1,5 +1,6 @@
 import { Refusal } from "../errors.ts";
-import type { Flow, Json } from "./flow.ts";
+import type { Flow } from "./flow.ts";
+import type { Json } from "./json.ts";
 
 /** The keys of a step that may take their value from an argument. */
 export const countKeys = ["max_runs", "parallel"] as const;

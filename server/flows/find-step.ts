@@ -1,6 +1,7 @@
-import type { Flow, Step } from "./flow.ts";
+import type { Flow } from "./flow.ts";
 import type { OperationName } from "./operations.ts";
 import { perFlow } from "./per-flow.ts";
+import type { Step } from "./step-kinds.ts";
 
 const positions = perFlow(({ steps }) => new Map(steps.map(({ id }, index) => [id, index])));
 

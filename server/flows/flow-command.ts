@@ -3,7 +3,8 @@ import { messageOf, Refusal } from "../errors.ts";
 import { inexactNumber, parseExactJson } from "../text/exact-json.ts";
 import { booleanOf, quote, suggest } from "../text/wording.ts";
 import { inspectArguments } from "./arguments.ts";
-import type { Argument, Flow, Json } from "./flow.ts";
+import type { Argument, Flow } from "./flow.ts";
+import type { Json } from "./json.ts";
 
 type NamedFlow = { name: string; args: Flow["args"] };
 

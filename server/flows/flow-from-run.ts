@@ -1,6 +1,6 @@
 import { isMap, isScalar, parseDocument, stringify } from "yaml";
 import { firstLine, shorten } from "../text/shorten.ts";
-import type { Json } from "./flow.ts";
+import type { Json } from "./json.ts";
 import { parseFlow } from "./parse-flow.ts";
 
 type Ran = { name: string; source: string; args: Record<string, Json> };

@@ -1,10 +1,6 @@
 import type { Json } from "./json.ts";
 import type { Step } from "./step-kinds.ts";
 
-export type { Json } from "./json.ts";
-export type { Gate, SessionRule } from "./key-schemas.ts";
-export type { Permissions, SessionContext, Step, StepOf } from "./step-kinds.ts";
-
 /** A checked flow with its defaults filled in. It is plain JSON, so a flow run can store its own copy. */
 export type Flow = {
   description: string;

@@ -1,5 +1,7 @@
 import { asText } from "../text/as-text.ts";
-import type { Gate, Json, Step } from "./flow.ts";
+import type { Json } from "./json.ts";
+import type { Gate } from "./key-schemas.ts";
+import type { Step } from "./step-kinds.ts";
 import { withinTimeLimit } from "./time-limit.ts";
 
 /** What the result fails of these gates, one sentence each. `command` gates are the runner's to check. */

@@ -1,5 +1,6 @@
 import { describeValue } from "../text/wording.ts";
-import type { Scope, StepOf } from "./flow.ts";
+import type { Scope } from "./flow.ts";
+import type { StepOf } from "./step-kinds.ts";
 import { renderValue } from "./templates.ts";
 
 const MAX_OPTIONS = 1000;

@@ -3,7 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { LRUCache } from "lru-cache";
 import { messageOf } from "../errors.ts";
-import type { Json } from "./flow.ts";
+import type { Json } from "./json.ts";
 import { withinTimeLimit } from "./time-limit.ts";
 
 const options: Options = {

@@ -1,8 +1,9 @@
 import { formatLimit, limits } from "../limits.ts";
 import { asText } from "../text/as-text.ts";
-import type { Json, Step } from "./flow.ts";
 import { failedGates } from "./gates.ts";
+import type { Json } from "./json.ts";
 import { checkOutput } from "./output-schema.ts";
+import type { Step } from "./step-kinds.ts";
 
 export const RESULT_TOO_LARGE = `the result is over the limit of ${formatLimit(limits.result)}`;
 

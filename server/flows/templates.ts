@@ -1,7 +1,8 @@
 import { Context, isTruthy, Output, type Template, toValue, toValueSync, Value } from "liquidjs";
 import { LRUCache } from "lru-cache";
 import { quote } from "../text/wording.ts";
-import type { Json, Scope } from "./flow.ts";
+import type { Scope } from "./flow.ts";
+import type { Json } from "./json.ts";
 import { bareExpression, liquid, liquidMessage } from "./liquid.ts";
 import { budgetOf, TemplateBudget, TOO_LARGE, TOO_SLOW } from "./template-budget.ts";
 import { withinTimeLimit } from "./time-limit.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { entriesOf } from "../flows/check/draft.ts";
-import type { Json } from "../flows/flow.ts";
 import { flowJsonSchema } from "../flows/flow-schema.ts";
+import type { Json } from "../flows/json.ts";
 import { type ParsedFlow, parseFlow } from "../flows/parse-flow.ts";
 import { promptsFrom } from "../flows/prompt-files.ts";
 import { YamlFile } from "../flows/yaml/yaml-file.ts";

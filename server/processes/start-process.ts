@@ -79,15 +79,15 @@ export function describeExit({ code, signal }: Exit): string {
   return signal ? `ended by ${signal}` : `exit code ${code}`;
 }
 
-/** The system's own errors for these name neither the value nor the cure. */
+/** The system's own errors for these name neither the value nor the fix. */
 function checkFits(values: Record<string, string>): void {
   for (const [name, value] of Object.entries(values)) {
-    const cure = "Pass it through `stdin` or a file instead.";
-    if (value.includes("\0")) throw new Refusal("invalid", `${name} holds a NUL character. ${cure}`);
+    const advice = "Pass it through `stdin` or a file instead.";
+    if (value.includes("\0")) throw new Refusal("invalid", `${name} holds a NUL character. ${advice}`);
     if (Buffer.byteLength(`${name}=${value}`) >= MAX_VALUE) {
       throw new Refusal(
         "too_large",
-        `${name} is over the system's limit of ${formatLimit(MAX_VALUE)}. ${cure}`,
+        `${name} is over the system's limit of ${formatLimit(MAX_VALUE)}. ${advice}`,
       );
     }
   }

@@ -5,7 +5,7 @@ import type { RunOutcome } from "../engine/events.ts";
 import type { Exchange } from "../engine/state.ts";
 import { sessionOwnerOf } from "../flow-runs/follow-ups.ts";
 import { trialEnvironment } from "../flow-runs/trials.ts";
-import type { Json } from "../flows/flow.ts";
+import type { Json } from "../flows/json.ts";
 import { checkShape } from "../flows/yaml/shape.ts";
 import { boundaryOf } from "../processes/boundary.ts";
 import { explainFailure } from "../processes/explain-failure.ts";

@@ -1,5 +1,5 @@
-import type { Json } from "../flows/flow.ts";
 import { gateCommands } from "../flows/gates.ts";
+import type { Json } from "../flows/json.ts";
 import { type Checks, resultProblem } from "../flows/result-checks.ts";
 import { asText } from "../text/as-text.ts";
 import { firstLine } from "../text/shorten.ts";

@@ -175,7 +175,7 @@ async function work(
       live.signal.throwIfAborted();
     },
     recordAllowed: (allowed) => recordAllowed(execution, allowed),
-    onUsage: (usage) => meter.hear(usage),
+    onUsage: (usage) => meter.update(usage),
   };
 
   live.clock.run();

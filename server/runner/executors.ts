@@ -1,8 +1,7 @@
 import { computeOutcome } from "../engine/instant.ts";
 import { hasChildren } from "../engine/steps.ts";
 import { stepOf } from "../flows/find-step.ts";
-import type { Step, StepOf } from "../flows/flow.ts";
-import type { StepKind } from "../flows/step-kinds.ts";
+import type { Step, StepKind, StepOf } from "../flows/step-kinds.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { orchestrate } from "./advisers/orchestrator.ts";
 import { propose } from "./advisers/proposer.ts";

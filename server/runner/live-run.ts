@@ -75,11 +75,11 @@ export class LiveRun {
     const owns = state.run?.id === runId ? state.run.phase !== "parked" : state.wait?.proposer === runId;
     if (!owns) this.interrupt({ type: "cancelled" });
     else if ((state.settled?.seq ?? 0) > (this.#settled?.seq ?? 0)) this.#settled = state.settled;
-    this.#hearAnswer();
+    this.#checkAnswer();
     this.mailbox.update(head);
   }
 
-  #hearAnswer(): void {
+  #checkAnswer(): void {
     if (this.#settled && this.#settled.wait === this.#waitId) this.#decide?.(this.#settled);
   }
 
@@ -150,7 +150,7 @@ export class LiveRun {
     if (known) return { action: known.allowed ? "allow" : "deny" };
     if (events.length === 0 || !flowRun.state.wait) return undefined;
     this.#waitId = flowRun.state.wait.id;
-    this.#hearAnswer();
+    this.#checkAnswer();
 
     this.signal.throwIfAborted();
     this.clock.pause();

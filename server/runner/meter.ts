@@ -25,7 +25,7 @@ export class Meter {
     return { ...this.#agent, ms: this.#workedMs() };
   }
 
-  hear(usage: AgentUsage): void {
+  update(usage: AgentUsage): void {
     this.#agent = usage;
   }
 

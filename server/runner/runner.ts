@@ -151,7 +151,7 @@ export class Runner {
   }
 
   #perform(job: Job, flowRun: FlowRun): void {
-    if (job.type === "run") this.#attendTo(flowRun, job.runId);
+    if (job.type === "run") this.#startOrUpdate(flowRun, job.runId);
     else if (job.type === "save") this.#track(this.#save(flowRun));
     else {
       // An agent below it may be the one that a message is meant for.
@@ -172,7 +172,7 @@ export class Runner {
     while (!this.#liveIn(id).every(isStill)) await once(this.#changes, "change");
   }
 
-  #attendTo(flowRun: FlowRun, runId: number): void {
+  #startOrUpdate(flowRun: FlowRun, runId: number): void {
     const live = this.#live.get(runId);
     const standing = standingOf(flowRun, runId);
     const job = { flowRun, runId, role: roleOf(flowRun, runId) };

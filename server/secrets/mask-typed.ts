@@ -1,4 +1,4 @@
-import type { Json } from "../flows/flow.ts";
+import type { Json } from "../flows/json.ts";
 import { type Settings, settingsSchema } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
 import type { Mask } from "../text/mask.ts";

@@ -9,13 +9,13 @@ import { describeNoSandbox, sandboxStatus } from "../processes/sandbox.ts";
 import { settingsReader } from "../settings/read-settings.ts";
 import { type Settings, settingsSchema } from "../settings/settings.ts";
 
-/** `problem` says what is wrong and how to mend it, with commands in backticks. */
+/** `problem` says what is wrong and how to fix it, with commands in backticks. */
 export type Check = { name: string; found: string; problem: string | null };
 
 export const roles = ["default_agent", "orchestrator", "proposer"] as const;
 const OLDEST_GIT = "2.38";
 
-/** Whether this machine can run flows, and how to mend it if not. It changes nothing and gives no secret. */
+/** Whether this machine can run flows, and how to fix it if not. It changes nothing and gives no secret. */
 export async function diagnose(
   dataDir: string,
   database: Check,

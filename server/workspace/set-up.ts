@@ -38,10 +38,10 @@ export async function setUp(
   await recordSetUpFiles(store, workspace);
   signal.throwIfAborted();
   if (error) {
-    const cure = "An admin can change it in Settings → Projects.";
+    const advice = "An admin can change it in Settings → Projects.";
     throw new Refusal(
       "conflict",
-      `The project's set-up command, \`${oneLine(project.setup, 100)}\`, failed. ${cure}\n${error}`,
+      `The project's set-up command, \`${oneLine(project.setup, 100)}\`, failed. ${advice}\n${error}`,
     );
   }
 }

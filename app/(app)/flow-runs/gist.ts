@@ -1,4 +1,5 @@
-import type { Json, Step } from "@/server/flows/flow.ts";
+import type { Json } from "@/server/flows/json.ts";
+import type { Step } from "@/server/flows/step-kinds.ts";
 import { asText } from "@/server/text/as-text.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with one

@@ -7,7 +7,7 @@ import { Folded } from "@/app/ui/folded";
 import { Markdown } from "@/app/ui/markdown";
 import { QueryState } from "@/app/ui/query-state";
 import { findStep } from "@/server/flows/find-step.ts";
-import type { Json } from "@/server/flows/flow.ts";
+import type { Json } from "@/server/flows/json.ts";
 import { withoutMiddle } from "@/server/text/shorten.ts";
 import { messageIn } from "./gist";
 import type { Overview } from "./overview";

@@ -8,7 +8,7 @@ import { RunAgainFromStep } from "@/app/launcher/run-again-from-step";
 import { Button } from "@/app/ui/button";
 import { formatCost, formatDuration, formatTokens } from "@/app/ui/format";
 import { findStep } from "@/server/flows/find-step.ts";
-import type { Step } from "@/server/flows/flow.ts";
+import type { Step } from "@/server/flows/step-kinds.ts";
 import { oneLine } from "@/server/text/shorten.ts";
 import type { ItemOf, Run } from "./fold-history";
 import { gistOf, withoutColours } from "./gist";

@@ -41,7 +41,7 @@ export function FlowView({ file, project }: Props) {
         description={
           <>
             <p className="wrap-anywhere">
-              {definition?.description ?? "This flow cannot run until its file is mended."}
+              {definition?.description ?? "This flow cannot run until its file is fixed."}
             </p>
             <p className="mt-2 flex flex-wrap items-center gap-1.5">
               <Badge>{scopeWords[scope]}</Badge>

@@ -4,7 +4,7 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import { StringDecoder } from "node:string_decoder";
 import type { McpServer, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
-import type { Json } from "../../flows/flow.ts";
+import type { Json } from "../../flows/json.ts";
 import { limits } from "../../limits.ts";
 import { inexactJson } from "../../text/exact-json.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { ToolCallUpdate, Usage } from "@agentclientprotocol/sdk/unstable";
-import type { Permissions } from "../../flows/flow.ts";
+import type { Permissions } from "../../flows/step-kinds.ts";
 import type { Tokens } from "../pricing.ts";
 
 export type Environment = Record<string, string | undefined>;

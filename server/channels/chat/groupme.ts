@@ -34,7 +34,7 @@ export const groupme: Service = {
         if (message?.group_id !== config.group_id || !userId) return {};
         const key = message.id ?? message.source_guid ?? randomUUID();
         const user = { id: userId, name: message.name };
-        return { heard: { key, user, sentAt: message.created_at, text: message.text ?? "" } };
+        return { incoming: { key, user, sentAt: message.created_at, text: message.text ?? "" } };
       },
 
       async post(message, signal) {

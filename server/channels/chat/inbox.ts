@@ -8,7 +8,7 @@ import { deliveryRow } from "../outbox/rows.ts";
 import { repliesOf } from "./chat-channel.ts";
 import { linkedMember } from "./links.ts";
 import type { Outcome } from "./respond.ts";
-import { type Callback, type Heard, notTheService, type ServiceName } from "./service.ts";
+import { type Callback, type Incoming, notTheService, type ServiceName } from "./service.ts";
 import { chatSettings, isService, services } from "./services.ts";
 
 const LEASE_MS = 20_000;
@@ -40,8 +40,8 @@ export class ChatInbox {
     if (!isService(service)) throw notTheService();
     const group = services[service].open(chatSettings(this.#core));
     if (!group) throw notTheService();
-    const { heard, reply } = group.receive(callback);
-    const id = heard && (await this.#keep(service, heard));
+    const { incoming, reply } = group.receive(callback);
+    const id = incoming && (await this.#keep(service, incoming));
     if (id !== undefined) {
       await this.#claimDue().finally(() => this.#alarm.ring());
       // A command is answered well within this, so whatever its sender says next comes after the answer.
@@ -57,12 +57,12 @@ export class ChatInbox {
   }
 
   /** Gives the id of a message that is to be handled, which a redelivery is not. Of what strangers write, only the key is kept. */
-  async #keep(service: ServiceName, heard: Heard): Promise<number | undefined> {
+  async #keep(service: ServiceName, incoming: Incoming): Promise<number | undefined> {
     const { prisma } = this.#core.db;
-    const { key, user } = heard;
+    const { key, user } = incoming;
     const now = new Date();
-    const wanted = "tap" in heard || (await linkedMember(this.#core, service, user.id)) !== null;
-    const work = wanted ? { body: JSON.stringify(heard), dueAt: now } : {};
+    const wanted = "tap" in incoming || (await linkedMember(this.#core, service, user.id)) !== null;
+    const work = wanted ? { body: JSON.stringify(incoming), dueAt: now } : {};
     const row = await prisma.chatMessage
       .create({ data: { service, key, userId: user.id, receivedAt: now, ...work } })
       .catch((error) => {
@@ -120,7 +120,7 @@ export class ChatInbox {
     const core = this.#core;
     const { signal } = this.#closing;
     const service = row.service as ServiceName;
-    const heard: Heard = JSON.parse(row.body ?? "");
+    const incoming: Incoming = JSON.parse(row.body ?? "");
     const ours = { id, attempts, dueAt: { not: null } };
     const dueIn = async (ms: number) => {
       await core.db.prisma.chatMessage.updateMany({
@@ -132,7 +132,7 @@ export class ChatInbox {
     try {
       const { respond } = await import("./respond.ts");
       const holdFor = (ms: number) => dueIn(ms + LEASE_MS);
-      outcome = await respond({ core, service, messageId: id, receivedAt, heard, signal, holdFor });
+      outcome = await respond({ core, service, messageId: id, receivedAt, incoming, signal, holdFor });
     } catch (error) {
       if (signal.aborted) return dueIn(0);
       if (attempts < 3) throw error;
@@ -151,7 +151,7 @@ export class ChatInbox {
         await tx.chatConfirmation.upsert({ where: { service }, create: data, update: data });
       }
       for (const post of replies) {
-        const reply = { type: "reply", at: Date.now(), post: { ...post, thread: heard.thread } };
+        const reply = { type: "reply", at: Date.now(), post: { ...post, thread: incoming.thread } };
         await tx.delivery.create({
           data: deliveryRow("chat", repliesOf(service), reply, { thread: "replies" }),
         });

@@ -8,7 +8,7 @@ import { runAgent } from "../../agents/run-agent.ts";
 import { actionSchemas } from "../../engine/action-schemas.ts";
 import { actionNames, actions as definitions, describeAction } from "../../engine/actions.ts";
 import { Refusal } from "../../errors.ts";
-import type { Json } from "../../flows/flow.ts";
+import type { Json } from "../../flows/json.ts";
 import { flowsOf } from "../../projects/flow-files.ts";
 import { findProject, type Project } from "../../projects/projects.ts";
 import { HOW_TO_REPORT, parseReport } from "../../runner/ask-agent.ts";

@@ -25,7 +25,7 @@ import { type PreparedMessage, performMessage, prepareMessage } from "./prepare-
 import { type PreparedStart, performStart, prepareStart } from "./prepare-start.ts";
 import { CUT, inline, unquoted } from "./quoting.ts";
 import { list, openFlowRuns, show } from "./reads.ts";
-import type { Heard, Post, ServiceName } from "./service.ts";
+import type { Incoming, Post, ServiceName } from "./service.ts";
 import { chatSettings, services } from "./services.ts";
 
 const CONFIRM_WITHIN_MS = 5 * 60_000;
@@ -45,7 +45,7 @@ export type Turn = {
   service: ServiceName;
   messageId: number;
   receivedAt: Date;
-  heard: Heard;
+  incoming: Incoming;
   signal: AbortSignal;
   /** Keeps other servers off this message for that much longer. */
   holdFor(ms: number): Promise<void>;
@@ -81,24 +81,24 @@ async function orRefusal(work: () => Promise<Outcome>, lead = ""): Promise<Outco
 }
 
 export async function respond(turn: Turn): Promise<Outcome> {
-  const { core, service, heard } = turn;
-  const member = await linkedMember(core, service, heard.user.id);
-  if ("tap" in heard) return orRefusal(() => tapped(turn, member, heard.tap), "Nothing was done. ");
-  if (!member || (await isForOtherBot(turn, heard.bot))) return say();
+  const { core, service, incoming } = turn;
+  const member = await linkedMember(core, service, incoming.user.id);
+  if ("tap" in incoming) return orRefusal(() => tapped(turn, member, incoming.tap), "Nothing was done. ");
+  if (!member || (await isForOtherBot(turn, incoming.bot))) return say();
 
   const pending = await core.db.prisma.chatConfirmation.findUnique({ where: { service } });
-  const own = pending?.userId === heard.user.id ? pending : undefined;
-  const spoken = afterAddress(heard.text);
-  const text = spoken ?? heard.text;
+  const own = pending?.userId === incoming.user.id ? pending : undefined;
+  const spoken = afterAddress(incoming.text);
+  const text = spoken ?? incoming.text;
   if (text.trim().toLowerCase() === "yes") {
     if (own) return confirm(turn, member, own);
-    const lost = pending?.replaced === heard.user.id && !isExpired(pending, turn);
+    const lost = pending?.replaced === incoming.user.id && !isExpired(pending, turn);
     return lost ? say(REPLACED) : say();
   }
 
   const cancels = own !== undefined && !isExpired(own, turn);
   const outcome = await orRefusal(async () => {
-    const addressed = spoken !== undefined || heard.addressed === true;
+    const addressed = spoken !== undefined || incoming.addressed === true;
     const request = parseCommand(text) ?? (await readPlainWords(turn, text, addressed));
     if (request && isChange(request)) {
       requireRole(member, "member");
@@ -190,16 +190,16 @@ const question = ({ will }: Prepared, { service }: Turn) =>
   `I'll ${shorten(will, services[service].maxLength - 50, CUT)}. Reply 'yes' to confirm.`;
 
 async function ask(turn: Turn, member: Member, prepared: Prepared): Promise<Outcome> {
-  const { core, service, heard } = turn;
+  const { core, service, incoming } = turn;
   const before = await core.db.prisma.chatConfirmation.findUnique({ where: { service } });
-  const replaces = before && before.userId !== heard.user.id && !isExpired(before, turn);
+  const replaces = before && before.userId !== incoming.user.id && !isExpired(before, turn);
   const asks = {
     service,
     id: randomUUID(),
-    userId: heard.user.id,
+    userId: incoming.user.id,
     memberId: member.id,
     plan: JSON.stringify(prepared),
-    requestedAt: heard.sentAt ?? null,
+    requestedAt: incoming.sentAt ?? null,
     confirmedBy: null,
     replaced: replaces ? before.userId : null,
   };
@@ -207,11 +207,11 @@ async function ask(turn: Turn, member: Member, prepared: Prepared): Promise<Outc
 }
 
 async function confirm(turn: Turn, member: Member, pending: ChatConfirmation): Promise<Outcome> {
-  const { core, messageId, heard } = turn;
+  const { core, messageId, incoming } = turn;
   const { id, afterMessage, requestedAt, memberId } = pending;
   const prepared: Prepared = JSON.parse(pending.plan);
   // Sent before the bot had said what it would do, or meant for an older question and delivered late.
-  if (messageId <= afterMessage || (heard.sentAt ?? Infinity) < (requestedAt ?? 0))
+  if (messageId <= afterMessage || (incoming.sentAt ?? Infinity) < (requestedAt ?? 0))
     return say(question(prepared, turn));
   if (isExpired(pending, turn))
     return { ...say("Nothing was done. That request expired after 5 minutes. Ask again."), ends: id };

@@ -12,7 +12,7 @@ export type Button = { label: string; value: string; style?: "primary" | "danger
 export type Post = { text: string; link?: string; buttons?: Button[]; thread?: string };
 
 /** What a person in the group typed or tapped. */
-export type Heard = {
+export type Incoming = {
   /** The same on a redelivery. */
   key: string;
   user: { id: string; name?: string };
@@ -35,7 +35,7 @@ export type Callback = { body: string; headers: Headers; secret: string | undefi
 /** One service, as it is set up for one group. */
 export type Group = {
   /** Refuses a callback that is not the service's. It hears nothing from bots or from other groups. */
-  receive(callback: Callback): { heard?: Heard; reply?: object };
+  receive(callback: Callback): { incoming?: Incoming; reply?: object };
   /** Gives the message's id, where there is one. */
   post(post: Post, signal: AbortSignal): Promise<string | undefined>;
   /** Where messages can be changed, and so have buttons. */

@@ -87,7 +87,7 @@ function receiveEvent(body: string, config: Config): Received {
   const addressed = text.includes(mention);
   const typed = asTyped(text.replace(mention, ""));
   return {
-    heard: { key: ts, user: { id: user }, sentAt: Number(ts), thread: thread_ts, text: typed, addressed },
+    incoming: { key: ts, user: { id: user }, sentAt: Number(ts), thread: thread_ts, text: typed, addressed },
   };
 }
 
@@ -99,13 +99,13 @@ function receiveForm(form: URLSearchParams, config: Config): Received {
     if (tap?.channel.id !== config.channel) return {};
     const [{ value, action_ts }] = tap.actions;
     const user = { id: tap.user.id, name: tap.user.username };
-    return { heard: { key: `${user.id} ${action_ts}`, user, sentAt: Number(action_ts), tap: value } };
+    return { incoming: { key: `${user.id} ${action_ts}`, user, sentAt: Number(action_ts), tap: value } };
   }
   const { channel_id, user_id, user_name, trigger_id, text = "" } = Object.fromEntries(form);
   if (channel_id !== config.channel || !user_id || !trigger_id)
     return { reply: { response_type: "ephemeral", text: "Needs You does not listen in this channel." } };
   return {
-    heard: { key: trigger_id, user: { id: user_id, name: user_name }, text: `/flow ${asTyped(text)}` },
+    incoming: { key: trigger_id, user: { id: user_id, name: user_name }, text: `/flow ${asTyped(text)}` },
     reply: { response_type: "in_channel" },
   };
 }

@@ -4,7 +4,7 @@ import {
   type Button,
   type ChatSettings,
   endpoint,
-  type Heard,
+  type Incoming,
   jsonRequest,
   type Post,
   readPayload,
@@ -64,7 +64,7 @@ function origin(from: z.infer<typeof user>, message: z.infer<typeof placed>) {
   };
 }
 
-function hear(message: z.infer<typeof updateSchema>["message"], config: Config): Heard | undefined {
+function incomingOf(message: z.infer<typeof updateSchema>["message"], config: Config): Incoming | undefined {
   if (message?.chat.id !== config.chat_id || message.from.is_bot) return undefined;
   return {
     ...origin(message.from, message),
@@ -125,11 +125,11 @@ export const telegram: Service = {
       receive({ body, headers }) {
         requireSecret(headers.get("x-telegram-bot-api-secret-token"), config.secret);
         const { message, callback_query: tap } = readPayload(updateSchema, body) ?? {};
-        if (!tap) return { heard: hear(message, config) };
+        if (!tap) return { incoming: incomingOf(message, config) };
         // The button spins until its tap is answered, which the reply to the callback can do.
         const reply = { method: "answerCallbackQuery", callback_query_id: tap.id };
         if (tap.message.chat.id !== config.chat_id) return { reply };
-        return { heard: { ...origin(tap.from, tap.message), key: tap.id, tap: tap.data }, reply };
+        return { incoming: { ...origin(tap.from, tap.message), key: tap.id, tap: tap.data }, reply };
       },
 
       identify: async (signal) => (await call(config, "getMe", {}, signal))?.username,

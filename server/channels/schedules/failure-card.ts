@@ -28,7 +28,7 @@ export async function raiseFailureCard(
   const question = [
     `The schedule “${schedule.name}” could not start ${schedule.flow}.`,
     shorten(reason, 2000),
-    "Each slot tries again, with no further card. Mend the flow, or the schedule on the Schedules page.",
+    "Each slot tries again, with no further card. Fix the flow, or the schedule on the Schedules page.",
   ].join("\n\n");
   const runnable = { name, source, flow: validFlow({ ...parseFlow(source), path: name }) };
   await beginFlowRun(

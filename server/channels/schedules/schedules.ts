@@ -2,7 +2,7 @@ import { recordAudit } from "../../auth/audit.ts";
 import type { Member } from "../../auth/roles.ts";
 import { Refusal } from "../../errors.ts";
 import { checkArguments } from "../../flows/arguments.ts";
-import type { Json } from "../../flows/flow.ts";
+import type { Json } from "../../flows/json.ts";
 import type { Alarm } from "../../store/alarm.ts";
 import type { Core } from "../../store/core.ts";
 import type { Schedule } from "../../store/generated/sqlite/client.ts";

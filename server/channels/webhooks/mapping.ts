@@ -2,8 +2,9 @@ import { own } from "../../engine/state.ts";
 import { messageOf, Refusal } from "../../errors.ts";
 import { checkArguments, inspectArguments } from "../../flows/arguments.ts";
 import { type Inspection, inspectExpression, inspectTemplate } from "../../flows/check/inspect-liquid.ts";
-import type { Argument, Flow, Json, Scope } from "../../flows/flow.ts";
+import type { Argument, Flow, Scope } from "../../flows/flow.ts";
 import { valueFromText } from "../../flows/flow-command.ts";
+import type { Json } from "../../flows/json.ts";
 import { holds, isTemplate, renderText, renderValue } from "../../flows/templates.ts";
 
 /** A template for each argument, and the condition under which a call starts the flow. */

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { messageOf, Refusal } from "../../errors.ts";
 import { beginFlowRun, turnIn } from "../../flow-runs/start-flow-run.ts";
-import type { Json } from "../../flows/flow.ts";
+import type { Json } from "../../flows/json.ts";
 import { findProject } from "../../projects/projects.ts";
 import type { Core } from "../../store/core.ts";
 import type { IncomingWebhook } from "../../store/generated/sqlite/client.ts";

@@ -1,8 +1,9 @@
 import { likelyName, quote, suggest } from "../../text/wording.ts";
 import { inspectArguments } from "../arguments.ts";
-import type { Flow, StepOf } from "../flow.ts";
+import type { Flow } from "../flow.ts";
 import { flowJsonSchema } from "../flow-schema.ts";
 import type { ParsedFlow } from "../parse-flow.ts";
+import type { StepOf } from "../step-kinds.ts";
 import { innerSteps } from "../step-kinds.ts";
 import { isTemplate } from "../templates.ts";
 import { inFileOrder, type Path, type Problem, type Report } from "../yaml/problem.ts";

@@ -1,5 +1,6 @@
 import { quote } from "../../text/wording.ts";
-import type { Flow, Step, StepOf } from "../flow.ts";
+import type { Flow } from "../flow.ts";
+import type { Step, StepOf } from "../step-kinds.ts";
 import type { Report } from "../yaml/problem.ts";
 import { type Draft, type DraftStep, entriesOf, listedIn } from "./draft.ts";
 import { targetsOf } from "./routes.ts";

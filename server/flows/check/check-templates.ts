@@ -1,5 +1,5 @@
 import { quote, suggest } from "../../text/wording.ts";
-import type { Json } from "../flow.ts";
+import type { Json } from "../json.ts";
 import { templatesIn } from "../templates-in.ts";
 import type { Path } from "../yaml/problem.ts";
 import { type Draft, type DraftStep, entriesOf, listedIn } from "./draft.ts";

@@ -1,4 +1,4 @@
-import type { Json } from "../flow.ts";
+import type { Json } from "../json.ts";
 import type { Path, Report } from "../yaml/problem.ts";
 
 export type Entries = Record<string, Json | undefined>;

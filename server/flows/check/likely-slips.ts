@@ -1,6 +1,7 @@
-import type { Flow, Step } from "../flow.ts";
+import type { Flow } from "../flow.ts";
 import { bareExpression } from "../liquid.ts";
 import { isResultRead } from "../reads-result.ts";
+import type { Step } from "../step-kinds.ts";
 import { innerSteps } from "../step-kinds.ts";
 import type { Report } from "../yaml/problem.ts";
 

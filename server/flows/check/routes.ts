@@ -1,4 +1,5 @@
-import type { Flow, Step } from "../flow.ts";
+import type { Flow } from "../flow.ts";
+import type { Step } from "../step-kinds.ts";
 import type { Report } from "../yaml/problem.ts";
 
 export function targetsOf({ next, on_fail, skip_to }: Step): string[] {

@@ -13,7 +13,7 @@ import {
 } from "yaml";
 import { inexactNumber } from "../../text/exact-json.ts";
 import { booleanOf, quote } from "../../text/wording.ts";
-import type { Json } from "../flow.ts";
+import type { Json } from "../json.ts";
 import type { Path, Problem, Spot } from "./problem.ts";
 import { type Shape, shapeOfChild, takes } from "./shape.ts";
 import { advice, MAX_DEPTH, NO_BREAK_SPACE, offsetInFile, parseYaml } from "./yaml-syntax.ts";

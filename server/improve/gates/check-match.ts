@@ -1,4 +1,5 @@
-import type { Flow, Json } from "../../flows/flow.ts";
+import type { Flow } from "../../flows/flow.ts";
+import type { Json } from "../../flows/json.ts";
 import { withoutMiddle } from "../../text/shorten.ts";
 import { type FieldChange, flowChanges } from "../flow-changes.ts";
 

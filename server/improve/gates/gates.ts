@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../../errors.ts";
-import type { Json } from "../../flows/flow.ts";
+import type { Json } from "../../flows/json.ts";
 import { parseFlow } from "../../flows/parse-flow.ts";
 import { promptsFrom } from "../../flows/prompt-files.ts";
 import { formatProblem } from "../../flows/yaml/problem.ts";

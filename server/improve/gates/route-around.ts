@@ -1,5 +1,6 @@
 import { findStep } from "../../flows/find-step.ts";
-import type { Flow, Step } from "../../flows/flow.ts";
+import type { Flow } from "../../flows/flow.ts";
+import type { Step } from "../../flows/step-kinds.ts";
 
 /** `label` is equal for two exits that are taken under the same conditions. */
 type Exit = { label: string; to: string };

@@ -1,8 +1,9 @@
 import type { RunEnded, RunOutcome } from "../../engine/events.ts";
 import type { Run } from "../../engine/state.ts";
 import { hasChildren, ownKindOf, retriesOf } from "../../engine/steps.ts";
-import type { Json, Step } from "../../flows/flow.ts";
+import type { Json } from "../../flows/json.ts";
 import { resultProblem } from "../../flows/result-checks.ts";
+import type { Step } from "../../flows/step-kinds.ts";
 import { asText } from "../../text/as-text.ts";
 import { parseExactJson } from "../../text/exact-json.ts";
 import { gateCommands, stepChanges } from "../flow-changes.ts";

@@ -1,6 +1,7 @@
 import type { State } from "../../engine/state.ts";
-import type { Flow, Step } from "../../flows/flow.ts";
+import type { Flow } from "../../flows/flow.ts";
 import { bareExpression } from "../../flows/liquid.ts";
+import type { Step } from "../../flows/step-kinds.ts";
 import { stepKinds } from "../../flows/step-kinds.ts";
 import { counted } from "../../text/counted.ts";
 import { quoteInline } from "../../text/quoting.ts";

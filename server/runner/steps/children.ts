@@ -1,6 +1,7 @@
 import { saveUnmerged } from "../../flow-runs/save-flow-run.ts";
 import { lastResult } from "../../flow-runs/views.ts";
-import type { Json, Step } from "../../flows/flow.ts";
+import type { Json } from "../../flows/json.ts";
+import type { Step } from "../../flows/step-kinds.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { withOutcomes } from "../../store/read-flow-runs.ts";
 import { mergeInto } from "../../workspace/merge-into.ts";

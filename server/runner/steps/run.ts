@@ -1,7 +1,8 @@
 import { messageOf, Refusal } from "../../errors.ts";
-import type { Json, StepOf } from "../../flows/flow.ts";
+import type { Json } from "../../flows/json.ts";
 import { isResultRead } from "../../flows/reads-result.ts";
 import { RESULT_TOO_LARGE } from "../../flows/result-checks.ts";
+import type { StepOf } from "../../flows/step-kinds.ts";
 import { renderText } from "../../flows/templates.ts";
 import { parseExactJson } from "../../text/exact-json.ts";
 import { endWith } from "../check-result.ts";

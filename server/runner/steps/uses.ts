@@ -1,7 +1,7 @@
 import { Blocked, type Operation, StillWaiting } from "../../flow-runs/operation.ts";
-import type { StepOf } from "../../flows/flow.ts";
 import type { OperationName } from "../../flows/operations.ts";
 import { parseInputs } from "../../flows/operations.ts";
+import type { StepOf } from "../../flows/step-kinds.ts";
 import { renderValue } from "../../flows/templates.ts";
 import { improveOperations } from "../../improve/operations/operations.ts";
 import { readSecrets } from "../../secrets/read-secrets.ts";

@@ -1,4 +1,4 @@
-import type { Permissions } from "../../flows/flow.ts";
+import type { Permissions } from "../../flows/step-kinds.ts";
 
 /** What an agent is told of its permissions, so that it neither holds back nor tries what will be refused. */
 export const whatYouMayDo: Record<Permissions, string> = {

@@ -56,7 +56,7 @@ function Parts({ agents, roles, checks, settings }: Report) {
       ) : (
         <p role="alert" className="notice whitespace-pre-wrap wrap-anywhere">
           {checks.find(({ name }) => name === "Settings")?.problem}
-          {"\n"}Nothing from config.yaml is shown until that is mended.
+          {"\n"}Nothing from config.yaml is shown until that is fixed.
         </p>
       )}
       <Rows label="Agents">
