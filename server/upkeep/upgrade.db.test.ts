@@ -1,7 +1,9 @@
-import { cpSync, globSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
 import { freshDatabase, openTestDatabase } from "../../test/database.ts";
+import { FlowRunStore } from "../store/flow-run-store.ts";
 import { restoreBackup } from "./restore/restore.ts";
 
 const files = vi.hoisted(() => ({ packageRoot: "" }));
@@ -33,4 +35,33 @@ test("an upgrade first makes a backup, and that older backup restores through th
   expect(await restored.transaction(async (tx) => tx.query('SELECT * FROM "Later"', []))).toEqual([
     { value: 2 },
   ]);
+});
+
+test("a released database is upgraded in place: each flow run gets its origin, and keeps its counts", async () => {
+  files.packageRoot = (await freshDatabase()).dataDir;
+  const migrations = join(files.packageRoot, "prisma/migrations");
+  cpSync("prisma/migrations/0001-initial", join(migrations, "0001-initial"), { recursive: true });
+  const backup = join(files.packageRoot, "backup.db");
+  writeFileSync(backup, gunzipSync(readFileSync("test/stored-data/0001-initial.db.gz")));
+  const place = await freshDatabase({ migrated: false });
+  await restoreBackup({ dataDir: place.dataDir, databaseUrl: place.url }, backup, { replace: false });
+  await (await openTestDatabase(place)).transaction(async (tx) => {
+    await tx.query(`UPDATE "FlowRun" SET "flow" = 'save flow' WHERE "id" = 3 RETURNING "id"`, []);
+    await tx.query(
+      `UPDATE "FlowRun" SET "flow" = "flow" || ' (trial)' WHERE "id" IN (7, 8) RETURNING "id"`,
+      [],
+    );
+    await tx.query(`UPDATE "FlowRun" SET "startKey" = 'child:31:12' WHERE "id" = 8 RETURNING "id"`, []);
+  });
+
+  cpSync("prisma/migrations", migrations, { recursive: true });
+  const flowRuns = new FlowRunStore(await openTestDatabase(place));
+  const heads = await flowRuns.heads({ where: { id: { in: [3, 6, 7, 8] } }, orderBy: { id: "asc" } });
+  expect(heads.map(({ origin }) => origin)).toEqual([
+    { type: "save" },
+    { type: "start" },
+    { type: "trial" },
+    { type: "child", index: 12, trial: true },
+  ]);
+  expect(heads[1].state.steps.get("loop")).toMatchObject({ runs: 2, chosen: 2 });
 });
