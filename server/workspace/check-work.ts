@@ -9,6 +9,7 @@ import type { Files } from "./read-files.ts";
 import { shownRefs } from "./refresh-worktree.ts";
 import { setUpFilesOf, wasCreatedBy } from "./set-up-files.ts";
 import { named, readable, statOf } from "./status.ts";
+import { findUnseenWork } from "./unseen-work.ts";
 import { inFiles, inSnapshots, type Worktree } from "./workspace.ts";
 
 /**
@@ -79,12 +80,6 @@ export async function findLeftOut(
 ): Promise<Doubt | undefined> {
   const isSetUps = wasCreatedBy(setUpFilesOf(worktree));
   const inner = status.untracked.filter((path) => path.endsWith("/") && !isSetUps(path));
-  if (inner.length > 0)
-    return {
-      what: `${named(inner)} is a repository of its own, so git cannot save its files`,
-      remedy: "Delete the `.git` in it to keep its files, or move it away",
-      choice: leaveOut,
-    };
   const dirty = status.changes
     .filter(({ submodule }) => /^S.(M.|.U)/.test(submodule))
     .map(({ path }) => readable(path));
@@ -93,21 +88,40 @@ export async function findLeftOut(
     const found = await gitScript(inFiles(store, worktree), findSubmoduleWork, worktree.firstHead, revisions);
     dirty.push(...found.split("\n").filter(Boolean));
   }
-  if (dirty.length > 0)
-    return {
+  const { hidden, reserved, unreadable } = await findUnseenWork(store, worktree, status);
+  const found = [
+    inner.length > 0 && {
+      what: `${named(inner)} is a repository of its own, so git cannot save its files`,
+      remedy: "Delete the `.git` in it to keep its files, or move it away",
+    },
+    dirty.length > 0 && {
       what: `The work in ${[...new Set(dirty)].join(", ")} belongs to another repository, and is only in this worktree`,
       remedy:
         "In a submodule, commit and push it from that folder. To keep another repository's files, run `git rm --cached` on its folder and delete the `.git` in it",
-      choice: leaveOut,
-    };
-  if (mixed.length > 0)
-    return {
+    },
+    mixed.length > 0 && {
       what: `A step changed the same lines of ${named(mixed)} as the set-up command, whose changes are never saved`,
       remedy:
         "If the whole file belongs to the work, run `git update-index --no-assume-unchanged` on it and commit it",
-      choice: leaveOut,
-    };
-  return undefined;
+    },
+    unreadable.length > 0 && {
+      what: `Git has no permission to read ${named(unreadable)}`,
+      remedy: "Run `chmod -R u+rX` on what it cannot read",
+    },
+    hidden.length > 0 && {
+      what: `Changes to ${named(hidden)} are hidden from git`,
+      remedy:
+        "To keep hidden changes, run `git update-index --no-assume-unchanged` and then `git update-index --no-skip-worktree` on the files",
+    },
+    reserved.length > 0 && {
+      what: `Git cannot save ${named(reserved)}, because it reserves that name`,
+      remedy: "Rename it to keep it",
+    },
+  ].filter((each) => each !== false);
+  if (found.length === 0) return undefined;
+  // The choice leaves all of it out, so the card names all of it.
+  const all = (part: "what" | "remedy") => found.map((each) => each[part]).join(". ");
+  return { what: all("what"), remedy: all("remedy"), choice: leaveOut };
 }
 
 const findSideWork = `

@@ -12,7 +12,7 @@ export type Config = [key: string, value: string][];
 
 /** These describe the project's own git folder, or start programs that would outlive a step. */
 const notCopied =
-  /^(core\.(bare|worktree|repositoryformatversion|fsmonitor|splitindex|hookspath|sharedrepository|logallrefupdates)$|extensions\.|include(if)?\.|maintenance\.|lfs\.storage$|submodule\..*\.(url|active)$)/;
+  /^(core\.(bare|worktree|repositoryformatversion|fsmonitor|ignorestat|splitindex|hookspath|sharedrepository|logallrefupdates)$|extensions\.|include(if)?\.|maintenance\.|lfs\.storage$|submodule\..*\.(url|active)$)/;
 
 /** The user's global config can hold credentials, so only what shapes files and commits is taken from it. */
 const fromGlobal =

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { realpathSync } from "node:fs";
-import { relative } from "node:path";
+import { dirname, relative } from "node:path";
 import { LRUCache } from "lru-cache";
 import { isWithin } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
@@ -9,6 +9,7 @@ import { statusOf } from "./known-status.ts";
 import { setUpFilesOf, wasCreatedBy } from "./set-up-files.ts";
 import { hasSnapshot, keepSnapshots, receiveObjects, withScratch } from "./snapshots.ts";
 import {
+  canRead,
   pathList,
   type RawPath,
   readable,
@@ -119,15 +120,18 @@ function whatToRecord(workspace: GitWorkspace, status: Status) {
   const isSetUps = wasCreatedBy(setUp);
   const absent = (path: RawPath, entry: string) => `${entry.replaceAll(/\w/g, "0")}\t${path}`;
   const set: string[] = [];
+  // A save asks about the others.
+  const isReadable = (path: RawPath) =>
+    workspace.kind !== "worktree" || [path, dirname(path)].every((each) => canRead(workspace.root, each));
   const read = [
     ...status.unmerged,
-    ...status.untracked.filter((path) => !path.endsWith("/") && !isSetUps(path)),
+    ...status.untracked.filter((path) => !path.endsWith("/") && !isSetUps(path) && isReadable(path)),
   ];
   for (const { path, staged, unstaged, indexEntry } of status.changes) {
     if (Object.hasOwn(setUp.changed, path)) continue;
     if (unstaged === "D" || ([staged, unstaged].includes("A") && isSetUps(path)))
       set.push(absent(path, indexEntry));
-    else if (unstaged !== ".") read.push(path);
+    else if (unstaged !== "." && isReadable(path)) read.push(path);
   }
   const edited = [];
   for (const [path, file] of Object.entries(setUp.changed)) {

@@ -61,6 +61,36 @@ describe("where the work is in doubt, only what is certain is saved", () => {
     ["git reset --hard v1", "no longer holds the commit that it started from", "git reset --hard ORIG_HEAD"],
     ["git init inner; touch inner/file", "inner/ is a repository of its own", "rm -r inner"],
     ["git format-patch -1 release --stdout | git am || :", "`git am` is unfinished", "git am --abort"],
+    [
+      "mkdir shut; touch shut/file; chmod 000 shut",
+      "no permission to read shut/",
+      "chmod 700 shut; rm -r shut",
+    ],
+    [
+      "mkdir shut; touch shut/file; chmod 600 shut",
+      "no permission to read shut/",
+      "chmod 700 shut; rm -r shut",
+    ],
+    [
+      "touch shut; echo more >> a; chmod 000 shut a",
+      "no permission to read shut, a",
+      "rm -f shut a; git restore a",
+    ],
+    [
+      "git update-index --assume-unchanged a config; echo more >> a",
+      "Changes to a are hidden",
+      "echo fix > a",
+    ],
+    [
+      "git update-index --skip-worktree a config newer; echo more >> a; rm newer",
+      "Changes to a, newer are hidden",
+      "echo fix > a; touch newer",
+    ],
+    [
+      "mkdir -p x/.git y/.GIT z/.git; touch x/.git/file y/.GIT/file; git init inner",
+      /inner\/ is a repository.*cannot save x\/.git\/, y\/.GIT\/, because/,
+      "rm -r x y inner",
+    ],
   ])("%s", async (script, problem, remedy) => {
     const { store, step, diff, onBranch, user } = await started();
     await step("echo fix > a; git commit -am Fix");

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync } from "node:fs";
+import { accessSync, constants, lstatSync, readdirSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { shorten } from "../text/shorten.ts";
 import { type GitPlace, runGit } from "./git.ts";
@@ -57,7 +57,7 @@ export function readable(path: RawPath): string {
   return Buffer.from(path, "latin1").toString();
 }
 
-function fileAt(root: string, path: RawPath): Buffer {
+export function fileAt(root: string, path: RawPath): Buffer {
   return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")]);
 }
 
@@ -90,6 +90,19 @@ export function statOf(root: string, path: RawPath) {
     return lstatSync(fileAt(root, path));
   } catch {
     return undefined;
+  }
+}
+
+/** Whether git can read it, if it is there. The owner's rights count for root too, which the sandbox holds to them. */
+export function canRead(root: string, path: RawPath): boolean {
+  const stat = statOf(root, path);
+  if (!stat || stat.isSymbolicLink()) return true;
+  const rights = constants.R_OK | (stat.isDirectory() ? constants.X_OK : 0);
+  try {
+    accessSync(fileAt(root, path), rights);
+    return ((stat.mode >> 6) & rights) === rights;
+  } catch {
+    return false;
   }
 }
 
