@@ -41,5 +41,7 @@ export async function describeWorkspace(
 
 export function mergeCommand({ branch, base, baseBranch }: Workspace): string {
   if (baseBranch !== NO_COMMIT_YET) return `git merge ${branch}`;
-  return `git diff-tree --binary ${base?.slice(0, 12)} ${branch} | git apply`;
+  // In a subfolder, `git apply` passes over the files outside it.
+  const apply = 'git -C "$(git rev-parse --show-toplevel)" apply --whitespace=nowarn';
+  return `git diff-tree --binary ${base?.slice(0, 12)} ${branch} | ${apply}`;
 }

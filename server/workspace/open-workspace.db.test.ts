@@ -1,4 +1,3 @@
-import { execSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -10,13 +9,14 @@ import {
   open,
   projectWith,
   save,
+  sh,
   tempFolder,
   writeFiles,
 } from "../../test/git.ts";
 import { describeWorkspace } from "./describe-workspace.ts";
 import { snapshot } from "./find-work.ts";
 import { readDiff } from "./read-diff.ts";
-import { updateWorkspace } from "./workspace.ts";
+import { findWorkspace, updateWorkspace } from "./workspace.ts";
 
 const read = (folder, name) => readFileSync(join(folder, name), "utf8");
 const changedPaths = async (store, id) => (await readDiff(store, id)).files.map((file) => file.path);
@@ -110,9 +110,28 @@ test("a repository with no commit gets a worktree of its files, and stays withou
   expect(git(project.path, "status", "--porcelain", "--branch")).toBe(
     "## No commits yet on main\n?? notes.txt",
   );
-  execSync((await describeWorkspace(store, 1)).merge_command, { cwd: project.path });
-  expect(read(project.path, "app.js")).toBe("");
 });
+
+test.each(["", "web"])(
+  "with no commit, the merge command brings every kind of change to the folder '%s'",
+  async (folder) => {
+    const store = await createStore();
+    const root = createRepository({});
+    sh(root, "mkdir web; echo 1 | tee web/gone web/staged; git add web; git config apply.whitespace fix");
+    const project = await addProject(store, join(root, folder));
+    await open(store, project, 1);
+    const worktree = (await findWorkspace(store, 1)).root;
+    sh(
+      worktree,
+      "echo '2 ' | tee top web/staged; rm web/gone; printf '\\0\\1' > 'web/é b'; chmod +x top; ln -s top link",
+    );
+    await save(store, 1);
+    sh(project.path, (await describeWorkspace(store, 1)).merge_command);
+    expect(sh(root, `test -x top; diff -r --no-dereference -x .git -x .needs-you . '${worktree}' || :`)).toBe(
+      "",
+    );
+  },
+);
 
 test("a bare repository is refused, and no step writes into it", async () => {
   const store = await createStore();
