@@ -8,7 +8,8 @@ import { git, gitScript } from "./git.ts";
 import type { Files } from "./read-files.ts";
 import { shownRefs } from "./refresh-worktree.ts";
 import { setUpFilesOf, wasCreatedBy } from "./set-up-files.ts";
-import { named, readable, statOf } from "./status.ts";
+import { readCommit, withScratch } from "./snapshots.ts";
+import { named, type RawPath, readable, statOf } from "./status.ts";
 import { findUnseenWork } from "./unseen-work.ts";
 import { inFiles, inSnapshots, type Worktree } from "./workspace.ts";
 
@@ -35,6 +36,12 @@ export async function findUnfit(store: Store, worktree: Worktree): Promise<Doubt
     return {
       what: `The work holds ${shorten(leaked.join(", "), 300)}, which the set-up command wrote and which may be secret`,
       remedy: `Delete any copy, and take it out of the commits, for example with \`git reset ${firstHead.slice(0, 12)}\``,
+    };
+  const committed = await findSetUpLines(store, worktree);
+  if (committed.length > 0)
+    return {
+      what: `Commits hold lines that the set-up command wrote in ${named(committed)}, which may be secret`,
+      remedy: `Run \`git reset ${firstHead.slice(0, 12)}\`, and the rest is saved without them. If they belong to the work, give the file \`keep-set-up\` in .gitattributes`,
     };
   const marked = await findConflictMarkers(store, worktree);
   if (marked.length > 0)
@@ -67,6 +74,35 @@ async function findSetUpFiles(store: Store, worktree: Worktree, work: string): P
     return path && (isSetUps(path) || Object.hasOwn(blobs, id)) ? path : [];
   });
   return [...new Set(found)];
+}
+
+/** Its arguments are, in threes, a path and its blobs before and after the set-up. It prints the number of each find. */
+const searchCommits = `${withScratch}
+count=0
+while [ $# -gt 0 ]; do
+  commits=$(git --literal-pathspecs rev-list --full-history $RANGE -- "$1")
+  if [ -n "$commits" ] && ! git check-attr keep-set-up -- "$1" | grep -q ': set$'; then
+    for known in $2 "$BASE:$1"; do git cat-file blob "$known" || :; echo; done > "$scratch/known"
+    git cat-file blob $3 | grep -a '[[:alnum:]]' | grep -avFxf "$scratch/known" > "$scratch/lines" || :
+    for commit in $commits; do git cat-file blob "$commit:$1" || :; echo; done | { ! grep -qFxf "$scratch/lines" || echo $count; }
+  fi
+  shift 3
+  count=$((count + 1))
+done`;
+
+/** A snapshot leaves out what the set-up added to a tracked file. A step's own commit may not, once the mark is gone. */
+async function findSetUpLines(store: Store, worktree: Worktree): Promise<RawPath[]> {
+  const files = Object.entries(setUpFilesOf(worktree).changed).filter(([, file]) => file.after);
+  if (files.length === 0) return [];
+  const { before, after } = workOf(worktree);
+  const { head } = await readCommit(store, worktree, after);
+  const known = [worktree.firstHead, before, worktree.saved].flatMap((commit) =>
+    commit ? `^${commit}` : [],
+  );
+  const env = { RANGE: [head, ...known].join(" "), BASE: before };
+  const args = files.flatMap(([path, file]) => [readable(path), file.before.replace(/.* /, ""), file.after]);
+  const found = (await gitScript(inFiles(store, worktree, { env }), searchCommits, ...args)).split("\n");
+  return files.flatMap(([path], index) => (found.includes(String(index)) ? path : []));
 }
 
 const leaveOut = { label: "Save without it" };
@@ -102,7 +138,7 @@ export async function findLeftOut(
     mixed.length > 0 && {
       what: `A step changed the same lines of ${named(mixed)} as the set-up command, whose changes are never saved`,
       remedy:
-        "If the whole file belongs to the work, run `git update-index --no-assume-unchanged` on it and commit it",
+        "If the whole file belongs to the work, give it `keep-set-up` in .gitattributes, run `git update-index --no-assume-unchanged` on it and commit it",
     },
     unreadable.length > 0 && {
       what: `Git has no permission to read ${named(unreadable)}`,

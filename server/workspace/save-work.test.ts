@@ -316,7 +316,7 @@ test("what the set-up wrote reaches no commit, whatever steps add", async () => 
   const setup = "echo KEY=hush > .env; echo token=hush >> config";
   const { store, step, user, diff } = await started({ setup });
   await step("echo fix > a; echo MORE=1 >> .env; git add -A; git commit -m Fix");
-  await step("sed -i.old 1s/a/A/ config; rm config.old");
+  await step("sed -i.old 1s/a/A/ config; rm config.old; git rm --cached -r .; git add -A");
   expect(await diff()).toEqual(["a", "config"]);
   await save(store, 1);
   await step("git commit --allow-empty -am Later");
@@ -336,6 +336,19 @@ test.each([
   const { store, step } = await started({ setup, prepare: "echo keys/ > .git/info/exclude" });
   await step(script);
   await expect(save(store, 1)).rejects.toThrow(new RegExp(`The work holds .*${path}`));
+});
+
+test.each([
+  ["git reset main", "A\nb\nc\nd\ne"],
+  ["echo 'config keep-set-up' > .gitattributes", "A\nb\nc\nd\ne\ntoken=hush"],
+])("a set-up's line that a step committed is refused until %s", async (remedy, saved) => {
+  const { store, step, user } = await started({ setup: "echo token=hush >> config" });
+  await step("sed -i.old 1s/a/A/ config; rm config.old; git rm --cached -r .; git add -A; git commit -m All");
+  await expect(save(store, 1)).rejects.toThrow("lines that the set-up command wrote in config");
+  expect(user("git log --all -p")).not.toContain("hush");
+  await step(remedy);
+  await save(store, 1);
+  expect(user("git show needs-you/1:config")).toBe(saved);
 });
 
 test("the project's identity, hooks and filters apply to a step's commits", async () => {
