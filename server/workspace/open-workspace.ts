@@ -109,7 +109,9 @@ async function createWorkspace(
   if (repository && mode !== "project") {
     // Only advice, which no fault in the checkout should turn into a failure.
     const noting = repository.head && noteLeftBehind(store, request).catch(() => {});
-    const [workspace] = await Promise.all([reserveWorktree(store, request, path, repository), noting]);
+    const workspace = await reserveWorktree(store, request, path, repository);
+    // A spare is ready sooner than the advice, which then follows in the log.
+    if (workspace.stage !== "ready") await noting;
     return { workspace, repository };
   }
   if (mode === "worktree") {
