@@ -34,9 +34,12 @@ export type Files = {
  * files that both the set-up and a step changed: what the set-up did is merged out of them.
  */
 const takeSnapshot = `${withScratch}
-cat > "$scratch/input"
-[ $SET_BYTES = 0 ] || head -c $SET_BYTES "$scratch/input" | git update-index -z --index-info
-tail -c +$((SET_BYTES + 1)) "$scratch/input" | git -c core.looseCompression=0 update-index --add --remove --replace -z --stdin
+add() { git -c core.looseCompression=0 update-index --add --remove --replace -z --stdin; }
+if [ $SET_BYTES = 0 ]; then add; else
+  cat > "$scratch/input"
+  head -c $SET_BYTES "$scratch/input" | git update-index -z --index-info
+  tail -c +$((SET_BYTES + 1)) "$scratch/input" | add
+fi
 mixed= count=0
 while [ $# -gt 0 ]; do
   now=$(git rev-parse --quiet --verify ":0:$1") || now=
@@ -53,7 +56,7 @@ while [ $# -gt 0 ]; do
 done
 tree=$(git write-tree --missing-ok)
 if [ -n "$HEAD" ] && [ $tree = "$(git rev-parse "$HEAD^{tree}")" ]; then commit=$HEAD; else commit=$(record \${HEAD:+-p $HEAD} $tree); fi
-tip=$(git rev-parse --quiet --verify "refs/heads/$BRANCH^{commit}") || tip=
+tip=\${TIP:-$(git rev-parse --quiet --verify "refs/heads/$BRANCH^{commit}")} || tip=
 echo $commit \${tip:--} $mixed
 printf '%s\\n' $commit $tip $KNOWN | git pack-objects --quiet --revs --missing=allow-any --window=0 --compression=0 --stdout`;
 
@@ -97,6 +100,7 @@ export async function readFiles(
       SET_BYTES: String(pathList(set).length),
       HEAD: head ?? "",
       BRANCH: branch ?? "",
+      TIP: (branch && onBranch && head) || "",
       KNOWN: known.map((commit) => `^${commit}`).join(" "),
     },
   });
