@@ -25,7 +25,7 @@ async function freePort() {
  * A real Gitea on loopback, with one user, `team`. `forges` goes into the settings, and `more` into Gitea's own.
  * Call `stop` when done.
  */
-export async function startGitea(more: string[] = []) {
+export async function startGitea(more: string[] = [], tries = 3) {
   const home = mkdtempSync(join(tmpdir(), "needs-you-gitea-"));
   const port = await freePort();
   const host = `127.0.0.1:${port}`;
@@ -78,17 +78,13 @@ export async function startGitea(more: string[] = []) {
     if (!response.ok) throw new Error(`Gitea answered ${response.status}: ${await response.text()}`);
     return JSON.parse((await response.text()) || "null");
   }
-  const isUp = () => api("/user").catch(() => false);
   try {
-    await vi.waitUntil(async () => server.exitCode !== null || (await isUp()), {
-      timeout: 50_000,
-      interval: 100,
-    });
+    await vi.waitFor(() => server.exitCode ?? api("/user"), { timeout: 15_000, interval: 100 });
     await api("/user");
   } catch (cause) {
     await stop();
-    // The port lay free while the database was made, and another test may have taken it.
-    if (printed.join("").includes("address already in use")) return startGitea();
+    // Another test may have taken the port while the database was made. Now and then Gitea also never answers.
+    if (tries > 1) return startGitea(more, tries - 1);
     throw new Error(`Gitea did not start:\n${printed.join("")}`, { cause });
   }
 
