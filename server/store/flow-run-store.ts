@@ -39,6 +39,8 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
 
   constructor(db: Database) {
     super();
+    // More parts of the server listen than the ten at which Node warns of a leak.
+    this.setMaxListeners(0);
     this.#db = db;
     this.#ids = new IdBlocks(db.prisma);
     this.copies = new FlowCopies(db.prisma);
