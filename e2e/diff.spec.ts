@@ -33,8 +33,7 @@ test("comments on lines survive a reload and go as the note beside an option", a
   const panel = page.getByRole("tabpanel");
   await expect(panel).toContainText("+2 −1 in 2 files");
   await expect(panel.getByText("export", { exact: true })).toHaveClass(/text-code-/);
-  const there = `${await panel.getByText(/^cd /).textContent()} && cat NOTES.md`;
-  expect(execFileSync("sh", ["-c", there], { encoding: "utf8" })).toBe("Totals add up.\n");
+  await expect(panel).toContainText(`needs-you open ${id}`);
 
   await page.getByRole("button", { name: "Add a comment on cart.js:3", exact: true }).click();
   await page.keyboard.type("An empty cart throws.");

@@ -106,7 +106,9 @@ test("usage shows a cost with no price as unknown, and never as zero", async ({ 
   server.cli("project", "set", "shop", "--usd", "5", "--tokens", "300000");
   for (const flow of ["review", "triage"]) await server.until(await server.start(flow), { status: "done" });
   const database = new Sqlite(join(server.dataDir, "needs-you.db"));
-  const spend = database.prepare(`INSERT INTO "Spend" VALUES (?, 1, 1, 'review', ?, ?, 0, 5000, 600000)`);
+  const spend = database.prepare(
+    `INSERT INTO "Spend" (runId, flowRunId, projectId, flow, day, usd, unpriced, tokens, ms) VALUES (?, 1, 1, 'review', ?, ?, 0, 5000, 600000)`,
+  );
   for (let back = 1; back <= 20; back++) {
     spend.run(9000 + back, dayOf(new Date(new Date().setDate(new Date().getDate() - back))), back % 5);
   }

@@ -42,6 +42,7 @@ for (const device of [desktop, phone]) {
       await page.goto(server.loginLink());
       await look(["/no-such-page", ...inShell]);
       if (device === desktop) return;
+      await page.goto(`${server.url}/settings/account`);
       await page.getByRole("button", { name: "All settings" }).tap();
       await expect(page.getByRole("list", { name: "Connections" })).toBeVisible();
       await screenshot(page, "settings-menu");
@@ -91,13 +92,13 @@ test("a viewer can open every page, and is told which are for admins", async ({ 
     });
   }
   expect(closed).toEqual([
+    "/flows/gate/edit",
+    "/flows/new",
     "agents",
     "audit",
     "chat",
     "deliveries",
     "disk",
-    "flows/gate/edit",
-    "flows/new",
     "webhooks",
   ]);
 });
