@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { globSync, readFileSync, writeFileSync } from "node:fs";
-import { brotliCompressSync, constants, gzipSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
+import { gzipAsync } from "@gfx/zopfli";
 import { build } from "esbuild";
 import { whenChanged } from "./when-changed.ts";
 
@@ -19,7 +20,7 @@ const { metafile } = await build({
 const shared = Object.keys(metafile.inputs).filter((file) => file.startsWith("server/"));
 const inputs = ["{app,public}/**", ...shared, "package-lock.json", "{next,postcss}.config.js"];
 
-await whenChanged({ inputs, output: "out" }, () => {
+await whenChanged({ inputs, output: "out" }, async () => {
   execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build"], {
     stdio: ["ignore", process.stderr, process.stderr],
     env: { ...process.env, NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
@@ -28,6 +29,7 @@ await whenChanged({ inputs, output: "out" }, () => {
   for (const file of globSync("out/**/*.{js,css,html}")) {
     const content = readFileSync(file);
     writeFileSync(`${file}.br`, brotliCompressSync(content, { params }));
-    writeFileSync(`${file}.gz`, gzipSync(content, { level: 9 }));
+    // Zopfli writes gzip that is 3% smaller than zlib's best.
+    writeFileSync(`${file}.gz`, await gzipAsync(content, { numiterations: 2 }));
   }
 });

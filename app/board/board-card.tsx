@@ -4,7 +4,6 @@ import { memo } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import type { Json } from "@/server/flows/json.ts";
 import { firstLine } from "@/server/text/shorten.ts";
-import { BacklogProgress } from "../backlog/backlog-progress";
 import type { Waiting } from "../cards/use-act";
 import { WaitCard } from "../cards/wait-card";
 import { describeArguments, nameOf } from "../cards/words";
@@ -13,10 +12,13 @@ import { CardChanges } from "../diff/card-changes";
 import { MessageButton } from "../messages/message-dialog";
 import { ParentLink } from "../ui/flow-run-link";
 import { formatCost } from "../ui/format";
+import { loadLater } from "../ui/load-later";
 import { RelativeTime } from "../ui/relative-time";
-import { Delivered } from "./delivered";
 import { Progress } from "./progress";
-import { PullLine } from "./pull-line";
+
+const BacklogProgress = loadLater(async () => (await import("../backlog/backlog-progress")).BacklogProgress);
+const PullLine = loadLater(async () => (await import("./pull-line")).PullLine);
+const Delivered = loadLater(async () => (await import("./delivered")).Delivered);
 
 /** The arguments without the line that is the title. */
 function besideTitle({ args, title }: FlowRunSummary): FlowRunSummary["args"] {

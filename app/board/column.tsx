@@ -1,12 +1,12 @@
 import clsx from "clsx";
 import { useEffect, useEffectEvent, useRef } from "react";
 import { limits } from "@/server/limits.ts";
-import { alikeIn } from "../cards/answer-together";
 import { SetupNotice } from "../first-run/setup-notice";
 import { Button } from "../ui/button";
 import { loadLater } from "../ui/load-later";
 import { Empty, QueryState } from "../ui/query-state";
 import { StatusIcon } from "../ui/status-icon";
+import { alikeIn } from "./alike";
 import { BoardCard } from "./board-card";
 import { clearFilter, type Filter, isFiltered } from "./filter";
 import type { ColumnName, LoadedLane } from "./use-lanes";

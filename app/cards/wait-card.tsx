@@ -2,7 +2,7 @@
 
 import { useRef, useState } from "react";
 import { type ActionName, actions } from "@/server/engine/actions.ts";
-import { agreesToCard } from "@/server/engine/agreement.ts";
+import { agreesToCard } from "@/server/engine/agrees-to-card.ts";
 import { causes } from "@/server/engine/waits.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { AttachField } from "../attachments/attach-field";
@@ -15,11 +15,11 @@ import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { InlineError } from "../ui/field";
 import { unfold } from "../ui/folded";
+import { loadLater } from "../ui/load-later";
 import { toast } from "../ui/toast";
 import { ActionButtons, OptionButtons } from "./action-buttons";
 import { type Draft, draftOf } from "./action-draft";
 import { ActionForm } from "./action-form";
-import { AnswerTogether } from "./answer-together";
 import { ClaimMenu } from "./claim-menu";
 import { EarlierAnswers } from "./earlier-answers";
 import { LeadUp } from "./lead-up";
@@ -30,6 +30,8 @@ import { useRescue } from "./use-rescue";
 import { useSteady } from "./use-steady";
 import { WaitDetail } from "./wait-detail";
 import { withTypedText, withUnsentReview } from "./with-unsent";
+
+const AnswerTogether = loadLater(async () => (await import("./answer-together")).AnswerTogether);
 
 type Props = {
   flowRun: FlowRunSummary;
@@ -127,7 +129,9 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
         onRead={() => setAskedToPropose(false)}
         onEdit={(action) => open(action.action, draftOf(action))}
       />
-      {answerable && <AnswerTogether alike={alike} chosen={alsoFor} onChange={setAlsoFor} />}
+      {answerable && alike.length + alsoFor.length > 0 && (
+        <AnswerTogether alike={alike} chosen={alsoFor} onChange={setAlsoFor} />
+      )}
       {canAct && <ActionButtons wait={wait} acting={acting} openForm={draft?.form ?? null} onOpen={open} />}
       {canAct && draft?.form && (
         <ActionForm

@@ -5,7 +5,6 @@ import { FileDiff } from "lucide-react";
 import { useCallback, useState } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
-import { PreviewButton } from "../cards/preview-button";
 import { nameOf } from "../cards/words";
 import { alone, trpc } from "../client/api";
 import { readDraft } from "../client/draft";
@@ -14,6 +13,7 @@ import { loadLater } from "../ui/load-later";
 import { ChangeCounts } from "./change-counts";
 import { isWritten, type ReviewDraft, reviewDraftName } from "./comments";
 
+const PreviewButton = loadLater(async () => (await import("../cards/preview-button")).PreviewButton);
 const Review = loadLater(async () => (await import("./review")).Review);
 
 /** A line that says what a flow run has changed, and opens the review. It asks nothing until it is on screen. */

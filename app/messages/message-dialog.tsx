@@ -4,16 +4,12 @@ import { MessageSquare } from "lucide-react";
 import { useEffect } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
-import { nameOf } from "../cards/words";
-import { trpc } from "../client/api";
-import { touches, useLiveQuery } from "../client/live";
 import { useMe } from "../client/me";
 import { createStore } from "../client/store";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
-import { toast } from "../ui/toast";
-import { MessageBox } from "./message-box";
-import { PauseButton } from "./pause-button";
+import { loadLater } from "../ui/load-later";
+
+const OpenMessageDialog = loadLater(async () => (await import("./open-message-dialog")).OpenMessageDialog);
 
 /** Kept outside the card, which is made anew each time that it moves to another column. */
 const writingTo = createStore<FlowRunSummary | null>(null);
@@ -45,23 +41,5 @@ export function MessageButton({ flowRun }: { flowRun: FlowRunSummary }) {
 export function MessageDialog() {
   const flowRun = writingTo.useValue();
   useEffect(() => close, []);
-  return flowRun && <OpenMessageDialog key={flowRun.id} opened={flowRun} />;
-}
-
-function OpenMessageDialog({ opened }: { opened: FlowRunSummary }) {
-  const { id } = opened;
-  const options = trpc.flowRuns.overview.queryOptions({ id }, { gcTime: 0 });
-  const flowRun = useLiveQuery(options, touches(id)).data ?? opened;
-  return (
-    <Dialog title={nameOf(flowRun)} onClose={close}>
-      <MessageBox
-        flowRun={flowRun}
-        onSent={(to) => {
-          if (to.id === id) toast(`Message sent · ${nameOf(to)}`);
-          close();
-        }}
-      />
-      <PauseButton flowRun={flowRun} variant="ghost" className="-mt-2 -ml-2.5 self-start" onPaused={close} />
-    </Dialog>
-  );
+  return flowRun && <OpenMessageDialog key={flowRun.id} opened={flowRun} close={close} />;
 }

@@ -3,6 +3,7 @@ import { asText } from "../text/as-text.ts";
 import { counted } from "../text/counted.ts";
 import { spellOut } from "../text/spell-out.ts";
 import { type Action, actions } from "./actions.ts";
+import { agreesToCard } from "./agrees-to-card.ts";
 import { describeRules, type PermissionRequest } from "./permission.ts";
 import type { Wait, WaitDetail } from "./state.ts";
 
@@ -51,14 +52,6 @@ function requestParts(detail: Asked["detail"], showing: Showing): (string | unde
 /** Exactly what Allow would let happen at this wait, with invisible characters spelt out. Empty at other waits. */
 export function requestText({ detail }: Asked, showing: Showing = {}): string {
   return spellOut(requestParts(detail, showing).filter(Boolean).join("\n"));
-}
-
-/**
- * Whether the action says yes to what the card asks. One that refuses or retries does not, and whoever
- * `typed` an answer has decided how much of the question to read.
- */
-export function agreesToCard({ cause, options }: Asked, { action }: Action, typed = false): boolean {
-  return action === "allow" || (action === "answer" && (cause === "question" || Boolean(options)) && !typed);
 }
 
 /** Quotes and the joiners in emoji are left to each channel. */
