@@ -1,35 +1,27 @@
 "use client";
 
-import { useRef, useState } from "react";
-import { type ActionName, actions } from "@/server/engine/actions.ts";
-import { agreesToCard } from "@/server/engine/agrees-to-card.ts";
+import { actions } from "@/server/engine/actions.ts";
 import { causes } from "@/server/engine/waits.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { AttachField } from "../attachments/attach-field";
 import { AttachmentList } from "../attachments/attachment-list";
-import { useAttachments } from "../attachments/use-attachments";
-import { dropDraft, useDraft } from "../client/draft";
 import { useMe } from "../client/me";
-import { reviewDraftName } from "../diff/comments";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { InlineError } from "../ui/field";
-import { unfold } from "../ui/folded";
 import { loadLater } from "../ui/load-later";
-import { toast } from "../ui/toast";
 import { ActionButtons, OptionButtons } from "./action-buttons";
-import { type Draft, draftOf } from "./action-draft";
+import { draftOf } from "./action-draft";
 import { ActionForm } from "./action-form";
 import { ClaimMenu } from "./claim-menu";
 import { EarlierAnswers } from "./earlier-answers";
 import { LeadUp } from "./lead-up";
 import { Proposal } from "./proposal";
 import { Question } from "./question";
-import { type CardAction, isWaiting, useAct, type Waiting } from "./use-act";
-import { useRescue } from "./use-rescue";
+import { isWaiting, type Waiting } from "./use-act";
 import { useSteady } from "./use-steady";
+import { useWait } from "./use-wait";
 import { WaitDetail } from "./wait-detail";
-import { withTypedText, withUnsentReview } from "./with-unsent";
 
 const AnswerTogether = loadLater(async () => (await import("./answer-together")).AnswerTogether);
 
@@ -49,52 +41,26 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
   const wait = flowRun.needs_you;
   const { canAct } = useMe();
   const ref = useSteady<HTMLDivElement>(wait.proposal?.run_id);
-  const asked = useRef<HTMLDivElement>(null);
-  const draftName = `wait:${wait.wait_id}:${wait.since}`;
-  const [draft, setDraft] = useDraft<Draft>(draftName);
-  const attaching = useAttachments(draftName);
-  const [opened, setOpened] = useState<{ times: number; at?: string }>({ times: 0 });
-  const [alsoFor, setAlsoFor] = useState<Waiting[]>([]);
-  const [askedToPropose, setAskedToPropose] = useState(false);
   const {
-    act: actOnWait,
-    settled,
-    busy,
+    acting,
     error,
-  } = useAct(flowRun, ({ action, review }) => {
-    if (action.action !== "propose") setDraft(null);
-    if (action.action !== "propose") attaching.set([]);
-    if (review) dropDraft(reviewDraftName(flowRun));
-  });
-
-  useRescue(flowRun, draftName, settled);
-
-  const acting = {
-    busy,
-    async act(chosen: CardAction) {
-      const agrees = agreesToCard(wait, chosen.action, chosen.from === "form");
-      if (agrees && asked.current && unfold(asked.current))
-        return toast("Part of this card was folded. Read it all, then press the button again.");
-      if (attaching.uploading) return toast("A file is still being attached.");
-      const withText = !busy && (await withTypedText(chosen, draft, wait.strict));
-      const toSend = withText && (await withUnsentReview(flowRun, withText));
-      if (!toSend) return;
-      if (toSend.action.action === "propose") setAskedToPropose(true);
-      return actOnWait(
-        toSend.action.action === "answer" ? { ...toSend, alsoFor, attachments: attaching.ids } : toSend,
-      );
-    },
-  };
-  function open(form: ActionName, fields?: Draft["fields"], at?: string) {
-    setDraft({ form, fields: { ...draft?.fields, ...fields } });
-    setOpened({ times: opened.times + 1, at });
-  }
+    asked,
+    draft,
+    setDraft,
+    attaching,
+    open,
+    opened,
+    alsoFor,
+    setAlsoFor,
+    askedToPropose,
+    setAskedToPropose,
+  } = useWait(flowRun);
 
   const answerable = canAct && wait.actions.includes("answer");
   const takesFiles = answerable && flowRun.message_effect !== null;
 
   return (
-    <div ref={ref} data-acting={busy ?? undefined} className="flex flex-col gap-2.5">
+    <div ref={ref} data-acting={acting.busy ?? undefined} className="flex flex-col gap-2.5">
       <div className="flex min-h-6 items-center gap-2">
         <Badge tone={causes[wait.cause].trouble ? "danger" : "accent"}>{causes[wait.cause].label}</Badge>
         <span className="mr-auto truncate text-xs text-muted">{wait.cause !== "approval" && wait.step}</span>

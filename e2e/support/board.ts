@@ -36,3 +36,16 @@ export async function actByApi(server: Server, id: number, action: string, field
   const { needs_you } = await server.until(id, { status: "waiting" });
   return server.api(`/flow-runs/${id}/${action}`, { wait_id: needs_you.wait_id, ...fields });
 }
+
+/** Opens a waiting card in full, if it is not open. Only one card is open at a time. */
+export async function openCard(page: Page, id: number) {
+  const card = cardOf(page, id);
+  await card.waitFor();
+  return card;
+}
+
+/** Opens the card, and presses its button or menu item of that name. */
+export async function press(page: Page, id: number, name: string) {
+  await openCard(page, id);
+  await buttonOf(page, id, name).click();
+}
