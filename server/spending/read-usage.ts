@@ -1,10 +1,8 @@
-import { setImmediate } from "node:timers/promises";
 import { dailyBudget, listProjects } from "../projects/projects.ts";
-import { type Amounts, costIn, dayOf, ledgerKeys, NO_FLOW_RUN, readLedgers } from "../store/ledger.ts";
+import { type Amounts, costIn, dayOf, ledgerKeys, type measures, readLedgers } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
 import { asRaised } from "./budgets.ts";
 
-export const measures = ["usd", "tokens", "ms"] as const;
 export type UsageQuery = { days: number; projectId?: number; sort: (typeof measures)[number]; limit: number };
 
 type Row = Amounts & { projectId: number; flow: string };
@@ -35,30 +33,42 @@ export function periodOf({ days, projectId }: Period, now: Date) {
   };
 }
 
+/**
+ * The flow runs that spent most in the period. It adds up the runs of only a few: the top ones among those that
+ * began on each day, and those that began before the period and went on in it.
+ */
+function topFlowRunsSql({ days, ofProject }: ReturnType<typeof periodOf>, { sort, limit }: UsageQuery) {
+  const first = `'${days[0]}'`;
+  const ranking = [...new Set([sort, "tokens", "ms"])];
+  const top = `ORDER BY ${ranking.map((column) => `"${column}" DESC`).join(", ")}, "flowRunId" DESC LIMIT ${limit}`;
+  const ofDays = days.map(
+    (day) => `SELECT * FROM (
+      SELECT "flowRunId", "usd", "tokens", "ms" FROM "FlowRunSpend" WHERE "day" = '${day}' ${ofProject} ${top}) AS "day"`,
+  );
+  // With `|| ''`, a condition on the day uses no index, which would lead through all flow runs of those days.
+  return `
+    SELECT "flowRunId", MAX("projectId") AS "projectId", MAX("flow") AS "flow", ${sums} FROM "Spend"
+    WHERE "day" || '' >= ${first} AND "flowRunId" IN (
+      SELECT "flowRunId" FROM (SELECT * FROM (${ofDays.join(" UNION ALL ")}) AS "days" ${top}) AS "within"
+      UNION ALL
+      SELECT "flowRunId" FROM "FlowRunSpend" WHERE "lastDay" >= ${first} AND "day" || '' < ${first} ${ofProject})
+    GROUP BY "flowRunId" ${top}`;
+}
+
 /** What was spent in the last `days`, today included. A run counts toward the day on which it began. */
 export async function readUsage(store: Store, query: UsageQuery) {
-  const { sort, limit } = query;
+  const { sort } = query;
   const now = new Date();
-  const { days, ofProject } = periodOf(query, now);
+  const period = periodOf(query, now);
+  const { days, ofProject } = period;
   const read = <More>(sql: string) => store.db.prisma.$queryRawUnsafe<(Row & More)[]>(sql);
+  const inPeriod = `"day" BETWEEN '${days[0]}' AND '${days.at(-1)}' ${ofProject}`;
+  const sumBy = <More>(columns: string) =>
+    read<More>(`SELECT ${columns}, ${sums} FROM "DaySpend" WHERE ${inPeriod} GROUP BY ${columns}`);
 
-  // A day at a time, since a query on SQLite holds up the whole server.
-  const byDay = new Map<string, Row[]>();
-  for (const day of days) {
-    const where = `"day" = '${day}' ${ofProject}`;
-    byDay.set(
-      day,
-      await read(`SELECT "projectId", "flow", ${sums} FROM "Spend" WHERE ${where} GROUP BY 1, 2`),
-    );
-    await setImmediate();
-  }
-  // Grouped by the bare column, SQLite would walk its index through all days.
-  const flowRuns = await read<{ flowRunId: number }>(`
-    SELECT "flowRunId" + 0 AS "flowRunId", MAX("projectId") AS "projectId", MAX("flow") AS "flow", ${sums} FROM "Spend"
-    WHERE "day" >= '${days[0]}' ${ofProject} AND "flowRunId" <> ${NO_FLOW_RUN} GROUP BY 1
-    ORDER BY SUM("${sort}") DESC, SUM("tokens") DESC, SUM("ms") DESC, 1 DESC LIMIT ${limit}`);
-
-  const rows = [...byDay.values()].flat();
+  const byDay = Map.groupBy(await sumBy<{ day: string }>('"day"'), ({ day }) => day);
+  const rows = await sumBy('"projectId", "flow"');
+  const flowRuns = await read<{ flowRunId: number }>(topFlowRunsSql(period, query));
   const names = new Map((await store.db.prisma.project.findMany()).map(({ id, name }) => [id, name]));
   const named = ({ projectId }: Row) => ({
     project_id: Number(projectId),
@@ -72,7 +82,7 @@ export async function readUsage(store: Store, query: UsageQuery) {
 
   return {
     total: total(rows),
-    days: [...byDay].map(([day, ofDay]) => ({ day, ...total(ofDay) })),
+    days: days.map((day) => ({ day, ...total(byDay.get(day) ?? []) })),
     projects: ranked(named),
     flows: ranked((row) => ({ flow: row.flow, ...named(row) })),
     flow_runs: flowRuns.map((row) => ({

@@ -13,6 +13,7 @@ export function dayOf(date: Date): string {
 export const ledgerKeys = {
   flowRun: (id: number) => `flow-run:${id}`,
   projectDay: (id: number, date: Date) => `project:${id}:${dayOf(date)}`,
+  projectTotal: (id: number) => `total:${id}`,
   /** Where a person's agreement to unknown costs is kept. For a daily budget, it outlasts the day. */
   lasting: (key: string) => key.replace(/:\d{4}-\d\d-\d\d$/, ""),
 };
@@ -38,23 +39,34 @@ export function costIn(row: Amounts | undefined): Cost {
   };
 }
 
-function adding(table: string, key: string, columns: readonly string[]): string {
+function adding(table: string, key: string[], columns: readonly string[]): string {
   const sums = columns.map(
     (column) => `"${column}" = COALESCE("${table}"."${column}", 0) + excluded."${column}"`,
   );
-  return `ON CONFLICT ("${key}") DO UPDATE SET ${sums.join(", ")}`;
+  return `ON CONFLICT (${key.map((column) => `"${column}"`).join(", ")}) DO UPDATE SET ${sums.join(", ")}`;
 }
 
 const amounts = ["usd", "unpriced", "estimated", "tokens", "ms"] as const;
 const totals = [...amounts, "uncounted"] as const;
 const raises = ["raisedUsd", "raisedTokens", "raisedMinutes", "accepted"] as const;
-const addToRun = rowInserter(
+export const measures = ["usd", "tokens", "ms"] as const;
+const dayKey = ["day", "projectId", "flow"] as const;
+const runColumns = ["runId", "flowRunId", ...dayKey, ...amounts] as const;
+const addToRun = rowInserter<(typeof runColumns)[number], { day: string }>(
   "Spend",
-  ["runId", "flowRunId", "projectId", "flow", "day", ...amounts],
-  adding("Spend", "runId", amounts),
+  [...runColumns],
+  `${adding("Spend", ["runId"], amounts)} RETURNING "day"`,
 );
-const addToLedgers = rowInserter("Ledger", ["key", ...totals], adding("Ledger", "key", totals));
-const raiseLedgers = rowInserter("Ledger", ["key", ...raises], adding("Ledger", "key", raises));
+const addToDay = rowInserter("DaySpend", [...dayKey, ...amounts], adding("DaySpend", [...dayKey], amounts));
+const addToFlowRun = rowInserter(
+  "FlowRunSpend",
+  ["flowRunId", "projectId", "day", ...measures],
+  `${adding("FlowRunSpend", ["flowRunId"], measures)}, "lastDay" = CASE
+    WHEN excluded."day" > COALESCE("FlowRunSpend"."lastDay", "FlowRunSpend"."day") THEN excluded."day"
+    ELSE "FlowRunSpend"."lastDay" END`,
+);
+const addToLedgers = rowInserter("Ledger", ["key", ...totals], adding("Ledger", ["key"], totals));
+const raiseLedgers = rowInserter("Ledger", ["key", ...raises], adding("Ledger", ["key"], raises));
 
 export type Amounts = Record<"usd" | "unpriced" | "tokens" | "ms", number> & { estimated?: number | null };
 
@@ -67,7 +79,7 @@ export const NO_FLOW_RUN = 0;
 
 type Spender = Pick<FlowRunHead, "id" | "projectId" | "name" | "ancestors">;
 
-/** Books more spending to a run, its flow run, those above it, and the project's day. */
+/** Books more spending to a run, its flow run, those above it, and the project. */
 export function bookSpend(
   { db }: Store,
   flowRun: Spender,
@@ -78,15 +90,20 @@ export function bookSpend(
   const { id: flowRunId, projectId, name: flow } = flowRun;
   const now = new Date();
   const keys = [
+    ledgerKeys.projectTotal(projectId),
     ledgerKeys.projectDay(projectId, now),
     ...[...flowRun.ancestors, flowRunId].map(ledgerKeys.flowRun),
   ];
   return db.transaction(async (tx) => {
-    await addToRun(tx, [{ runId, flowRunId, projectId, flow, day: dayOf(now), ...more }]);
+    const row = { runId, flowRunId, projectId, flow, day: dayOf(now), ...more };
+    // A run counts toward the day on which it began.
+    const [began] = await addToRun(tx, [row]);
     await addToLedgers(
       tx,
       keys.map((key) => ({ key, ...more })),
     );
+    await addToDay(tx, [{ ...row, ...began }]);
+    if (flowRunId !== NO_FLOW_RUN) await addToFlowRun(tx, [{ ...row, ...began }]);
   });
 }
 

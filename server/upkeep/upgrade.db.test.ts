@@ -55,7 +55,8 @@ test("a released database is upgraded in place: each flow run gets its origin, a
   });
 
   cpSync("prisma/migrations", migrations, { recursive: true });
-  const flowRuns = new FlowRunStore(await openTestDatabase(place));
+  const db = await openTestDatabase(place);
+  const flowRuns = new FlowRunStore(db);
   const heads = await flowRuns.heads({ where: { id: { in: [3, 6, 7, 8] } }, orderBy: { id: "asc" } });
   expect(heads.map(({ origin }) => origin)).toEqual([
     { type: "save" },
@@ -64,4 +65,12 @@ test("a released database is upgraded in place: each flow run gets its origin, a
     { type: "child", index: 12, trial: true },
   ]);
   expect(heads[1].state.steps.get("loop")).toMatchObject({ runs: 2, chosen: 2 });
+  const sums = { _sum: { usd: true, tokens: true, ms: true } } as const;
+  const spent = await db.prisma.spend.aggregate(sums);
+  expect(spent._sum.ms).toBeGreaterThan(0);
+  expect(await db.prisma.daySpend.aggregate(sums)).toEqual(spent);
+  expect(await db.prisma.flowRunSpend.aggregate(sums)).toEqual(spent);
+  expect(await db.prisma.ledger.aggregate({ ...sums, where: { key: { startsWith: "total:" } } })).toEqual(
+    spent,
+  );
 });

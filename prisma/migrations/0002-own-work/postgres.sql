@@ -132,6 +132,56 @@ CREATE TABLE "ProjectRule" (
 );
 
 -- CreateTable
+CREATE TABLE "Merge" (
+    "key" TEXT NOT NULL,
+    "flowRunId" INTEGER NOT NULL,
+    "workId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Merge_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "LastLook" (
+    "userId" TEXT NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL,
+    "spent" TEXT NOT NULL,
+    "awayAt" TIMESTAMP(3) NOT NULL,
+    "absence" TEXT,
+
+    CONSTRAINT "LastLook_pkey" PRIMARY KEY ("userId")
+);
+
+-- CreateTable
+CREATE TABLE "DaySpend" (
+    "day" TEXT NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "usd" DOUBLE PRECISION NOT NULL,
+    "unpriced" INTEGER NOT NULL,
+    "estimated" INTEGER NOT NULL,
+    "tokens" DOUBLE PRECISION NOT NULL,
+    "ms" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "DaySpend_pkey" PRIMARY KEY ("day","projectId","flow")
+);
+
+-- CreateTable
+CREATE TABLE "FlowRunSpend" (
+    "flowRunId" INTEGER NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "day" TEXT NOT NULL,
+    "lastDay" TEXT,
+    "usd" DOUBLE PRECISION NOT NULL,
+    "tokens" DOUBLE PRECISION NOT NULL,
+    "ms" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "FlowRunSpend_pkey" PRIMARY KEY ("flowRunId")
+);
+
+-- CreateTable
 CREATE TABLE "MergeTurn" (
     "id" SERIAL NOT NULL,
     "flowRunId" INTEGER NOT NULL,
@@ -144,6 +194,27 @@ CREATE TABLE "MergeTurn" (
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ProjectRule_projectId_kind_value_key" ON "ProjectRule"("projectId", "kind", "value");
+
+-- CreateIndex
+CREATE INDEX "Merge_at_idx" ON "Merge"("at");
+
+-- CreateIndex
+CREATE INDEX "Merge_projectId_flow_at_idx" ON "Merge"("projectId", "flow", "at");
+
+-- CreateIndex
+CREATE INDEX "Merge_workId_idx" ON "Merge"("workId");
+
+-- CreateIndex
+CREATE INDEX "FlowRunSpend_day_usd_tokens_ms_idx" ON "FlowRunSpend"("day", "usd", "tokens", "ms");
+
+-- CreateIndex
+CREATE INDEX "FlowRunSpend_day_tokens_ms_idx" ON "FlowRunSpend"("day", "tokens", "ms");
+
+-- CreateIndex
+CREATE INDEX "FlowRunSpend_day_ms_idx" ON "FlowRunSpend"("day", "ms");
+
+-- CreateIndex
+CREATE INDEX "FlowRunSpend_lastDay_idx" ON "FlowRunSpend"("lastDay");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "MergeTurn_flowRunId_key" ON "MergeTurn"("flowRunId");
@@ -176,3 +247,12 @@ UPDATE "Schedule" SET "paused" = TRUE, "nextAt" = NULL
 WHERE "projectId" IN (SELECT "id" FROM "Project" WHERE "removedAt" IS NOT NULL);
 UPDATE "IncomingWebhook" SET "paused" = TRUE
 WHERE "projectId" IN (SELECT "id" FROM "Project" WHERE "removedAt" IS NOT NULL);
+
+-- The sums that are now kept as spending is booked
+INSERT INTO "DaySpend" ("day", "projectId", "flow", "usd", "unpriced", "estimated", "tokens", "ms")
+SELECT "day", "projectId", "flow", SUM("usd"), SUM("unpriced"), 0, SUM("tokens"), SUM("ms") FROM "Spend" GROUP BY 1, 2, 3;
+INSERT INTO "FlowRunSpend" ("flowRunId", "projectId", "day", "lastDay", "usd", "tokens", "ms")
+SELECT "flowRunId", MAX("projectId"), MIN("day"), NULLIF(MAX("day"), MIN("day")), SUM("usd"), SUM("tokens"), SUM("ms")
+FROM "Spend" WHERE "flowRunId" <> 0 GROUP BY 1;
+INSERT INTO "Ledger" ("key", "usd", "unpriced", "uncounted", "tokens", "ms")
+SELECT 'total:' || "projectId", SUM("usd"), SUM("unpriced"), SUM("unpriced"), SUM("tokens"), SUM("ms") FROM "Spend" GROUP BY "projectId";

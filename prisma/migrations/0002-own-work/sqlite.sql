@@ -124,6 +124,50 @@ CREATE TABLE "ProjectRule" (
 );
 
 -- CreateTable
+CREATE TABLE "Merge" (
+    "key" TEXT NOT NULL PRIMARY KEY,
+    "flowRunId" INTEGER NOT NULL,
+    "workId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "at" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "LastLook" (
+    "userId" TEXT NOT NULL PRIMARY KEY,
+    "at" DATETIME NOT NULL,
+    "spent" TEXT NOT NULL,
+    "awayAt" DATETIME NOT NULL,
+    "absence" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "DaySpend" (
+    "day" TEXT NOT NULL,
+    "projectId" INTEGER NOT NULL,
+    "flow" TEXT NOT NULL,
+    "usd" REAL NOT NULL,
+    "unpriced" INTEGER NOT NULL,
+    "estimated" INTEGER NOT NULL,
+    "tokens" REAL NOT NULL,
+    "ms" REAL NOT NULL,
+
+    PRIMARY KEY ("day", "projectId", "flow")
+);
+
+-- CreateTable
+CREATE TABLE "FlowRunSpend" (
+    "flowRunId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "projectId" INTEGER NOT NULL,
+    "day" TEXT NOT NULL,
+    "lastDay" TEXT,
+    "usd" REAL NOT NULL,
+    "tokens" REAL NOT NULL,
+    "ms" REAL NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "MergeTurn" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "flowRunId" INTEGER NOT NULL,
@@ -134,6 +178,27 @@ CREATE TABLE "MergeTurn" (
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ProjectRule_projectId_kind_value_key" ON "ProjectRule"("projectId", "kind", "value");
+
+-- CreateIndex
+CREATE INDEX "Merge_at_idx" ON "Merge"("at");
+
+-- CreateIndex
+CREATE INDEX "Merge_projectId_flow_at_idx" ON "Merge"("projectId", "flow", "at");
+
+-- CreateIndex
+CREATE INDEX "Merge_workId_idx" ON "Merge"("workId");
+
+-- CreateIndex
+CREATE INDEX "FlowRunSpend_day_usd_tokens_ms_idx" ON "FlowRunSpend"("day", "usd", "tokens", "ms");
+
+-- CreateIndex
+CREATE INDEX "FlowRunSpend_day_tokens_ms_idx" ON "FlowRunSpend"("day", "tokens", "ms");
+
+-- CreateIndex
+CREATE INDEX "FlowRunSpend_day_ms_idx" ON "FlowRunSpend"("day", "ms");
+
+-- CreateIndex
+CREATE INDEX "FlowRunSpend_lastDay_idx" ON "FlowRunSpend"("lastDay");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "MergeTurn_flowRunId_key" ON "MergeTurn"("flowRunId");
@@ -162,3 +227,12 @@ UPDATE "Schedule" SET "paused" = TRUE, "nextAt" = NULL
 WHERE "projectId" IN (SELECT "id" FROM "Project" WHERE "removedAt" IS NOT NULL);
 UPDATE "IncomingWebhook" SET "paused" = TRUE
 WHERE "projectId" IN (SELECT "id" FROM "Project" WHERE "removedAt" IS NOT NULL);
+
+-- The sums that are now kept as spending is booked
+INSERT INTO "DaySpend" ("day", "projectId", "flow", "usd", "unpriced", "estimated", "tokens", "ms")
+SELECT "day", "projectId", "flow", SUM("usd"), SUM("unpriced"), 0, SUM("tokens"), SUM("ms") FROM "Spend" GROUP BY 1, 2, 3;
+INSERT INTO "FlowRunSpend" ("flowRunId", "projectId", "day", "lastDay", "usd", "tokens", "ms")
+SELECT "flowRunId", MAX("projectId"), MIN("day"), NULLIF(MAX("day"), MIN("day")), SUM("usd"), SUM("tokens"), SUM("ms")
+FROM "Spend" WHERE "flowRunId" <> 0 GROUP BY 1;
+INSERT INTO "Ledger" ("key", "usd", "unpriced", "uncounted", "tokens", "ms")
+SELECT 'total:' || "projectId", SUM("usd"), SUM("unpriced"), SUM("unpriced"), SUM("tokens"), SUM("ms") FROM "Spend" GROUP BY "projectId";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { findProject } from "../../projects/projects.ts";
-import { measures, readUsage } from "../../spending/read-usage.ts";
+import { readUsage } from "../../spending/read-usage.ts";
+import { measures } from "../../store/ledger.ts";
 import { limit, usagePeriod } from "../fields.ts";
 import { rest, router, viewerProcedure } from "../trpc.ts";
 
