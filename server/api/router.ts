@@ -1,6 +1,7 @@
 import { accountRouter } from "./routers/account.ts";
 import { agentsRouter } from "./routers/agents.ts";
 import { auditRouter } from "./routers/audit.ts";
+import { awayRouter } from "./routers/away.ts";
 import { backlogRouter } from "./routers/backlog.ts";
 import { boardRouter } from "./routers/board.ts";
 import { chatRouter } from "./routers/chat.ts";
@@ -33,6 +34,7 @@ export const appRouter = router({
   account: accountRouter,
   agents: agentsRouter,
   audit: auditRouter,
+  away: awayRouter,
   backlog: backlogRouter,
   board: boardRouter,
   chat: chatRouter,

@@ -59,6 +59,7 @@ export const commands: Record<string, Entry> = {
   run: client("start a flow", () => import("./client/run.ts"), "start"),
   backlog: client("fill, order, edit and start the backlog", () => import("./client/backlog.ts")),
   list: client("list flow runs, the newest first", () => import("./client/list.ts"), "ls"),
+  away: client("say what happened since you last looked", () => import("./client/away.ts")),
   show: client("show a flow run, and what it needs", () => import("./client/show.ts")),
   logs: client("print a flow run's output and transcripts", () => import("./client/logs.ts"), "log"),
   ask: client("put a question on the board, and print its answer", () => import("./client/ask.ts")),

@@ -17,6 +17,7 @@ export type PullState = Pull & {
    */
   mergeability: "clean" | "conflict" | "behind" | "blocked" | "unknown";
   mergeCommit: string | null;
+  mergedAt: string | null;
 };
 
 export type Check = {

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { Refusal } from "../errors.ts";
+import { countMerge } from "../flow-runs/merges.ts";
 import { type Connection, connect } from "../forges/connect.ts";
 import { findForge } from "../forges/find-forge.ts";
 import { ForgeError } from "../forges/forge-error.ts";
@@ -97,6 +98,11 @@ function statusOf(pull: PullState, checks: Check[], objectors: string[]): PullSt
 async function remember(core: Core, workspace: Workspace, { pull, status, fingerprint }: Look) {
   const { flowRunId, pullStatus, pullNews, pushedCommit } = workspace;
   if (fingerprint === pullNews && status === pullStatus) return;
+  if (pull.state === "merged") {
+    // One that an earlier version opened may have been merged long ago. Any other merge is news as of now.
+    const at = pullStatus === null && pull.mergedAt ? new Date(pull.mergedAt) : undefined;
+    await countMerge(core, flowRunId, workspace.pullUrl ?? pull.url, at);
+  }
   await updateWorkspace(core, workspace, {
     pullStatus: status,
     pullNews: fingerprint,

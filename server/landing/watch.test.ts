@@ -154,6 +154,7 @@ test("land takes a pull request by its number, and merges exactly the commit tha
   ]);
   expect(git(github.bare, "rev-list", "--count", "feature..main")).toBe("0");
   expect(github.pulls).toMatchObject([{ title: "Add a feature" }]);
+  expect((await server.api("/away")).summary.merged).toMatchObject({ count: 1, items: [{ id }] });
 });
 
 test("a project with early drafts has one before the card, which is still the only card", async () => {

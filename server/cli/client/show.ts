@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { describeBudget } from "../../engine/usage.ts";
 import type { FlowRunView } from "../../flow-runs/views.ts";
 import { pullStatuses } from "../../forges/replies.ts";
 import { counted } from "../../text/counted.ts";
@@ -7,6 +6,7 @@ import type { WorkspaceDescription } from "../../workspace/describe-workspace.ts
 import { brief, indent, print, printJson, resultText, table } from "../terminal.ts";
 import { get, pageOf } from "./api.ts";
 import { cardText, describeStatus } from "./describe.ts";
+import { describeCost } from "./describe-cost.ts";
 import { idArgument, jsonOption } from "./options.ts";
 import { readProjects } from "./projects.ts";
 
@@ -31,11 +31,6 @@ async function readPlace({ id, project_id }: FlowRunView): Promise<string[][]> {
   return Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : []));
 }
 
-function priceOf({ usd, known_usd }: FlowRunView["cost"]): string {
-  if (usd !== null) return describeBudget({ usd });
-  return known_usd > 0 ? `at least ${describeBudget({ usd: known_usd })}` : "cost unknown";
-}
-
 function describe(flowRun: FlowRunView, place: string[][]): string {
   const { id, status, args, steps, cost, needs_you, result, follows, followed_by } = flowRun;
   const pending = flowRun.messages.map(({ message_id, by, text }) => [`${message_id}`, by, brief(text, 200)]);
@@ -45,7 +40,6 @@ function describe(flowRun: FlowRunView, place: string[][]): string {
     counted(runs, "run"),
     error === null ? brief(result ?? "") : `failed: ${brief(error)}`,
   ]);
-  const price = priceOf(cost) + (cost.estimated ? " (estimated)" : "");
   const section = (title: string, text: string) => text && `${title}\n${indent(text)}`;
   return [
     `${describeStatus(flowRun)}\n${brief(flowRun.title, 200)}\n${pageOf(id)}`,
@@ -57,7 +51,7 @@ function describe(flowRun: FlowRunView, place: string[][]): string {
     flowRun.unmerged && `Its work is not merged. To merge it: needs-you land ${id}`,
     follows && `It follows up #${follows}.`,
     followed_by && `It was followed up by #${followed_by}.`,
-    cost.tokens > 0 && `${counted(cost.tokens, "token")}, ${price}`,
+    cost.tokens > 0 && describeCost(cost),
     needs_you && cardText(id, needs_you),
     status === "done" && section("Result", resultText(result ?? "")),
   ]

@@ -39,6 +39,7 @@ export const pullStateReply = pullReply.extend({
   state: z.enum(["open", "closed"]),
   merged: z.boolean().default(false),
   merge_commit_sha: z.string().nullish(),
+  merged_at: z.string().nullish(),
   mergeable: z.boolean().nullish(),
   head: pullReply.shape.head.extend({ sha: z.string() }),
 });
@@ -58,6 +59,7 @@ export function toPullState(
     mergeability,
     // Until it is merged, GitHub gives a trial merge here.
     mergeCommit: (merged && merge_commit_sha) || null,
+    mergedAt: (merged && reply.merged_at) || null,
   };
 }
 

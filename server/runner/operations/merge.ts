@@ -1,5 +1,6 @@
 import { messageOf } from "../../errors.ts";
 import { checkForSecrets } from "../../flow-runs/check-for-secrets.ts";
+import { countMerge } from "../../flow-runs/merges.ts";
 import { Blocked, type Operation, StillWaiting } from "../../flow-runs/operation.ts";
 import type { InputsOf } from "../../flows/operations.ts";
 import type { Connection } from "../../forges/connect.ts";
@@ -63,6 +64,8 @@ async function mergedBefore(merging: Merging): Promise<Result | undefined> {
 }
 
 async function recordMerge({ context, worktree, work }: Merging, commit: string): Promise<Result> {
+  const pullUrl = worktree.pullNumber === null ? null : worktree.pullUrl;
+  await countMerge(context.core, worktree.flowRunId, pullUrl ?? commit);
   await updateWorkspace(context.core, worktree, {
     merged: commit,
     mergedWork: work.commit,
