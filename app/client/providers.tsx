@@ -2,6 +2,7 @@
 
 import { QueryClientProvider } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { PreloadParts } from "../ui/base/load";
 import { Confirmations } from "../ui/confirm";
 import { Toasts } from "../ui/toast";
 import { queryClient } from "./api";
@@ -12,6 +13,7 @@ export function Providers({ children }: { children: ReactNode }) {
       {children}
       <Confirmations />
       <Toasts />
+      <PreloadParts />
     </QueryClientProvider>
   );
 }

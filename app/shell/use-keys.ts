@@ -18,7 +18,7 @@ export function useKeys(onKey: (key: string, event: KeyboardEvent) => boolean): 
     const isText = isField(target) || field.current?.isConnected === false;
     if (key === "Escape") field.current = null;
     if (isText || ctrlKey || metaKey || altKey || isComposing || defaultPrevented) return;
-    if (document.querySelector("dialog[open], [data-dialog-coming]")) return;
+    if (document.querySelector("dialog[open], [role=menu], [data-dialog-coming]")) return;
     if (onKey(key, event)) event.preventDefault();
   });
   useLayoutEffect(() => {
