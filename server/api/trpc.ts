@@ -21,9 +21,12 @@ export type Context = {
   signal: AbortSignal;
 };
 
+/** `role` is for the OpenAPI document. */
+export type Meta = OpenApiMeta & { role?: Role };
+
 const t = initTRPC
   .context<Context>()
-  .meta<OpenApiMeta>()
+  .meta<Meta>()
   .create({
     sse: { ping: { enabled: true, intervalMs: 10_000 }, client: { reconnectAfterInactivityMs: 25_000 } },
     errorFormatter({ error, shape }) {
@@ -49,7 +52,7 @@ const procedure = t.procedure.use(async ({ ctx, next }) => {
 });
 
 function procedureFor(role: Role) {
-  return procedure.use(({ ctx, next }) => {
+  return procedure.meta({ role }).use(({ ctx, next }) => {
     requireRole(ctx.user, role);
     return next();
   });

@@ -8,6 +8,7 @@ export const attachmentRoutes: Route[] = [
   {
     method: "POST",
     path: "/api/attachments",
+    docs: { tag: "messages", summary: "Upload a file, with its bytes as the body.", query: ["name"] },
     access: "member",
     body: { what: "An attachment", limit: limits.attachment },
     handle: async (c, { app }) =>
@@ -16,6 +17,7 @@ export const attachmentRoutes: Route[] = [
   {
     method: "GET",
     path: "/api/attachments/:id",
+    docs: { tag: "messages", summary: "Download an attachment." },
     access: "viewer",
     async handle(c, { app }) {
       const file = await readAttachment(app, c.req.param("id") ?? "");

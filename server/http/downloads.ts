@@ -77,17 +77,31 @@ async function usageDownload(c: Exchange, core: Core): Promise<Response> {
 
 /** The whole of what a page shows only in part. */
 export const downloads: Route[] = [
-  { method: "GET", path: "/api/audit.csv", access: "admin", handle: (_c, { app }) => auditDownload(app) },
-  { method: "GET", path: "/api/usage.csv", access: "viewer", handle: (c, { app }) => usageDownload(c, app) },
+  {
+    method: "GET",
+    path: "/api/audit.csv",
+    docs: { tag: "audit", summary: "Download the audit log." },
+    access: "admin",
+    handle: (_c, { app }) => auditDownload(app),
+  },
+  {
+    method: "GET",
+    path: "/api/usage.csv",
+    docs: { tag: "usage", summary: "Download usage by flow run and day.", query: ["project?", "days?"] },
+    access: "viewer",
+    handle: (c, { app }) => usageDownload(c, app),
+  },
   {
     method: "GET",
     path: "/api/flow-runs/:id/runs/:run_id/log.txt",
+    docs: { tag: "flowRuns", summary: "Download a run's whole log." },
     access: "viewer",
     handle: (c, { app }) => logDownload(c, app),
   },
   {
     method: "GET",
     path: "/api/flow-runs/:id/history/:seq/result",
+    docs: { tag: "flowRuns", summary: "Download an event's whole result or error." },
     access: "viewer",
     handle: (c, { app }) => resultDownload(c, app),
   },

@@ -19,6 +19,7 @@ const event = z.object({
 export const forgeWebhookRoute: Route = {
   method: "POST",
   path: "/api/forge-events",
+  docs: { tag: "projects", summary: "Deliver a forge's signed webhook." },
   access: "open",
   async handle(c, app) {
     const call = { headers: c.req.raw.headers, body: Buffer.from(await c.req.arrayBuffer()) };

@@ -4,6 +4,7 @@ import type { Route } from "./route.ts";
 export const metricsRoute: Route = {
   method: "GET",
   path: "/api/metrics",
+  docs: { tag: "server", summary: "Read the Prometheus metrics." },
   access: "viewer",
   handle: async (_c, { app }) =>
     new Response(await readMetrics(app), {

@@ -201,6 +201,11 @@ test("the OpenAPI document describes each route, and errors as they are sent", a
   expect(parameters).toMatchObject([{ in: "path", name: "id" }]);
   expect(Object.keys(responses)).toEqual(["200", "default"]);
   expect(components.schemas.Error.required).toEqual(["error", "message"]);
+  expect(paths["/members/{id}"].delete.description).toBe("Role: admin.");
+  expect(paths["/attachments"].post).toMatchObject({
+    description: "Role: member.",
+    parameters: [{ in: "query", name: "name", required: true }],
+  });
   expect((await api.post("/api/probes/1", { runs: "2", text: "" })).status).toBe(400);
 });
 

@@ -1,5 +1,6 @@
 import type { HttpBindings } from "@hono/node-server";
 import type { Context as HonoContext } from "hono";
+import type { RouteDocs } from "../api/openapi.ts";
 import type { Context } from "../api/trpc.ts";
 import type { App } from "../app.ts";
 import type { Role } from "../auth/roles.ts";
@@ -15,6 +16,8 @@ export type Route = {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "ALL";
   path: string;
   body?: BodyLimit;
+  /** Puts it in the OpenAPI document. A procedure's route is there already. */
+  docs?: RouteDocs;
 } & (
   | {
       /** Anyone can call it, so it checks a secret of its own. */

@@ -18,6 +18,7 @@ export function routes(): Route[] {
     {
       method: "GET",
       path: "/api/health",
+      docs: { tag: "server", summary: "Check that the server is ready." },
       access: "open",
       async handle(_, app) {
         const message = await storageProblem(app);
@@ -28,7 +29,7 @@ export function routes(): Route[] {
       method: "GET",
       path: "/api/openapi.json",
       access: "viewer",
-      handle: async () => json((await import("../api/openapi.ts")).openApiDocument(appRouter)),
+      handle: async () => json((await import("../api/openapi.ts")).openApiDocument(appRouter, routes())),
     },
     {
       method: "ALL",
