@@ -37,7 +37,7 @@ export async function forgeOf(store: Store, { name, path }: Project): Promise<Fo
   throw new Refusal(
     "invalid",
     origin
-      ? `No forge is set up for ${origin.host}. Add it in Settings → Projects, or with \`needs-you forge add\`.`
+      ? `No forge is set up for ${origin.host}. Add it in Settings → Projects, or with \`needs-you forge set\`.`
       : `The project ${name} has no origin on a forge.`,
   );
 }
