@@ -3,7 +3,7 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Actor, Input, Stamp } from "../engine/events.ts";
 import { type Applied, applyDispatches, applyStart, type Dispatch, type Start } from "./batch.ts";
-import type { Database } from "./database.ts";
+import type { Database, SqlTransaction } from "./database.ts";
 import { FlowCopies, type FlowCopy } from "./flow-copies.ts";
 import { type Commit, type CommitHook, type FlowRun, type FlowRunHead, isBusy } from "./flow-run.ts";
 import { IdBlocks } from "./id-blocks.ts";
@@ -162,15 +162,17 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
     let pagesStored = () => {};
     try {
       await this.#db.transaction(async (tx) => {
-        const ids = await takeFlowRunIds(tx, this.#db.dialect, starting.length);
-        const begun = starting.map((start, index) => {
-          start.commit = applyStart(start, ids[index] as number, start.stamp);
-          return { commit: start.commit, key: start.key };
-        });
-        const commits = [...(await updateFlowRuns(tx, changed)), ...(await insertFlowRuns(tx, begun))];
-        await appendHistory(tx, commits);
-        pagesStored = await writeOtherPages(tx, commits);
-        for (const hook of this.hooks) await hook(tx, commits);
+        // Statements run in the order in which they are sent, and PostgreSQL works while the next are prepared.
+        const [inserted, updated] = await Promise.all([
+          this.#insert(tx, starting),
+          updateFlowRuns(tx, changed),
+        ]);
+        const commits = [...updated, ...inserted];
+        [, pagesStored] = await Promise.all([
+          appendHistory(tx, commits),
+          writeOtherPages(tx, commits),
+          this.#runHooks(tx, commits),
+        ]);
         sent = commits;
       });
     } catch (error) {
@@ -180,6 +182,19 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
     }
     pagesStored();
     return sent;
+  }
+
+  async #insert(tx: SqlTransaction, starting: Starting[]): Promise<Commit[]> {
+    const ids = await takeFlowRunIds(tx, this.#db.dialect, starting.length);
+    const begun = starting.map((start, index) => {
+      start.commit = applyStart(start, ids[index] as number, start.stamp);
+      return { commit: start.commit, key: start.key };
+    });
+    return insertFlowRuns(tx, begun);
+  }
+
+  async #runHooks(tx: SqlTransaction, commits: Commit[]): Promise<void> {
+    for (const hook of this.hooks) await hook(tx, commits);
   }
 
   /** A connection that is cut during COMMIT leaves its outcome open. Nothing else is safe to do until it is known. */

@@ -7,14 +7,14 @@ const ROWS_PER_STATEMENT = 64;
 export function manyRows<Returned = never>(row: string, sql: (values: string) => string) {
   const statements: string[] = [];
   return async (tx: SqlTransaction, rows: SqlValue[][]): Promise<Returned[]> => {
-    const returned: Returned[] = [];
+    const replies = [];
     for (let from = 0; from < rows.length; from += ROWS_PER_STATEMENT) {
       const some = rows.slice(from, from + ROWS_PER_STATEMENT);
       const statement = statements[some.length] ?? sql(some.map(() => row).join(", "));
       statements[some.length] = statement;
-      returned.push(...(await tx.query<Returned>(statement, ([] as SqlValue[]).concat(...some))));
+      replies.push(tx.query<Returned>(statement, ([] as SqlValue[]).concat(...some)));
     }
-    return returned;
+    return (await Promise.all(replies)).flat();
   };
 }
 

@@ -84,8 +84,8 @@ export async function updateFlowRuns(tx: SqlTransaction, changed: Applied[]): Pr
   const { stays = [], moves = [] } = Object.groupBy(changed, (each) =>
     staysInPlace(each) ? "stays" : "moves",
   );
-  const rows = [...(await updateState(tx, stays)), ...(await updateAll(tx, moves))];
-  const updated = new Set(rows.map(({ id }) => id));
+  const rows = await Promise.all([updateState(tx, stays), updateAll(tx, moves)]);
+  const updated = new Set(rows.flat().map(({ id }) => id));
   return changed.filter(({ flowRun }) => updated.has(flowRun.id));
 }
 

@@ -21,6 +21,8 @@ export async function openPostgres(url: string, dataDir: string): Promise<Databa
     application_name: "needs-you",
     connectionTimeoutMillis: 15_000,
     keepAlive: true,
+    // A commit sends its next statement while the database still works on the last.
+    pipeline: true,
     keepAliveInitialDelayMillis: 10_000,
     // A process that is frozen or cut off in mid-commit must not keep its rows locked.
     // PgBouncer refuses this as a startup parameter, so it is set afterwards.
@@ -84,16 +86,22 @@ async function inTransaction<Result>(
   const client = await pool.connect();
   let open = true;
   let broken = false;
+  let firstError: unknown;
   async function query<Row>(sql: string, parameters: SqlValue[]): Promise<Row[]> {
     if (!open) throw new Error("The transaction has ended.");
     // The driver would write a Date in local time; Prisma's columns hold UTC, with no zone.
     const values = parameters.map((value) => (value instanceof Date ? value.toISOString() : value));
-    return (await client.query({ ...statementFor(sql), values })).rows;
+    try {
+      return (await client.query({ ...statementFor(sql), values })).rows;
+    } catch (error) {
+      // Those that were sent after it only say that the transaction is aborted.
+      firstError ??= error;
+      throw firstError;
+    }
   }
 
   try {
-    await client.query("BEGIN");
-    const result = await work({ query }, client).finally(() => {
+    const [, result] = await Promise.all([client.query("BEGIN"), work({ query }, client)]).finally(() => {
       open = false;
     });
     // After a failed statement, PostgreSQL answers COMMIT with a rollback and no error.

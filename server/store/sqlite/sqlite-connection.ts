@@ -45,10 +45,17 @@ export class SqliteConnection {
     }
 
     let open = true;
+    let lastError: unknown;
     const run = <Result>(work: () => Result): Result => {
+      if (!open) throw new Error("The transaction has ended.");
       // SQLite rolls back by itself after some errors, such as a full disk.
-      if (!open || !this.#driver.inTransaction) throw new Error("The transaction has ended.");
-      return work();
+      if (!this.#driver.inTransaction) throw lastError ?? new Error("The transaction has ended.");
+      try {
+        return work();
+      } catch (error) {
+        lastError = error;
+        throw error;
+      }
     };
     const end = () => {
       if (!open) return;
