@@ -59,6 +59,16 @@ function projectToStartIn(core: Core, wanted: StartRequest["project"]): Promise<
   return underWay.get(wanted);
 }
 
+const flowsRead = new WeakMap<Project, Map<string, RunnableFlow>>();
+
+/** Starts that share the read of their project also share that of their flow's file. */
+function flowToStart(core: Core, project: Project, name: string): RunnableFlow {
+  const read = flowsRead.get(project) ?? new Map<string, RunnableFlow>();
+  const runnable = read.get(name) ?? runnableFlow(core, project, name);
+  flowsRead.set(project, read.set(name, runnable));
+  return runnable;
+}
+
 export async function startFlowRun(core: Core, request: StartRequest, actor: Actor): Promise<FlowRun> {
   const project = await projectToStartIn(core, request.project);
   if (request.key === undefined) return startAnew(core, project, request, actor);
@@ -92,7 +102,7 @@ async function startAnew(
   request: StartRequest,
   actor: Actor,
 ): Promise<FlowRun> {
-  const runnable = runnableFlow(core, project, request.flow);
+  const runnable = flowToStart(core, project, request.flow);
   const { name, scope } = runnable;
   const args = checkArguments(runnable.flow, request.args);
   const { base } = request;

@@ -38,9 +38,16 @@ function pathsOfFolder(given: string): string[] {
   // The system's own are large, and lead nowhere else.
   if (/^(\/usr)?\/s?bin$/.test(folder) || !existsSync(folder)) return [];
   const key = `${homedir()} ${folder} ${statSync(folder).mtimeMs}`;
-  const paths = scanned.get(key) ?? [...new Set(scan(folder))];
+  const paths = scanned.get(key) ?? outermost([...new Set(scan(folder))]);
   scanned.set(key, paths);
   return paths;
+}
+
+/** Each path costs every sandbox a look-up, and one `node_modules/.bin` leads to hundreds. A link may lead outside. */
+function outermost(paths: string[]): string[] {
+  const all = new Set(paths);
+  const isCovered = (path: string) => foldersAbove([path]).some((folder) => all.has(folder));
+  return paths.filter((path) => !isCovered(path) || (realPath(path) ?? path) !== path);
 }
 
 function scan(folder: string): string[] {

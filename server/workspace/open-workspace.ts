@@ -6,7 +6,6 @@ import { findRepository, type Repository } from "./find-repository.ts";
 import { findWork, withWorkspace } from "./find-work.ts";
 import { inTurn } from "./in-turn.ts";
 import { inheritWorkspace } from "./inherit-workspace.ts";
-import { noteLeftBehind } from "./left-behind.ts";
 import { moveWorktree } from "./move-worktree.ts";
 import { readFiles } from "./read-files.ts";
 import { setUp, setUpOutsideGit } from "./set-up.ts";
@@ -106,14 +105,8 @@ async function createWorkspace(
     if (mode !== "project") throw error;
     return null;
   });
-  if (repository && mode !== "project") {
-    // Only advice, which no fault in the checkout should turn into a failure.
-    const noting = repository.head && noteLeftBehind(store, request).catch(() => {});
-    const workspace = await reserveWorktree(store, request, path, repository);
-    // A spare is ready sooner than the advice, which then follows in the log.
-    if (workspace.stage !== "ready") await noting;
-    return { workspace, repository };
-  }
+  if (repository && mode !== "project")
+    return { workspace: await reserveWorktree(store, request, path, repository), repository };
   if (mode === "worktree") {
     throw new Refusal(
       "invalid",

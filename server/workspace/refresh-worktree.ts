@@ -14,6 +14,9 @@ const SHOWN = "project-refs.json";
 
 const shown = new LRUCache<string, ProjectRefs>({ max: 1000 });
 
+/** The worktrees that were made a moment ago, whose first step needs no newer refs. */
+const justMade = new LRUCache<string, true>({ max: 100, ttl: 50 });
+
 // One change can clash with a ref that a step made, and then the others are made one by one.
 const updateRefs = `
 changes=$(awk -v current="$(git symbolic-ref --quiet HEAD)" '$2 != current')
@@ -25,14 +28,21 @@ export function rememberRefs({ snapshotDir }: { snapshotDir: string }, refs: Pro
   shown.set(snapshotDir, refs);
 }
 
+/** `rememberRefs`, for a spare that is about to run its first step. */
+export function rememberFirstRefs(worktree: { snapshotDir: string }, refs: ProjectRefs): void {
+  rememberRefs(worktree, refs);
+  justMade.set(worktree.snapshotDir, true);
+}
+
 export function shownRefs({ snapshotDir }: Worktree): ProjectRefs {
   return shown.get(snapshotDir) ?? new Map(JSON.parse(textOf(join(snapshotDir, SHOWN)) || "[]"));
 }
 
 /** Gives the worktree's repository the branches and tags that have changed in the project. Returns them all. */
 async function refreshRefs(store: Store, worktree: Worktree): Promise<ProjectRefs | undefined> {
-  const refs = await refsOrLastKnown(store, worktree);
   const last = shownRefs(worktree);
+  if (justMade.get(worktree.snapshotDir) && justMade.delete(worktree.snapshotDir)) return last;
+  const refs = await refsOrLastKnown(store, worktree);
   if (refs) await followShallow(store, worktree);
   if (!refs || refs === last) return refs;
   const own = `refs/heads/${worktree.branch}`;

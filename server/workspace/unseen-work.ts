@@ -30,8 +30,24 @@ cat > "$scratch/marked"
 for mark in assume-unchanged skip-worktree; do git update-index --no-$mark -z --stdin < "$scratch/marked"; done
 "$@"`;
 
+/** A status is read again once a file changes, so these need no second search. */
+const complete = new WeakSet<Status>();
+
+/** For the status of files that the server has just checked out. */
+export function markComplete(status: Status): Status {
+  complete.add(status);
+  return status;
+}
+
 /** What steps wrote that `git status` does not show, and that no snapshot holds. */
 export async function findUnseenWork(store: Store, worktree: Worktree, status: Status) {
+  if (complete.has(status)) return { hidden: [], reserved: [], unreadable: [] };
+  const found = await search(store, worktree, status);
+  if (Object.values(found).flat().length === 0) markComplete(status);
+  return found;
+}
+
+async function search(store: Store, worktree: Worktree, status: Status) {
   const { root } = worktree;
   const setUp = setUpFilesOf(worktree);
   const isSteps = (path: RawPath) => (statOf(root, path)?.ctimeMs ?? Infinity) > setUp.at;

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { defaultBase, fetchFiles, findBase } from "./base.ts";
@@ -9,11 +10,12 @@ import type { Repository } from "./find-repository.ts";
 import { currentWorkspace, workOf } from "./find-work.ts";
 import { checkCommit, git, gitScript } from "./git.ts";
 import { statusOf } from "./known-status.ts";
+import { noteLeftBehind } from "./left-behind.ts";
 import { linkObjects } from "./link-objects.ts";
 import { mirrorOf, syncMirror } from "./mirror.ts";
 import { createBranch, freeBranchName } from "./project-branch.ts";
 import { readFiles } from "./read-files.ts";
-import { rememberRefs } from "./refresh-worktree.ts";
+import { rememberFirstRefs, rememberRefs } from "./refresh-worktree.ts";
 import { removeFolder } from "./remove-worktree.ts";
 import { ignoreRule } from "./set-up-files.ts";
 import {
@@ -26,8 +28,9 @@ import {
 } from "./snapshots.ts";
 import { claimSpare } from "./spares/claim-spare.ts";
 import { readInputs } from "./spares/set-up-inputs.ts";
-import { dropSpare } from "./spares/spares.ts";
+import { dropSpare, listSpares } from "./spares/spares.ts";
 import { openedMark } from "./step-files.ts";
+import { markComplete } from "./unseen-work.ts";
 import {
   findWorkspace,
   type GitWorkspace,
@@ -101,14 +104,21 @@ export async function reserveWorktree(
   const { project, from, log } = request;
   const commit = beginning.start;
   const mayBeSpare = commit === beginning.firstHead && !(project.setup && project.setupEveryTime);
-  const [saved, spare] = await Promise.all([
-    from || !repository.head ? null : createBranch(store, draft, branch, commit),
-    mayBeSpare
-      ? claimSpare(store, project.path, { commit, branch, refs }, () =>
-          readInputs(store, request, repository, refs),
-        )
-      : undefined,
-  ]);
+  const spares = mayBeSpare ? listSpares(store, project.path).filter((each) => each.commit === commit) : [];
+  const inputs = spares.length > 0 && (await readInputs(store, request, repository, refs));
+  // Checking a spare takes longest, so it begins first.
+  const claiming = inputs ? claimSpare(store, spares, { commit, branch, refs }, inputs) : undefined;
+  const creating =
+    from || !repository.head ? null : setImmediate().then(() => createBranch(store, draft, branch, commit));
+  // Only advice, which no fault in the checkout should turn into a failure.
+  const noting =
+    repository.head &&
+    setImmediate()
+      .then(() => noteLeftBehind(store, request))
+      .catch(() => {});
+  const [spare, saved] = await Promise.all([claiming, creating]);
+  // A spare is ready sooner than the advice, which then follows in the log.
+  if (!spare) await noting;
   const root = spare?.root ?? freeFolder(store, `${basename(repository.root)}-${flowRunId}`);
   const data = {
     ...draft,
@@ -122,14 +132,17 @@ export async function reserveWorktree(
   };
   if (!spare) return store.db.prisma.workspace.create({ data });
   try {
-    rememberRefs(data, refs);
+    rememberFirstRefs(data, refs);
     if (project.setup)
       log({ type: "note", text: `The worktree was set up ahead of time: ${project.setup}\n` });
     return await store.db.prisma.workspace.create({
       data: { ...data, stage: "ready", setUpFiles: spare.setUpFiles },
     });
   } finally {
-    await dropSpare(store, root);
+    // The first step need not wait for this. Upkeep removes a record that is left.
+    dropSpare(store, root).catch((err) =>
+      store.logger.warn({ err, root }, "Could not remove a spare's record"),
+    );
   }
 }
 
@@ -233,7 +246,7 @@ export async function checkOutWorktree(
   else {
     await git(place, "read-tree", "--reset", "-u", files);
     const clean = { head, branch: worktree.branch, changes: [], unmerged: [], untracked: [], ignored: [] };
-    if (hookFiles.length === 0) await statusOf(worktree.root, async () => clean);
+    if (hookFiles.length === 0) await statusOf(worktree.root, async () => markComplete(clean));
   }
   await updateWorkspace(store, worktree, { stage: "checked_out", latest: work, setUpFiles: null });
 }

@@ -35,13 +35,11 @@ export async function freshSpares(
 /** Takes a fresh spare, and puts it on the flow run's branch. The caller must then call `dropSpare`. */
 export async function claimSpare(
   store: Store,
-  projectPath: string,
+  spares: Spare[],
   wanted: { commit: string; branch: string; refs: ProjectRefs },
-  readInputs: () => Promise<Inputs>,
+  inputs: Inputs,
 ): Promise<Spare | undefined> {
-  const spares = listSpares(store, projectPath).filter(({ commit }) => commit === wanted.commit);
-  if (spares.length === 0) return undefined;
-  const fresh = await freshSpares(store, spares, wanted.commit, await readInputs());
+  const fresh = await freshSpares(store, spares, wanted.commit, inputs);
   const spare = fresh.find((each) => isIntact(each) && takeSpare(store, each));
   if (!spare) return undefined;
 
