@@ -95,7 +95,7 @@ test("cards with one question are answered together, and the answer is offered n
   await expect(page.getByLabel("Your answer")).toHaveValue("After the freeze");
 });
 
-test("an option takes the typed remark along, and Take asks before it drops one", async ({ page, serve }) => {
+test("a proposed option takes the typed remark along, also after Esc", async ({ page, serve }) => {
   const server = await serve({
     flows: gates,
     script: [proposes({ action: "answer", answer: "ship", proposal: "It is fine." })],
@@ -104,11 +104,11 @@ test("an option takes the typed remark along, and Take asks before it drops one"
   await actByApi(server, id, "propose");
   await buttonOf(page, id, "Add a remark").click();
   await page.keyboard.type("Only after 5 pm");
-  await buttonOf(page, id, "Take: answer “ship”").click();
-  await page.getByRole("dialog", { name: "Go on without your text?" }).getByText("Cancel").click();
+  await page.keyboard.press("Escape");
+  await expect(cardOf(page, id)).toContainText("Your draft: Only after 5 pm");
   await screenshot(page, "remark");
-  await buttonOf(page, id, "rework").click();
-  await server.until(id, { steps: { review: { result: "rework", note: "Only after 5 pm" } } });
+  await buttonOf(page, id, "Take: answer “ship”").click();
+  await server.until(id, { steps: { review: { result: "ship", note: "Only after 5 pm" } } });
 });
 
 test("a failed card notices that its flow's file was mended, and runs the step on that", async ({

@@ -95,8 +95,9 @@ test("a button from an earlier wait settles nothing", async ({ page, serve }) =>
   });
   await buttonOf(page, id, "Send answer").click();
   await expect(page.getByText(/is not open. owner answered/)).toBeVisible();
+  await page.getByRole("button", { name: "Show text" }).click();
   await expect(page.getByLabel("Your text")).toHaveValue("For the first");
-  await page.getByRole("button", { name: "Done" }).click();
+  await page.getByRole("button", { name: "Discard" }).click();
   await buttonOf(page, id, "Answer").click();
   await expect(cardOf(page, id)).toContainText("Second?");
   await expect(page.getByLabel("Your answer")).toHaveValue("");

@@ -1,4 +1,4 @@
-import { type ClipboardEvent, type DragEvent, useRef, useState } from "react";
+import { type ClipboardEvent, type DragEvent, useState } from "react";
 import type { Attachment } from "@/server/engine/state.ts";
 import { messageOf } from "@/server/errors.ts";
 import { formatLimit, limits } from "@/server/limits.ts";
@@ -24,16 +24,10 @@ async function upload(file: File): Promise<Attachment> {
 export function useAttachments(draftName: string) {
   const [draft, save] = useDraft<Attachment[]>(`${draftName}:files`);
   const files = draft ?? [];
-  // Uploads end between renders.
-  const latest = useRef(files);
-  latest.current = files;
   const [uploading, setUploading] = useState(0);
   const [error, setError] = useState<string>();
 
-  function set(next: Attachment[]) {
-    latest.current = next;
-    save(next.length > 0 ? next : null);
-  }
+  const set = (next: Attachment[]) => save(next.length > 0 ? next : null);
 
   async function add(chosen: File[]) {
     if (files.length + uploading + chosen.length > limits.attachments)
@@ -42,7 +36,7 @@ export function useAttachments(draftName: string) {
     setUploading((count) => count + chosen.length);
     for (const file of chosen) {
       await upload(file).then(
-        (stored) => set([...latest.current, stored]),
+        (stored) => save((now) => [...(now ?? []), stored]),
         (cause) => setError(`${file.name} was not attached. ${messageOf(cause)}`),
       );
       setUploading((count) => count - 1);

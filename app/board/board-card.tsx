@@ -4,7 +4,6 @@ import { memo } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import type { Json } from "@/server/flows/json.ts";
 import { firstLine } from "@/server/text/shorten.ts";
-import type { Waiting } from "../cards/use-act";
 import { WaitCard } from "../cards/wait-card";
 import { describeArguments, nameOf } from "../cards/words";
 import { useProjectName } from "../client/projects";
@@ -27,13 +26,7 @@ function besideTitle({ args, title }: FlowRunSummary): FlowRunSummary["args"] {
   return Object.fromEntries(Object.entries(args).map(([name, value]) => [name, rest(value)]));
 }
 
-export const BoardCard = memo(function BoardCard({
-  flowRun,
-  alike,
-}: {
-  flowRun: FlowRunSummary;
-  alike?: Waiting[];
-}) {
+export const BoardCard = memo(function BoardCard({ flowRun }: { flowRun: FlowRunSummary }) {
   const { id, title, backlog, flow, description, parent_id, cost, since, needs_you } = flowRun;
   const project = useProjectName(flowRun.project_id);
   const spent = cost.usd === 0 && !cost.tokens ? null : formatCost(cost);
@@ -95,7 +88,7 @@ export const BoardCard = memo(function BoardCard({
       {parent_id !== null && <ParentLink id={parent_id} />}
       {needs_you ? (
         <div className="mt-2.5 touch:[:is(a,button)+&]:mt-0">
-          <WaitCard flowRun={flowRun} alike={alike} />
+          <WaitCard flowRun={flowRun} together />
         </div>
       ) : backlog ? (
         <BacklogProgress flowRun={flowRun} backlog={backlog} />

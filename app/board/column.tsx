@@ -6,7 +6,6 @@ import { Button } from "../ui/button";
 import { loadLater } from "../ui/load-later";
 import { Empty, QueryState } from "../ui/query-state";
 import { StatusIcon } from "../ui/status-icon";
-import { alikeIn } from "./alike";
 import { BoardCard } from "./board-card";
 import { clearFilter, type Filter, isFiltered } from "./filter";
 import type { ColumnName, LoadedLane } from "./use-lanes";
@@ -46,7 +45,6 @@ export function Column({
   filter,
   count,
 }: LoadedLane & { filter: Filter; count?: number }) {
-  const alike = alikeIn(cards);
   const urgent = lane === "needs_you";
 
   const empty = !urgent ? (
@@ -82,9 +80,7 @@ export function Column({
           )}
           <QueryState query={query} isEmpty={() => cards.length === 0} empty={empty}>
             {() =>
-              cards.map((card) => (
-                <BoardCard key={`${card.id} ${card.needs_you?.wait_id}`} flowRun={card} alike={alike(card)} />
-              ))
+              cards.map((card) => <BoardCard key={`${card.id} ${card.needs_you?.wait_id}`} flowRun={card} />)
             }
           </QueryState>
           {query.hasNextPage && (

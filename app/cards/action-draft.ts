@@ -3,6 +3,7 @@ import {
   type Action,
   type ActionName,
   actionNames,
+  actions,
   fieldsOf,
   mainFieldsOf,
 } from "@/server/engine/actions.ts";
@@ -12,8 +13,14 @@ import type { Budget } from "@/server/flows/flow.ts";
 /** What has been typed, by field name. */
 export type Fields = Partial<Record<string, string>>;
 
-/** The open form, and what has been typed. Closing a form keeps its text. */
-export type Draft = { form: ActionName | null; fields: Fields };
+/** Closing a form keeps its text. */
+export type Draft = {
+  form?: ActionName | null;
+  /** The reader's own words. */
+  fields?: Fields;
+  /** Choices, amounts, and text that a button put there and nobody has edited. */
+  filled?: Fields;
+};
 
 /** Whether its button opens a form, and does not act at once. */
 export const opensForm = (action: ActionName) => mainFieldsOf(action).length > 0;
@@ -24,12 +31,45 @@ export const formFieldsOf = (action: ActionName) =>
 
 const allFields = actionNames.flatMap(formFieldsOf);
 
-/** The reader's own words while a form is open. Where the answer must be an option, it is none of them. */
-export function typedIn(draft: Draft | null, strict: boolean): string[] {
-  const isOwnText = (name: string) =>
-    !(strict && name === "answer") && allFields.some(([key, { type }]) => key === name && type === "text");
-  const typed = Object.entries(draft?.form ? draft.fields : {});
-  return typed.flatMap(([name, text]) => (text?.trim() && isOwnText(name) ? text : []));
+export const isText = (form: ActionName, name: string, wait: NeedsYou) =>
+  actions[form].fields[name]?.type === "text" && !optionsOf(form, name, wait);
+
+const joined = (...texts: (string | undefined)[]) => texts.filter((text) => text?.trim()).join("\n\n");
+
+/** Opens a form with these values. Where the reader has typed, a value goes below their words. */
+export function filledIn(draft: Draft | null, form: ActionName, values: Fields, wait: NeedsYou): Draft {
+  const fields = { ...draft?.fields };
+  for (const [name, value = ""] of Object.entries(values)) {
+    const typed = fields[name];
+    if (!typed?.trim()) delete fields[name];
+    else if (isText(form, name, wait) && !typed.includes(value)) fields[name] = joined(typed, value);
+  }
+  return { form, fields, filled: { ...draft?.filled, ...values } };
+}
+
+/** Adds to an answer's note. No other action has one. */
+export function withNote(action: Action, ...texts: (string | undefined)[]): Action {
+  return action.action === "answer" && joined(...texts)
+    ? { ...action, note: joined(action.note, ...texts) }
+    : action;
+}
+
+/** The action with the typed text that it can take along, and the part of the draft that is sent with it. */
+export function withTyped(action: Action, draft: Draft | null, takesAlong: boolean, inAction: string[]) {
+  const typed = Object.entries(draft?.fields ?? {});
+  const values: unknown[] = Object.values(action);
+  const rest = typed.filter(
+    ([name, text]) => text?.trim() && !inAction.includes(name) && !values.includes(text),
+  );
+  const left = takesAlong ? [] : rest;
+  // A remark that the open form shows goes along too, whoever wrote it.
+  const shown = draft?.form === "answer" && draft.fields?.note === undefined ? draft.filled?.note : undefined;
+  const more = [values.includes(shown) ? "" : shown, ...rest.map(([, text]) => text)];
+  return {
+    action: takesAlong ? withNote(action, ...more) : action,
+    sent: draft && { ...draft, fields: Object.fromEntries(typed.filter((entry) => !left.includes(entry))) },
+    leaves: left.length > 0,
+  };
 }
 
 /** The form's fields, filled in from a proposal. */

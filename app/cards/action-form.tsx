@@ -14,9 +14,9 @@ import { capitalize } from "../ui/format";
 import {
   type Draft,
   defaultFields,
-  type Fields,
   fieldsInUse,
   formFieldsOf,
+  isText,
   optionsOf,
   overspent,
   readForm,
@@ -26,7 +26,7 @@ import type { Acting } from "./use-act";
 type Props = {
   wait: NeedsYou;
   form: ActionName;
-  fields: Fields;
+  draft: Draft;
   /** A field, or true for the first. False for a draft that comes back after a reload. */
   focus: string | boolean;
   acting: Acting;
@@ -44,9 +44,11 @@ function submitLabel(form: ActionName, action: Action | undefined): string {
   return capitalize(describeAction({ ...action, ...Object.fromEntries(texts) }));
 }
 
-export function ActionForm({ wait, form, fields: typed, focus, acting, attaching, onChange }: Props) {
+export function ActionForm({ wait, form, draft, focus, acting, attaching, onChange }: Props) {
   const ref = useRef<HTMLFormElement>(null);
   const [tried, setTried] = useState(false);
+  const own = Object.entries(draft.fields ?? {}).filter(([name]) => isText(form, name, wait));
+  const typed = { ...draft.filled, ...Object.fromEntries(own) };
   const [hadNote] = useState(Boolean(typed.note));
   const fields = { ...defaultFields(wait), ...typed };
   const { action, errors } = readForm(form, fields, wait);
@@ -69,7 +71,7 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, attaching
 
   function close() {
     ref.current?.closest<HTMLElement>("[data-card]")?.focus();
-    onChange({ form: null, fields: typed });
+    onChange({ ...draft, form: null });
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -85,15 +87,16 @@ export function ActionForm({ wait, form, fields: typed, focus, acting, attaching
   const shown = inUse.filter(([name]) => {
     if (raisesBudget) return detail.limit[name as keyof Budget] !== undefined || Boolean(typed[name]);
     // A typed answer can say it all, so only an option needs a remark.
-    return form !== "answer" || name !== "note" || wait.strict || hadNote;
+    return form !== "answer" || name !== "note" || wait.strict || hadNote || typed.note;
   });
 
   function control([name, field]: [string, ActionField]) {
+    const part = isText(form, name, wait) ? "fields" : "filled";
     const bound = {
       name,
       value: fields[name] ?? "",
       onChange: ({ target }: ChangeEvent<{ value: string }>) =>
-        onChange({ form, fields: { ...typed, [name]: target.value } }),
+        onChange({ ...draft, [part]: { ...draft[part], [name]: target.value } }),
     };
     const steps = wait.steps?.map(({ id }): Option => [id, id === "end" ? "End as done" : id]) ?? [];
     const options = field.type === "step" ? steps : optionsOf(form, name, wait);

@@ -8,7 +8,7 @@ import { oneLine } from "@/server/text/shorten.ts";
 import { Button } from "../ui/button";
 import { Folded } from "../ui/folded";
 import { Markdown } from "../ui/markdown";
-import { draftOf, formFieldsOf, typedIn } from "./action-draft";
+import { draftOf, formFieldsOf } from "./action-draft";
 import type { Acting } from "./use-act";
 
 const QUOTED_LENGTH = 48;
@@ -77,7 +77,9 @@ type BoxProps = Pick<Props, "acting" | "onRead" | "onEdit"> & { proposal: Propos
 
 function ProposalBox({ proposal, before, acting, onRead, onEdit }: BoxProps) {
   const action = actionOf(proposal);
-  const texts = typedIn({ form: action.action, fields: draftOf(action) }, false);
+  const texts = formFieldsOf(action.action).flatMap(
+    ([name, { type }]) => (type === "text" && draftOf(action)[name]) || [],
+  );
   const cutShort = texts.filter((text) => oneLine(text, QUOTED_LENGTH) !== text.trim());
   return (
     <div

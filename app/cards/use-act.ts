@@ -5,7 +5,9 @@ import { actions } from "@/server/engine/actions.ts";
 import type { FlowRunSummary, NeedsYou } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
 import { oneLine } from "@/server/text/shorten.ts";
-import { api, offline, refusalOf, UNREACHABLE } from "../client/api";
+import { api, type Outputs, offline, refusalOf, UNREACHABLE } from "../client/api";
+import { sendDrafts } from "../client/draft";
+import type { Sending } from "../client/draft-store";
 import { refreshFlowRun } from "../client/flow-run";
 import { confirm } from "../ui/confirm";
 import { toast } from "../ui/toast";
@@ -22,11 +24,15 @@ export type CardAction = {
   from: string;
   /** The run whose proposal is being taken. */
   proposal?: number;
-  alsoFor?: Waiting[];
+  /** It was pressed beside the diff's comments, so it need not ask before it sends them. */
+  inReview?: boolean;
+  alsoFor?: { others: Other[]; action: Action };
   attachments?: string[];
-  /** Goes in the answer's note, to this flow run alone. */
-  review?: string;
+  drafts?: Sending["drafts"];
 };
+
+/** Another card that asks the same question. */
+export type Other = Outputs["board"]["alike"]["items"][number];
 
 export function confirmStop(flowRun: FlowRunSummary): Promise<boolean> {
   const agrees = flowRun.needs_you?.cause === "stop_proposed";
@@ -45,58 +51,48 @@ export function confirmStop(flowRun: FlowRunSummary): Promise<boolean> {
   });
 }
 
-function send(
-  { id, needs_you }: Waiting,
-  { action, ...fields }: Action,
-  attachments?: string[],
-): Promise<unknown> {
+function send({ action, ...fields }: Action, more: object): Promise<unknown> {
   // Each action's procedure takes that action's fields, which the types cannot see through the name.
   const procedure = api.waits[action] as { mutate(input: object): Promise<unknown> };
-  return procedure.mutate({ id, wait_id: needs_you.wait_id, ...fields, attachments });
+  return procedure.mutate({ ...fields, ...more });
 }
 
-/** Adds to an answer's note. No other action has one. */
-export function withNote(action: Action, text: string | undefined): Action {
-  if (!text || action.action !== "answer") return action;
-  return { ...action, note: [action.note, text].filter(Boolean).join("\n\n") };
-}
-
-async function perform(
-  flowRun: Waiting,
-  { action, proposal, alsoFor = [], review, attachments }: CardAction,
-): Promise<number> {
-  if (proposal === undefined) await send(flowRun, withNote(action, review), attachments);
-  else await api.waits.take.mutate({ id: flowRun.id, run_id: proposal });
-  let done = 0;
-  for (const other of alsoFor) {
-    await send(other, action, attachments).then(
-      () => done++,
+async function perform(flowRun: Waiting, chosen: CardAction): Promise<void> {
+  const { id, title, needs_you: wait } = flowRun;
+  const { action, proposal, alsoFor, attachments, drafts = {} } = chosen;
+  const what = action.action === "answer" ? ` “${oneLine(action.answer, 40)}”` : "";
+  const done = `You ${actions[action.action].done}${what} · ${oneLine(title, 60)}`;
+  await sendDrafts({ flowRunId: id, done, drafts }, (key) =>
+    proposal === undefined
+      ? send(action, { id, wait_id: wait.wait_id, attachments, key })
+      : api.waits.take.mutate({ id, run_id: proposal, key }),
+  );
+  let others = 0;
+  for (const other of alsoFor?.others ?? []) {
+    const more = { id: other.id, wait_id: other.wait_id, attachments, unless_claimed: true };
+    await sendDrafts({ flowRunId: other.id, done, drafts: {} }, (key) =>
+      send(alsoFor?.action ?? action, { ...more, key }),
+    ).then(
+      () => others++,
       (error) => toast.error(`${nameOf(other)}: ${error.message}`),
     );
   }
-  return done;
+  if (action.action !== "propose") toast(others > 0 ? `${done} and ${counted(others, "other card")}` : done);
 }
 
 /** The card is about to go, and an error inside it would go with it. */
 const cameTooLate = (error: unknown) => /_changed$/.test(refusalOf(error) ?? "");
 
 /** Acts on one wait. Each action names that wait, so a button from before can settle no later one. */
-export function useAct(flowRun: Waiting, onDone: (chosen: CardAction) => void) {
-  const sending = useRef<Promise<unknown>>(null);
+export function useAct(flowRun: Waiting) {
+  const sending = useRef(false);
   const mutation = useMutation({
     mutationFn: (chosen: CardAction) => perform(flowRun, chosen),
-    onSuccess(others, chosen) {
-      const { action } = chosen.action;
-      onDone(chosen);
-      const more = others > 0 ? ` and ${counted(others, "other card")}` : "";
-      const what = chosen.action.action === "answer" ? ` “${oneLine(chosen.action.answer, 40)}”` : "";
-      if (action !== "propose") toast(`You ${actions[action].done}${what} · ${nameOf(flowRun)}${more}`);
-    },
     onError(error) {
-      if (cameTooLate(error)) toast.error(`${nameOf(flowRun)}: ${error.message}`);
+      if (cameTooLate(error)) toast.error(`${oneLine(flowRun.title, 60)}: ${error.message}`);
     },
     onSettled() {
-      sending.current = null;
+      sending.current = false;
       refreshFlowRun(flowRun.id);
     },
   });
@@ -106,11 +102,15 @@ export function useAct(flowRun: Waiting, onDone: (chosen: CardAction) => void) {
   async function act(chosen: CardAction) {
     if (busy || sending.current) return;
     if (chosen.action.action === "stop" && !(await confirmStop(flowRun))) return;
-    sending.current = mutation.mutateAsync(chosen).catch(() => {});
+    sending.current = true;
+    mutation.mutate(chosen);
   }
-  const isBack = !offline.useValue() && error?.message === UNREACHABLE;
-  const problem = isBack ? "That did not reach the server, which is back now. Try again." : error?.message;
-  return { act, settled: () => sending.current, busy, error: cameTooLate(error) ? undefined : problem };
+  // Had it arrived, this card would go once the server is back.
+  const unanswered = offline.useValue()
+    ? "Cannot reach the server, so this may not have arrived. The page checks once the server is back."
+    : "That did not reach the server, which is back now. Try again.";
+  const problem = error?.message === UNREACHABLE ? unanswered : error?.message;
+  return { act, busy, error: cameTooLate(error) ? undefined : problem };
 }
 
 export type Acting = Pick<ReturnType<typeof useAct>, "act" | "busy">;

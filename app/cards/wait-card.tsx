@@ -1,18 +1,14 @@
 "use client";
 
-import { actions } from "@/server/engine/actions.ts";
 import { causes } from "@/server/engine/waits.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
-import { AttachField } from "../attachments/attach-field";
 import { AttachmentList } from "../attachments/attachment-list";
 import { useMe } from "../client/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { InlineError } from "../ui/field";
 import { loadLater } from "../ui/load-later";
 import { ActionButtons, OptionButtons } from "./action-buttons";
 import { draftOf } from "./action-draft";
-import { ActionForm } from "./action-form";
 import { ClaimMenu } from "./claim-menu";
 import { EarlierAnswers } from "./earlier-answers";
 import { LeadUp } from "./lead-up";
@@ -22,42 +18,32 @@ import { isWaiting, type Waiting } from "./use-act";
 import { useSteady } from "./use-steady";
 import { useWait } from "./use-wait";
 import { WaitDetail } from "./wait-detail";
+import { WaitForm } from "./wait-form";
 
 const AnswerTogether = loadLater(async () => (await import("./answer-together")).AnswerTogether);
 
 type Props = {
   flowRun: FlowRunSummary;
-  /** The other cards that ask the same question. */
-  alike?: Waiting[];
+  /** Offers to answer the other cards with this question too. */
+  together?: boolean;
 };
 
 /** A wait with all that a person needs to settle it. The caller gives it a frame and a heading. */
-export function WaitCard({ flowRun, alike = [] }: Props) {
+export function WaitCard({ flowRun, together }: Props) {
   // Nothing that was typed or opened for one wait carries over to the next.
-  return isWaiting(flowRun) && <OpenWait key={flowRun.needs_you.wait_id} flowRun={flowRun} alike={alike} />;
+  return (
+    isWaiting(flowRun) && <OpenWait key={flowRun.needs_you.wait_id} flowRun={flowRun} together={together} />
+  );
 }
 
-function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
+function OpenWait({ flowRun, together }: Props & { flowRun: Waiting }) {
   const wait = flowRun.needs_you;
   const { canAct } = useMe();
   const ref = useSteady<HTMLDivElement>(wait.proposal?.run_id);
-  const {
-    acting,
-    error,
-    asked,
-    draft,
-    setDraft,
-    attaching,
-    open,
-    opened,
-    alsoFor,
-    setAlsoFor,
-    askedToPropose,
-    setAskedToPropose,
-  } = useWait(flowRun);
+  const state = useWait(flowRun);
+  const { acting, asked, draft, open, alsoFor, setAlsoFor, askedToPropose, setAskedToPropose } = state;
 
   const answerable = canAct && wait.actions.includes("answer");
-  const takesFiles = answerable && flowRun.message_effect !== null;
 
   return (
     <div ref={ref} data-acting={acting.busy ?? undefined} className="flex flex-col gap-2.5">
@@ -95,24 +81,11 @@ function OpenWait({ flowRun, alike }: { flowRun: Waiting; alike: Waiting[] }) {
         onRead={() => setAskedToPropose(false)}
         onEdit={(action) => open(action.action, draftOf(action))}
       />
-      {answerable && alike.length + alsoFor.length > 0 && (
-        <AnswerTogether alike={alike} chosen={alsoFor} onChange={setAlsoFor} />
+      {answerable && together && wait.cause === "question" && (
+        <AnswerTogether flowRun={flowRun} chosen={alsoFor} onChange={setAlsoFor} />
       )}
       {canAct && <ActionButtons wait={wait} acting={acting} openForm={draft?.form ?? null} onOpen={open} />}
-      {canAct && draft?.form && (
-        <ActionForm
-          key={`${draft.form} ${opened.times}`}
-          wait={wait}
-          form={draft.form}
-          fields={draft.fields}
-          focus={opened.at ?? opened.times > 0}
-          acting={acting}
-          onChange={setDraft}
-          attaching={takesFiles && actions[draft.form].takesFiles ? attaching : undefined}
-        />
-      )}
-      {takesFiles && draft?.form !== "answer" && attaching.ids && <AttachField attaching={attaching} />}
-      <InlineError>{error}</InlineError>
+      {canAct && <WaitForm flowRun={flowRun} state={state} />}
     </div>
   );
 }

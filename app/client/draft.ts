@@ -1,63 +1,68 @@
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useSyncExternalStore } from "react";
+import { api } from "./api";
+import { createDrafts, type Sending } from "./draft-store";
+import { createStore } from "./store";
 
-const PREFIX = "draft:";
-const KEPT_MS = 30 * 24 * 3600 * 1000;
+const changes = createStore(0);
+const changed = () => changes.set(changes.get() + 1);
 
-type Stored<Value> = { at: number; value: Value };
+export const drafts = createDrafts(() => localStorage, changed);
 
-/** Storage may be full or switched off. A draft then lasts as long as its page. */
-function attempt<Result>(use: () => Result): Result | undefined {
-  try {
-    return use();
-  } catch {
-    return undefined;
-  }
-}
+/** Reads something from the drafts, and again whenever one changes in any tab. */
+export const useDrafts = <Value>(read: () => Value | null) =>
+  useSyncExternalStore(changes.subscribe, read, () => null);
 
-const read = <Value>(key: string) =>
-  attempt((): Stored<Value> | null => JSON.parse(localStorage.getItem(key) ?? "null"));
+/** The drafts that have a field on the page now, and the one that was last written from here. */
+export const onPage = { names: [] as string[], written: "" };
 
-// Cards that someone else settled leave their drafts behind.
-attempt(() => {
-  for (const key of Object.keys(window.localStorage)) {
-    if (key.startsWith(PREFIX) && Date.now() - (read(key)?.at ?? 0) > KEPT_MS) localStorage.removeItem(key);
-  }
-});
-
-const drops = new EventTarget();
-
-/** For code outside the component that keeps the draft. */
-export const readDraft = <Value>(name: string) => read<Value>(PREFIX + name)?.value ?? null;
-
-export function writeDraft(name: string, value: unknown): void {
-  const key = PREFIX + name;
-  attempt(() =>
-    value === null
-      ? localStorage.removeItem(key)
-      : localStorage.setItem(key, JSON.stringify({ at: Date.now(), value })),
-  );
-}
-
-export function dropDraft(name: string): void {
-  writeDraft(name, null);
-  drops.dispatchEvent(new Event(name));
-}
-
-export function dropAllDrafts(): void {
-  attempt(() => localStorage.clear());
-}
-
-/** State that survives a reload until it is set to null. Give the component a `key` that changes with `name`. */
+/** Text that is kept until it is set to null. A function is given the draft as it is stored now. */
 export function useDraft<Value>(name: string) {
-  const [draft, setDraft] = useState<Value | null>(() => readDraft(name));
   useEffect(() => {
-    const forget = () => setDraft(null);
-    drops.addEventListener(name, forget);
-    return () => drops.removeEventListener(name, forget);
+    onPage.names.push(name);
+    changed();
+    return () => {
+      onPage.names.splice(onPage.names.indexOf(name), 1);
+      changed();
+    };
   }, [name]);
-  function save(value: Value | null) {
-    setDraft(value);
-    writeDraft(name, value);
+  const set = useCallback(
+    (next: Value | null | ((now: Value | null) => Value | null)) => {
+      onPage.written = name;
+      drafts.set(name, next instanceof Function ? next(drafts.get(name)) : next);
+    },
+    [name],
+  );
+  return [useDrafts(() => drafts.get<Value>(name)), set] as const;
+}
+
+export const hasArrived = (request: { id: number; key: string }) => api.messages.arrived.query(request);
+
+export const sendDrafts = <Reply>(sending: Sending, request: (key: string) => Promise<Reply>) =>
+  drafts.send(sending, request, hasArrived);
+
+const AUTHOR = "author";
+let author: string | undefined;
+
+/** A page shows one member's drafts for as long as it lives. When the sign-in changes, each tab loads again. */
+export function setAuthor(next: string): void {
+  try {
+    localStorage.setItem(AUTHOR, next);
+    // Earlier versions stored no author, and cleared their drafts at sign-out.
+    for (const key of Object.keys(localStorage).filter((key) => next && key.startsWith("draft:"))) {
+      const { value } = JSON.parse(localStorage[key]);
+      localStorage.setItem(`drafts/${next}/${key.slice(6)}`, JSON.stringify(value));
+      localStorage.removeItem(key);
+    }
+  } catch {}
+  if (!next || next === author) return;
+  if (author) {
+    location.reload();
+    return;
   }
-  return [draft, save] as const;
+  author = next;
+  drafts.signIn(next);
+  const look = () => ((localStorage.getItem(AUTHOR) ?? next) === next ? changed() : location.reload());
+  addEventListener("storage", look);
+  addEventListener("pageshow", ({ persisted }) => persisted && look());
+  addEventListener("beforeunload", (event) => drafts.unsaved.size > 0 && event.preventDefault());
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { type Outputs, trpc } from "./api";
-import { readDraft, writeDraft } from "./draft";
+import { drafts } from "./draft";
 import { refresh } from "./live";
 
 export type Project = Outputs["projects"]["list"]["items"][number];
@@ -14,7 +14,7 @@ export function useProjects() {
 const LAST_PROJECT = "project";
 
 /** Makes it the one that this browser offers first. */
-export const rememberProject = (id: number) => writeDraft(LAST_PROJECT, id);
+export const rememberProject = (id: number) => drafts.set(LAST_PROJECT, id);
 
 /** By id or name; else the board's filter, the one that was last used here, or the server's own. */
 export function pickProject(projects: Project[], wanted?: number | string): Project | undefined {
@@ -22,7 +22,7 @@ export function pickProject(projects: Project[], wanted?: number | string): Proj
   return (
     projects.find(({ id, name }) => wanted === id || wanted === name) ??
     projects.find(({ id }) => id === filtered) ??
-    projects.find(({ id }) => id === readDraft(LAST_PROJECT)) ??
+    projects.find(({ id }) => id === drafts.get(LAST_PROJECT)) ??
     projects.find((project) => project.default) ??
     projects[0]
   );

@@ -7,11 +7,12 @@ import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
 import { nameOf } from "../cards/words";
 import { alone, trpc } from "../client/api";
-import { readDraft } from "../client/draft";
+import { drafts, useDrafts } from "../client/draft";
+import { draftName } from "../client/draft-name";
 import { Dialog } from "../ui/dialog";
 import { loadLater } from "../ui/load-later";
 import { ChangeCounts } from "./change-counts";
-import { isWritten, type ReviewDraft, reviewDraftName } from "./comments";
+import { type Comment, isWritten } from "./comments";
 
 const PreviewButton = loadLater(async () => (await import("../cards/preview-button")).PreviewButton);
 const Review = loadLater(async () => (await import("./review")).Review);
@@ -33,7 +34,9 @@ export function CardChanges({ flowRun }: { flowRun: FlowRunSummary }) {
       { enabled: seen, staleTime: Infinity, trpc: alone },
     ),
   );
-  const unsent = readDraft<ReviewDraft>(reviewDraftName(flowRun))?.comments.filter(isWritten).length;
+  const unsent = useDrafts(() => drafts.get<Comment[]>(draftName("comments", flowRun)))?.filter(
+    isWritten,
+  ).length;
   if (!totals?.files) return seen ? null : <span hidden ref={watch} />;
   return (
     <>

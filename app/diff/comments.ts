@@ -1,4 +1,3 @@
-import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import type { FilePatch } from "@/server/workspace/parse-patch.ts";
 
 export type Hunk = FilePatch["hunks"][number];
@@ -7,9 +6,6 @@ export type DiffLine = Hunk["lines"][number];
 /** A line of a file, or with no `line` the whole file. A removed line has its number from before the change. */
 export type Anchor = { path: string; line?: { number: number; removed: boolean; code: string } };
 export type Comment = Anchor & { text: string };
-
-export type ReviewDraft = { comments: Comment[]; remark: string };
-export const reviewDraftName = ({ id, started_at }: FlowRunSummary) => `review:${id}:${started_at}`;
 
 export function anchorOf(path: string, { type, old_line, new_line, text }: DiffLine): Anchor {
   return { path, line: { number: new_line ?? old_line ?? 0, removed: type === "removed", code: text } };

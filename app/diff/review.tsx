@@ -14,9 +14,9 @@ import { MessageBox } from "../messages/message-box";
 import { Select } from "../ui/field";
 import { Empty, QueryState } from "../ui/query-state";
 import { ChangeCounts } from "./change-counts";
+import { useCommenting } from "./comment-box";
 import { Files } from "./files";
 import { SendReview } from "./send-review";
-import { useReviewDraft } from "./use-review-draft";
 import { WorkspaceLine } from "./workspace-line";
 
 const DIFF_REST_MS = 3000;
@@ -40,8 +40,8 @@ export function Review({ flowRun, round, onRound, onSent }: Props) {
   const { id } = flowRun;
   const ended = hasEnded(flowRun);
   const { canAct } = useMe();
-  const draft = useReviewDraft(flowRun);
-  const commenting = canAct && (!ended || flowRun.message_effect) ? draft.commenting : null;
+  const draft = useCommenting(flowRun);
+  const commenting = canAct && (!ended || flowRun.message_effect) ? draft : null;
 
   const answerable =
     commenting !== null && isWaiting(flowRun) && flowRun.needs_you.actions.includes("answer");
@@ -102,21 +102,9 @@ export function Review({ flowRun, round, onRound, onSent }: Props) {
           key={flowRun.needs_you.wait_id}
           flowRun={flowRun}
           comments={commenting.comments}
-          remark={draft.remark}
-          onRemark={draft.setRemark}
-          onSent={draft.clear}
         />
       ) : flowRun.message_effect ? (
-        <MessageBox
-          ref={form}
-          key={id}
-          flowRun={flowRun}
-          comments={commenting?.comments}
-          onSent={(to) => {
-            draft.clear();
-            onSent?.(to);
-          }}
-        />
+        <MessageBox ref={form} key={id} flowRun={flowRun} comments={commenting?.comments} onSent={onSent} />
       ) : (
         Boolean(commenting?.comments.length) && (
           <p className="text-muted">

@@ -3,7 +3,8 @@ import { type Ref, useState } from "react";
 import { counted } from "@/server/text/counted.ts";
 import { oneLine } from "@/server/text/shorten.ts";
 import { OptionButtons } from "../cards/action-buttons";
-import { useAct, type Waiting } from "../cards/use-act";
+import type { Waiting } from "../cards/use-act";
+import { useWait } from "../cards/use-wait";
 import { trpc } from "../client/api";
 import { Button } from "../ui/button";
 import { Field, InlineError, Textarea } from "../ui/field";
@@ -13,15 +14,18 @@ type Props = {
   ref: Ref<HTMLFormElement>;
   flowRun: Waiting;
   comments: Comment[];
-  remark: string;
-  onRemark(remark: string): void;
-  onSent(): void;
 };
 
 /** Sends the comments as the wait's answer, or as the note beside it where the answer must be an option. */
-export function SendReview({ ref, flowRun, comments, remark, onRemark, onSent }: Props) {
+export function SendReview({ ref, flowRun, comments }: Props) {
   const { step, question, strict, options } = flowRun.needs_you;
-  const { act, busy, error } = useAct(flowRun, onSent);
+  const { acting, error, draft, setDraft } = useWait(flowRun);
+  const { act, busy } = acting;
+  // The remark is the card's own text, so there is only one to send.
+  const field = strict ? "note" : "answer";
+  const remark = draft?.fields?.[field] ?? "";
+  const onRemark = (text: string) =>
+    setDraft((now) => ({ ...now, fields: { ...now?.fields, [field]: text } }));
   const [tried, setTried] = useState(false);
   const text = reviewText(remark, comments);
   const count = comments.filter(isWritten).length;
@@ -33,7 +37,8 @@ export function SendReview({ ref, flowRun, comments, remark, onRemark, onSent }:
 
   function send() {
     setTried(true);
-    if (text && !strict) void act({ action: { action: "answer", answer: text }, from: "review" });
+    if (text && !strict)
+      void act({ action: { action: "answer", answer: text }, from: "review", inReview: true });
   }
 
   return (
@@ -61,7 +66,7 @@ export function SendReview({ ref, flowRun, comments, remark, onRemark, onSent }:
       {strict ? (
         <OptionButtons
           options={options ?? []}
-          acting={{ busy, act: (press) => act({ ...press, review: text }) }}
+          acting={{ busy, act: (press) => act({ ...press, inReview: true }) }}
         >
           {text && <p className="self-center px-1 text-xs text-muted">with your {what}</p>}
         </OptionButtons>

@@ -1,14 +1,13 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { type Ref, useId, useRef } from "react";
+import { type Ref, useId } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
 import { AttachField } from "../attachments/attach-field";
 import { useAttachments } from "../attachments/use-attachments";
-import { api } from "../client/api";
 import { useDraft } from "../client/draft";
-import { refreshFlowRun } from "../client/flow-run";
+import { draftName } from "../client/draft-name";
 import { useMe } from "../client/me";
 import { type Comment, isWritten, reviewText } from "../diff/comments";
 import { Button } from "../ui/button";
@@ -16,6 +15,7 @@ import { InlineError, Textarea } from "../ui/field";
 import { FlowRunLink } from "../ui/flow-run-link";
 import { toast } from "../ui/toast";
 import { PendingMessages } from "./pending-messages";
+import { sendMessage } from "./send-message";
 import { sendingWords } from "./words";
 
 type Props = {
@@ -29,24 +29,20 @@ type Props = {
 
 /** The one place to write to a flow run's agent. It says what sending will do. Give it a `key` for each flow run. */
 export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
-  const { id, started_at, followed_by } = flowRun;
+  const { id, followed_by } = flowRun;
   const { canAct } = useMe();
-  const [draft, setDraft] = useDraft<string>(`message:${id}:${started_at}`);
-  const attaching = useAttachments(`message:${id}:${started_at}`);
+  const name = draftName("message", flowRun);
+  const [draft, setDraft] = useDraft<string>(name);
+  const attaching = useAttachments(name);
   const hintId = useId();
-  // A second try with the same words is the same message, in case only the reply was lost.
-  const attempt = useRef<{ content: string; key: string }>(null);
   const send = useMutation({
-    mutationFn(text: string) {
-      const content = `${attaching.ids} ${text}`;
-      if (attempt.current?.content !== content)
-        attempt.current = { content, key: `${Date.now()} ${Math.random()}` };
-      return api.messages.send.mutate({ id, text, attachments: attaching.ids, key: attempt.current.key });
-    },
+    mutationFn: (text: string) =>
+      sendMessage(flowRun, text, attaching.files, {
+        [name]: draft,
+        [`${name}:files`]: attaching.files,
+        [draftName("comments", flowRun)]: comments,
+      }),
     onSuccess(to) {
-      attempt.current = null;
-      setDraft(null);
-      attaching.set([]);
       if (to.id !== id)
         toast(
           <>
@@ -56,7 +52,6 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
       onSent?.(to);
     },
     meta: { inlineError: true },
-    onSettled: () => refreshFlowRun(id),
   });
   const words = sendingWords(flowRun);
   const text = reviewText(draft ?? "", comments);
@@ -115,7 +110,7 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
             {words.effect}
           </p>
           <AttachField attaching={attaching} />
-          <InlineError>{send.error?.message}</InlineError>
+          <InlineError>{isReady && send.error?.message}</InlineError>
         </form>
       )}
     </>

@@ -5,9 +5,10 @@ import { WifiOff } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
-import { unsent } from "../cards/use-rescue";
 import { boardAddress } from "../client/address";
 import { offline, queryClient, trpc } from "../client/api";
+import { drafts, useDrafts } from "../client/draft";
+import { flowRunIdIn } from "../client/draft-name";
 import { refresh, touchesAny, useChanges } from "../client/live";
 import { useMe } from "../client/me";
 import { useServiceWorker } from "../push/service-worker";
@@ -24,7 +25,7 @@ import { useTeamNews } from "./team-news";
 
 const PushPrompt = loadLater(async () => (await import("../push/push-prompt")).PushPrompt);
 
-const UnsentText = loadLater(async () => (await import("../cards/unsent-text")).UnsentText);
+const UnsentText = loadLater(async () => (await import("../messages/unsent-text")).UnsentText);
 
 const COUNT_REST_MS = 100;
 
@@ -41,7 +42,12 @@ export function Shell({ children }: { children: ReactNode }) {
   useCountInTitle(waiting);
   useAppBadge(waiting);
   const board = boardAddress.useValue();
-  const rescued = unsent.useValue();
+  const drafted = useDrafts(() =>
+    drafts
+      .names()
+      .filter((name) => flowRunIdIn(name) >= 0)
+      .join(" "),
+  );
 
   return (
     <div className="flex h-dvh flex-col">
@@ -82,7 +88,7 @@ export function Shell({ children }: { children: ReactNode }) {
         )}
       </header>
       <OfflineBanner />
-      {rescued && <UnsentText {...rescued} />}
+      {drafted && <UnsentText names={drafted} />}
       <main className="relative min-h-0 flex-1 overflow-y-auto">{children}</main>
       {path === "/" && waiting && isSecureContext ? <PushPrompt /> : null}
     </div>

@@ -3,7 +3,7 @@ import { stepOf } from "../flows/find-step.ts";
 import { actionRules } from "./action-rules.ts";
 import { checkAction, expectWait } from "./check-action.ts";
 import type { Draft } from "./draft.ts";
-import { type ActionInput, asAction, asInput, type Claim, type WaitTimedOut } from "./events.ts";
+import { type ActionInput, asAction, asInput, type Claim, type Take, type WaitTimedOut } from "./events.ts";
 import { keepMessage } from "./messages.ts";
 import { fail } from "./routes.ts";
 import { hasEnded, type Reply, rulesIn, type Wait } from "./state.ts";
@@ -11,13 +11,13 @@ import { mayHaveAgent } from "./steps.ts";
 import { whatHappened } from "./what-happened.ts";
 
 /** Taking a proposal is the action that it names, with the Proposer's run on record. */
-export function take(draft: Draft, runId: number): void {
+export function take(draft: Draft, { run_id: runId, key }: Take): void {
   const { wait } = draft.state;
   if (wait?.proposal?.run_id !== runId) {
     const why = wait?.proposal ? "Another proposal has replaced it." : whatHappened(draft.state);
     throw new Refusal("proposal_changed", `The proposal of run ${runId} is not waiting. ${why}`);
   }
-  act(draft, asInput(wait.proposal.action, { wait_id: wait.id, run_id: runId }));
+  act(draft, asInput(wait.proposal.action, { wait_id: wait.id, run_id: runId, ...(key && { key }) }));
 }
 
 export function act(draft: Draft, input: ActionInput): void {
@@ -26,6 +26,8 @@ export function act(draft: Draft, input: ActionInput): void {
     return;
   }
   const wait = expectWait(draft.state, input.wait_id);
+  if (input.unless_claimed && isOthers(draft, wait))
+    throw new Refusal("conflict", `${wait.owner?.name} has claimed this card, so it was left as it is.`);
   checkAction(draft.flow, wait, asAction(input));
   const budget = wait.detail?.type === "budget" ? wait.detail.key : undefined;
   const question = input.type === "answer" ? wait.question : undefined;
@@ -63,12 +65,14 @@ function stopAnywhere(draft: Draft, input: ActionInput): void {
   draft.end("stopped");
 }
 
+const isOthers = ({ stamp: { actor } }: Draft, { owner }: Wait) =>
+  owner !== undefined && !(actor.kind === "person" && actor.id === owner.id);
+
 export function claim(draft: Draft, input: Claim): void {
   const wait = expectWait(draft.state, input.wait_id);
-  const { actor } = draft.stamp;
   const { owner } = wait;
   if (owner?.id === input.owner?.id) return;
-  if (owner && !input.take_over && !(actor.kind === "person" && actor.id === owner.id)) {
+  if (owner && !input.take_over && isOthers(draft, wait)) {
     throw new Refusal("conflict", `${owner.name} has claimed this card. Take it over if you mean to.`);
   }
   draft.record(input, { step: wait.step });

@@ -55,6 +55,9 @@ export type ActionInput = {
     type: Name;
     wait_id?: number;
     run_id?: number;
+    /** Lets a sender who got no reply find out whether it arrived. */
+    key?: string;
+    unless_claimed?: boolean;
     attachments?: Attachment[];
   } & ActionValues<Name>;
 }[ActionName];
@@ -176,7 +179,8 @@ type Wake =
 
 type Recordable = RunInput | ActionInput | Claim | Wake | MessageInput | PauseInput;
 
-export type Input = Recordable | { type: "take"; run_id: number };
+export type Take = { type: "take"; run_id: number; key?: string };
+export type Input = Recordable | Take;
 
 /** What the engine adds to an input as it records it. */
 export type InputContext = {
@@ -233,7 +237,7 @@ export type Effect =
 
 export function asInput(
   { action, ...fields }: Action,
-  ids: { wait_id?: number; run_id?: number },
+  ids: { wait_id?: number; run_id?: number; key?: string },
 ): ActionInput {
   return { type: action, ...ids, ...fields } as ActionInput;
 }

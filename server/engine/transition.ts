@@ -52,7 +52,7 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
       hearBacklog(draft, input);
       break;
     case "take":
-      take(draft, input.run_id);
+      take(draft, input);
       break;
     case "budget_freed":
       freeBudget(draft, input);

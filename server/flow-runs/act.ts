@@ -1,6 +1,6 @@
 import { getMember } from "../auth/members.ts";
 import type { Role } from "../auth/roles.ts";
-import type { ActionInput, Actor, Claim } from "../engine/events.ts";
+import type { ActionInput, Actor, Claim, Take } from "../engine/events.ts";
 import { hasEnded } from "../engine/state.ts";
 import { Refusal } from "../errors.ts";
 import { maskOf } from "../secrets/mask-typed.ts";
@@ -8,7 +8,7 @@ import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { originIn } from "../store/flow-run.ts";
 
-export type ActionRequest = ActionInput | Claim | { type: "take"; run_id: number };
+export type ActionRequest = ActionInput | Claim | Take;
 
 /** `role` is given where a token may do less than its member. */
 type Acting = Actor & { role?: Role };
@@ -33,7 +33,7 @@ async function checkRole(core: Core, id: number, request: ActionRequest, actor: 
 
 async function masked(core: Core, id: number, request: ActionRequest): Promise<ActionRequest> {
   const typed = Object.entries(request).filter(
-    ([name, value]) => typeof value === "string" && name !== "type" && name !== "step",
+    ([name, value]) => typeof value === "string" && !["type", "step", "key"].includes(name),
   );
   if (typed.length === 0) return request;
   const { projectId, state } = await core.flowRuns.head(id);

@@ -105,6 +105,12 @@ export async function readBacklog(core: Core, { limit, after, ...filter }: Backl
   };
 }
 
+/** The flow runs under a filter that meet further conditions, the oldest first. */
+export async function headsUnder(core: Core, filter: Filter, more: FlowRunFilter, take: number) {
+  const where = whereOf(filter, await searchFor(core, filter.search), more);
+  return core.flowRuns.heads({ where, orderBy: [{ since: "asc" }, { id: "asc" }], take });
+}
+
 /** Ended flow runs are not counted: there is no bound to them. */
 export async function countOpenLanes(core: Core, filter: Filter) {
   const found = await searchFor(core, filter.search);

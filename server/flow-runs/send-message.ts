@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import type { Actor, Said } from "../engine/events.ts";
 import { hasEnded } from "../engine/state.ts";
 import { maskOf } from "../secrets/mask-typed.ts";
@@ -6,14 +5,14 @@ import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { startFollowUp } from "./follow-up.ts";
 import { followUpsOf } from "./follow-ups.ts";
+import { recordedKey } from "./request-keys.ts";
 
 /**
  * Returns the flow run that gets the message: this one, or if it has ended, its parent or its follow-up. A message
  * that repeats a `key` is not sent again.
  */
 export async function sendMessage(core: Core, id: number, message: Said, actor: Actor): Promise<FlowRun> {
-  const sender = actor.kind === "person" ? actor.id : actor.name;
-  const key = message.key && hash("sha256", JSON.stringify([sender, message.key]), "base64url").slice(0, 16);
+  const key = recordedKey(actor, message.key);
   const mask = await maskOf(core, (await core.flowRuns.head(id)).projectId);
   const said = { ...message, text: mask.text(message.text), key };
   for (let to = id; ; ) {

@@ -6,9 +6,10 @@ import { linkBase } from "../link-base.ts";
 import { browserProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 export const accountRouter = router({
-  me: viewerProcedure
-    .meta(rest("GET", "/me", "Who the caller is."))
-    .query(async ({ ctx }) => ({ ...ctx.user, has_password: await hasPassword(ctx.app, ctx.user) })),
+  me: viewerProcedure.meta(rest("GET", "/me", "Who the caller is.")).query(async ({ ctx: { app, user } }) => {
+    const { createdAt } = await app.db.prisma.user.findUniqueOrThrow({ where: { id: user.id } });
+    return { ...user, has_password: await hasPassword(app, user), joined_at: createdAt.toISOString() };
+  }),
 
   setPassword: browserProcedure
     .input(z.strictObject({ password: passwordSchema }))

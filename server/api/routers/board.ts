@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { readAlike } from "../../flow-runs/alike.ts";
 import { countOpenLanes, readBacklog, readLane } from "../../flow-runs/list-flow-runs.ts";
 import { lanes } from "../../store/flow-run.ts";
 import { filterFields, id, limit } from "../fields.ts";
@@ -29,6 +30,22 @@ export const boardRouter = router({
     const request = forUser(ctx, input);
     return ctx.app.watchers.share(request, () => countOpenLanes(ctx.app, request));
   }),
+
+  /** Counts those that nobody else has claimed. With `list`, it also names them all. */
+  alike: viewerProcedure
+    .input(z.object({ filter, id, wait_id: id, list: z.boolean() }))
+    .query(async ({ ctx, input }) => {
+      const items = await readAlike(
+        ctx.app,
+        input.id,
+        input.wait_id,
+        forUser(ctx, input.filter),
+        ctx.user.id,
+      );
+      const free = items.filter(({ claimed_by }) => !claimed_by);
+      const same_flow = free.filter((card) => card.same_flow).length;
+      return { same_flow, other_flows: free.length - same_flow, items: input.list ? items : [] };
+    }),
 
   changes: viewerProcedure.subscription(({ ctx }) => ctx.app.watchers.watch(ctx.signal)),
 });

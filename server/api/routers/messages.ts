@@ -2,10 +2,11 @@ import { z } from "zod";
 import { findAttachments } from "../../attachments/attachments.ts";
 import { Refusal } from "../../errors.ts";
 import { pauseFlowRun } from "../../flow-runs/pause.ts";
+import { hasArrived } from "../../flow-runs/request-keys.ts";
 import { sendMessage, withdrawMessage } from "../../flow-runs/send-message.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
 import { attachmentIds, id } from "../fields.ts";
-import { memberProcedure, rest, router } from "../trpc.ts";
+import { memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 export const messagesRouter = router({
   send: memberProcedure
@@ -30,6 +31,10 @@ export const messagesRouter = router({
       const key = message.key || headers.get("idempotency-key") || undefined;
       return flowRunView(app, await sendMessage(app, id, { ...message, key, attachments }, actor));
     }),
+
+  arrived: viewerProcedure
+    .input(z.object({ id, key: z.string().min(1).max(200) }))
+    .query(({ ctx: { app, actor }, input }) => hasArrived(app, input.id, input.key, actor)),
 
   withdraw: memberProcedure
     .meta(rest("POST", "/flow-runs/{id}/withdraw", "Take back a message that has not gone to an agent yet."))

@@ -9,14 +9,23 @@ import type { ActionInput } from "../../engine/events.ts";
 import { Refusal } from "../../errors.ts";
 import { type ActionRequest, act, tryNow } from "../../flow-runs/act.ts";
 import { pastAnswers } from "../../flow-runs/past-answers.ts";
+import { recordedKey } from "../../flow-runs/request-keys.ts";
 import { readRounds } from "../../flow-runs/rounds.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
 import { attachmentIds, id } from "../fields.ts";
 import { type Context, memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 async function perform({ app, actor }: Context, flowRunId: number, request: ActionRequest) {
-  return flowRunView(app, await act(app, flowRunId, request, actor));
+  const keyed = "key" in request ? { ...request, key: recordedKey(actor, request.key) } : request;
+  return flowRunView(app, await act(app, flowRunId, keyed, actor));
 }
+
+const key = z
+  .string()
+  .max(200)
+  .describe("Lets the pages ask whether it arrived, if no reply comes.")
+  .optional();
+const unlessClaimed = z.boolean().describe("Refuse if someone else has claimed the card.").optional();
 
 const route = (name: string, summary?: string) =>
   rest("POST", `/flow-runs/{id}/${name.replace("_", "-")}`, summary);
@@ -33,6 +42,8 @@ function actionProcedure<Name extends ActionName>(name: Name) {
     id,
     wait_id: name === "stop" ? id.optional() : id,
     ...actionSchemas[name].shape,
+    ...(name === "answer" && { unless_claimed: unlessClaimed }),
+    key,
     ...(actions[name].takesFiles && { attachments: attachmentIds }),
   };
   return memberProcedure
@@ -54,8 +65,8 @@ export const waitsRouter = router({
 
   take: memberProcedure
     .meta(route("take", "Do what the waiting proposal names. `run_id` is the proposal's."))
-    .input(z.strictObject({ id, run_id: id }))
-    .mutation(({ ctx, input }) => perform(ctx, input.id, { type: "take", run_id: input.run_id })),
+    .input(z.strictObject({ id, run_id: id, key }))
+    .mutation(({ ctx, input: { id, ...input } }) => perform(ctx, id, { type: "take", ...input })),
 
   tryNow: memberProcedure
     .meta(

@@ -2,8 +2,7 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { trpc } from "@/app/client/api";
-import { signOut } from "@/app/client/me";
+import { meQuery, signOut } from "@/app/client/me";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { capitalize } from "@/app/ui/format";
@@ -15,7 +14,7 @@ import { PasswordDialog } from "./password-dialog";
 import { PhoneSignIn } from "./phone-sign-in";
 
 export default function AccountPage() {
-  const account = useQuery(trpc.account.me.queryOptions());
+  const account = useQuery(meQuery);
   const leave = useMutation({ mutationFn: signOut });
   const [choosingPassword, setChoosingPassword] = useState(false);
   return (

@@ -1,0 +1,28 @@
+import { hash } from "node:crypto";
+import { actionNames } from "../engine/actions.ts";
+import type { Actor } from "../engine/events.ts";
+import type { Core } from "../store/core.ts";
+import { followUpsOf } from "./follow-ups.ts";
+
+/** A sender's key for a request, as history records it. Two senders may choose the same one. */
+export function recordedKey(actor: Actor, key: string | undefined): string | undefined {
+  const sender = actor.kind === "person" ? actor.id : actor.name;
+  return key && hash("sha256", JSON.stringify([sender, key]), "base64url").slice(0, 16);
+}
+
+/** Whether the action or message with this key was carried out, for a sender who got no reply. */
+export async function hasArrived(core: Core, id: number, key: string, actor: Actor): Promise<boolean> {
+  const { prisma } = core.db;
+  const data = { contains: `"key":"${recordedKey(actor, key)}"` };
+  const type = { in: [...actionNames, "message", "started"] };
+  // A message to an ended flow run goes on to its parent or its follow-up.
+  for (let at: number | undefined = id; at !== undefined; ) {
+    if (await prisma.historyEvent.count({ where: { flowRunId: at, type, data } })) return true;
+    const row: { parentId: number | null } | null = await prisma.flowRun.findUnique({
+      where: { id: at },
+      select: { parentId: true },
+    });
+    at = row?.parentId ?? (await followUpsOf(core, [at])).get(at);
+  }
+  return false;
+}
