@@ -8,7 +8,7 @@ import { api, trpc } from "../client/api";
 import { useDraft } from "../client/draft";
 import { refresh } from "../client/live";
 import { ArgumentFields } from "../launcher/argument-fields";
-import { defaultTexts, readArguments, type Texts } from "../launcher/argument-texts";
+import { readArguments, type Texts } from "../launcher/argument-texts";
 import { openLauncher } from "../launcher/open-launcher";
 import { FlowChoice, useFlowChoice } from "../triggers/flow-choice";
 import { Button } from "../ui/button";
@@ -26,12 +26,11 @@ const tabs = [
 export function AddDialog({ onClose }: { onClose(): void }) {
   const [tab, setTab] = useState<"list" | "issues">("list");
   const [text, setText] = useDraft<string>("backlog");
-  const [typed, setTyped] = useState<Texts>({});
+  const [texts, setTexts] = useState<Texts>({});
   const choice = useFlowChoice(undefined, "ticket");
   const { project, flow } = choice;
   const main = flow && mainArgumentOf(flow);
   const declared = Object.fromEntries(Object.entries(flow?.args ?? {}).filter(([name]) => name !== main));
-  const texts = { ...defaultTexts(declared), ...typed };
   const { args, errors } = readArguments(declared, texts);
   const count = parseList(text ?? "").length;
 
@@ -96,7 +95,7 @@ export function AddDialog({ onClose }: { onClose(): void }) {
           {...choice}
           flows={choice.flows.filter((each) => each === flow || mainArgumentOf(each))}
         />
-        <ArgumentFields declared={declared} texts={texts} errors={errors} onChange={setTyped} />
+        <ArgumentFields declared={declared} texts={texts} errors={errors} onChange={setTexts} />
         {tab === "issues" && saving.data && saving.data.length > 0 && (
           <ul aria-label="Left out" className="flex flex-col gap-1 rounded-md bg-subtle p-2.5 text-xs">
             {saving.data.map(({ number, url, reason }) => (

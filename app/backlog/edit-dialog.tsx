@@ -7,7 +7,7 @@ import { nameOf } from "../cards/words";
 import { trpc } from "../client/api";
 import { refreshFlowRun } from "../client/flow-run";
 import { ArgumentFields } from "../launcher/argument-fields";
-import { readArguments, textsOf } from "../launcher/argument-texts";
+import { readArguments, textsBesideDefaults } from "../launcher/argument-texts";
 import { Field, Input } from "../ui/field";
 import { FormDialog } from "../ui/form-dialog";
 import { AfterField } from "./after-field";
@@ -25,7 +25,7 @@ export function EditDialog({ flowRun, onClose }: Props) {
 
 function EditForm({ flowRun, declared, onClose }: Props & { declared: Flow["args"] }) {
   const { id } = flowRun;
-  const [first] = useState({ ...flowRun, texts: textsOf(declared, flowRun.args) });
+  const [first] = useState({ ...flowRun, texts: textsBesideDefaults(declared, flowRun.args) });
   const [texts, setTexts] = useState(first.texts);
   const [after, setAfter] = useState(first.after);
   const { args, errors } = readArguments(declared, texts);

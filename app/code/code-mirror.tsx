@@ -7,6 +7,7 @@ import clsx from "clsx";
 import { type Ref, useEffectEvent, useImperativeHandle, useLayoutEffect, useRef } from "react";
 import type { Problem } from "@/server/flows/yaml/problem.ts";
 import { codeLook } from "./code-look";
+import { usualLineEnd, withLineEnds } from "./line-ends";
 import { type Checked, problemsIn } from "./problems";
 import { typingHelp } from "./typing-help";
 
@@ -34,11 +35,15 @@ const shows = ({ state }: EditorView, text: string) => state.doc.eq(state.toText
 export function CodeMirror({ text, checked, onChange, handle }: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
+  // It outlasts a moment in which the text is a single line.
+  const lineEnd = useRef("\n");
   const editable = onChange !== undefined;
   const firstText = useEffectEvent(() => text);
   const changed = useEffectEvent(({ docChanged, transactions, state }: ViewUpdate) => {
     const typed = docChanged && !transactions.some((each) => each.annotation(Transaction.remote));
-    if (typed) onChange?.(state.doc.toString());
+    if (!typed) return;
+    lineEnd.current = usualLineEnd(text) ?? lineEnd.current;
+    onChange?.(withLineEnds(state.doc.toString(), text, lineEnd.current));
   });
 
   useLayoutEffect(() => {

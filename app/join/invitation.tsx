@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type Role, roleSummaries } from "../(app)/settings/roles";
 import { postAuth } from "../client/post-auth";
+import { mayReplaceSignIn } from "../sign-in/confirm-replacing";
 import { CredentialsForm } from "../sign-in/credentials-form";
 import { Entrance } from "../sign-in/entrance";
 import { useLinkSecret } from "../sign-in/link-secret";
@@ -41,7 +42,9 @@ export function Invitation() {
           <CredentialsForm
             choosing
             action="Join"
-            send={(fields) => postAuth("join", { ...fields, secret })}
+            send={async (fields) =>
+              (await mayReplaceSignIn("Sign out and join")) && postAuth("join", { ...fields, secret })
+            }
             destination={() => "/"}
           />
         )}

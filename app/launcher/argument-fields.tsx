@@ -1,26 +1,43 @@
 import type { ChangeEvent } from "react";
 import type { Flow } from "@/server/flows/flow.ts";
+import { Button } from "../ui/button";
 import { Checkbox, Field, InlineError, Input, Textarea, verbatim } from "../ui/field";
-import { type Texts, textIn } from "./argument-texts";
+import { defaultTexts, type Texts, textIn } from "./argument-texts";
 
 type Props = { declared: Flow["args"]; texts: Texts; errors: Texts; onChange(texts: Texts): void };
 
-/** One field for each of a flow's arguments. `readArguments` turns the texts into values. */
+/**
+ * One field for each of a flow's arguments. A field that is not in `texts` shows its default.
+ * `readArguments` turns the texts into values.
+ */
 export function ArgumentFields({ declared, texts, errors, onChange }: Props) {
+  const defaults = defaultTexts(declared);
   const fields = Object.entries(declared).map(([name, { type, required, description, default: usual }]) => {
     const set = (text: string) => onChange({ ...texts, [name]: text });
-    const value = textIn(texts, name) ?? "";
+    const { [name]: _, ...others } = texts;
+    const [typed, byDefault] = [textIn(texts, name), textIn(defaults, name)];
+    const value = typed ?? byDefault ?? "";
+    const reset = typed !== undefined && byDefault !== undefined && (
+      <Button
+        variant="ghost"
+        className="absolute -top-1 right-0 text-xs! touch:-top-4"
+        onClick={() => onChange(others)}
+      >
+        Use the default<span className="sr-only"> of {name}</span>
+      </Button>
+    );
     if (type === "bool") {
       return (
-        <div key={name}>
+        <div key={name} className="relative *:[button]:top-0!">
           <Checkbox
             label={name}
-            className="font-medium"
+            className="mr-32 font-medium"
             checked={value === "true"}
             onChange={({ target }) => set(String(target.checked))}
           />
           {description && <p className="pl-6 text-xs text-muted">{description}</p>}
           <InlineError>{textIn(errors, name)}</InlineError>
+          {reset}
         </div>
       );
     }
@@ -32,17 +49,23 @@ export function ArgumentFields({ declared, texts, errors, onChange }: Props) {
         hint={description}
         error={textIn(errors, name)}
         required={required && usual === undefined}
+        className="relative"
       >
-        {type === "string" && <Textarea rows={required ? 3 : 1} {...control} />}
-        {type === "json" && <Textarea className="font-mono" placeholder="JSON" {...verbatim} {...control} />}
+        {type === "string" && (
+          <Textarea rows={required ? 3 : 1} placeholder={required ? byDefault : undefined} {...control} />
+        )}
+        {type === "json" && (
+          <Textarea className="font-mono" placeholder={byDefault ?? "JSON"} {...verbatim} {...control} />
+        )}
         {(type === "int" || type === "number") && (
           <Input
             className="max-w-40"
-            placeholder={type === "int" ? "A whole number" : "A number"}
+            placeholder={byDefault ?? (type === "int" ? "A whole number" : "A number")}
             autoComplete="off"
             {...control}
           />
         )}
+        {reset}
       </Field>
     );
   });

@@ -4,7 +4,7 @@ import type { Flow } from "@/server/flows/flow.ts";
 import { valueFromText } from "@/server/flows/flow-command.ts";
 import type { Json } from "@/server/flows/json.ts";
 
-/** A form's text for each argument. */
+/** A form's text for each argument that a person has set. The others follow the flow's file. */
 export type Texts = Record<string, string>;
 
 export function textIn(texts: Texts, name: string): string | undefined {
@@ -23,15 +23,21 @@ export function textsOf(declared: Flow["args"], values: Record<string, Json | un
 }
 
 export function defaultTexts(declared: Flow["args"]): Texts {
-  const defaults = Object.entries(declared).map(([name, { type, required, default: value }]) => [
-    name,
-    // A box that must be answered and is not ticked says no.
-    value === undefined && type === "bool" && required ? false : value,
-  ]);
+  const defaults = Object.entries(declared).map(([name, argument]) => [name, argument.default]);
   return textsOf(declared, Object.fromEntries(defaults));
 }
 
-/** The values that a form's texts stand for, and each field's problem. The name "" has those of the whole. */
+/** The texts of those values that differ from their defaults. */
+export function textsBesideDefaults(declared: Flow["args"], values: Record<string, Json | undefined>): Texts {
+  const defaults = defaultTexts(declared);
+  const texts = Object.entries(textsOf(declared, values));
+  return Object.fromEntries(texts.filter(([name, text]) => text !== textIn(defaults, name)));
+}
+
+/**
+ * The values that a form's texts stand for, without the defaults, and each field's problem.
+ * The name "" has the problems of the whole.
+ */
 export function readArguments(
   declared: Flow["args"],
   texts: Texts,
@@ -39,7 +45,9 @@ export function readArguments(
   const given = new Map<string, Json>();
   const errors = new Map<string, string>();
   for (const [name, { type, required, default: usual }] of Object.entries(declared)) {
-    const text = textIn(texts, name) ?? "";
+    // A box that looks off is false, whether or not it was ever ticked.
+    const text = textIn(texts, name) ?? (type === "bool" && usual === undefined ? "false" : undefined);
+    if (text === undefined) continue;
     // Emptying a text that has a default means no text, and not that default again.
     const emptied = type === "string" && !required && usual !== undefined;
     if (!text.trim() && !emptied) continue;
@@ -51,7 +59,8 @@ export function readArguments(
       errors.set(name, `${name}: ${messageOf(error)}`);
     }
   }
-  const { args, problems } = inspectArguments({ args: declared }, Object.fromEntries(given));
+  const args = Object.fromEntries(given);
+  const { problems } = inspectArguments({ args: declared }, args);
   for (const { name, message } of problems) if (!errors.has(name ?? "")) errors.set(name ?? "", message);
   return { args, errors: Object.fromEntries(errors) };
 }

@@ -12,7 +12,7 @@ import { useAgents } from "../first-run/use-agents";
 import { Field, Select, Textarea } from "../ui/field";
 import { DialogForm } from "../ui/form-dialog";
 import { ArgumentFields } from "./argument-fields";
-import { defaultTexts, readArguments, type Texts, textsOf } from "./argument-texts";
+import { readArguments, type Texts, textsBesideDefaults } from "./argument-texts";
 import { BaseField } from "./base-field";
 import { describeErrors } from "./describe-errors";
 import type { Launch } from "./open-launcher";
@@ -26,7 +26,7 @@ type Props = { project: Project; flow: ListedFlow; values: Launch["args"]; onClo
 export function LaunchForm({ project, flow, values, onClose }: Props) {
   const ref = useRef<HTMLFormElement>(null);
   const [draft, setDraft] = useDraft<Texts>(`launch:${flow.name}`);
-  const [typed, setTyped] = useState(values ? textsOf(flow.args, values) : draft);
+  const [typed, setTyped] = useState(values ? textsBesideDefaults(flow.args, values) : draft);
   const [tries, setTries] = useState(0);
   const [base, setBase] = useState({ projectId: project.id, name: "" });
   const baseName = base.projectId === project.id ? base.name : "";
@@ -42,7 +42,7 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
   const lacksAgent =
     useAgents().noneReady && !project.demo && file?.definition?.steps.some(({ kind }) => kind === "prompt");
   const hasAgent = file?.definition && mayHaveAgent(file.definition);
-  const texts = { ...defaultTexts(flow.args), ...typed };
+  const texts = typed ?? {};
   const { args, errors } = readArguments(flow.args, texts);
   const fields = {
     texts,

@@ -51,13 +51,13 @@ export function Shell({ children }: { children: ReactNode }) {
 
   return (
     <div className="flex h-dvh flex-col">
-      <header className="flex h-12 shrink-0 items-center gap-1 border-b px-2 md:px-4">
+      <header className="flex min-h-12 shrink-0 flex-wrap items-center gap-x-1 border-b px-2 md:px-4">
         <span className="mr-3 flex items-center gap-2 font-semibold tracking-tight max-md:hidden">
           {/* biome-ignore lint/performance/noImgElement: a small SVG gains nothing from next/image */}
           <img src="/icons/icon.svg" alt="" className="size-5" />
           Needs You
         </span>
-        <nav aria-label="Main" className="mr-auto flex md:gap-0.5">
+        <nav aria-label="Main" className="mr-auto flex flex-wrap md:gap-0.5">
           <NavLink href={path === "/" ? "/" : board} current={path === "/"}>
             Board
             {path !== "/" && waiting ? <Badge tone="accent">{waiting.toLocaleString("en-US")}</Badge> : null}

@@ -8,6 +8,7 @@ type Props = {
   /** The name and password are being chosen, not recalled. */
   choosing?: boolean;
   action: string;
+  /** Returns false if the person chose not to go on. */
   send(fields: object): Promise<unknown>;
   /** Where to go once signed in. */
   destination(): string;
@@ -17,7 +18,7 @@ export function CredentialsForm({ choosing, action, send, destination }: Props) 
   const submit = useMutation({
     mutationFn: send,
     // A full load, so that nothing read before the sign-in is kept.
-    onSuccess: () => location.replace(destination()),
+    onSuccess: (sent) => sent !== false && location.replace(destination()),
     meta: { inlineError: true },
   });
   return (
@@ -40,7 +41,12 @@ export function CredentialsForm({ choosing, action, send, destination }: Props) 
         />
       </Field>
       <InlineError>{submit.error?.message}</InlineError>
-      <Button type="submit" variant="primary" className="min-h-8" busy={submit.isPending || submit.isSuccess}>
+      <Button
+        type="submit"
+        variant="primary"
+        className="min-h-8"
+        busy={submit.isPending || Boolean(submit.data)}
+      >
         {action}
       </Button>
     </form>

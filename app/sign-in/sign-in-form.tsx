@@ -4,6 +4,7 @@ import { useSearchParams } from "next/navigation";
 import { useEffect } from "react";
 import { postAuth } from "../client/post-auth";
 import { Loading } from "../ui/query-state";
+import { mayReplaceSignIn } from "./confirm-replacing";
 import { CredentialsForm } from "./credentials-form";
 import { useLinkSecret } from "./link-secret";
 
@@ -21,7 +22,10 @@ export function SignInForm() {
   const secret = useLinkSecret();
   const isLink = secret?.length === SECRET_LENGTH;
   useEffect(() => {
-    if (isLink) location.replace(`/api/auth/link/${secret}`);
+    if (!isLink) return;
+    void mayReplaceSignIn("Use the link").then((yes) =>
+      location.replace(yes ? `/api/auth/link/${secret}` : "/"),
+    );
   }, [isLink, secret]);
 
   if (isLink) return <Loading />;

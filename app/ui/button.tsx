@@ -27,16 +27,34 @@ export function buttonClass({ variant = "secondary", square }: Look = {}): strin
   );
 }
 
-export type ButtonProps = ComponentProps<"button"> & Look & { busy?: boolean };
+export type ButtonProps = ComponentProps<"button"> &
+  Look & {
+    /** Give it, true or false, to each button that sends something. A double click or a held key then counts once. */
+    busy?: boolean;
+  };
 
-export function Button({ variant, square, busy, className, children, onClick, ...rest }: ButtonProps) {
+export function Button({
+  variant,
+  square,
+  busy,
+  className,
+  children,
+  onClick,
+  onKeyDown,
+  ...rest
+}: ButtonProps) {
+  const sends = busy !== undefined;
   return (
     <button
       type="button"
       className={clsx(buttonClass({ variant, square }), className)}
       // Not `disabled`, which would drop the keyboard's focus.
       aria-disabled={busy || undefined}
-      onClick={busy ? (event) => event.preventDefault() : onClick}
+      // The reply to a first click can come before the second.
+      onClick={(event) => (busy || (sends && event.detail > 1) ? event.preventDefault() : onClick?.(event))}
+      onKeyDown={(event) =>
+        sends && event.repeat && event.key === "Enter" ? event.preventDefault() : onKeyDown?.(event)
+      }
       {...rest}
     >
       {busy && <LoaderCircle className="motion-safe:animate-spin" />}

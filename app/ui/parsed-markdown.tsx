@@ -33,6 +33,12 @@ const components: Components = {
   ...Object.fromEntries(["h1", "h2", "h3", "h4", "h5", "h6"].map((tag) => [tag, Heading])),
   a: Link,
   code: Code,
+  table: ({ children }) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <div tabIndex={0} className="overflow-x-auto contain-inline-size">
+      <table>{children}</table>
+    </div>
+  ),
   p: ({ children }) => <p className="whitespace-pre-line">{children}</p>,
   img: ({ alt }) => <span className="text-muted">[image{alt && `: ${alt}`}]</span>,
   input: ({ checked }) => (checked ? "☑" : "☐"),

@@ -1,8 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Inputs, type Outputs, queryClient, trpc } from "@/app/client/api";
+import { reread, withEdits } from "@/app/client/edits";
 import { ArgumentFields } from "@/app/launcher/argument-fields";
-import { defaultTexts, readArguments, type Texts, textsOf } from "@/app/launcher/argument-texts";
+import { readArguments, type Texts, textsOf } from "@/app/launcher/argument-texts";
 import { Checkbox } from "@/app/ui/field";
 import { FlowChoice, useFlowChoice } from "../../triggers/flow-choice";
 import { TriggerDialog } from "../../triggers/trigger-dialog";
@@ -11,6 +12,18 @@ import { TimingFields } from "./timing";
 export type Schedule = Outputs["schedules"]["list"]["items"][number];
 
 export const refreshSchedules = () => queryClient.invalidateQueries(trpc.schedules.list.queryFilter());
+
+type Fields = Inputs["schedules"]["create"];
+
+function fieldsOf({ name, cron, time_zone, project_id, flow, args, overlap }: Schedule): Fields {
+  return { name, cron, time_zone, project: project_id, flow, args, overlap };
+}
+
+async function update(saved: Schedule, edited: Fields) {
+  const latest = await reread(api.schedules.list.query({}), saved);
+  const fields = withEdits(fieldsOf(saved), edited, fieldsOf(latest));
+  return api.schedules.update.mutate({ ...fields, id: saved.id });
+}
 
 export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose(): void }) {
   const choice = useFlowChoice(saved);
@@ -22,19 +35,15 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
   const [typed, setTyped] = useState<{ flow?: string; texts?: Texts }>({});
   const [tried, setTried] = useState(false);
   const saving = useMutation({
-    mutationFn: (fields: Inputs["schedules"]["create"]) =>
-      saved ? api.schedules.update.mutate({ ...fields, id: saved.id }) : api.schedules.create.mutate(fields),
+    mutationFn: (fields: Fields) => (saved ? update(saved, fields) : api.schedules.create.mutate(fields)),
     onSuccess: () => refreshSchedules().then(onClose),
     meta: { inlineError: true },
   });
 
   const flow = choice.flow?.name;
   const declared = choice.flow?.args ?? {};
-  const texts = {
-    ...defaultTexts(declared),
-    ...(saved && saved.flow === flow && textsOf(declared, saved.args)),
-    ...(typed.flow === flow && typed.texts),
-  };
+  const savedTexts = saved && saved.flow === flow ? textsOf(declared, saved.args) : {};
+  const texts = (typed.flow === flow && typed.texts) || savedTexts;
   const { args, errors } = readArguments(declared, texts);
 
   function save(name: string) {

@@ -29,8 +29,11 @@ export function DialogPopup({ title, description, onClose, wide, bare, once, chi
 
   function dismiss(_open: boolean, details: Dialog.Root.ChangeEventDetails) {
     const { reason, event } = details;
-    // Esc may have been meant for something open inside the dialog.
-    const stays = reason === "escape-key" ? event.defaultPrevented : once || typedInForm.current;
+    // Esc may have been meant for something open inside, and a press may be the rest of the double click that opened it.
+    const stays =
+      reason === "escape-key"
+        ? event.defaultPrevented
+        : once || typedInForm.current || (event as UIEvent).detail > 1;
     details.cancel();
     if (!stays) onClose();
   }

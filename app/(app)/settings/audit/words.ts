@@ -6,19 +6,27 @@ import { own } from "@/server/engine/state.ts";
 const hiddenFields = new Set(["wait_id", "run_id", "id", "cause", "message_id"]);
 
 function describeValue(key: string, value: unknown): string {
+  if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value !== "object" || value === null) return String(value);
   if (key === "rules") return describeRules(value as Rule[]);
-  return "name" in value ? String(value.name) : JSON.stringify(value);
+  if (Array.isArray(value)) return value.map((item) => describeValue("", item)).join(", ") || "none";
+  if ("name" in value) return String(value.name);
+  return `(${describeFields(value).join(", ") || "none"})`;
 }
 
-/** The detail of an action on a flow run is JSON: the flow's name, and the action's fields. */
-export function describeDetail(detail: string): string {
-  const { flow, ...fields }: Record<string, unknown> = JSON.parse(detail);
-  const shown = Object.entries(fields).filter(([key, value]) => value !== null && !hiddenFields.has(key));
-  return [
-    flow,
-    ...shown.map(([key, value]) => `${key.replaceAll("_", " ")}: ${describeValue(key, value)}`),
-  ].join(" · ");
+function describeFields(fields: object): string[] {
+  return Object.entries(fields)
+    .filter(([key, value]) => value !== null && !hiddenFields.has(key))
+    .map(([key, value]) => `${key.replaceAll("_", " ")}: ${describeValue(key, value)}`);
+}
+
+type Entry = { action: string; flow_run_id: number | null; detail: string };
+
+/** The detail of an action on a flow run or a worker is JSON: what was acted on, and the action's fields. */
+export function describeDetail({ action, flow_run_id, detail }: Entry): string {
+  if (flow_run_id === null && !["worker_changed", "worker_labels_required"].includes(action)) return detail;
+  const { flow, worker, ...fields }: Record<string, unknown> = JSON.parse(detail);
+  return [flow ?? worker ?? [], describeFields(fields)].flat().join(" · ");
 }
 
 const otherActions = {

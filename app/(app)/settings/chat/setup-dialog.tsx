@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { trpc } from "@/app/client/api";
+import { changedFields } from "@/app/client/edits";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { CopyButton } from "@/app/ui/copy-button";
@@ -14,7 +15,8 @@ import { guides } from "./guides";
 export function SetupDialog({ service, onClose }: { service: ChatService; onClose(): void }) {
   const { name, label, values: saved, callback_url } = service;
   const { before, fields, manifest } = guides[name];
-  const [values, setValues] = useState({ ...saved } as Record<string, string>);
+  const [opened] = useState({ ...saved } as Record<string, string>);
+  const [values, setValues] = useState(opened);
   const save = useMutation(
     trpc.chat.save.mutationOptions({
       async onSuccess({ secret_url }) {
@@ -63,7 +65,9 @@ export function SetupDialog({ service, onClose }: { service: ChatService; onClos
       <DialogForm
         action="Save"
         saving={save}
-        onSubmit={() => save.mutate({ service: name, values })}
+        onSubmit={() =>
+          save.mutate({ service: name, values: changedFields(opened, values) as typeof values })
+        }
         onClose={onClose}
         also={
           saved && (

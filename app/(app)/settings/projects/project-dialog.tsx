@@ -1,5 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
+import { type ComponentProps, useState } from "react";
 import { api, queryClient, trpc } from "@/app/client/api";
+import { changedFields, reread, withEdits } from "@/app/client/edits";
 import { type Project, rememberProject } from "@/app/client/projects";
 import { Checkbox, Field, Input, Textarea, verbatim } from "@/app/ui/field";
 import { type FieldText, FormDialog } from "@/app/ui/form-dialog";
@@ -20,26 +22,67 @@ const budgetParts = [
   { part: "minutes", label: "Minutes", min: 0.01, step: "any" },
 ] as const;
 
-export function ProjectDialog({ project, onClose }: { project?: Project; onClose(): void }) {
+function fieldsIn(field: FieldText) {
+  const limits = budgetParts.filter(({ part }) => field(part)).map(({ part }) => [part, Number(field(part))]);
+  return {
+    name: field("label"),
+    at_once: field("at_once") ? Number(field("at_once")) : null,
+    setup: field("setup"),
+    setup_every_time: Boolean(field("every_time")),
+    preview: field("preview"),
+    early_drafts: Boolean(field("drafts")),
+    budget: Object.fromEntries(limits) as NonNullable<Project["budget"]>,
+    access: accessIn(field),
+  };
+}
+
+type Fields = ReturnType<typeof fieldsIn>;
+
+function fieldsOf(project: Project): Fields {
+  const { name, at_once, setup, setup_every_time, preview, early_drafts, budget, access } = project;
+  // A form gives its line ends as LF.
+  const texts = {
+    setup: setup?.replaceAll("\r\n", "\n") ?? "",
+    preview: preview?.replaceAll("\r\n", "\n") ?? "",
+  };
+  return { name, at_once, setup_every_time, early_drafts, budget: budget ?? {}, access, ...texts };
+}
+
+/** A folder that is added again keeps what it had, unless something new is typed. */
+async function add(field: FieldText) {
+  const typed = changedFields(
+    fieldsIn(() => ""),
+    fieldsIn(field),
+  );
+  rememberProject((await api.projects.add.mutate({ path: field("path"), ...typed })).id);
+}
+
+async function change(project: Project, field: FieldText) {
+  const latest = fieldsOf(await reread(api.projects.list.query({}), project));
+  const fields = withEdits(fieldsOf(project), fieldsIn(field), latest);
+  // Saving a budget, even the same one, ends today's raise.
+  const budget = field("end_raise") ? { budget: fields.budget } : {};
+  await api.projects.change.mutate({ id: project.id, ...changedFields(latest, fields), ...budget });
+}
+
+function CommandField({
+  label,
+  hint,
+  ...control
+}: { label: string; hint: string } & ComponentProps<"textarea">) {
+  return (
+    <Field label={label} hint={hint}>
+      <Textarea rows={1} className="font-mono" {...verbatim} {...control} />
+    </Field>
+  );
+}
+
+export function ProjectDialog({ project: shown, onClose }: { project?: Project; onClose(): void }) {
+  const [project] = useState(shown);
   const raised = project && raisedBudget(project);
+  const [endRaise, setEndRaise] = useState(false);
   async function save(field: FieldText) {
-    const limits = budgetParts
-      .filter(({ part }) => field(part))
-      .map(({ part }) => [part, Number(field(part))]);
-    const access = accessIn(field);
-    const fields = {
-      name: field("label") || undefined,
-      at_once: field("at_once") ? Number(field("at_once")) : project && null,
-      // A folder that is added again keeps what it had, unless something new is typed.
-      setup: project || field("setup") ? field("setup") : undefined,
-      setup_every_time: project || field("every_time") ? Boolean(field("every_time")) : undefined,
-      preview: project || field("preview") ? field("preview") : undefined,
-      early_drafts: project || field("drafts") ? Boolean(field("drafts")) : undefined,
-      budget: project || limits.length > 0 ? Object.fromEntries(limits) : undefined,
-      access: project || Object.values(access).flat().length > 0 ? access : undefined,
-    };
-    if (project) await api.projects.change.mutate({ id: project.id, ...fields });
-    else rememberProject((await api.projects.add.mutate({ path: field("path"), ...fields })).id);
+    await (project ? change(project, field) : add(field));
     await refreshProjects();
   }
   const saving = useMutation({ mutationFn: save, onSuccess: onClose, meta: { inlineError: true } });
@@ -71,42 +114,30 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
           defaultValue={project?.name}
         />
       </Field>
-      <Field
+      <CommandField
+        name="setup"
         label="Set-up command"
         hint="Runs once in each new worktree, usually ahead of time, so that a flow run starts at once."
-      >
-        <Textarea
-          name="setup"
-          rows={1}
-          placeholder="npm ci"
-          defaultValue={project?.setup ?? ""}
-          className="font-mono"
-          {...verbatim}
-        />
-      </Field>
+        placeholder="npm ci"
+        defaultValue={project?.setup ?? ""}
+      />
       <Checkbox
         name="every_time"
         label="Run it when each flow run starts, never ahead of time"
         defaultChecked={project?.setup_every_time}
       />
-      <Field
+      <CommandField
+        name="preview"
         label="Preview command"
         hint="Serves a flow run’s work in the sandbox, when someone presses Preview."
-      >
-        <Textarea
-          name="preview"
-          rows={1}
-          placeholder="npm run dev"
-          defaultValue={project?.preview ?? ""}
-          className="font-mono"
-          {...verbatim}
-        />
-      </Field>
+        placeholder="npm run dev"
+        defaultValue={project?.preview ?? ""}
+      />
       <fieldset className="min-w-0">
         <legend className="font-medium">Daily budget</legend>
         <p className="mb-2 text-xs text-muted">
           For all its flow runs together, until the server’s midnight. When any part is spent, they wait for a
-          person.{raised && ` Today it was raised to ${raised} on a card. Saving replaces that raise.`}
+          person.
         </p>
         <div className="grid grid-cols-3 gap-2">
           {budgetParts.map(({ part, label, ...range }) => (
@@ -117,11 +148,21 @@ export function ProjectDialog({ project, onClose }: { project?: Project; onClose
                 inputMode="decimal"
                 placeholder="No limit"
                 defaultValue={project?.budget?.[part]}
+                onInput={() => setEndRaise(true)}
                 {...range}
               />
             </Field>
           ))}
         </div>
+        {raised && (
+          <Checkbox
+            name="end_raise"
+            label={`End today’s raise to ${raised}, which was made on a card. A new budget always ends it.`}
+            className="mt-2"
+            checked={endRaise}
+            onChange={({ target }) => setEndRaise(target.checked)}
+          />
+        )}
       </fieldset>
       <Field
         label="At once"

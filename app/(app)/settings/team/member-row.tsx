@@ -12,7 +12,7 @@ import { Select } from "@/app/ui/field";
 import { capitalize } from "@/app/ui/format";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { Row } from "../../../ui/rows";
-import { memberRoles, type Role, roleOptions } from "../roles";
+import { memberRoles, type Role, roleOptions, roleSummaries } from "../roles";
 import { LoopbackWarning, SecretDialog } from "../secret-dialog";
 import { refreshTeam } from "./refresh-team";
 
@@ -51,12 +51,15 @@ function RoleSelect({ member: { id, name, role }, isMe }: Props & { isMe: boolea
   const change = useMutation(trpc.team.changeRole.mutationOptions({ onSettled: refreshTeam }));
 
   async function pick(picked: Role) {
-    const question = {
-      title: "Give up your admin role?",
-      description: "Only another admin can give it back.",
-      action: `Become a ${picked}`,
-    };
-    if (!isMe || (await confirm(question))) change.mutate({ id, role: picked });
+    const asRole = `${picked === "admin" ? "an" : "a"} ${picked}`;
+    const question = isMe
+      ? {
+          title: "Give up your admin role?",
+          description: "Only another admin can give it back.",
+          action: `Become ${asRole}`,
+        }
+      : { title: `Make ${name} ${asRole}?`, description: roleSummaries[picked], action: `Make ${asRole}` };
+    if (await confirm(question)) change.mutate({ id, role: picked });
   }
 
   return (

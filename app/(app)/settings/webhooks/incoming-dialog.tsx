@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Inputs, queryClient, trpc } from "@/app/client/api";
+import { reread, withEdits } from "@/app/client/edits";
 import { textIn } from "@/app/launcher/argument-texts";
 import { Field, Input, Select, Textarea, verbatim } from "@/app/ui/field";
 import { FlowChoice, useFlowChoice } from "../../../triggers/flow-choice";
@@ -13,6 +14,18 @@ type Props = { saved?: Incoming; onCreated(webhook: Incoming & { secret: string 
 
 const code = { className: "font-mono", ...verbatim };
 
+type Fields = Omit<Inputs["incomingWebhooks"]["update"], "id">;
+
+function fieldsOf({ name, project_id, flow, args, condition }: Incoming): Fields {
+  return { name, project: project_id, flow, args, condition: condition ?? "" };
+}
+
+async function update(saved: Incoming, edited: Fields) {
+  const latest = await reread(api.incomingWebhooks.list.query({}), saved);
+  const fields = withEdits(fieldsOf(saved), edited, fieldsOf(latest));
+  return api.incomingWebhooks.update.mutate({ ...fields, id: saved.id });
+}
+
 export function IncomingDialog({ saved, onCreated, onClose }: Props) {
   const choice = useFlowChoice(saved);
   const [scheme, setScheme] = useState(saved?.scheme ?? "github");
@@ -20,8 +33,8 @@ export function IncomingDialog({ saved, onCreated, onClose }: Props) {
   const [templates, setTemplates] = useState(saved?.args ?? {});
   const [condition, setCondition] = useState(saved?.condition ?? "");
   const saving = useMutation({
-    async mutationFn(fields: Omit<Inputs["incomingWebhooks"]["update"], "id">) {
-      if (saved) return api.incomingWebhooks.update.mutate({ ...fields, id: saved.id });
+    async mutationFn(fields: Fields) {
+      if (saved) return update(saved, fields);
       const chosen = (scheme === "standard" && secret) || undefined;
       onCreated(await api.incomingWebhooks.create.mutate({ ...fields, scheme, secret: chosen }));
     },

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Outputs, queryClient, trpc } from "@/app/client/api";
+import { reread, withEdits } from "@/app/client/edits";
 import { Checkbox, Field, Input } from "@/app/ui/field";
 import { type EventType, eventTypes, usualEvents } from "@/server/channels/webhooks/event-types.ts";
 import { TriggerDialog } from "../../../triggers/trigger-dialog";
@@ -18,12 +19,24 @@ const eventLabels: Record<EventType, string> = {
 
 type Props = { saved?: Outgoing; onCreated(webhook: { secret: string }): void; onClose(): void };
 
+const fieldsOf = ({ name, url, events }: Pick<Outgoing, "name" | "url" | "events">) => ({
+  name,
+  url,
+  events,
+});
+
+async function update(saved: Outgoing, edited: ReturnType<typeof fieldsOf>) {
+  const latest = await reread(api.outgoingWebhooks.list.query({}), saved);
+  const fields = withEdits(fieldsOf(saved), edited, fieldsOf(latest));
+  await api.outgoingWebhooks.update.mutate({ ...fields, id: saved.id });
+}
+
 export function OutgoingDialog({ saved, onCreated, onClose }: Props) {
   const [url, setUrl] = useState(saved?.url ?? "");
   const [events, setEvents] = useState(saved?.events ?? usualEvents);
   const saving = useMutation({
     async mutationFn(name: string) {
-      if (saved) await api.outgoingWebhooks.update.mutate({ id: saved.id, name, url, events });
+      if (saved) await update(saved, { name, url, events });
       else onCreated(await api.outgoingWebhooks.create.mutate({ name, url, events }));
       onClose();
     },

@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { trpc } from "@/app/client/api";
+import { withEdits } from "@/app/client/edits";
 import { useMe } from "@/app/client/me";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
@@ -16,13 +17,13 @@ export function ProjectRow({
   project: Workers["projects"][number];
 }) {
   const { isAdmin } = useMe();
-  const [editing, setEditing] = useState(false);
+  const [editing, setEditing] = useState<string[] | null>(null);
   const change = useMutation(
     trpc.workers.requireLabels.mutationOptions({ onSuccess: showWorkers, meta: { inlineError: true } }),
   );
   function close() {
     change.reset();
-    setEditing(false);
+    setEditing(null);
   }
   return (
     <Row
@@ -43,7 +44,7 @@ export function ProjectRow({
       }
     >
       {isAdmin && (
-        <Button aria-label={`Labels of ${name}`} onClick={() => setEditing(true)}>
+        <Button aria-label={`Labels of ${name}`} onClick={() => setEditing(labels)}>
           Labels
         </Button>
       )}
@@ -51,9 +52,13 @@ export function ProjectRow({
         <LabelsDialog
           title={`Labels of ${name}`}
           hint="Only a worker with all of these takes its new flow runs."
-          labels={labels}
+          labels={editing}
           saving={change}
-          onSave={(labels) => change.mutate({ id, labels }, { onSuccess: close })}
+          onSave={(typed) =>
+            change.mutate(withEdits({ id, labels: editing }, { id, labels: typed }, { id, labels }), {
+              onSuccess: close,
+            })
+          }
           onClose={close}
         />
       )}

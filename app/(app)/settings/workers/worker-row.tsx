@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { trpc } from "@/app/client/api";
+import { changedFields } from "@/app/client/edits";
 import { useMe } from "@/app/client/me";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
@@ -84,6 +85,7 @@ function Controls({ worker }: Props) {
 }
 
 function EditDialog({ worker: { id, name, labels, concurrency }, onClose }: Props & { onClose(): void }) {
+  const [opened] = useState({ labels, concurrency });
   const [limit, setLimit] = useState(String(concurrency ?? ""));
   const change = useMutation(
     trpc.workers.change.mutationOptions({ onSuccess: showWorkers, meta: { inlineError: true } }),
@@ -94,9 +96,10 @@ function EditDialog({ worker: { id, name, labels, concurrency }, onClose }: Prop
       hint="What this machine has that some projects need."
       labels={labels}
       saving={change}
-      onSave={(labels) =>
-        change.mutate({ id, labels, concurrency: limit ? Number(limit) : null }, { onSuccess: onClose })
-      }
+      onSave={(labels) => {
+        const changed = changedFields(opened, { labels, concurrency: limit ? Number(limit) : null });
+        change.mutate({ id, ...changed }, { onSuccess: onClose });
+      }}
       onClose={onClose}
     >
       <Field label="Slots" hint="Agent and command runs at once. Leave it empty to follow its config.yaml.">
