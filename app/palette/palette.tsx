@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { useRouter } from "next/navigation";
+import { fold } from "@/server/text/fold.ts";
 import { oneLine } from "@/server/text/shorten.ts";
 import { settingsGroups } from "../(app)/settings/navigation";
 import { SEARCH_LENGTH } from "../board/filter";
@@ -35,10 +36,10 @@ export function Palette({ line, onType, onClose, onShowKeys }: Props) {
     run();
   };
   const go = (href: string) => closing(() => router.push(href));
-  const words = search.toLowerCase().split(/\s+/);
+  const words = fold(search).split(/\s+/);
   const matching = (choices: Choice[]) =>
     choices.filter(({ label, about }) =>
-      words.every((word) => `${label} ${about ?? ""}`.toLowerCase().includes(word)),
+      words.every((word) => fold(`${label} ${about ?? ""}`).includes(word)),
     );
 
   const starts: Choice[] = [

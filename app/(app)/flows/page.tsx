@@ -13,6 +13,7 @@ import { Button, buttonClass } from "@/app/ui/button";
 import { Input, Select } from "@/app/ui/field";
 import { PageHeader } from "@/app/ui/page-header";
 import { Empty, QueryState } from "@/app/ui/query-state";
+import { fold } from "@/server/text/fold.ts";
 import { Rows } from "../../ui/rows";
 import { flowHref, type Scope, useChosenProject } from "./flow-file";
 import { NoProject } from "./named-flow";
@@ -72,7 +73,7 @@ export default function FlowsPage() {
                   />
                 )}
               </div>
-              <Catalog project={project.id} search={search.trim().toLowerCase()} />
+              <Catalog project={project.id} search={fold(search.trim())} />
             </>
           ) : (
             <NoProject />
@@ -85,8 +86,7 @@ export default function FlowsPage() {
 
 function Catalog({ project, search }: { project: number; search: string }) {
   const files = useQuery(trpc.flows.files.queryOptions({ project }));
-  const matches = ({ name, description }: File) =>
-    `${name} ${description ?? ""}`.toLowerCase().includes(search);
+  const matches = ({ name, description }: File) => fold(`${name} ${description ?? ""}`).includes(search);
   return (
     <QueryState
       query={{ ...files, data: files.data?.items.filter(matches) }}
