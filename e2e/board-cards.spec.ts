@@ -173,7 +173,7 @@ test("the Orchestrator's waits, a child's question and a usage limit each say wh
   });
   const [lost, over] = [await server.start("lost"), await server.start("over")];
   const [parent, limited] = [await server.start("parent"), await server.start("limited")];
-  await expect(cardOf(page, lost)).toContainText(/Unknown step.*"deploy", which is no step/);
+  await expect(cardOf(page, lost)).toContainText(/Unknown step.*"deploy", which is not a step/);
   await expect(cardOf(page, over)).toContainText(/Stop proposed.*All is done/);
   await expect(page.getByRole("link", { name: `Part of #${parent}` })).toBeVisible();
   await expect(cardOf(page, parent)).toContainText("1 started · 0 done · 1 needs you");

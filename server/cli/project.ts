@@ -36,15 +36,15 @@ export function define(command: Command): void {
     each
       .option("--name <name>", "what to call it (default: the folder's name)")
       .option("--setup <command>", 'a shell command that prepares each new worktree; "" for none')
-      .option("--setup-every-time", "run that command when each flow run starts, and never ahead of time")
-      .option("--no-setup-every-time", "let it run ahead of time, as it does by default")
+      .option("--setup-every-time", "run the set-up command when each flow run starts, never ahead of time")
+      .option("--no-setup-every-time", "run the set-up command ahead of time (the default)")
       .option(
         "--preview <command>",
         'a shell command that serves the work, such as "npm run dev"; "" for none',
       )
       .option("--at-once <n>", "how many of its flow runs may work at once; 0 for no limit", Number)
       .option("--early-drafts", "let `ticket` open a draft pull request before it asks")
-      .option("--no-early-drafts", "publish nothing before that card, as by default")
+      .option("--no-early-drafts", "publish nothing before a person approves (the default)")
       .option("--usd <n>", "the daily budget in dollars", Number)
       .option("--tokens <n>", "the daily budget in tokens", Number)
       .option("--minutes <n>", "the daily budget in minutes of work", Number)
@@ -53,9 +53,13 @@ export function define(command: Command): void {
         'a host that steps may connect to; repeat it for more, or "" for none',
         collect,
       )
-      .option("--read <path>", "a path that steps may read; the same", collect)
-      .option("--write <path>", "a path that steps may change; the same", collect)
-      .option("--env <name>", "a variable to pass on although it looks like a credential; the same", collect);
+      .option("--read <path>", "a path that steps may read; repeat it for more", collect)
+      .option("--write <path>", "a path that steps may change; repeat it for more", collect)
+      .option(
+        "--env <name>",
+        "a variable to pass to steps even if it looks like a credential; repeat it for more",
+        collect,
+      );
 
   withFields(subcommand("add", "add a folder as a project"))
     .argument("<folder>", "the folder", parseFolder)
@@ -68,9 +72,7 @@ export function define(command: Command): void {
       );
     });
 
-  withFields(
-    subcommand("set", "change a project; a budget, or a list of grants, replaces the whole of the last"),
-  )
+  withFields(subcommand("set", "change a project; a new budget or list of grants replaces the old one"))
     .argument("<project>", "its name or id")
     .option("--no-budget", "remove the daily budget")
     .action(async (name: string, options: Options) => {

@@ -8,7 +8,7 @@ import { type ProjectOptions, projectSubcommand, withProject } from "./project-s
 import { note, print, printJson, table } from "./terminal.ts";
 
 export function define(command: Command): void {
-  projectSubcommand(command, "list", "list what a project allows always").action(
+  projectSubcommand(command, "list", 'list a project\'s "Allow always" rules').action(
     async (project: string, options: ProjectOptions) => {
       const items = await withProject(project, options, listRules);
       const rows = items.map((rule) => [

@@ -19,9 +19,9 @@ export function define(command: Command): void {
   command
     .option("--project <dir>", "the folder that flows work in (default: the current one)", parseFolder)
     .addOption(dataOption())
-    .option("--port <n>", "the port; 0 takes any free one", parsePort, 4747)
+    .option("--port <n>", "the port to listen on; 0 picks a free one", parsePort, 4747)
     .option("--host <address>", "the address to listen on", parseHost, "127.0.0.1")
-    .option("--no-runner", "leave queued runs to POST /api/worker")
+    .option("--no-runner", "run flows only when POST /api/worker is called")
     .action((options: Options) => serve(options, builtPages()));
 }
 

@@ -9,7 +9,7 @@ import { dataOption, withStore } from "./data-option.ts";
 export function define(command: Command): void {
   command
     .command("create")
-    .description("print a new API token of owner's")
+    .description("create an API token for owner, and print it")
     .addOption(dataOption())
     .addOption(
       new Option("--role <role>", "what the token may do").choices(tokenRoleSchema.options).default("admin"),

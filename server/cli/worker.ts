@@ -18,7 +18,7 @@ export function define(command: Command): void {
     .option("--labels <list>", "labels, with commas between them", (text) =>
       parse(workerLabels, text.split(/[\s,]+/).filter(Boolean)),
     )
-    .option("--concurrency <n>", "agent and command runs at once", (text) =>
+    .option("--concurrency <n>", "how many agents and commands may run at once", (text) =>
       parse(workerConcurrency, Number(text)),
     )
     .action(work);

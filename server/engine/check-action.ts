@@ -9,7 +9,7 @@ import { whatHappened } from "./what-happened.ts";
 /** The open wait, if it is the one that the caller saw. */
 export function expectWait(state: Progress, waitId: number | undefined): Wait {
   if (state.wait && state.wait.id === waitId) return state.wait;
-  throw new Refusal("wait_changed", `Wait ${waitId} is not open. ${whatHappened(state)}`);
+  throw new Refusal("wait_changed", `This card is no longer open. ${whatHappened(state)}`);
 }
 
 /** Refuses an action that this wait cannot take, whether a person sent it or the Proposer named it. */
@@ -18,7 +18,7 @@ export function checkAction(flow: Flow, wait: OpenWait, action: Action): void {
     const takes = wait.actions.join(", ");
     throw new Refusal(
       "action_not_available",
-      `This wait (${wait.cause}) does not take ${action.action}. It takes: ${takes}.`,
+      `This wait (${wait.cause}) does not accept ${action.action}. It accepts: ${takes}.`,
     );
   }
   for (const [name, value] of Object.entries(action)) {

@@ -164,7 +164,7 @@ function decided(draft: Draft, run: Run, { next, stop, why }: RunEnded & { outco
   if (chosen) choose(draft, chosen);
   else if (stop !== null) draft.openWait({ cause: "stop_proposed", question: stop, target });
   else {
-    const question = `The Orchestrator chose "${next}", which is no step of this flow.${why ? ` Its reason: ${why}` : ""}`;
+    const question = `The Orchestrator chose "${next}", which is not a step of this flow.${why ? ` Its reason: ${why}` : ""}`;
     draft.openWait({ cause: "unknown_next", question, target });
   }
 }

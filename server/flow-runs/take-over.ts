@@ -29,9 +29,9 @@ async function checkStill(core: Core, id: number): Promise<void> {
   const children = await core.flowRuns.heads({ where: { parentId: id, lane: { in: [...openLanes] } } });
   for (const child of children) await checkStill(core, child.id);
   if (state.wait?.cause === "paused" && state.wait.snapshot === undefined)
-    throw new Refusal("conflict", `Flow run ${id} is still coming to a stop. Try again in a moment.`);
+    throw new Refusal("conflict", `Flow run ${id} is still stopping. Try again in a moment.`);
   if (state.run && state.run.phase !== "parked" && children.length === 0)
-    throw new Refusal("conflict", `Flow run ${id} is at work. Pause it first: needs-you pause ${id}`);
+    throw new Refusal("conflict", `Flow run ${id} is running. Pause it first: needs-you pause ${id}`);
 }
 
 /** How to continue the last conversation in the agent's own terminal program, in the same sandbox and folder as before. */

@@ -5,7 +5,7 @@ import { keysOf, stepKinds } from "./step-kinds.ts";
 import { shapeOf } from "./yaml/shape.ts";
 
 export const NAME = /^[A-Za-z][A-Za-z0-9_-]*$/;
-export const NAME_RULE = "must start with a letter, and go on with letters, digits, _ and -";
+export const NAME_RULE = "must start with a letter, and contain only letters, digits, _ and -";
 
 const COUNT_RULE = 'must be a whole number, or one argument as in "{{ args.rounds }}"';
 const count = z.union([z.int().min(1), z.string().regex(ONE_ARGUMENT, COUNT_RULE)], COUNT_RULE);

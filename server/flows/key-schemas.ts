@@ -44,7 +44,7 @@ const gateSchema = z.strictObject({
 /** The keys that every step takes, also one inside `together`. */
 export const keysOfAnyStep = {
   if: text.describe("A Liquid condition. Where it is false, the step is skipped."),
-  retries: z.int().min(0).describe("Tries after a failure. Default 0."),
+  retries: z.int().min(0).describe("Extra attempts after a failure. Default 0."),
   timeout: duration.describe("Such as 90s. Default 30m, and none for a question or a child flow."),
   output: json.describe("A JSON Schema that the result must meet."),
   gates: z.array(gateSchema).describe("Further checks of the result."),

@@ -10,7 +10,7 @@ export function optionsOf({ options }: StepOf<"ask">, scope: () => Scope): strin
   if (typeof options !== "string") return options;
   const list = renderValue(options.trim(), scope()) ?? [];
   if (!Array.isArray(list)) throw new Error(`options must give a list, but gave ${describeValue(list)}`);
-  if (list.length > MAX_OPTIONS) throw new Error(`a question takes at most ${MAX_OPTIONS} options`);
+  if (list.length > MAX_OPTIONS) throw new Error(`a question can have at most ${MAX_OPTIONS} options`);
   const texts = list.map((option) => {
     if (typeof option !== "object" && String(option).trim()) return String(option);
     throw new Error(`each option must be text, but one is ${describeValue(option)}`);

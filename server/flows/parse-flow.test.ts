@@ -136,9 +136,9 @@ describe("an error has its place and its cause", () => {
     ["run: x\n    timeout: 25d", '6:14 "timeout" must be at most 24d'],
     ["run: x\n    timeout: 0s", '6:14 "timeout" must be longer than zero'],
     ["run: x\n    max_runs: 0", '6:15 "max_runs" must be at least 1'],
-    ["run: x\n    output: {type: text}", '6:20 "output" is no valid JSON Schema'],
-    ["run: x\n    output: {requierd: [a]}", '6:14 "output" is no valid JSON Schema: unknown keyword'],
-    ['run: x\n    gates: [{matches: "("}]', '6:23 "matches" is no regular expression'],
+    ["run: x\n    output: {type: text}", '6:20 "output" is not a valid JSON Schema'],
+    ["run: x\n    output: {requierd: [a]}", '6:14 "output" is not a valid JSON Schema: unknown keyword'],
+    ['run: x\n    gates: [{matches: "("}]', '6:23 "matches" is not a valid regular expression'],
     ["run: x\n    gates: [{min_words: 2, max_words: 1}]", '6:25 "min_words" is more than'],
     ["set: {id: 12345678901234567890}", '5:15 "12345678901234567890" cannot be kept exactly'],
     ["set: {__proto__: 1}", '5:11 "__proto__" cannot be a key'],
@@ -147,7 +147,10 @@ describe("an error has its place and its cause", () => {
     ["uses: pull_request", '5:5 pull_request needs "title"'],
     ["uses: pull_request\n    with: {title: t, darft: true}", '6:22 pull_request takes no "darft"; did'],
     ["prompt: x\n    session_rules: [{agent: a, operation: set}]", '6:43 "set" needs a model'],
-    ["prompt: x\n    session_rules: [{agent: a, operation: keep, model: m}]", '6:49 "keep" takes no model'],
+    [
+      "prompt: x\n    session_rules: [{agent: a, operation: keep, model: m}]",
+      '6:49 "keep" does not accept model',
+    ],
     [
       "prompt: x\n    session_rules:\n    - {agent: a, operation: keep}\n    - {agent: A, operation: keep}",
       '8:15 this step already has a rule for "A"',
@@ -206,7 +209,7 @@ test.each([
 describe("warnings", () => {
   test.each([
     ["a: {ask: Delete?, next: [{when: steps.a.result, to: b}, {to: end}]}\n  b: {run: x}", "always true"],
-    ["a: {ask: Delete?, options: [yes, no]}\n  b: {run: x}", "every answer goes on to the same step"],
+    ["a: {ask: Delete?, options: [yes, no]}\n  b: {run: x}", "every answer leads to the same step"],
     ["a: {run: ls}\n  b: {for_each: steps.a.result, run: x}", 'add | split: "\\n"'],
   ])("%j goes on when it should not", (steps, advice) => {
     expect(warningsOf(`  ${steps}`)).toEqual([expect.stringContaining(advice)]);
@@ -242,7 +245,7 @@ describe("warnings", () => {
 
   test("changed settings that reach a prompt step with no rule are pointed out", () => {
     expect(warningsOf(`${plan}  test: {run: x}\n  build: {prompt: p}`)).toEqual([
-      expect.stringContaining('6:3 step "build" goes on with the settings that step "plan" set'),
+      expect.stringContaining('6:3 step "build" continues with the settings that step "plan" set'),
     ]);
     expect(warningsOf(`${plan}  b: {prompt: p, ${rule("keep")}}\n  c: {prompt: p}`)).toHaveLength(1);
     expect(warningsOf(`  z: {prompt: p}\n${plan}  b: {run: x, next: orchestrator}`)).toHaveLength(1);

@@ -90,7 +90,7 @@ function checkMeaning(data: Json, error: Report, warn: Report): void {
 function checkDeclaredArguments({ args, error }: Draft): void {
   for (const [index, [name, entry]] of Object.entries(args).entries()) {
     const path = ["args", name];
-    if (index === MAX_ARGUMENTS) error(path, `a flow takes at most ${MAX_ARGUMENTS} arguments`, "key");
+    if (index === MAX_ARGUMENTS) error(path, `a flow can have at most ${MAX_ARGUMENTS} arguments`, "key");
     if (!NAME.test(name)) error(path, `the argument name ${quote(name)} ${NAME_RULE}`, "key");
     const { type: typed, default: value } = entriesOf(entry);
     const type = argumentSchema.shape.type.safeParse(typed).data;

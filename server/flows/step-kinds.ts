@@ -96,7 +96,7 @@ const options = z
     [z.array(text).min(1), z.string().regex(/^\s*\{\{[\s\S]*\}\}\s*$/, OPTIONS_RULE), agentOptions],
     OPTIONS_RULE,
   )
-  .describe("For a question, the only answers that it takes. For an agent, its config options by id.");
+  .describe("For a question, the allowed answers. For an agent, its config options by id.");
 const inputs = values.describe("The child flow's arguments, or the operation's inputs.");
 
 /** The kinds that can also stand inside `together`. */
@@ -126,7 +126,10 @@ const singleKinds: { [Kind in Exclude<StepKind, "together">]: Definition<Kinds[K
     keys: {
       run: text.describe("A shell command. It is never templated: pass values through env or stdin."),
       env: z
-        .record(z.string().regex(/^[A-Za-z_]\w*$/, "is no name for an environment variable"), z.string())
+        .record(
+          z.string().regex(/^[A-Za-z_]\w*$/, "is not a valid name for an environment variable"),
+          z.string(),
+        )
         .describe("Templated environment variables."),
       stdin: z.string().describe("Templated standard input."),
       repeatable: z.boolean().describe("The command is safe to start again after a crash."),
@@ -168,7 +171,7 @@ const singleKinds: { [Kind in Exclude<StepKind, "together">]: Definition<Kinds[K
   },
   uses: {
     keys: {
-      uses: z.enum(Object.keys(operations)).describe("An operation of the server's own."),
+      uses: z.enum(Object.keys(operations)).describe("A built-in operation."),
       with: inputs,
     },
     defaults: { with: {} },

@@ -16,9 +16,7 @@ export async function mergePull(
   // GitHub would let an admin's token through.
   if (before.mergeability === "blocked" || before.mergeability === "behind") {
     const lacks =
-      before.mergeability === "behind"
-        ? "an update from its base"
-        : "approvals or passing checks that it lacks";
+      before.mergeability === "behind" ? "an update from its base" : "required approvals or passing checks";
     return { status: "refused", reason: `Branch protection requires ${lacks}.` };
   }
   if (before.mergeability === "unknown")

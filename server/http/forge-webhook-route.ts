@@ -28,7 +28,10 @@ export const forgeWebhookRoute: Route = {
       ({ webhook_secret }) => webhook_secret && schemes.github.verifies(call, webhook_secret),
     );
     if (!isSigned)
-      throw new Refusal("unauthorized", "The signature is missing, or fits no forge's webhook_secret.");
+      throw new Refusal(
+        "unauthorized",
+        "The signature is missing, or does not match any forge's webhook_secret.",
+      );
     const { data } = event.safeParse(await new Response(call.body).json().catch(() => null));
     if (!data) throw new Refusal("invalid", "The body must be JSON that names a repository.");
     const number = (data.pull_request ?? data.issue)?.number;

@@ -24,7 +24,7 @@ export async function startLanding(
   const { state } = ended;
   const refuse = (why: string) => new Refusal("action_not_available", `Flow run ${id} ${why}`);
   const refuseSecond = async () =>
-    refuse(`goes on as flow run ${(await followUpsOf(core, [id])).get(id)}, which has its work.`);
+    refuse(`continues as flow run ${(await followUpsOf(core, [id])).get(id)}, which has its work.`);
   if (!hasEnded(state)) throw refuse("has not ended yet.");
   if (ended.origin.type !== "start") throw refuse("is a part of another flow run. Land that one.");
   if ((await followUpsOf(core, [id])).size > 0) throw await refuseSecond();

@@ -54,7 +54,7 @@ export async function executeRun(execution: Execution): Promise<void> {
 
 /** Brings a run that the server cannot finish to a person. With no report, nothing would ever pick it up again. */
 export function giveUp(report: Report, { flowRun, runId: run_id, role }: RunJob, cause: unknown) {
-  const error = `The server could not carry out this run: ${messageOf(cause)}`;
+  const error = `The server could not execute this run: ${messageOf(cause)}`;
   return report(
     flowRun.id,
     role === "proposer"

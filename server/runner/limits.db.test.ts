@@ -37,5 +37,5 @@ test("a run that the server cannot even start is a card, and does not stay queue
   const id = await server.start("flow");
   await server.app.db.prisma.flowRun.update({ where: { id }, data: { projectId: 99, version: 50 } });
   await server.api("/worker", {});
-  await server.waitAt(id, { cause: "interrupted", question: expect.stringContaining("could not carry out") });
+  await server.waitAt(id, { cause: "interrupted", question: expect.stringContaining("could not execute") });
 });

@@ -152,7 +152,7 @@ test("one card speaks for all that wait on a daily budget, and what is saved rep
   await server.until(await server.start("once"), { status: "done" });
   await setBudget({ usd: 1 });
   const ids = await Promise.all([1, 2, 3, 4].map(() => server.start("once")));
-  const stopped = await theCard("of $1.00 is spent: $2.00 so far. 3 more flow runs will go on");
+  const stopped = await theCard("of $1.00 is spent: $2.00 so far. 3 more flow runs will continue");
   const waits = await Promise.all(ids.map((id) => server.history(id, "wait")));
   expect(waits.flat()).toHaveLength(1);
 

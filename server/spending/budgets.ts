@@ -92,7 +92,7 @@ export async function findUnpriced({ db }: Core, budgets: BoundBudget[]): Promis
     const ledger = ledgers.get(key);
     if (!ledger?.uncounted || ledgers.get(ledgerKeys.lasting(key))?.accepted) continue;
     const limit = asRaised(budget, ledger);
-    const question = `${whose} of ${describeBudget(limit)} cannot count an agent's cost, because no price is known for its model. Go on with no limit on that agent? You will not be asked again for this budget.`;
+    const question = `${whose} of ${describeBudget(limit)} cannot count an agent's cost, because no price is known for its model. Continue with no limit on that agent? You will not be asked again for this budget.`;
     const detail = { type: "budget", key, limit, spent: spentIn(ledger), unpriced: true } as const;
     return { question, detail: { ...detail, over: [] } };
   }

@@ -53,7 +53,7 @@ function inputFor({ head, run_id }: Waiter, spent?: SpentBudget, others?: number
   if (!spent) return { type: "budget_freed", run_id, wait_id: wait?.id };
   if (others === undefined)
     return wait ? { type: "budget_changed", run_id, ...spent, card: false } : undefined;
-  const rest = others > 0 ? ` ${counted(others, "more flow run")} will go on with this one.` : "";
+  const rest = others > 0 ? ` ${counted(others, "more flow run")} will continue with this one.` : "";
   const question = spent.question + rest;
   return wait?.question === question
     ? undefined

@@ -31,7 +31,7 @@ export async function adoptWorkspaces(store: Store): Promise<void> {
     await adoptWorkspace(store, row).catch((error) =>
       store.logger.warn(
         { flowRunId: row.flowRunId, reason: messageOf(error) },
-        "Could not ready a stored workspace",
+        "Could not convert a stored workspace",
       ),
     );
   }

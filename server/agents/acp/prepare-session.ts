@@ -46,7 +46,7 @@ export async function prepareSession(
   const plugin = known?.acpName === greeting.agentInfo?.name ? known?.pluginReady : undefined;
   if (plugin && !listener.heard.has(plugin) && task.permissions !== "all") {
     throw new Error(
-      `The agent "${agent.name}" did not load the plugin that makes it ask, so the step's permissions could not be kept. Start it as \`${known?.command.join(" ")}\` with plugins on, and keep any config in its variables plain JSON.`,
+      `The agent "${agent.name}" did not load the plugin that makes it ask, so the step's permissions could not be enforced. Start it as \`${known?.command.join(" ")}\` with plugins on, and keep any config in its variables plain JSON.`,
     );
   }
 
@@ -56,7 +56,7 @@ export async function prepareSession(
   await configureSession(store, task, session, asking && mode?.id);
   if (asking && !(mode && (await session.options.set(mode.id, asking)))) {
     throw new Error(
-      `The agent "${agent.name}" would not switch to its mode "${asking}", so the step's permissions could not be kept. Update the agent, or check its own settings.`,
+      `The agent "${agent.name}" would not switch to its mode "${asking}", so the step's permissions could not be enforced. Update the agent, or check its own settings.`,
     );
   }
   // Lets the last of a loaded session's replay go by.

@@ -6,10 +6,12 @@ import { linkBase } from "../link-base.ts";
 import { browserProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 export const accountRouter = router({
-  me: viewerProcedure.meta(rest("GET", "/me", "Who the caller is.")).query(async ({ ctx: { app, user } }) => {
-    const { createdAt } = await app.db.prisma.user.findUniqueOrThrow({ where: { id: user.id } });
-    return { ...user, has_password: await hasPassword(app, user), joined_at: createdAt.toISOString() };
-  }),
+  me: viewerProcedure
+    .meta(rest("GET", "/me", "Read the caller's name and role."))
+    .query(async ({ ctx: { app, user } }) => {
+      const { createdAt } = await app.db.prisma.user.findUniqueOrThrow({ where: { id: user.id } });
+      return { ...user, has_password: await hasPassword(app, user), joined_at: createdAt.toISOString() };
+    }),
 
   setPassword: browserProcedure
     .input(z.strictObject({ password: passwordSchema }))

@@ -66,7 +66,7 @@ export const backlogRouter = router({
     }),
 
   start: memberProcedure
-    .meta(rest("POST", "/flow-runs/{id}/start", "Release a held flow run, now or `at` a time."))
+    .meta(rest("POST", "/flow-runs/{id}/start", "Start a held flow run, now or `at` a time."))
     .input(z.strictObject({ id, at: at.optional() }))
     .mutation(async ({ ctx: { app, actor }, input }) =>
       flowRunView(app, await release(app, input.id, input.at, actor)),
@@ -107,7 +107,7 @@ export const backlogRouter = router({
       rest(
         "POST",
         "/flow-runs/{id}/move",
-        "Put a flow run `before` another in the backlog, or with null last.",
+        "Move a flow run `before` another in the backlog. Null moves it to the end.",
       ),
     )
     .input(z.strictObject({ id, before: id.nullable() }))
@@ -116,7 +116,7 @@ export const backlogRouter = router({
     ),
 
   startAll: memberProcedure
-    .meta(rest("POST", "/backlog/start", "Release every held flow run, now or `at` a time."))
+    .meta(rest("POST", "/backlog/start", "Start all held flow runs, now or `at` a time."))
     .input(
       z.strictObject({
         project: anyProject,

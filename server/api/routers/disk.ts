@@ -13,7 +13,7 @@ export const diskRouter = router({
     .query(async ({ ctx, input }) => diskUse(ctx.app, await named(ctx, input.project))),
 
   clean: adminProcedure
-    .meta(rest("POST", "/clean", "Free the disk that is safe to free. No work is lost."))
+    .meta(rest("POST", "/clean", "Remove finished worktrees and unused caches. No work is lost."))
     .input(z.strictObject({ project }))
     .mutation(async ({ ctx, input }) => clean(ctx.app, ctx.user, await named(ctx, input.project))),
 });

@@ -32,7 +32,7 @@ export const flowsRouter = router({
   })),
 
   get: viewerProcedure
-    .meta(rest("GET", "/flows/{name}", "Read the flow file that a name stands for, or the one in `scope`."))
+    .meta(rest("GET", "/flows/{name}", "Read a flow file."))
     .input(z.object({ ...named, scope: scope.optional() }))
     .query(async ({ ctx: { app }, input }) =>
       fileView(findFlow(catalogOf(app, await findProject(app, input.project)), input.name, input.scope)),

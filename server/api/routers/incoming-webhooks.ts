@@ -43,12 +43,18 @@ export const incomingWebhooksRouter = router({
     .query(async ({ ctx }) => ({ items: await listIncoming(ctx.app, linkBase(ctx)) })),
 
   create: adminProcedure
-    .meta(rest("POST", "/incoming-webhooks", "Add an incoming webhook. Its secret is in this reply alone."))
+    .meta(rest("POST", "/incoming-webhooks", "Add an incoming webhook. Only this reply shows its secret."))
     .input(fields.extend({ scheme: z.enum(schemeNames), secret }))
     .mutation(({ ctx, input }) => createIncoming(ctx.app, editor(ctx), input)),
 
   update: adminProcedure
-    .meta(rest("PUT", "/incoming-webhooks/{id}", "Replace its fields. Its address and secret stay."))
+    .meta(
+      rest(
+        "PUT",
+        "/incoming-webhooks/{id}",
+        "Replace an incoming webhook's fields. Its address and secret stay.",
+      ),
+    )
     .input(fields.extend({ id }))
     .mutation(({ ctx, input }) => changeIncoming(ctx.app, editor(ctx), input.id, input)),
 

@@ -12,13 +12,7 @@ export const flowQuery = z.strictObject({
 
 export const insightsRouter = router({
   leverage: viewerProcedure
-    .meta(
-      rest(
-        "GET",
-        "/flows/{name}/leverage",
-        "Rank a flow's steps by how much there is to gain at each, the highest first.",
-      ),
-    )
+    .meta(rest("GET", "/flows/{name}/leverage", "Rank a flow's steps by leverage."))
     .input(z.object(flowQuery.shape))
     .query(({ ctx, input }) => readLeverage(ctx.app, input)),
 

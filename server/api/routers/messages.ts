@@ -14,7 +14,7 @@ export const messagesRouter = router({
       rest(
         "POST",
         "/flow-runs/{id}/message",
-        "Send the agent a message. Returns the flow run that gets it: this one, or if it has ended, its follow-up. An Idempotency-Key header is honoured.",
+        "Send the agent a message. Returns this flow run, or its follow-up if it has ended.",
       ),
     )
     .input(
@@ -37,14 +37,14 @@ export const messagesRouter = router({
     .query(({ ctx: { app, actor }, input }) => hasArrived(app, input.id, input.key, actor)),
 
   withdraw: memberProcedure
-    .meta(rest("POST", "/flow-runs/{id}/withdraw", "Take back a message that has not gone to an agent yet."))
+    .meta(rest("POST", "/flow-runs/{id}/withdraw", "Withdraw a message that has not been delivered."))
     .input(z.strictObject({ id, message_id: id }))
     .mutation(async ({ ctx: { app, actor }, input }) =>
       flowRunView(app, await withdrawMessage(app, input.id, input.message_id, actor)),
     ),
 
   pause: memberProcedure
-    .meta(rest("POST", "/flow-runs/{id}/pause", "Stop the agent and keep everything, until `resume`."))
+    .meta(rest("POST", "/flow-runs/{id}/pause", "Pause the agent, and keep its files and conversation."))
     .input(z.strictObject({ id }))
     .mutation(async ({ ctx: { app, actor }, input }) =>
       flowRunView(app, await pauseFlowRun(app, input.id, actor)),

@@ -35,7 +35,7 @@ export const outgoingWebhooksRouter = router({
     .query(async ({ ctx }) => ({ items: await listOutgoing(ctx.app) })),
 
   create: adminProcedure
-    .meta(rest("POST", "/outgoing-webhooks", "Add an outgoing webhook. Its secret is in this reply alone."))
+    .meta(rest("POST", "/outgoing-webhooks", "Add an outgoing webhook. Only this reply shows its secret."))
     .input(fields)
     .mutation(({ ctx, input }) => createOutgoing(ctx.app, ctx.user, input)),
 

@@ -4,13 +4,7 @@ import { memberProcedure, rest, router } from "../trpc.ts";
 
 export const previewsRouter = router({
   open: memberProcedure
-    .meta(
-      rest(
-        "POST",
-        "/flow-runs/{id}/preview",
-        "Start the project's preview command in the flow run's workspace. Returns a `url` that opens it once.",
-      ),
-    )
+    .meta(rest("POST", "/flow-runs/{id}/preview", "Start a preview. Returns a one-time `url`."))
     .input(z.strictObject({ id }))
     .mutation(async ({ ctx: { app, user, sessionId, token, headers }, input }) => {
       const visitor = { memberId: user.id, sessionId, tokenId: token?.id };

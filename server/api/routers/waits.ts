@@ -64,17 +64,12 @@ export const waitsRouter = router({
   ...actionProcedures,
 
   take: memberProcedure
-    .meta(route("take", "Do what the waiting proposal names. `run_id` is the proposal's."))
+    .meta(route("take", "Apply the proposal that has this `run_id`."))
     .input(z.strictObject({ id, run_id: id, key }))
     .mutation(({ ctx, input: { id, ...input } }) => perform(ctx, id, { type: "take", ...input })),
 
   tryNow: memberProcedure
-    .meta(
-      route(
-        "try_now",
-        "Try a run again at once that waits for a limit to reset, for the forge or for a merge.",
-      ),
-    )
+    .meta(route("try_now", "Stop waiting for a rate limit, the forge or a merge, and try again now."))
     .input(z.strictObject({ id }))
     .mutation(async ({ ctx: { app, actor }, input }) => flowRunView(app, await tryNow(app, input.id, actor))),
 
@@ -101,7 +96,7 @@ export const waitsRouter = router({
     }),
 
   release: memberProcedure
-    .meta(route("release", "Leave a card unclaimed. `take_over` is needed if someone else has it."))
+    .meta(route("release", "Release a claimed card. `take_over` is needed if someone else has it."))
     .input(z.strictObject({ id, wait_id: id, take_over: z.boolean().optional() }))
     .mutation(({ ctx, input: { id, ...input } }) =>
       perform(ctx, id, { type: "claim", ...input, owner: null }),

@@ -9,7 +9,7 @@ const DRIVE_MS = 25_000;
 
 export const workersRouter = router({
   drive: adminProcedure
-    .meta(rest("POST", "/worker", "Drive queued runs, and those that follow, for up to 25 s."))
+    .meta(rest("POST", "/worker", "Start queued runs for up to 25 seconds. Returns how many `started`."))
     .input(z.object({}))
     .mutation(async ({ ctx }) => ({ started: await ctx.app.runner.drive(DRIVE_MS) })),
 

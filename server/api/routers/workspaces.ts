@@ -22,7 +22,7 @@ export const workspacesRouter = router({
       rest(
         "GET",
         "/flow-runs/{id}/workspace",
-        "Read where a flow run works, with its branch and pull request. Empty until it needs a place.",
+        "Read a flow run's folder, branch and pull request. Empty until it has a workspace.",
       ),
     )
     .input(z.object({ id }))
@@ -46,7 +46,7 @@ export const workspacesRouter = router({
       rest(
         "POST",
         "/flow-runs/{id}/land",
-        "Start `land` on the unmerged work of a flow run that has ended, and return that follow-up.",
+        "Merge an ended flow run's work. Returns the `land` flow run that does it.",
       ),
     )
     .input(
@@ -74,7 +74,7 @@ export const workspacesRouter = router({
       rest(
         "GET",
         "/projects/{id}/branches",
-        "List the branches that a flow run can start from, and the uncommitted changes that it leaves out. Empty outside git.",
+        "List a project's branches and uncommitted changes. Empty outside git.",
       ),
     )
     .input(z.object({ id }))

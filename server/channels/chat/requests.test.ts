@@ -78,7 +78,7 @@ test("commands are checked before the bot asks, and need no model", async () => 
   expect(chat.group.messages.map(({ text }) => text).join("\n")).toContain("\nWith: task=“Mend $(it) now”\n");
   expect(await says("list")).toContain(`fix #${id} (task=“Mend $(it) now”) waits`);
   expect(await says(`more ${id} 0`)).toBe("runs must be at least 1");
-  expect(await says(`retry ${id}`)).toContain("does not take retry");
+  expect(await says(`retry ${id}`)).toContain("does not accept retry");
   expect(await says(`take ${id}`)).toBe(`fix #${id} has no proposal. Ask for one: propose ${id}`);
   expect(await says(`answer ${await chat.open()} shipwreck`)).toBe(
     "The answer must be one of: ship, rework.",
@@ -160,7 +160,7 @@ test("plain words become one read or one checked action, which is always confirm
   expect(await chat.say("how is the checkout doing?")).toEqual([
     expect.stringContaining(`fix #${id} needs you`),
   ]);
-  expect(await chat.say("approve the checkout")).toEqual([expect.stringContaining("does not take allow")]);
+  expect(await chat.say("approve the checkout")).toEqual([expect.stringContaining("does not accept allow")]);
   expect(await chat.say("just go with the flow")).toEqual([]);
   expect(await chat.say("bot, sing")).toEqual([expect.stringContaining("could not read that")]);
   expect(await chat.say("Needs You: mend the cart")).toEqual(

@@ -160,7 +160,7 @@ async function callNow(
     await call(group, AbortSignal.timeout(10_000));
   } catch (error) {
     if (!(error instanceof DeliveryFailure)) throw error;
-    throw new Refusal("conflict", `${services[service].label} did not take it. ${error.message}`);
+    throw new Refusal("conflict", `${services[service].label} refused it. ${error.message}`);
   }
 }
 

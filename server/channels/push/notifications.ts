@@ -78,7 +78,7 @@ export function summaryNotification(waiting: number): Notification {
 export const testNotification: Notification = {
   tag: "test",
   title: "Notifications work",
-  body: "This device will hear when a flow run needs you.",
+  body: "This device will be notified when a flow run needs you.",
   path: "/settings/notifications",
   kind: "news",
 };

@@ -11,7 +11,7 @@ import { shorten } from "../../text/shorten.ts";
 const name = "broken schedule";
 
 const source = stringify({
-  description: "Tell the team that a schedule starts nothing",
+  description: "Tell the team that a schedule could not start its flow",
   args: { question: { type: "string", required: true } },
   workspace: "project",
   steps: { mend: { ask: "{{ args.question }}", options: ["seen"] } },
@@ -28,7 +28,7 @@ export async function raiseFailureCard(
   const question = [
     `The schedule “${schedule.name}” could not start ${schedule.flow}.`,
     shorten(reason, 2000),
-    "Each slot tries again, with no further card. Fix the flow, or the schedule on the Schedules page.",
+    "It will try again at each scheduled time, without another card. Fix the flow, or the schedule on the Schedules page.",
   ].join("\n\n");
   const runnable = { name, source, flow: validFlow({ ...parseFlow(source), path: name }) };
   await beginFlowRun(

@@ -18,11 +18,16 @@ type Options = { waitId?: number; runId?: number; json?: true; attach?: string[]
 export function define(command: Command): void {
   const name = command.name().replaceAll("-", "_") as ActionName | "take";
   command.addArgument(idArgument());
-  if (name === "take") command.option("--run-id <id>", "only if this run's proposal still waits", parseWhole);
+  if (name === "take")
+    command.option(
+      "--run-id <id>",
+      "act only if this is still the current proposal (from `show`)",
+      parseWhole,
+    );
   else declareFields(command, name);
   if (name !== "take" && actions[name].takesFiles) command.addOption(attachOption());
   command
-    .option("--wait-id <id>", "only if this wait is still open", parseWhole)
+    .option("--wait-id <id>", "act only if this wait is still open (from `show`)", parseWhole)
     .addOption(jsonOption())
     .action(async (id: number) => {
       const options = command.opts<Options>();
@@ -50,10 +55,10 @@ async function take(id: number, { waitId, runId }: Options) {
   const wait = await openWait(id);
   const { proposal } = wait;
   if (waitId !== undefined && waitId !== wait.wait_id) {
-    throw new Refusal("wait_changed", `Wait ${waitId} is not open. The flow run now waits at ${wait.step}.`);
+    throw new Refusal("wait_changed", `That card is no longer open. The flow run now waits at ${wait.step}.`);
   }
   if (!proposal) {
-    const advice = wait.proposing ? "The Proposer is still at work." : `See \`needs-you show ${id}\`.`;
+    const advice = wait.proposing ? "The Proposer is still working." : `See \`needs-you show ${id}\`.`;
     throw new Refusal("proposal_changed", `Flow run ${id} has no proposal to take. ${advice}`);
   }
   const isNamed = runId !== undefined || (waitId !== undefined && (await countWaits(id)).proposals === 1);

@@ -23,11 +23,12 @@ function parseOptions(text: string, earlier: string[] = []): string[] {
 export function define(command: Command): void {
   command
     .argument("<question...>", "the question")
-    .option("--options <list>", "the only answers that it takes, as in yes,no", parseOptions)
-    .option("--option <text>", "one such answer, which may hold commas", (text, all: string[] = []) => [
-      ...all,
-      text,
-    ])
+    .option("--options <list>", "the allowed answers, such as yes,no", parseOptions)
+    .option(
+      "--option <text>",
+      "an allowed answer, which may contain commas; repeat it for more",
+      (text, all: string[] = []) => [...all, text],
+    )
     .addOption(projectOption())
     .addOption(jsonOption())
     .action(async (words: string[], { options = [], option = [], project: named, json }: Options) => {

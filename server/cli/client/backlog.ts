@@ -61,7 +61,7 @@ export function define(command: Command): void {
     printList(await post("/backlog/import", { ...(await targetOf(pairs, options)), label }), options.json),
   );
 
-  subcommand("start", "release a held flow run, or with --all every one")
+  subcommand("start", "start a held flow run, or all of them with --all")
     .addArgument(idArgument().argOptional())
     .option("--all", "all that are held")
     .option("--project <name>", "with --all, only those of this project")

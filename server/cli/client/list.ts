@@ -21,7 +21,7 @@ export function define(command: Command): void {
     .option("--flow <name>", "only those of this flow")
     .option("--project <name>", "only those of this project")
     .option("--limit <n>", "how many (default: 50)", parseWhole)
-    .option("--cursor <cursor>", "go on where an earlier list ended")
+    .option("--cursor <cursor>", "continue where an earlier list ended")
     .addOption(jsonOption())
     .action(async ({ json, ...filter }: Options) => {
       const page = await get<{ items: FlowRunSummary[]; next_cursor: string | null }>("/flow-runs", filter);

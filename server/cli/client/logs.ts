@@ -19,7 +19,7 @@ export function define(command: Command): void {
     .addArgument(idArgument())
     .option("--step <id>", "only this step's runs")
     .option("--run-id <id>", "only this run", parseWhole)
-    .option("-f, --follow", "go on until the flow run ends")
+    .option("-f, --follow", "keep printing until the flow run ends")
     .addOption(jsonOption())
     .action(showLogs);
 }

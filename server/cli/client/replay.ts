@@ -21,7 +21,7 @@ export function define(command: Command): void {
     )
     .addOption(projectOption())
     .addOption(jsonOption())
-    .addHelpText("after", "\nExits with 1 if a flow run that ended well would now fail or wait more.")
+    .addHelpText("after", "\nExits with 1 if a successful flow run would now fail or wait more.")
     .action(async (what: string, file: string | undefined, options: Options) => {
       const reply = await request(what, file === undefined ? undefined : read(file), options);
       if (options.json) printJson(reply);

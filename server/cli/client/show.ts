@@ -46,7 +46,7 @@ function describe(flowRun: FlowRunView, place: string[][]): string {
     section("Works in", table(place)),
     section("Arguments", table(given)),
     section("Steps", table(reached)),
-    section("Messages that no agent has yet", table(pending)),
+    section("Messages not yet delivered", table(pending)),
     flowRun.pull_request?.status && `Its pull request: ${pullStatuses[flowRun.pull_request.status]}.`,
     flowRun.unmerged && `Its work is not merged. To merge it: needs-you land ${id}`,
     follows && `It follows up #${follows}.`,

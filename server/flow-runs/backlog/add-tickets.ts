@@ -28,7 +28,7 @@ export type Target = { project: Project; flow: string; args?: Record<string, unk
 export function argumentsMaker(core: Core, { project, flow: name, args }: Target) {
   const { flow } = runnableFlow(core, project, name);
   const main = mainArgumentOf(flow);
-  if (!main) throw new Refusal("invalid", `The flow ${name} has no text argument that could take a ticket.`);
+  if (!main) throw new Refusal("invalid", `The flow ${name} has no text argument to put a ticket in.`);
   const argumentsOf = (task: string) => checkArguments(flow, { ...args, [main]: task });
   argumentsOf("");
   return argumentsOf;

@@ -29,13 +29,14 @@ export async function importIssues(
     const task = `${title}\n\n${body}`.trim();
     if (earlier) skip(`It was imported before, as flow run ${earlier.id}.`, earlier.id);
     else if (!labelerMayWrite) skip("Its label was set by someone who may not write to the repository.");
-    else if (tickets.length === limits.tickets) skip(`One import adds ${limits.tickets}. Import again.`);
+    else if (tickets.length === limits.tickets)
+      skip(`One import adds at most ${limits.tickets} tickets. Import again for the rest.`);
     else
       try {
         argumentsOf(task);
         tickets.push({ task, issue: { number, url }, key });
       } catch (error) {
-        skip(`The flow cannot take it: ${messageOf(error)}.`);
+        skip(`The flow does not accept it: ${messageOf(error)}.`);
       }
   }
   return { added: await addTickets(core, target, tickets, actor), skipped };

@@ -20,7 +20,7 @@ export function checkSessionRules({ error, warn }: Draft, step: DraftStep): void
     if (operation !== "keep" && operation !== "restore_original") continue;
     for (const key of ["model", "options"]) {
       if (entry[key] !== undefined)
-        error([...path, key], `"${operation}" takes no ${key}; only "set" does`, "key");
+        error([...path, key], `"${operation}" does not accept ${key}; only "set" does`, "key");
     }
   }
   if (agents.size > 0 && step.entry.context === "fresh") {
@@ -56,7 +56,7 @@ export function warnOfCarriedSettings(flow: Flow, warn: Report): void {
         if (rule?.operation === "restore_original") continue;
         if (!rule && !warned.has(id)) {
           warned.add(id);
-          const carried = `step "${id}" goes on with the settings that step "${origin}" set for ${quote(agent)}`;
+          const carried = `step "${id}" continues with the settings that step "${origin}" set for ${quote(agent)}`;
           warn(["steps", id], `${carried}; give it a session rule: keep, set or restore_original`, "key");
         }
       }

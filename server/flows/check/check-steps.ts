@@ -136,7 +136,7 @@ function checkGates({ error }: Draft, step: DraftStep): void {
     } catch (problem) {
       error(
         [...path, "matches"],
-        `"matches" is no regular expression: ${messageOf(problem).split(": ").at(-1)}`,
+        `"matches" is not a valid regular expression: ${messageOf(problem).split(": ").at(-1)}`,
       );
     }
   }
@@ -156,7 +156,7 @@ function checkOutputSchema({ error }: Draft, { path, entry: { output, ask } }: D
   const inside = problem.keyword === undefined ? problem.path : (pathToKey(output, problem.keyword) ?? []);
   error(
     [...at, ...inside],
-    `"output" is no valid JSON Schema: ${problem.message}`,
+    `"output" is not a valid JSON Schema: ${problem.message}`,
     problem.keyword ? "key" : "value",
   );
 }

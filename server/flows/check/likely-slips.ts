@@ -36,7 +36,7 @@ export function warnOfLikelySlips(flow: Flow, warn: Report): void {
     if (textIn(step.for_each))
       warn([...path, "for_each"], 'this is text, and no list; for its lines, add | split: "\\n"');
     if (ids.has(onlyTarget(step) ?? "") && !isResultRead(flow, step.id)) {
-      const message = `every answer goes on to the same step; route on steps.${step.id}.result in "next"`;
+      const message = `every answer leads to the same step; route on steps.${step.id}.result in "next"`;
       warn([...path, "options"], message, "key");
     }
   }

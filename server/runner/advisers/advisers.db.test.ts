@@ -35,7 +35,7 @@ test("taking a proposed answer runs the step again with the question and that an
     runs: null,
   });
   expect(listed(promptsOf(server, PROPOSER)[0])).toEqual(["answer", "stop"]);
-  expect(promptsOf(server, PROPOSER)[0]).toContain("- answer: Give the step an answer.");
+  expect(promptsOf(server, PROPOSER)[0]).toContain("- answer: Answer the step.");
   expect(promptsOf(server, PROPOSER)[0]).not.toMatch(/more_runs|go_to|retry|\bpropose\b/);
 
   await server.api(`/flow-runs/${id}/take`, { run_id: proposal.run_id });

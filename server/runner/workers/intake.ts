@@ -87,7 +87,7 @@ export class Intake {
         `SELECT 1 FROM "Worker" WHERE "id" = ? AND "life" = ? AND "state" = 'live' FOR SHARE`,
         [worker.id, worker.life],
       );
-      if (live.length === 0) throw new Error("This worker has been given up as lost");
+      if (live.length === 0) throw new Error("This worker was marked as lost");
       return {
         count: jobs.length,
         ...(await place({ core, jobQueues, runner, tx, workerId: worker.id }, jobs)),

@@ -43,7 +43,7 @@ export async function judgeWorkers(judge: Judge, { steady, first }: { steady: bo
       const dead = worker.folder === folder && isSeatEmpty(core.dataDir, worker.seat);
       if (!dead && !(steady && worker.silent > LEASE_SECONDS)) continue;
       await core.db.prisma.worker.updateMany({ where: { id, life, state: "live" }, data: { state: "lost" } });
-      core.logger.warn({ worker: id }, "A worker is lost; its runs are being handed on");
+      core.logger.warn({ worker: id }, "A worker is lost; its runs are being reassigned");
     }
     if (!worker.settled) await settle(judge, worker);
     else if (!first && worker.silent > STRAGGLER_SECONDS) continue;

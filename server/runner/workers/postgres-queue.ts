@@ -179,7 +179,7 @@ export class PostgresQueue implements Queue {
 
   async #rejoin(lostLife: string | undefined): Promise<void> {
     if (lostLife !== undefined && lostLife === this.#membership.worker?.life) {
-      this.#core.logger.warn("This worker was given up as lost. It ends its runs and joins again");
+      this.#core.logger.warn("This worker was marked as lost. It ends its runs and joins again");
       this.#unsure = true;
       await this.#runner.dropAll();
       await this.#membership.resign();

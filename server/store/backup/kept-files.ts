@@ -43,7 +43,7 @@ export function unpackFiles(copy: Sqlite.Database): KeptFiles | undefined {
   if (!copy.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'BackupFile'").get()) return undefined;
   const rows = copy.prepare<[], [string, Buffer]>(`SELECT "path", "content" FROM "BackupFile"`).raw().all();
   const stray = rows.find(([path]) => !keptPath.test(path));
-  if (stray) throw new Refusal("invalid", `The backup holds a file that has no place in one: ${stray[0]}`);
+  if (stray) throw new Refusal("invalid", `The backup contains an unexpected file: ${stray[0]}`);
   copy.exec(`DROP TABLE "BackupFile"`);
   return Object.fromEntries(rows.map(([path, content]) => [path, content.toString("base64")]));
 }

@@ -45,7 +45,7 @@ export function unpackSnapshots(copy: Sqlite.Database, dataDir: string): void {
   if (!hasTable(copy, "BackupSnapshot")) return;
   const paths = copy.prepare<[], string>(`SELECT DISTINCT "path" FROM "BackupSnapshot"`).pluck().all();
   const stray = paths.find((path) => !snapshotPath.test(path));
-  if (stray) throw new Refusal("invalid", `The backup holds a file that has no place in one: ${stray}`);
+  if (stray) throw new Refusal("invalid", `The backup contains an unexpected file: ${stray}`);
   copy.exec(`CREATE INDEX "BackupSnapshot_path" ON "BackupSnapshot" ("path")`);
   const parts = copy
     .prepare<[string], Buffer>(`SELECT "content" FROM "BackupSnapshot" WHERE "path" = ? ORDER BY rowid`)

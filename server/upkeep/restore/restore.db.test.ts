@@ -187,7 +187,7 @@ test.for([
     spoil: (file) => edit(file, `INSERT INTO "Migration" VALUES ('9000-next', '')`),
   },
   {
-    says: /no place in one: \.\.\/x/,
+    says: /an unexpected file: \.\.\/x/,
     spoil: (file) => edit(file, `INSERT INTO "BackupFile" VALUES ('../x', x'00')`),
   },
   { says: /Cannot restore .*malformed/, spoil: (file) => truncateSync(file, statSync(file).size / 2) },
