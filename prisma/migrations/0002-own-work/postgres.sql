@@ -182,6 +182,25 @@ CREATE TABLE "FlowRunSpend" (
 );
 
 -- CreateTable
+CREATE TABLE "TerminalSession" (
+    "id" SERIAL NOT NULL,
+    "key" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "until" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "TerminalSession_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "TerminalPoll" (
+    "flowRunId" INTEGER NOT NULL,
+    "requestId" TEXT NOT NULL,
+    "until" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "TerminalPoll_pkey" PRIMARY KEY ("flowRunId","requestId")
+);
+
+-- CreateTable
 CREATE TABLE "MergeTurn" (
     "id" SERIAL NOT NULL,
     "flowRunId" INTEGER NOT NULL,
@@ -215,6 +234,9 @@ CREATE INDEX "FlowRunSpend_day_ms_idx" ON "FlowRunSpend"("day", "ms");
 
 -- CreateIndex
 CREATE INDEX "FlowRunSpend_lastDay_idx" ON "FlowRunSpend"("lastDay");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "TerminalSession_key_key" ON "TerminalSession"("key");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "MergeTurn_flowRunId_key" ON "MergeTurn"("flowRunId");

@@ -168,6 +168,23 @@ CREATE TABLE "FlowRunSpend" (
 );
 
 -- CreateTable
+CREATE TABLE "TerminalSession" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "key" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "until" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "TerminalPoll" (
+    "flowRunId" INTEGER NOT NULL,
+    "requestId" TEXT NOT NULL,
+    "until" DATETIME NOT NULL,
+
+    PRIMARY KEY ("flowRunId", "requestId")
+);
+
+-- CreateTable
 CREATE TABLE "MergeTurn" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "flowRunId" INTEGER NOT NULL,
@@ -199,6 +216,9 @@ CREATE INDEX "FlowRunSpend_day_ms_idx" ON "FlowRunSpend"("day", "ms");
 
 -- CreateIndex
 CREATE INDEX "FlowRunSpend_lastDay_idx" ON "FlowRunSpend"("lastDay");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "TerminalSession_key_key" ON "TerminalSession"("key");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "MergeTurn_flowRunId_key" ON "MergeTurn"("flowRunId");
