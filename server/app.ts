@@ -7,7 +7,7 @@ import { auditCommits } from "./flow-runs/audit-commits.ts";
 import { watchBacklog } from "./flow-runs/backlog/review-backlog.ts";
 import { rememberAnswers } from "./flow-runs/past-answers.ts";
 import { watchRequests } from "./flow-runs/review-requests.ts";
-import { signalOf } from "./flow-runs/signal-of.ts";
+import { signalsOf } from "./flow-runs/signal-of.ts";
 import { Watchers } from "./flow-runs/watch.ts";
 import { followPulls } from "./landing/follow-pulls.ts";
 import { watchTurns } from "./landing/turns.ts";
@@ -27,6 +27,7 @@ import { raiseBudgets } from "./store/ledger.ts";
 import { openStore } from "./store/open-store.ts";
 import { indexWords } from "./store/search-words.ts";
 import type { StorePlace } from "./store/store.ts";
+import { watchLeases } from "./terminal/leases.ts";
 import { type Activity, watchActivity } from "./upkeep/activity.ts";
 import { writeRestoredFiles } from "./upkeep/restore/restored-files.ts";
 import { startUpkeep } from "./upkeep/upkeep.ts";
@@ -38,6 +39,7 @@ export type App = Core & {
   outbox: Outbox;
   chat: ChatInbox;
   scheduler: Alarm;
+  leases: Alarm;
   activity: Activity;
   pulls: ReturnType<typeof followPulls>;
   previews: Previews;
@@ -88,7 +90,9 @@ export async function openApp(options: AppOptions): Promise<App> {
       recordAttachmentUses,
       indexWords,
     );
-    flowRuns.on("committed", (commits) => signals.publish(signalOf(commits)));
+    flowRuns.on("committed", (commits) => {
+      for (const signal of signalsOf(commits)) signals.publish(signal);
+    });
     const activity = watchActivity(core);
     opened(startUpkeep(core));
     const turns = opened(watchTurns(core));
@@ -109,6 +113,7 @@ export async function openApp(options: AppOptions): Promise<App> {
       outbox,
       chat: opened(new ChatInbox(core, outbox, { answers: !worker })),
       scheduler: opened(startScheduler(core, { fires: !worker })),
+      leases: opened(watchLeases(core, { hears: !worker })),
       activity,
       previews: opened(new Previews(core)),
       budgets,

@@ -29,6 +29,8 @@ export const limits = {
   sample: { least: 3, usual: 10, most: 50 },
   /** A search counts this many cards in a column, and one more to tell that it stopped. */
   searchCount: 100,
+  /** For sessions in people's own terminals. `sessions` and `callsPerMinute` are for each member. */
+  terminal: { sessions: 50, callsPerMinute: 1200, requests: 20, request: 256 * KB, lastWords: 4000 },
 } as const;
 
 export function byteLength(value: unknown): number {

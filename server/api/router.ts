@@ -23,6 +23,7 @@ import { schedulesRouter } from "./routers/schedules.ts";
 import { secretsRouter } from "./routers/secrets.ts";
 import { setupRouter } from "./routers/setup.ts";
 import { teamRouter } from "./routers/team.ts";
+import { terminalRouter } from "./routers/terminal.ts";
 import { tokensRouter } from "./routers/tokens.ts";
 import { usageRouter } from "./routers/usage.ts";
 import { waitsRouter } from "./routers/waits.ts";
@@ -54,6 +55,7 @@ export const appRouter = router({
   secrets: secretsRouter,
   setup: setupRouter,
   team: teamRouter,
+  terminal: terminalRouter,
   tokens: tokensRouter,
   usage: usageRouter,
   waits: waitsRouter,

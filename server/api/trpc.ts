@@ -7,6 +7,7 @@ import { type Member, type Role, requireRole } from "../auth/roles.ts";
 import type { Token } from "../auth/tokens.ts";
 import { Refusal } from "../errors.ts";
 import { failureOf, withOutageExplained } from "./failure.ts";
+import { guardFlowRun } from "./guard-flow-run.ts";
 
 export type Context = {
   app: App;
@@ -45,11 +46,16 @@ const t = initTRPC
     },
   });
 
-const procedure = t.procedure.use(async ({ ctx, next }) => {
-  const result = await next();
-  if (!result.ok) throw await withOutageExplained(ctx.app, result.error);
-  return result;
-});
+const procedure = t.procedure
+  .use(async ({ ctx, next }) => {
+    const result = await next();
+    if (!result.ok) throw await withOutageExplained(ctx.app, result.error);
+    return result;
+  })
+  .use(async ({ ctx, path, getRawInput, next }) => {
+    await guardFlowRun(ctx.app, ctx.user.id, path, await getRawInput());
+    return next();
+  });
 
 function procedureFor(role: Role) {
   return procedure.meta({ role }).use(({ ctx, next }) => {

@@ -6,8 +6,8 @@ const roles = ["viewer", "member", "admin"] as const;
 export const roleSchema = z.enum(roles);
 export type Role = z.infer<typeof roleSchema>;
 
-/** An `agent` token reaches MCP, as a member at most, and nothing else. */
-export const tokenRoleSchema = z.enum([...roles, "agent"]);
+/** An `agent` token reaches only MCP, and a `terminal` token only the routes for hooks, each as a member at most. */
+export const tokenRoleSchema = z.enum([...roles, "agent", "terminal"]);
 export type TokenRole = z.infer<typeof tokenRoleSchema>;
 
 export type Member = { id: string; name: string; role: Role };

@@ -8,7 +8,7 @@ import { hashSecret, newSecret } from "./secrets.ts";
 
 type NewToken = { name: string; role: TokenRole; expiresAt?: Date };
 
-const ceilingOf = (role: TokenRole): Role => (role === "agent" ? "member" : role);
+const ceilingOf = (role: TokenRole): Role => (role === "agent" || role === "terminal" ? "member" : role);
 
 export async function createToken(store: Store, member: Member, wanted: NewToken, by: AuditActor = member) {
   requireRole(member, ceilingOf(wanted.role));
@@ -33,6 +33,12 @@ export async function createOwnerToken(
 ): Promise<string> {
   const owner = await ensureOwner(store);
   return (await createToken(store, owner, { name, role }, commandLine)).token;
+}
+
+/** It can do less than the token that asks for it, and does not outlive that token's expiry. */
+export async function createTerminalToken(store: Store, member: Member, name: string, asker?: Token) {
+  const row = asker && (await store.db.prisma.apiToken.findUnique({ where: { id: asker.id } }));
+  return createToken(store, member, { name, role: "terminal", expiresAt: row?.expiresAt ?? undefined });
 }
 
 export type Token = { id: number; name: string; role: TokenRole };

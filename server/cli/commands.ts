@@ -78,6 +78,8 @@ export const commands: Record<string, Entry> = {
   ),
   withdraw: client("take back a message that no agent has yet", () => import("./client/control.ts")),
   pause: client("stop the agent and keep everything", () => import("./client/control.ts")),
+  share: client("let the team see and answer your terminal session", () => import("./client/control.ts")),
+  unshare: client("make your terminal session private again", () => import("./client/control.ts")),
   land: client("merge the work of a flow run that has ended", () => import("./client/land.ts")),
   resume: action("go on after a pause"),
   preview: client("start a flow run's preview, and print a link to it", () => import("./client/preview.ts")),

@@ -4,7 +4,7 @@ import { actionRules } from "./action-rules.ts";
 import { checkAction, expectWait } from "./check-action.ts";
 import type { Draft } from "./draft.ts";
 import { type ActionInput, asAction, asInput, type Claim, type Take, type WaitTimedOut } from "./events.ts";
-import { keepMessage } from "./messages.ts";
+import { checkFiles, keepMessage } from "./messages.ts";
 import { fail } from "./routes.ts";
 import { hasEnded, type Reply, rulesIn, type Wait } from "./state.ts";
 import { mayHaveAgent } from "./steps.ts";
@@ -29,6 +29,7 @@ export function act(draft: Draft, input: ActionInput): void {
   if (input.unless_claimed && isOthers(draft, wait))
     throw new Refusal("conflict", `${wait.owner?.name} has claimed this card, so it was left as it is.`);
   checkAction(draft.flow, wait, asAction(input));
+  checkFiles(draft.state, input);
   const budget = wait.detail?.type === "budget" ? wait.detail.key : undefined;
   const question = input.type === "answer" ? wait.question : undefined;
   const run = input.type === "go_to" && wait.cause === "paused" ? draft.state.run : null;
@@ -75,6 +76,8 @@ export function claim(draft: Draft, input: Claim): void {
   if (owner && !input.take_over && isOthers(draft, wait)) {
     throw new Refusal("conflict", `${owner.name} has claimed this card. Take it over if you mean to.`);
   }
+  if (input.owner && draft.state.privateTo && input.owner.id !== draft.state.privateTo)
+    throw new Refusal("invalid", `${input.owner.name} cannot see this session. Share it first.`);
   draft.record(input, { step: wait.step });
   draft.state.wait = { ...wait, owner: input.owner ?? undefined };
 }

@@ -14,6 +14,8 @@ const EXCHANGES_KEPT = 10;
 
 /** An answer is an `ask` step's result. Any other run gets it as input, and runs again. */
 export function answer(draft: Draft, { answer, note }: ActionValues<"answer">, wait: Wait, step: Step): void {
+  // A session's hook reads the answer from history.
+  if (draft.state.terminal) return;
   if (wait.target === "step" && step.kind === "ask") {
     // At its own question the step is already under way; from any other wait, this is a run of it.
     if (wait.cause !== "question") begin(draft, step);

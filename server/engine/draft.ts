@@ -36,6 +36,7 @@ type NewWait = Pick<Wait, "cause" | "question"> &
       | "lost"
       | "inTurn"
       | "strict"
+      | "quietUntil"
     >
   >;
 type Unstamped<Event> = Event extends unknown ? Omit<Event, "transition"> : never;
@@ -159,7 +160,10 @@ export class Draft {
       orchestrator: true,
       save: options !== null,
     }[target];
-    const actions = actionsFor(rest.cause, answerable);
+    // No agent of the server's ever runs for a terminal session.
+    const actions = actionsFor(rest.cause, answerable).filter(
+      (name) => name !== "propose" || !this.state.terminal,
+    );
     let fixed = (target === "save" && options) || undefined;
     try {
       if (target === "step" && step.kind === "ask" && actions.includes("answer"))

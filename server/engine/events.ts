@@ -11,6 +11,8 @@ import type {
   Run,
   Status,
   StepOutcome,
+  TerminalPlace,
+  TerminalRequest,
   Waiting,
 } from "./state.ts";
 import type { Usage } from "./usage.ts";
@@ -80,6 +82,8 @@ export type Started = {
   follows?: Follows;
   message?: Said;
   attachments?: Attachment[];
+  /** It stands for a session in the terminal of the person who starts it, and runs no step. */
+  terminal?: TerminalPlace;
   /** A fork starts at a step, with the outcomes that another flow run had then. */
   fork?: {
     flow_run_id: number;
@@ -139,6 +143,17 @@ export type PauseInput =
   | { type: "pause_settled"; pause_id: number; snapshot: string | null }
   | { type: "parent_paused"; paused: boolean };
 
+/** What the hooks of a terminal session report. */
+export type TerminalInput =
+  | { type: "terminal_reported"; folder: string; branch: string | null; idle?: boolean; last_words?: string }
+  | { type: "terminal_asked"; request: TerminalRequest }
+  /** `expired`: its hook has stopped polling. Without a `request_id`, all open requests are withdrawn. */
+  | { type: "terminal_withdrew"; request_id?: string; expired?: true }
+  /** `lost`: it was no longer heard from. */
+  | { type: "terminal_closed"; lost?: true };
+
+type Sharing = { type: "shared" } | { type: "unshared" };
+
 export type Claim = { type: "claim"; wait_id: number; owner: Member | null; take_over?: boolean };
 
 /** The budget that a parked run waits for has room again. */
@@ -177,7 +192,7 @@ export type Woken = { type: "woken"; run_id: number };
 type Wake =
   BacklogInput | BudgetFreed | BudgetChanged | WaitTimedOut | Woken | HostsShared | { type: "try_now" };
 
-type Recordable = RunInput | ActionInput | Claim | Wake | MessageInput | PauseInput;
+type Recordable = RunInput | ActionInput | Claim | Wake | MessageInput | PauseInput | TerminalInput | Sharing;
 
 export type Take = { type: "take"; run_id: number; key?: string };
 export type Input = Recordable | Take;

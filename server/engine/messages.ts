@@ -6,6 +6,7 @@ import type { Draft } from "./draft.ts";
 import type { MessageInput, Said } from "./events.ts";
 import { hasEnded, type Message, type Progress } from "./state.ts";
 import { hasOneChildAtATime, ownKindOf } from "./steps.ts";
+import { terminalAgents } from "./terminal-agents.ts";
 
 const KEYS_KEPT = 50;
 
@@ -24,6 +25,19 @@ export function listenerOf(flow: Flow, { run, wait }: Progress): "agent" | "chil
 export function checkMessage({ text }: Said): void {
   if (byteLength(text) > limits.answer)
     throw new Refusal("too_large", `The message is over the limit of ${formatLimit(limits.answer)}.`);
+}
+
+export function checkFiles({ terminal }: Progress, { attachments }: Pick<Said, "attachments">): void {
+  if (terminal && attachments)
+    throw new Refusal("invalid", "Files cannot be sent to a session in a terminal.");
+}
+
+/** Why no message can reach a terminal session, if that is so. */
+export function whyUnreachable(state: Progress): string | undefined {
+  if (!state.terminal) return undefined;
+  if (hasEnded(state)) return "This session has ended, so no agent would get the message.";
+  const { label, messages } = terminalAgents[state.terminal.agent];
+  return messages ? undefined : `${label} cannot be sent messages from here. Type it in the terminal.`;
 }
 
 /** Keeps a message until an agent has it. */
@@ -63,7 +77,11 @@ function send(draft: Draft, input: InputOf<"message">): void {
   const { state, flow } = draft;
   const said: Said = { text: input.text, key: input.key, attachments: input.attachments };
   checkMessage(said);
-  if (hasEnded(state) || (said.key && state.messageKeys?.includes(said.key))) return;
+  checkFiles(state, said);
+  if (said.key && state.messageKeys?.includes(said.key)) return;
+  const unreachable = whyUnreachable(state);
+  if (unreachable) throw new Refusal("action_not_available", unreachable);
+  if (hasEnded(state)) return;
   if (undelivered(state).length >= limits.pendingMessages) {
     const problem = `${limits.pendingMessages} messages already wait for an agent, which is the limit.`;
     throw new Refusal("too_large", `${problem} Withdraw one, or send this one later.`);
@@ -89,7 +107,8 @@ function take(draft: Draft, input: InputOf<"messages_taken">): void {
   const { state, flow } = draft;
   const { run_id: run, ids, child } = input;
   const listener = listenerOf(flow, state);
-  if (child ? listener !== "child" : listener !== "agent" || state.run?.id !== run) return;
+  const listens = child ? listener === "child" : listener === "agent" && state.run?.id === run;
+  if (!listens && !(state.terminal && !hasEnded(state))) return;
   const isWanted = ({ id, delivered }: Message) => ids.includes(id) && !delivered;
   if (!state.messages?.some(isWanted)) return;
   draft.record(input, { step: state.step });

@@ -3,6 +3,7 @@ import type { Json } from "../flows/json.ts";
 import type { Action, ActionName } from "./actions.ts";
 import type { PermissionRequest, Rule } from "./permission.ts";
 import type { StepMap } from "./step-map.ts";
+import type { TerminalAgentName } from "./terminal-agents.ts";
 import type { Cause } from "./waits.ts";
 
 export const statuses = ["backlog", "running", "waiting", "done", "failed", "stopped"] as const;
@@ -149,6 +150,8 @@ export type Wait = {
   failure?: Omit<Failure, "error">;
   /** At a pause, the files as they were once all had stopped. Null where there are none, or none in git. */
   snapshot?: string | null;
+  /** Nobody is notified before this time. */
+  quietUntil?: number;
   owner?: Member;
   /** The Proposer's run, while it is queued or under way. */
   proposer?: number;
@@ -180,6 +183,43 @@ export type Issue = { number: number; url: string };
 
 /** What a person said to an agent that waits in its turn. */
 export type Reply = { reason?: string; answer?: string };
+
+export type TerminalAsked =
+  | { kind: "permission"; permission: PermissionRequest }
+  | { kind: "question"; question: string; options?: string[]; strict?: boolean }
+  /** Something that can be answered only in the terminal. */
+  | { kind: "notice"; text: string };
+
+/** `id` is the hook's own. */
+export type TerminalRequest = TerminalAsked & { id: string; quietUntil: number };
+
+/** What became of a request. `seq` is the history event that decided it. */
+export type TerminalOutcome = {
+  id: string;
+  status: "allowed" | "denied" | "answered" | "withdrawn";
+  seq: number;
+};
+
+export type TerminalPlace = {
+  agent: TerminalAgentName;
+  folder: string;
+  branch: string | null;
+  machine: string;
+};
+
+/** A session in a person's own terminal. It has no run: its hooks report what the agent does. */
+export type Terminal = TerminalPlace & {
+  owner: Member;
+  /** Its turn has ended, or none has begun. */
+  idle: boolean;
+  /** When `idle` last changed. */
+  since: number;
+  lastWords?: string;
+  /** Those that are open, oldest first. The first has the card. */
+  requests: TerminalRequest[];
+  /** The latest ones, for their hooks to read. */
+  outcomes: TerminalOutcome[];
+};
 
 /** The part of the state that each commit writes. It stays small however large the results are. */
 export type Progress = {
@@ -225,6 +265,9 @@ export type Progress = {
   allowed?: string[];
   /** What people decided about the hosts that the sandbox refused. */
   hosts?: HostDecisions;
+  terminal?: Terminal;
+  /** The id of the only member who may see it. */
+  privateTo?: string;
 };
 
 export type State = Progress & { id: number; args: Record<string, Json>; outcomes: StepMap<StepOutcome> };

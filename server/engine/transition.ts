@@ -14,6 +14,7 @@ import { changeBudgetCard, freeBudget, tryNow, wake } from "./standstill.ts";
 import { isPaused, type State } from "./state.ts";
 import { StepMap } from "./step-map.ts";
 import { onRunInput } from "./step-run.ts";
+import { beginSession, onTerminalInput, serveRequests, share } from "./terminal.ts";
 
 const ABOUT_LENGTH = 200;
 
@@ -87,10 +88,21 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "claim":
       claim(draft, input);
       break;
+    case "terminal_reported":
+    case "terminal_asked":
+    case "terminal_withdrew":
+    case "terminal_closed":
+      onTerminalInput(draft, input);
+      break;
+    case "shared":
+    case "unshared":
+      share(draft, input);
+      break;
     default:
       act(draft, input);
   }
   if (isPaused(state)) stayPaused(draft, state);
+  if (state.terminal) serveRequests(draft, state);
   return resultOf(draft);
 }
 
@@ -125,7 +137,8 @@ export function start(flow: Flow, input: Started, stamp: Stamp): Transition {
     draft.count(step, { runs });
     draft.keepOutcome(step, draft.emit({ type: "step_ended", step, ...outcome }));
   }
-  if (approval) draft.openWait({ cause: "approval", ...approval });
+  if (input.terminal) beginSession(draft, input.terminal);
+  else if (approval) draft.openWait({ cause: "approval", ...approval });
   else if (input.backlog) draft.state.status = "backlog";
   // Its `if` may no longer hold, but a person has asked for this step.
   else if (follows?.run || follows?.child) runStep(draft, first, { continues: follows.run ?? follows.child });

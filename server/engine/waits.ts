@@ -129,6 +129,13 @@ const definitions = {
     withinRun: true,
     hint: "Agents are stopped, and a command that has begun runs to its end. You can edit the files meanwhile.",
   },
+  terminal: {
+    label: "In the terminal",
+    actions: ["stop"],
+    told: "waited for an answer in the terminal",
+    waitsFor: "for an answer in the terminal",
+    hint: "This cannot be answered from here. The card goes away once it is answered in the terminal.",
+  },
   unsaved: {
     label: "Not saved",
     actions: ["answer", "retry", "go_to", "propose", "stop"],

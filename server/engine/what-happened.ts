@@ -3,9 +3,8 @@ import { hasEnded, type Progress } from "./state.ts";
 
 export function whatHappened(state: Progress): string {
   const { settled, wait } = state;
-  const last =
-    settled &&
-    (settled.action ? `${settled.by} ${actions[settled.action].done}.` : "It no longer needs a person.");
+  const gone = state.terminal ? "The terminal no longer waits for it." : "It no longer needs a person.";
+  const last = settled && (settled.action ? `${settled.by} ${actions[settled.action].done}.` : gone);
   const now = hasEnded(state)
     ? `The flow run has ended as ${state.status}.`
     : wait

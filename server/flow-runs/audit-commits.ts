@@ -36,7 +36,8 @@ export const auditCommits: CommitHook = async (tx, commits) => {
       actorName: actor,
       action: type,
       flowRunId: flowRun.id,
-      detail: JSON.stringify({ flow: flowRun.name, ...rest }),
+      // Admins read this, and what is said in a terminal session is not theirs to see.
+      detail: JSON.stringify({ flow: flowRun.name, ...(flowRun.state.terminal ? { via: rest.via } : rest) }),
     };
   });
   await insertEntries(tx, rows);

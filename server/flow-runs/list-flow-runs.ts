@@ -2,12 +2,15 @@ import type { Status } from "../engine/state.ts";
 import type { Cause } from "../engine/waits.ts";
 import { limits } from "../limits.ts";
 import type { Core } from "../store/core.ts";
-import type { Lane } from "../store/flow-run.ts";
+import { type Lane, NO_PROJECT } from "../store/flow-run.ts";
 import type { FlowRunFilter, FlowRunQuery } from "../store/read-flow-runs.ts";
 import { candidatesFor, wordsOf } from "../store/search-words.ts";
+import { type Viewer, visibleTo } from "../store/visibility.ts";
 import { summaries } from "./views.ts";
 
 export type Filter = {
+  /** Who asks. Without one, no private flow run is found. */
+  viewer?: Viewer;
   project?: number;
   flow?: string;
   cause?: Cause;
@@ -35,10 +38,21 @@ async function searchFor({ db }: Core, search = ""): Promise<Found> {
   return { matches: { OR: [{ AND }, { id: { in: numbered } }] }, among: candidates?.concat(numbered) };
 }
 
-function whereOf({ project, flow, cause, mine }: Filter, found: Found, more: FlowRunFilter): FlowRunFilter {
+function whereOf(
+  { viewer, project, flow, cause, mine }: Filter,
+  found: Found,
+  more: FlowRunFilter,
+): FlowRunFilter {
   // Only a wait has a cause.
   if (cause && (more.lane ?? "needs_you") !== "needs_you") return { id: { in: [] } };
-  const where = { projectId: project, flow, cause, ownerId: mine, ...more, AND: [found.matches] };
+  const where = {
+    projectId: project,
+    flow,
+    cause,
+    ownerId: mine,
+    ...more,
+    AND: [found.matches, visibleTo(viewer)],
+  };
   // SQLite would sooner walk a whole column's index than look up a few ids. Twice negated, a condition uses none.
   return found.among ? { id: { in: found.among }, NOT: { NOT: where } } : where;
 }
@@ -67,8 +81,11 @@ export async function readLane(core: Core, { lane, limit, after, ...filter }: La
     since: { [from]: after.since },
     OR: [{ since: { [beyond]: after.since } }, { id: { [beyond]: after.id } }],
   };
-  // Unless they are looked for, a fan-out's ended children would bury the rest. Negated, this uses no index.
-  const tops = lane === "ended" && !filter.flow && !filter.search ? { NOT: { parentId: { not: null } } } : {};
+  // Unless they are looked for, a fan-out's ended children and ended terminal sessions would bury the rest. Negated, this uses no index.
+  const tops =
+    lane === "ended" && !filter.flow && !filter.search
+      ? { NOT: { OR: [{ parentId: { not: null } }, { projectId: NO_PROJECT }] } }
+      : {};
   const heads = await core.flowRuns.heads({
     where: whereOf(filter, await searchFor(core, filter.search), { lane, ...rest, ...tops }),
     orderBy: [{ since: order }, { id: order }],

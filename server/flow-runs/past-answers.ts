@@ -16,10 +16,11 @@ function questionKey({ projectId, name }: FlowRunIdentity, question: string): st
 
 const insertAnswers = rowInserter("PastAnswer", ["key", "answer", "by", "at"]);
 
+/** A terminal session's answers are not kept, since the next one with that question may be someone else's. */
 export const rememberAnswers: CommitHook = async (tx, commits) => {
   const rows = commits.flatMap(({ flowRun, events }) =>
     events.flatMap((event) =>
-      event.type === "answer" && event.question !== undefined
+      event.type === "answer" && event.question !== undefined && !flowRun.state.terminal
         ? [
             {
               key: questionKey(flowRun, event.question),

@@ -4,7 +4,17 @@ import { type Commit, eventsOfPeople } from "../store/flow-run.ts";
 import type { Signal } from "../store/signals.ts";
 
 /** What open boards and other processes are told of these commits. */
-export function signalOf(commits: Commit[]): Signal {
+export function signalsOf(commits: Commit[]): Signal[] {
+  // Boards that have just lost sight of a session must drop it.
+  const byViewer = Map.groupBy(commits, ({ flowRun: { state }, events }) =>
+    state.privateTo && !events.some(({ type }) => type === "unshared") ? state.privateTo : undefined,
+  );
+  return [...byViewer].map(([memberId, own]) =>
+    memberId ? { type: "private", memberId, ids: own.map(({ flowRun }) => flowRun.id) } : signalForAll(own),
+  );
+}
+
+function signalForAll(commits: Commit[]): Signal {
   return {
     type: "flow_runs",
     ids: commits.map(({ flowRun }) => flowRun.id),

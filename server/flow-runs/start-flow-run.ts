@@ -114,7 +114,7 @@ async function startAnew(
       }
     : undefined;
   const { title, issue, hold } = request;
-  const after = request.after?.length ? await checkAfter(core, request.after) : undefined;
+  const after = request.after?.length ? await checkAfter(core, request.after, actor) : undefined;
   const backlog = hold ? { held: true as const } : after ? {} : turnIn(project, runnable.flow);
   const beginning = {
     projectId: project.id,

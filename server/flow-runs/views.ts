@@ -1,5 +1,5 @@
-import { listenerOf, undelivered } from "../engine/messages.ts";
-import { hasEnded, type Proposal, type Wait, waitingOf } from "../engine/state.ts";
+import { listenerOf, undelivered, whyUnreachable } from "../engine/messages.ts";
+import { hasEnded, type Progress, type Proposal, type Wait, waitingOf } from "../engine/state.ts";
 import { hasChildren, mayHaveAgent, takesAnswer } from "../engine/steps.ts";
 import { titleOf } from "../engine/title.ts";
 import { findStep, stepOf } from "../flows/find-step.ts";
@@ -47,9 +47,31 @@ function waitView({ flow }: FlowRunHead, wait: Wait) {
   };
 }
 
+function terminalView(state: Progress) {
+  if (!state.terminal) return null;
+  const { agent, folder, branch, machine, owner, idle, since, lastWords, requests } = state.terminal;
+  return {
+    agent,
+    folder,
+    branch,
+    machine,
+    owner,
+    /** Otherwise only its owner sees it. */
+    shared: !state.privateTo,
+    /** Its turn has ended, and it waits for a message. */
+    idle,
+    /** When `idle` last changed. */
+    since: iso(since),
+    last_words: lastWords ?? null,
+    /** How many requests wait behind the one that has the card. */
+    queued: Math.max(0, requests.length - 1),
+  };
+}
+
 /** What sending a message would do now. Null where no agent could ever get it. */
 export function messageEffectOf({ flow, state, origin }: FlowRunHead) {
-  if (!mayHaveAgent(flow)) return null;
+  if (!mayHaveAgent(flow) || whyUnreachable(state)) return null;
+  if (state.terminal) return state.terminal.idle ? ("terminal" as const) : ("after_turn" as const);
   if (!hasEnded(state)) return listenerOf(flow, state) ?? ("pending" as const);
   return origin.type === "start"
     ? ("follow_up" as const)
@@ -82,7 +104,10 @@ function summaryView(
     title: titleOf(head),
     flow: head.name,
     description: flow.description,
+    origin: head.origin.type,
+    /** 0 for a terminal session. */
     project_id: head.projectId,
+    terminal: terminalView(state),
     after: state.after ?? [],
     issue: state.issue ?? null,
     parent_id: head.parentId,

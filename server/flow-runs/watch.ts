@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Signal, Signals } from "../store/signals.ts";
+import type { Viewer } from "../store/visibility.ts";
 
 type Acted = (Signal & { type: "flow_runs" })["acted"];
 
@@ -32,7 +33,7 @@ function merge(a: Change | undefined, b: Change): Change {
 
 /** Tells open boards what has changed, at a cost that stays bounded however busy the engine is. */
 export class Watchers {
-  readonly #watchers = new Set<(change: Change) => void>();
+  readonly #watchers = new Map<(change: Change) => void, Viewer>();
   /** An answer may be older than changes that no board has been told of, since that news is still to come. */
   readonly #reads = new LRUCache<string, Promise<unknown>>({ max: 200, ttl: 1000 });
   #gathered: Change | undefined;
@@ -54,7 +55,7 @@ export class Watchers {
     return reading as Promise<Value>;
   }
 
-  async *watch(abort: AbortSignal): AsyncGenerator<Change> {
+  async *watch(abort: AbortSignal, viewer?: Viewer): AsyncGenerator<Change> {
     let pending: Change | undefined = EVERYTHING;
     let wake = () => {};
     const tell = (change: Change) => {
@@ -66,7 +67,7 @@ export class Watchers {
       wake();
     };
     this.#reads.clear();
-    this.#watchers.add(tell);
+    this.#watchers.set(tell, viewer);
     abort.addEventListener("abort", leave);
     try {
       while (!abort.aborted) {
@@ -89,7 +90,11 @@ export class Watchers {
     if (signal.type === "missed") this.#gather(EVERYTHING, GAP_MS.urgent);
     else if (signal.type === "log")
       this.#gather({ ids: [], waits: false, logs: [signal.runId], acted: [] }, GAP_MS.log);
-    else if (signal.type === "flow_runs") {
+    else if (signal.type === "private") {
+      this.#reads.clear();
+      for (const [tell, viewer] of this.#watchers)
+        if (viewer === signal.memberId) tell({ ids: signal.ids, waits: true, logs: [], acted: [] });
+    } else if (signal.type === "flow_runs") {
       const { ids, waits, acted } = signal;
       // Whoever acted reads again without waiting to be told.
       if (acted.length > 0) this.#reads.clear();
@@ -115,7 +120,7 @@ export class Watchers {
     [this.#gathered, this.#sentAt, this.#dueAt] = [undefined, Date.now(), Infinity];
     this.#reads.clear();
     this.#telling = true;
-    for (const tell of [...this.#watchers]) {
+    for (const tell of [...this.#watchers.keys()]) {
       tell(change);
       await sleep(STAGGER_MS, undefined, { ref: false });
     }

@@ -13,15 +13,17 @@ import type { Exchange, Route } from "./route.ts";
 import { routes } from "./routes.ts";
 import { answerTrpc } from "./trpc-route.ts";
 
-async function answer(route: Route, app: App, c: Exchange): Promise<Response> {
+async function answer(route: Route, app: App, c: Exchange, closing: AbortSignal): Promise<Response> {
   if (route.access === "open") {
     await limitBody(c.env.incoming);
     return route.handle(c, app);
   }
-  const ctx = await contextOf(app, c, { admitAgents: route.access === "agent" });
-  if (route.access !== "agent") requireRole(ctx.user, route.access);
+  const ctx = await contextOf(app, c, route.access);
+  if (route.access !== "agent" && route.access !== "terminal") requireRole(ctx.user, route.access);
   await limitBody(c.env.incoming, route.body);
-  return route.handle(c, ctx);
+  // A hook's long poll must not hold up a server that is closing.
+  const signal = route.access === "terminal" ? AbortSignal.any([ctx.signal, closing]) : ctx.signal;
+  return route.handle(c, { ...ctx, signal });
 }
 
 /** Answers `/api/*`. `closing` ends the open subscriptions. */
@@ -29,7 +31,7 @@ export function createApi(app: App, closing: AbortSignal) {
   const api = new Hono<{ Bindings: HttpBindings }>({ strict: false });
   api.use(compress({ encoding: "gzip", threshold: 16 * 1024 }));
   api.all("/api/trpc/*", (c) => answerTrpc(appRouter, app, c, closing));
-  for (const route of routes()) api.on(route.method, route.path, (c) => answer(route, app, c));
+  for (const route of routes()) api.on(route.method, route.path, (c) => answer(route, app, c, closing));
   api.notFound(async (c) => {
     // Strangers do not learn which routes exist.
     await contextOf(app, c);

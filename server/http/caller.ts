@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "../api/trpc.ts";
 import type { App } from "../app.ts";
+import type { TokenRole } from "../auth/roles.ts";
 import { readSession } from "../auth/sessions.ts";
 import { checkToken } from "../auth/tokens.ts";
 import { Refusal } from "../errors.ts";
@@ -47,10 +48,16 @@ export async function callerOf(store: Store, http: HttpBindings): Promise<Caller
   return session;
 }
 
-export async function contextOf(app: App, c: Exchange, { admitAgents = false } = {}): Promise<Context> {
+/** The tokens that work only on the routes which name them. */
+const narrowTokens: Partial<Record<TokenRole, string>> = {
+  agent: "An agent token works only for POST /api/mcp.",
+  terminal: "A terminal token works only for the routes under /api/terminal.",
+};
+
+export async function contextOf(app: App, c: Exchange, access?: TokenRole): Promise<Context> {
   const { user, token, sessionId } = await callerOf(app, c.env);
-  if (token?.role === "agent" && !admitAgents)
-    throw new Refusal("forbidden", "An agent token works only for POST /api/mcp.");
+  const refusal = token && token.role !== access && narrowTokens[token.role];
+  if (refusal) throw new Refusal("forbidden", refusal);
   const { headers, signal } = c.req.raw;
   const actor = { kind: "person", ...user, via: sessionId ? "page" : "api" } as const;
   return { app, user, actor, token, sessionId, headers, signal };

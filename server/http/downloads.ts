@@ -1,5 +1,6 @@
 import { ReadableStream, TextEncoderStream } from "node:stream/web";
 import { id, usagePeriod } from "../api/fields.ts";
+import type { Context } from "../api/trpc.ts";
 import { Refusal } from "../errors.ts";
 import { readLog } from "../flow-runs/read-log.ts";
 import { parseInput } from "../flows/parse-input.ts";
@@ -7,6 +8,7 @@ import { findProject } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { entryText, partOf } from "../store/run-log/log-entry.ts";
+import { requireVisible } from "../store/visibility.ts";
 import { asText } from "../text/as-text.ts";
 import type { Exchange, Route } from "./route.ts";
 
@@ -14,6 +16,12 @@ function idIn(c: Exchange, name: string): number {
   const text = c.req.param(name) ?? "";
   if (/^\d+$/.test(text) && id.safeParse(Number(text)).success) return Number(text);
   throw new Refusal("invalid", `${name} must be a whole number.`);
+}
+
+async function flowRunIn(c: Exchange, { app, user }: Context): Promise<number> {
+  const id = idIn(c, "id");
+  await requireVisible(app, user.id, id);
+  return id;
 }
 
 /** The pieces are read only as fast as the client takes them. */
@@ -46,13 +54,13 @@ async function* logText(core: Core, flowRunId: number, runId: number): AsyncGene
   }
 }
 
-async function logDownload(c: Exchange, core: Core): Promise<Response> {
-  const [{ id }, runId] = [await core.flowRuns.head(idIn(c, "id")), idIn(c, "run_id")];
+async function logDownload(c: Exchange, core: Core, flowRunId: number): Promise<Response> {
+  const [{ id }, runId] = [await core.flowRuns.head(flowRunId), idIn(c, "run_id")];
   return download(`flow-run-${id}-run-${runId}.log`, logText(core, id, runId));
 }
 
-async function resultDownload(c: Exchange, core: Core): Promise<Response> {
-  const [id, seq] = [idIn(c, "id"), idIn(c, "seq")];
+async function resultDownload(c: Exchange, core: Core, id: number): Promise<Response> {
+  const seq = idIn(c, "seq");
   const [event] = await readHistory(core.db.prisma, id, { where: { seq } });
   const { result, error } = (event ?? {}) as { result?: unknown; error?: string | null };
   const value = error ?? result;
@@ -96,13 +104,13 @@ export const downloads: Route[] = [
     path: "/api/flow-runs/:id/runs/:run_id/log.txt",
     docs: { tag: "flowRuns", summary: "Download a run's whole log." },
     access: "viewer",
-    handle: (c, { app }) => logDownload(c, app),
+    handle: async (c, ctx) => logDownload(c, ctx.app, await flowRunIn(c, ctx)),
   },
   {
     method: "GET",
     path: "/api/flow-runs/:id/history/:seq/result",
     docs: { tag: "flowRuns", summary: "Download an event's whole result or error." },
     access: "viewer",
-    handle: (c, { app }) => resultDownload(c, app),
+    handle: async (c, ctx) => resultDownload(c, ctx.app, await flowRunIn(c, ctx)),
   },
 ];

@@ -1,5 +1,6 @@
 import type { App } from "../app.ts";
 import { lanes } from "../store/flow-run.ts";
+import { visibleTo } from "../store/visibility.ts";
 
 type Samples = number | { label: string; values: Record<string, number> };
 
@@ -14,7 +15,12 @@ function metric(name: string, help: string, samples: Samples): string {
 
 /** Prometheus's text format. All but a few counters is read when it is asked for, so it costs a step nothing. */
 export async function readMetrics({ db: { prisma }, runner, activity }: App): Promise<string> {
-  const inLanes = await prisma.flowRun.groupBy({ by: "lane", _count: true, _min: { since: true } });
+  const inLanes = await prisma.flowRun.groupBy({
+    by: "lane",
+    where: visibleTo(undefined),
+    _count: true,
+    _min: { since: true },
+  });
   const inLane = (lane: string) => inLanes.find((group) => group.lane === lane);
   const age = (lane: string) =>
     Math.max(0, Date.now() - (inLane(lane)?._min.since?.getTime() ?? Infinity)) / 1000;

@@ -3,7 +3,7 @@ import type { Context as HonoContext } from "hono";
 import type { RouteDocs } from "../api/openapi.ts";
 import type { Context } from "../api/trpc.ts";
 import type { App } from "../app.ts";
-import type { Role } from "../auth/roles.ts";
+import type { TokenRole } from "../auth/roles.ts";
 import type { BodyLimit } from "./body-limit.ts";
 
 /** One request and its reply. */
@@ -25,8 +25,8 @@ export type Route = {
       handle(c: Exchange, app: App): Reply;
     }
   | {
-      /** The least role that may call it. `agent` admits every role, and agent tokens too. */
-      access: Role | "agent";
+      /** The least role that may call it. `agent` and `terminal` admit every role, and those tokens too. */
+      access: TokenRole;
       handle(c: Exchange, ctx: Context): Reply;
     }
 );

@@ -6,6 +6,7 @@ import { knownAccess } from "../agents/access/known-access.ts";
 import { packageSettings } from "../processes/tool-settings.ts";
 import { credentialsIn } from "../settings/credentials.ts";
 import type { Settings } from "../settings/settings.ts";
+import { NO_PROJECT } from "../store/flow-run.ts";
 import type { Store } from "../store/store.ts";
 import { Mask } from "../text/mask.ts";
 
@@ -28,14 +29,17 @@ const masks = new LRUCache<string, Mask>({ max: 20 });
 
 /** Read afresh for each run, so that a new secret or a refreshed sign-in counts at once, on every worker. */
 export async function readSecrets(store: Store, projectId: number): Promise<Secrets> {
-  const rows = await store.db.prisma.projectSecret.findMany({ where: { projectId } });
+  // A terminal session may be in a checkout of any project.
+  const where = projectId === NO_PROJECT ? {} : { projectId };
+  const rows = await store.db.prisma.projectSecret.findMany({ where });
   const settings = store.settings();
   const own = [...credentialsIn([process.env, settings]), ...storedSignIns(settings)];
   const values = [...rows.map(({ value }) => value), ...own.filter((value) => !plainWord.test(value))];
   const key = values.join("\0");
   const mask = masks.get(key) ?? new Mask(values);
   masks.set(key, mask);
-  return { variables: Object.fromEntries(rows.map(({ name, value }) => [name, value])), mask };
+  const granted = rows.filter((row) => row.projectId === projectId);
+  return { variables: Object.fromEntries(granted.map(({ name, value }) => [name, value])), mask };
 }
 
 function storedSignIns(settings: Settings): string[] {

@@ -10,6 +10,7 @@ import { IdBlocks } from "./id-blocks.ts";
 import { didLand } from "./postgres/did-land.ts";
 import { type FlowRunQuery, noSuchFlowRun, readHeads, withOutcomes } from "./read-flow-runs.ts";
 import { writeOtherPages } from "./step-counts.ts";
+import { writeVisibility } from "./visibility.ts";
 import { writeBacklog } from "./write-backlog.ts";
 import { appendHistory, insertFlowRuns, takeFlowRunIds, updateFlowRuns } from "./write-commits.ts";
 
@@ -27,7 +28,7 @@ const DEADLOCK = "40P01";
  */
 export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   readonly copies: FlowCopies;
-  readonly hooks: CommitHook[] = [writeBacklog];
+  readonly hooks: CommitHook[] = [writeBacklog, writeVisibility];
   readonly #db: Database;
   readonly #ids: IdBlocks;
   /** Only those with a run under way: a wait is a row and nothing else. */

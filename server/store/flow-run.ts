@@ -17,8 +17,13 @@ export type Origin =
   | { type: "save" }
   /** A live trial of an edited flow. */
   | { type: "trial" }
+  /** A session in a person's own terminal. */
+  | { type: "terminal" }
   /** `index` is its place among the children of its parent's run. */
   | { type: "child"; index: number; trial?: true };
+
+/** The `projectId` of a terminal session, which belongs to no folder on the server. */
+export const NO_PROJECT = 0;
 
 /** Reads the column, which is null for an ordinary start. */
 export function originIn({ origin }: { origin: string | null }): Origin {

@@ -11,6 +11,8 @@ export type Signal =
       waits: boolean;
       acted: { flow_run_id: number; action: string; by: string; by_id: string }[];
     }
+  /** Flow runs that only this member may see have changed. */
+  | { type: "private"; memberId: string; ids: number[] }
   | { type: "log"; flowRunId: number; runId: number }
   /** Signals may have been lost, so anything may have changed. */
   | { type: "missed" }

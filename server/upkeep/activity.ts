@@ -20,6 +20,7 @@ export function watchActivity({ flowRuns, logger }: Core) {
   flowRuns.on("committed", (commits) => {
     counts.commits++;
     for (const { flowRun, events } of commits) {
+      if (flowRun.state.terminal) continue;
       const { id: flowRunId, name: flow } = flowRun;
       for (const event of events) {
         if (event.type === "run_ended") {

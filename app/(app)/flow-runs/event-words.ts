@@ -6,6 +6,7 @@ import { describeBudget } from "@/server/engine/usage.ts";
 import { causes } from "@/server/engine/waits.ts";
 import { counted } from "@/server/text/counted.ts";
 import type { ItemOf, Told } from "./fold-history";
+import { wordsForTerminal } from "./terminal-words";
 
 /** `who` did `what`. `quote` is Markdown, `text` and `code` are shown as they are. */
 export type Words = { who: string; what: string; quote?: string; text?: string; code?: string };
@@ -126,6 +127,15 @@ export function wordsFor(event: Told): Words {
       return { who, what: "timed out, since nobody answered" };
     case "step_ended":
       return { who, what: "kept its outcome from the earlier flow run" };
+    case "terminal_reported":
+    case "terminal_asked":
+    case "terminal_withdrew":
+    case "terminal_closed":
+      return wordsForTerminal(event);
+    case "shared":
+      return { who, what: "shared the session with the team" };
+    case "unshared":
+      return { who, what: "made the session private" };
     case "claim":
       if (!event.owner) return { who, what: "released the card" };
       return {

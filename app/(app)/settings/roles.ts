@@ -9,6 +9,7 @@ export const roleSummaries: Record<TokenRole, string> = {
   member: "Members can start flows and act on cards.",
   admin: "Admins can also change flows, settings and the team.",
   agent: "Works only for MCP: an outside agent can ask to start a flow, and cannot act on a card.",
+  terminal: "For needs-you connect: it can raise cards for your terminal sessions and read their answers.",
 };
 
 export const memberRoles: Role[] = ["viewer", "member", "admin"];

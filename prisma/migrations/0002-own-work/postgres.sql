@@ -1,3 +1,21 @@
+-- DropIndex
+DROP INDEX "FlowRun_lane_since_id_idx";
+
+-- DropIndex
+DROP INDEX "FlowRun_projectId_lane_since_idx";
+
+-- DropIndex
+DROP INDEX "FlowRun_flow_lane_since_idx";
+
+-- DropIndex
+DROP INDEX "FlowRun_cause_lane_since_idx";
+
+-- DropIndex
+DROP INDEX "FlowRun_ownerId_lane_since_idx";
+
+-- DropIndex
+DROP INDEX "FlowRun_flow_projectId_lane_since_id_idx";
+
 -- AlterTable
 ALTER TABLE "AgentSession" ADD COLUMN     "failures" INTEGER,
 ADD COLUMN     "totalTokens" DOUBLE PRECISION;
@@ -17,6 +35,7 @@ ADD COLUMN     "setupEveryTime" BOOLEAN;
 ALTER TABLE "FlowRun" ADD COLUMN     "dueAt" TIMESTAMP(3),
 ADD COLUMN     "held" INTEGER,
 ADD COLUMN     "origin" TEXT,
+ADD COLUMN     "privateTo" TEXT,
 ADD COLUMN     "rank" DOUBLE PRECISION,
 ADD COLUMN     "ready" INTEGER;
 
@@ -239,13 +258,34 @@ CREATE INDEX "FlowRunSpend_lastDay_idx" ON "FlowRunSpend"("lastDay");
 CREATE UNIQUE INDEX "TerminalSession_key_key" ON "TerminalSession"("key");
 
 -- CreateIndex
+CREATE INDEX "TerminalSession_memberId_idx" ON "TerminalSession"("memberId");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "MergeTurn_flowRunId_key" ON "MergeTurn"("flowRunId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "MergeTurn_holds_key" ON "MergeTurn"("holds");
 
 -- CreateIndex
+CREATE INDEX "FlowRun_lane_since_id_privateTo_idx" ON "FlowRun"("lane", "since", "id", "privateTo");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_projectId_lane_since_id_privateTo_idx" ON "FlowRun"("projectId", "lane", "since", "id", "privateTo");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_flow_lane_since_id_privateTo_idx" ON "FlowRun"("flow", "lane", "since", "id", "privateTo");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_cause_lane_since_id_privateTo_idx" ON "FlowRun"("cause", "lane", "since", "id", "privateTo");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_ownerId_lane_since_id_privateTo_idx" ON "FlowRun"("ownerId", "lane", "since", "id", "privateTo");
+
+-- CreateIndex
 CREATE INDEX "FlowRun_dueAt_idx" ON "FlowRun"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "FlowRun_flow_projectId_lane_since_id_privateTo_idx" ON "FlowRun"("flow", "projectId", "lane", "since", "id", "privateTo");
 
 -- CreateIndex
 CREATE INDEX "Workspace_pullDueAt_idx" ON "Workspace"("pullDueAt");

@@ -7,6 +7,7 @@ import { startFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
 import { runnableFlows } from "../../projects/flow-files.ts";
 import type { FlowRun } from "../../store/flow-run.ts";
+import { requireVisible } from "../../store/visibility.ts";
 import { failureOf } from "../failure.ts";
 import { id, project } from "../fields.ts";
 import type { Context } from "../trpc.ts";
@@ -96,6 +97,10 @@ export function addTools(server: McpServer, ctx: Context): void {
       inputSchema: z.strictObject({ id: id.describe("The flow run's id.") }),
       annotations: { readOnlyHint: true },
     },
-    (input) => reply(async () => view(await app.flowRuns.read(input.id))),
+    (input) =>
+      reply(async () => {
+        await requireVisible(app, ctx.user.id, input.id);
+        return view(await app.flowRuns.read(input.id));
+      }),
   );
 }

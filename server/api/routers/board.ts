@@ -2,13 +2,16 @@ import { z } from "zod";
 import { readAlike } from "../../flow-runs/alike.ts";
 import { countOpenLanes, readBacklog, readLane } from "../../flow-runs/list-flow-runs.ts";
 import { lanes } from "../../store/flow-run.ts";
+import { hasOpenSession } from "../../terminal/sessions.ts";
 import { filterFields, id, limit } from "../fields.ts";
 import { type Context, router, viewerProcedure } from "../trpc.ts";
 
 const filter = z.object({ ...filterFields, mine: z.boolean().optional() });
 
-function forUser<Input extends { mine?: boolean }>({ user }: Context, input: Input) {
-  return { ...input, mine: input.mine ? user.id : undefined };
+/** Boards share a read only if they ask alike, so the viewer is named only where that could change the answer. */
+async function forUser<Input extends z.infer<typeof filter>>({ app, user }: Context, input: Input) {
+  const seesMore = input.search || input.flow || (await hasOpenSession(app, user.id));
+  return { ...input, mine: input.mine ? user.id : undefined, viewer: seesMore ? user.id : undefined };
 }
 
 export const boardRouter = router({
@@ -20,14 +23,14 @@ export const boardRouter = router({
         cursor: z.object({ since: z.iso.datetime(), id, rank: z.number().optional() }).nullish(),
       }),
     )
-    .query(({ ctx, input: { cursor, ...input } }) => {
-      const request = { ...forUser(ctx, input), after: cursor ?? undefined };
+    .query(async ({ ctx, input: { cursor, ...input } }) => {
+      const request = { ...(await forUser(ctx, input)), after: cursor ?? undefined };
       const read = input.lane === "backlog" ? readBacklog : readLane;
       return ctx.app.watchers.share(request, () => read(ctx.app, request));
     }),
 
-  counts: viewerProcedure.input(filter).query(({ ctx, input }) => {
-    const request = forUser(ctx, input);
+  counts: viewerProcedure.input(filter).query(async ({ ctx, input }) => {
+    const request = await forUser(ctx, input);
     return ctx.app.watchers.share(request, () => countOpenLanes(ctx.app, request));
   }),
 
@@ -39,7 +42,7 @@ export const boardRouter = router({
         ctx.app,
         input.id,
         input.wait_id,
-        forUser(ctx, input.filter),
+        await forUser(ctx, input.filter),
         ctx.user.id,
       );
       const free = items.filter(({ claimed_by }) => !claimed_by);
@@ -47,5 +50,5 @@ export const boardRouter = router({
       return { same_flow, other_flows: free.length - same_flow, items: input.list ? items : [] };
     }),
 
-  changes: viewerProcedure.subscription(({ ctx }) => ctx.app.watchers.watch(ctx.signal)),
+  changes: viewerProcedure.subscription(({ ctx }) => ctx.app.watchers.watch(ctx.signal, ctx.user.id)),
 });

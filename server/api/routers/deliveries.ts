@@ -15,7 +15,7 @@ export const deliveriesRouter = router({
   list: adminProcedure
     .meta(rest("GET", "/deliveries", "List deliveries, the newest first."))
     .input(z.object({ limit: limit(50), cursor: cursor.optional() }))
-    .query(({ ctx, input }) => listDeliveries(ctx.app, input)),
+    .query(({ ctx, input }) => listDeliveries(ctx.app, { ...input, viewer: ctx.user.id })),
 
   failing: adminProcedure
     .meta(rest("GET", "/deliveries/failing", "List the destinations that fail."))

@@ -50,9 +50,10 @@ export const flowRunsRouter = router({
         cursor: cursor.optional(),
       }),
     )
-    .query(async ({ ctx: { app }, input: { project, ...input } }) =>
+    .query(async ({ ctx: { app, user }, input: { project, ...input } }) =>
       listFlowRuns(app, {
         ...input,
+        viewer: user.id,
         project: typeof project === "string" ? (await findProject(app, project)).id : project,
       }),
     ),

@@ -3,6 +3,7 @@ import { expectWait } from "../../engine/check-action.ts";
 import type { Wait } from "../../engine/state.ts";
 import { Refusal } from "../../errors.ts";
 import type { Core } from "../../store/core.ts";
+import { requireVisible, type Viewer } from "../../store/visibility.ts";
 import { shorten } from "../../text/shorten.ts";
 import { type PreparedAction, prepareAction, prepareTake } from "./prepare-action.ts";
 import { inline, quoted } from "./quoting.ts";
@@ -50,11 +51,12 @@ export function buttonsOf(flowRunId: number, { id, proposal, options, actions: t
   return buttons;
 }
 
-export async function prepareTap(core: Core, value: string): Promise<PreparedAction> {
+export async function prepareTap(core: Core, viewer: Viewer, value: string): Promise<PreparedAction> {
   const [, flowRunId, waitId, what, number] =
     /^(\d{1,9}):(\d{1,10}):(\w+)(?::(\d{1,10}))?$/.exec(value) ?? [];
   const unknown = new Refusal("invalid", "That is not a button of Needs You.");
   if (!flowRunId) throw unknown;
+  await requireVisible(core, viewer, Number(flowRunId));
   const head = await core.flowRuns.head(Number(flowRunId));
   const wait = expectWait(head.state, Number(waitId));
   if (what === "take") return prepareTake(head, Number(number));

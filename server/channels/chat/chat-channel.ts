@@ -1,6 +1,7 @@
 import type { Core } from "../../store/core.ts";
 import { lastGoodSettings } from "../../store/last-good-settings.ts";
 import type { Channel, Destination } from "../outbox/channel.ts";
+import { readerOf } from "./links.ts";
 import type { Reply, ServiceName } from "./service.ts";
 import { serviceNames, services } from "./services.ts";
 
@@ -22,6 +23,7 @@ export function chatChannel(core: Core): Channel<Reply> {
         return group ? { id, label: services[id].label, wants } : [];
       });
     },
+    readerOf: ({ id }) => readerOf(core, id as ServiceName),
     send: async (delivery) => (await import("./deliver.ts")).deliver(core, delivery),
   };
 }

@@ -2,8 +2,9 @@ import { findMemberByName, toMember, usernameOf } from "../../auth/members.ts";
 import type { Member } from "../../auth/roles.ts";
 import { own } from "../../engine/state.ts";
 import type { Store } from "../../store/store.ts";
+import type { Viewer } from "../../store/visibility.ts";
 import type { ServiceName } from "./service.ts";
-import { chatSettings } from "./services.ts";
+import { chatSettings, services } from "./services.ts";
 
 /** No member's name has a colon. */
 const BY_ID = "id:";
@@ -35,4 +36,10 @@ export const isLinkTo = (link: string, { id, name }: Member) =>
 export async function linkedMember(store: Store, service: ServiceName, userId: string) {
   const link = own(chatSettings(store)[service]?.members ?? {}, userId);
   return link === undefined ? null : memberOfLink(store, link);
+}
+
+/** Everyone in a group reads the bot's messages, so only a private chat is shown a member's private flow runs. */
+export async function readerOf(store: Store, service: ServiceName): Promise<Viewer> {
+  const user = services[service].open(chatSettings(store))?.onlyUser;
+  return user === undefined ? undefined : (await linkedMember(store, service, user))?.id;
 }

@@ -1,5 +1,5 @@
 import type { Actor } from "../../engine/events.ts";
-import { checkMessage } from "../../engine/messages.ts";
+import { checkMessage, whyUnreachable } from "../../engine/messages.ts";
 import { Refusal } from "../../errors.ts";
 import { messageEffects } from "../../flow-runs/message-effects.ts";
 import { sendMessage } from "../../flow-runs/send-message.ts";
@@ -14,7 +14,10 @@ export type PreparedMessage = { type: "message"; id: number; text: string; will:
 export function prepareMessage(head: FlowRunHead, text: string, room: number): PreparedMessage {
   const effect = messageEffectOf(head);
   if (!effect)
-    throw new Refusal("action_not_available", `${nameOf(head)} has no agent to send a message to.`);
+    throw new Refusal(
+      "action_not_available",
+      whyUnreachable(head.state) ?? `${nameOf(head)} has no agent to send a message to.`,
+    );
   checkMessage({ text });
   const does = messageEffects[effect].replace(/^./, (first) => first.toLowerCase()).slice(0, -1);
   const will = `send ${nameOf(head)} the message ${quoted(text, room)}. It ${does}`;

@@ -3,6 +3,7 @@ import { describeBudget } from "../../engine/usage.ts";
 import { countOpenLanes } from "../../flow-runs/list-flow-runs.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
 import type { Core } from "../../store/core.ts";
+import { type Viewer, visibleTo } from "../../store/visibility.ts";
 import { asText } from "../../text/as-text.ts";
 import { waitCard } from "./cards.ts";
 import { nameOf, standing } from "./prepare-action.ts";
@@ -10,21 +11,25 @@ import { argumentsText, cardArgumentsText, inline, quoted, quotedLines } from ".
 import type { Post } from "./service.ts";
 
 /** Those that wait come first, the oldest on top, as on the board. */
-export async function openFlowRuns(core: Core, limit: number) {
+export async function openFlowRuns(core: Core, viewer: Viewer, limit: number) {
   const lanes = ["needs_you", "running", "in_review", "queued"].map((lane) =>
-    core.flowRuns.heads({ where: { lane }, orderBy: [{ since: "asc" }, { id: "asc" }], take: limit }),
+    core.flowRuns.heads({
+      where: { lane, ...visibleTo(viewer) },
+      orderBy: [{ since: "asc" }, { id: "asc" }],
+      take: limit,
+    }),
   );
   return (await Promise.all(lanes)).flat().slice(0, limit);
 }
 
-export async function list(core: Core, maxLength: number): Promise<Post> {
-  const { needs_you, running, queued, in_review } = await countOpenLanes(core, {});
+export async function list(core: Core, viewer: Viewer, maxLength: number): Promise<Post> {
+  const { needs_you, running, queued, in_review } = await countOpenLanes(core, { viewer });
   const open = needs_you + running + queued + in_review;
   if (open === 0) return { text: "Nothing needs you, and nothing is running." };
   const lines = [
     `Needs you: ${needs_you}. Running: ${running}. Queued: ${queued}.${in_review ? ` In review: ${in_review}.` : ""}`,
   ];
-  for (const head of await openFlowRuns(core, 25)) {
+  for (const head of await openFlowRuns(core, viewer, 25)) {
     const { wait } = head.state;
     const about = wait ? `: ${quoted(wait.question, 70)}${wait.proposal ? " (has a proposal)" : ""}` : "";
     const args = cardArgumentsText(head.state, 60);

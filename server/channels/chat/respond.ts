@@ -6,13 +6,14 @@ import { expectWait } from "../../engine/check-action.ts";
 import { Refusal } from "../../errors.ts";
 import type { Core } from "../../store/core.ts";
 import type { ChatConfirmation } from "../../store/generated/sqlite/client.ts";
+import { requireVisible } from "../../store/visibility.ts";
 import { asText } from "../../text/as-text.ts";
 import { shorten } from "../../text/shorten.ts";
 import { prepareTap } from "./buttons.ts";
 import { waitCard } from "./cards.ts";
 import { helpText, parseCommand, type Request } from "./commands.ts";
 import { INTERPRET_MS, interpret, interpreterName } from "./interpret.ts";
-import { linkedMember } from "./links.ts";
+import { linkedMember, readerOf } from "./links.ts";
 import { afterAddress, couldBeMeant } from "./meant-for-bot.ts";
 import {
   actionOf,
@@ -100,6 +101,7 @@ export async function respond(turn: Turn): Promise<Outcome> {
   const outcome = await orRefusal(async () => {
     const addressed = spoken !== undefined || incoming.addressed === true;
     const request = parseCommand(text) ?? (await readPlainWords(turn, text, addressed));
+    if (request && "id" in request) await requireVisible(core, await readerOf(core, service), request.id);
     if (request && isChange(request)) {
       requireRole(member, "member");
       return ask(turn, member, await prepareRequest(turn, request, text));
@@ -126,7 +128,7 @@ async function readPlainWords(turn: Turn, text: string, addressed: boolean): Pro
     ? ({ type: "usage", text: "I found no request in that. Type help for the commands." } as const)
     : undefined;
   if (text.length > LONGEST_PLAIN_WORDS) return unread;
-  const open = await openFlowRuns(core, 40);
+  const open = await openFlowRuns(core, await readerOf(core, turn.service), 40);
   if (!addressed && !couldBeMeant(text, open)) return undefined;
   try {
     const agent = interpreterName(core);
@@ -144,7 +146,7 @@ async function read({ core, service }: Turn, request: Exclude<Request, Change>):
   const { maxLength } = services[service];
   switch (request.type) {
     case "list":
-      return list(core, maxLength);
+      return list(core, await readerOf(core, service), maxLength);
     case "show":
       return show(core, request.id, maxLength);
     case "help":
@@ -225,6 +227,7 @@ async function confirm(turn: Turn, member: Member, pending: ChatConfirmation): P
   const outcome = await orRefusal(async () => {
     if (member.id !== memberId) throw new Refusal("forbidden", "You are now linked to another member.");
     requireRole(member, "member");
+    if ("id" in prepared) await requireVisible(core, await readerOf(core, turn.service), prepared.id);
     const actor = actorOf(member, turn);
     const changed = await (prepared.type === "act"
       ? performAction(core, prepared, actor)
@@ -244,7 +247,7 @@ async function tapped(turn: Turn, member: Member | null, value: string): Promise
       "Whoever tapped is not linked to a member. An admin can link them in Settings, under Chat.",
     );
   requireRole(member, "member");
-  const prepared = await prepareTap(turn.core, value);
+  const prepared = await prepareTap(turn.core, await readerOf(turn.core, turn.service), value);
   if (prepared.action === "stop") return ask(turn, member, prepared);
   await requireButton(turn, prepared.id, value);
   const changed = await performAction(turn.core, prepared, actorOf(member, turn));

@@ -34,6 +34,8 @@ export type Callback = { body: string; headers: Headers; secret: string | undefi
 
 /** One service, as it is set up for one group. */
 export type Group = {
+  /** Where it is a private chat with the bot, the service's id of the one person in it. */
+  onlyUser?: string;
   /** Refuses a callback that is not the service's. It hears nothing from bots or from other groups. */
   receive(callback: Callback): { incoming?: Incoming; reply?: object };
   /** Gives the message's id, where there is one. */

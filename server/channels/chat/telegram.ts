@@ -122,6 +122,9 @@ export const telegram: Service = {
   secretIn: "header",
   open: ({ telegram: config }) =>
     config && {
+      // A private chat has the id of its user. Those of groups and channels are negative.
+      onlyUser: /^\d+$/.test(config.chat_id) ? config.chat_id : undefined,
+
       receive({ body, headers }) {
         requireSecret(headers.get("x-telegram-bot-api-secret-token"), config.secret);
         const { message, callback_query: tap } = readPayload(updateSchema, body) ?? {};

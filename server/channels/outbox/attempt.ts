@@ -1,7 +1,10 @@
+import { NO_PROJECT } from "../../store/flow-run.ts";
 import type { Delivery } from "../../store/generated/sqlite/client.ts";
 import type { Store } from "../../store/store.ts";
-import type { Channel } from "./channel.ts";
+import { hiddenAmong } from "../../store/visibility.ts";
+import type { Channel, Destination } from "./channel.ts";
 import { DeliveryFailure } from "./failure.ts";
+import type { Notice } from "./notices.ts";
 import type { Claimed } from "./rows.ts";
 
 export const TIMEOUT_MS = 20_000;
@@ -20,14 +23,30 @@ function afterFailure({ message: error, final, retryAfterMs }: DeliveryFailure, 
   return { error, dueAt, heldUntil: dueAt };
 }
 
+/** Decided when the message is due, since a session may have been shared or made private meanwhile. */
+async function isHidden(
+  store: Store,
+  channel: Channel<{ type: string }> | undefined,
+  to: Destination,
+  { project_id, flow_run_id }: Partial<Pick<Notice, "project_id" | "flow_run_id">>,
+) {
+  if (project_id !== NO_PROJECT || flow_run_id === undefined) return false;
+  return (await hiddenAmong(store, await channel?.readerOf?.(to), [flow_run_id])).size > 0;
+}
+
 /** Sends a claimed message once, and records how that went. */
 export async function attempt(
-  { db: { prisma }, logger }: Store,
+  store: Store,
   channel: Channel<{ type: string }> | undefined,
   row: Claimed,
   closing: AbortSignal,
 ): Promise<void> {
-  const message: { type: string; wait_id?: number } = JSON.parse(row.message);
+  const {
+    db: { prisma },
+    logger,
+  } = store;
+  const destination = { id: row.destination, label: row.label };
+  const message: { type: string; wait_id?: number; flow_run_id?: number } = JSON.parse(row.message);
   const stillOurs = { id: row.id, attempts: row.attempts };
   const release = (data: Partial<Delivery>) =>
     prisma.delivery.updateMany({ where: stillOurs, data: { ...data, claimed: false } });
@@ -37,21 +56,24 @@ export async function attempt(
       : { channel: row.channel, destination: row.destination, waitId: message.wait_id };
   try {
     const known = key && (await prisma.deliveryReference.findFirst({ where: key }));
-    const outcome = await channel?.send({
-      id: row.id,
-      destination: { id: row.destination, label: row.label },
-      message,
-      signal: AbortSignal.any([closing, AbortSignal.timeout(TIMEOUT_MS)]),
-      reference: known?.value,
-      async remember(value) {
-        if (!key) return;
-        await prisma.deliveryReference.upsert({
-          where: { channel_destination_waitId: key },
-          create: { ...key, value, createdAt: new Date() },
-          update: { value },
+    const hidden = await isHidden(store, channel, destination, message);
+    const outcome = hidden
+      ? "skipped"
+      : await channel?.send({
+          id: row.id,
+          destination,
+          message,
+          signal: AbortSignal.any([closing, AbortSignal.timeout(TIMEOUT_MS)]),
+          reference: known?.value,
+          async remember(value) {
+            if (!key) return;
+            await prisma.deliveryReference.upsert({
+              where: { channel_destination_waitId: key },
+              create: { ...key, value, createdAt: new Date() },
+              update: { value },
+            });
+          },
         });
-      },
-    });
     if (outcome === "sent") await release({ status: "sent", error: null, endedAt: new Date() });
     else await prisma.delivery.deleteMany({ where: stillOurs });
     if (known && message.type === "settled") await prisma.deliveryReference.deleteMany({ where: key });

@@ -1,25 +1,34 @@
 import { recordAudit } from "../../auth/audit.ts";
 import type { Member } from "../../auth/roles.ts";
 import type { Store } from "../../store/store.ts";
+import { hiddenAmong, type Viewer } from "../../store/visibility.ts";
 import type { Sender } from "./outbox.ts";
 import type { Address } from "./rows.ts";
 
 const troubled = { status: { in: ["pending", "failed"] }, error: { not: null } };
 
 /** Those that have been tried, the newest first. */
-export async function listDeliveries({ db }: Store, { limit, cursor }: { limit: number; cursor?: number }) {
-  const rows = await db.prisma.delivery.findMany({
+export async function listDeliveries(
+  store: Store,
+  { limit, cursor, viewer }: { limit: number; cursor?: number; viewer?: Viewer },
+) {
+  const rows = await store.db.prisma.delivery.findMany({
     where: { id: { lt: cursor }, OR: [{ status: "sent" }, troubled] },
     omit: { message: true },
     orderBy: { id: "desc" },
     take: limit + 1,
   });
+  const hidden = await hiddenAmong(
+    store,
+    viewer,
+    rows.flatMap(({ flowRunId }) => flowRunId ?? []),
+  );
   const items = rows.slice(0, limit).map((row) => ({
     id: row.id,
     channel: row.channel,
     label: row.label,
     type: row.type,
-    flow_run_id: row.flowRunId,
+    flow_run_id: hidden.has(row.flowRunId ?? 0) ? null : row.flowRunId,
     status: row.status as "sent" | "failed" | "pending",
     attempts: row.attempts,
     error: row.error,

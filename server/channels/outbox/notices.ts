@@ -22,6 +22,8 @@ export type Notice = News & {
   flow: string;
   project_id: number;
   parent_id: number | null;
+  /** It is not sent before this time. */
+  quiet_until?: number;
 };
 
 const settling = new Set<string>(actionNames.filter((name) => name !== "propose"));
@@ -38,6 +40,11 @@ function newsOf({ state: { settled, wait } }: FlowRun, event: HistoryEvent): New
   if (event.type === "wait") {
     const { type, wait_id, cause, step, question, options } = event;
     return { type, wait_id, cause, step, question, options };
+  }
+  // The team has not heard of the card that is open.
+  if (event.type === "shared" && wait) {
+    const { id: wait_id, cause, step, question, options } = wait;
+    return { type: "wait", wait_id, cause, step, question, options };
   }
   if (event.type === "proposal") {
     const { type, wait_id, run_id, proposal: text, action } = event;
@@ -61,7 +68,8 @@ export function noticesIn(commits: Commit[]): Notice[] {
       const news = newsOf(flowRun, event);
       if (!news) continue;
       const { id: flow_run_id, name: flow, projectId: project_id, parentId: parent_id } = flowRun;
-      notices.push({ ...news, at: event.at, flow_run_id, flow, project_id, parent_id });
+      const quiet_until = event.type === "wait" ? flowRun.state.wait?.quietUntil : undefined;
+      notices.push({ ...news, at: event.at, flow_run_id, flow, project_id, parent_id, quiet_until });
     }
   }
   return notices;

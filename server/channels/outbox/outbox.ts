@@ -20,12 +20,15 @@ const QUEUE = "outbox";
 
 export type OpenChannel = (core: Core, outbox: Outbox) => Channel<{ type: string }>;
 
-function rowsFor(to: Hearer, notice: Notice) {
+function rowsFor(to: Hearer, { quiet_until, ...notice }: Notice) {
   const rows = [];
+  const dueAt = quiet_until === undefined ? undefined : new Date(quiet_until);
   if (to.wants.includes(notice.type))
-    rows.push(deliveryRow(to.channel, to, notice, { thread: `flow run ${notice.flow_run_id}` }));
+    rows.push(deliveryRow(to.channel, to, notice, { thread: `flow run ${notice.flow_run_id}`, dueAt }));
   if (notice.type === "wait" && to.wants.includes("reminder")) {
-    const dueAt = new Date(notice.at + Math.min(to.remindAfterMinutes, LATEST_REMINDER_MINUTES) * 60_000);
+    const dueAt = new Date(
+      (quiet_until ?? notice.at) + Math.min(to.remindAfterMinutes, LATEST_REMINDER_MINUTES) * 60_000,
+    );
     rows.push(deliveryRow(to.channel, to, { ...notice, type: "reminder" }, { dueAt }));
   }
   return rows;

@@ -81,6 +81,16 @@ export async function claimNext(
   return row;
 }
 
+/** Puts off the notices of a flow run's wait that have not gone out yet. */
+export async function postponeWaitNotices(
+  { prisma }: Database,
+  flowRunId: number,
+  dueAt: Date,
+): Promise<void> {
+  const unsent = { status: "pending", type: "wait", flowRunId, attempts: 0, dueAt: { lt: dueAt } };
+  await prisma.delivery.updateMany({ where: unsent, data: { dueAt } });
+}
+
 export async function prune({ prisma }: Database): Promise<void> {
   const daysAgo = (days: number) => ({ lt: new Date(Date.now() - days * DAY_MS) });
   await prisma.delivery.deleteMany({

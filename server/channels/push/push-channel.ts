@@ -1,6 +1,7 @@
 import { toMember } from "../../auth/members.ts";
-import { hasRole } from "../../auth/roles.ts";
+import { hasRole, type Member } from "../../auth/roles.ts";
 import type { Core } from "../../store/core.ts";
+import { visibleTo } from "../../store/visibility.ts";
 import type { Channel, Delivery } from "../outbox/channel.ts";
 import { failureOfReply } from "../outbox/failure.ts";
 import type { Outbox } from "../outbox/outbox.ts";
@@ -23,19 +24,20 @@ const listenersSql = `
   SELECT device."id", device."name", "User"."name" AS "member"
   FROM "PushDevice" AS device LEFT JOIN "User" ON "User"."id" = device."userId"`;
 
-const countWaiting = ({ db }: Core) => db.prisma.flowRun.count({ where: { lane: "needs_you" } });
+const countWaiting = ({ db }: Core, { id }: Member) =>
+  db.prisma.flowRun.count({ where: { lane: "needs_you", ...visibleTo(id) } });
 
 /** Undefined for what has gone stale, or is about a wait that this device was never told of. */
 async function compose(
   core: Core,
   { message, reference }: Delivery<Own>,
-  mayAct: boolean,
+  member: Member,
 ): Promise<Notification | undefined> {
   switch (message.type) {
     case "test":
       return testNotification;
     case "summary": {
-      const waiting = await countWaiting(core);
+      const waiting = await countWaiting(core, member);
       return waiting > 0 ? summaryNotification(waiting) : undefined;
     }
     case "ended":
@@ -44,9 +46,13 @@ async function compose(
       return reference === undefined ? undefined : settledNotification(message);
     default: {
       if (message.type === "proposal" && reference === undefined) return undefined;
+      // Sharing a session announces its card again.
+      if (message.type === "wait" && reference !== undefined) return undefined;
       const [head] = await core.flowRuns.heads({ where: { id: message.flow_run_id } });
       const wait = head?.state.wait;
-      return wait?.id === message.wait_id ? waitNotification(message, wait, mayAct) : undefined;
+      return wait?.id === message.wait_id
+        ? waitNotification(message, wait, hasRole(member.role, "member"))
+        : undefined;
     }
   }
 }
@@ -58,6 +64,8 @@ export function pushChannel(core: Core, outbox: Outbox): Channel<Own> {
       ...deviceDestination(row, row.member ?? "A removed member"),
       wants: ["wait", "proposal", "settled", "reminder"],
     })),
+
+    readerOf: async ({ id }) => (await prisma.pushDevice.findUnique({ where: { id: Number(id) } }))?.userId,
 
     async send(delivery) {
       const { message, destination, signal } = delivery;
@@ -71,7 +79,8 @@ export function pushChannel(core: Core, outbox: Outbox): Channel<Own> {
       });
       if (!signIn || signIn.expiresAt < new Date()) return drop();
 
-      const notification = await compose(core, delivery, hasRole(toMember(signIn.user).role, "member"));
+      const member = toMember(signIn.user);
+      const notification = await compose(core, delivery, member);
       if (!notification) return "skipped";
       const announces = message.type === "wait" || message.type === "reminder";
       if (announces && isFlooded(device)) {
@@ -83,7 +92,7 @@ export function pushChannel(core: Core, outbox: Outbox): Channel<Own> {
       const reply = await sendPush(
         core,
         device,
-        { ...notification, waiting: await countWaiting(core) },
+        { ...notification, waiting: await countWaiting(core, member) },
         signal,
       );
       if (reply.status === 404 || reply.status === 410) return drop();

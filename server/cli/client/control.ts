@@ -5,7 +5,7 @@ import { post } from "./api.ts";
 import { describeStatus } from "./describe.ts";
 import { idArgument, jsonOption, parseWhole } from "./options.ts";
 
-/** Defines `pause`, `try-now` or `withdraw`, which change a flow run without settling a wait. */
+/** Defines `pause`, `try-now`, `withdraw`, `share` or `unshare`, which change a flow run without settling a wait. */
 export function define(command: Command): void {
   const name = command.name();
   command.addArgument(idArgument());

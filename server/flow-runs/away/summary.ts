@@ -2,7 +2,8 @@ import { titleOf } from "../../engine/title.ts";
 import { causes } from "../../engine/waits.ts";
 import { findStep } from "../../flows/find-step.ts";
 import type { Core } from "../../store/core.ts";
-import type { FlowRunHead } from "../../store/flow-run.ts";
+import { type FlowRunHead, NO_PROJECT } from "../../store/flow-run.ts";
+import { visibleTo } from "../../store/visibility.ts";
 import { followUpsOf } from "../follow-ups.ts";
 import { workViews } from "../work-view.ts";
 import { readAbsence } from "./last-look.ts";
@@ -46,10 +47,17 @@ export async function summarizeAbsence(core: Core, userId: string) {
     orderBy: { at: "desc" },
     take,
   });
-  const waiting = await core.flowRuns.heads({ where: { lane: "needs_you", since: during }, ...newest });
+  const waiting = await core.flowRuns.heads({
+    where: { lane: "needs_you", since: during, ...visibleTo(userId) },
+    ...newest,
+  });
   const ended = await core.flowRuns.heads({
-    // Negated, the condition on the parent uses no index.
-    where: { lane: "ended", since: during, NOT: { parentId: { not: null } } },
+    // Negated, the conditions that leave out children and terminal sessions use no index.
+    where: {
+      lane: "ended",
+      since: during,
+      NOT: { OR: [{ parentId: { not: null } }, { projectId: NO_PROJECT }] },
+    },
     ...newest,
   });
 

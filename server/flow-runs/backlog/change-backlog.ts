@@ -59,7 +59,7 @@ export async function editFlowRun(core: Core, id: number, edit: Edit, actor: Act
     const [mask, source] = await Promise.all([maskOf(core, projectId), copies.source(flowHash)]);
     const args =
       edit.args && maskArguments(mask, checkArguments(flow, { ...state.args, ...edit.args }), source);
-    const after = edit.after && (await checkAfter(core, edit.after, id));
+    const after = edit.after && (await checkAfter(core, edit.after, actor, id));
     const copy = args && (await copies.save(source, bindArguments(flow, args)));
     await core.flowRuns.dispatch(
       id,

@@ -1,8 +1,10 @@
+import type { Actor } from "../../engine/events.ts";
 import { hasEnded } from "../../engine/state.ts";
 import { titleOf } from "../../engine/title.ts";
 import { Refusal } from "../../errors.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
+import { maySee } from "../../store/visibility.ts";
 import { followUpsOf } from "../follow-ups.ts";
 
 /** `ready`: others may build on its work. `lost`: it was stopped or failed. */
@@ -30,12 +32,15 @@ async function readNewest(core: Core, ids: number[]): Promise<Map<number, FlowRu
   return heads;
 }
 
+const noSuchPrerequisite = (id: number) =>
+  new Refusal("invalid", `There is no flow run ${id} to come after.`);
+
 /** The flow runs with these ids, in that order, and how far each has come. */
 export async function readPrerequisites(core: Core, ids: number[] = []): Promise<Prerequisite[]> {
   const heads = await readNewest(core, ids);
   return ids.map((id) => {
     const head = heads.get(id);
-    if (!head) throw new Refusal("invalid", `There is no flow run ${id} to come after.`);
+    if (!head) throw noSuchPrerequisite(id);
     return { id, head, standing: standingOf(head) };
   });
 }
@@ -49,10 +54,17 @@ export function describeLost(lost: Prerequisite[]): string {
 }
 
 /** Returns the list without repeats. `id` is the flow run that it is for, if that exists already. */
-export async function checkAfter(core: Core, after: number[], id?: number): Promise<number[]> {
+export async function checkAfter(core: Core, after: number[], actor: Actor, id?: number): Promise<number[]> {
   const ids = [...new Set(after)];
   const found = await readPrerequisites(core, ids);
   for (const { head } of found) {
+    if (!maySee(actor.kind === "person" ? actor.id : undefined, head.state))
+      throw noSuchPrerequisite(head.id);
+    if (head.state.terminal)
+      throw new Refusal(
+        "invalid",
+        `Flow run ${head.id} is a session in a terminal, so it has no work here to build on.`,
+      );
     if (head.parentId !== null)
       throw new Refusal(
         "invalid",

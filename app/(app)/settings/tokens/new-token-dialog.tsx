@@ -10,8 +10,8 @@ import { SecretDialog } from "../secret-dialog";
 
 const tokenRoles: Record<Role, TokenRole[]> = {
   viewer: ["viewer"],
-  member: ["viewer", "member", "agent"],
-  admin: ["viewer", "member", "admin", "agent"],
+  member: ["viewer", "member", "agent", "terminal"],
+  admin: ["viewer", "member", "admin", "agent", "terminal"],
 };
 
 export const refreshTokens = () => queryClient.invalidateQueries(trpc.tokens.list.queryFilter());
