@@ -73,7 +73,7 @@ export function checkDestination({ step: id, answer }: ActionValues<"go_to">, fl
   }
   if (answer === undefined) return;
   if (!step || !takesAnswer(step))
-    throw new Refusal("invalid", `The step ${id} takes no answer. Leave the answer out.`);
+    throw new Refusal("invalid", `The step ${id} does not accept an answer. Leave the answer out.`);
   const options = step.kind === "ask" ? step.options : null;
   if (typeof options === "string")
     throw new Refusal("invalid", `The options of ${id} are not known until it runs. Leave the answer out.`);
@@ -86,7 +86,7 @@ function checkAsResult({ kind, output, gates = [] }: Step, answer: string): void
   if (kind !== "ask") return;
   const mismatch = output === undefined ? null : checkOutput(output, answer);
   const problem = mismatch ?? failedGates(gates, answer).join(" ");
-  if (problem) throw new Refusal("invalid", `The step does not take this answer as its result: ${problem}`);
+  if (problem) throw new Refusal("invalid", `The step does not accept this answer: ${problem}`);
 }
 
 function checkOption(answer: string, options: string[] | null | undefined): void {

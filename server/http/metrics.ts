@@ -38,11 +38,15 @@ export async function readMetrics({ db: { prisma }, runner, activity }: App): Pr
       "How long the oldest queued flow run has waited.",
       age("queued"),
     ),
-    metric("needs_you_outbox_messages", "Messages that are still to be sent, or were given up.", {
+    metric("needs_you_outbox_messages", "Messages that are pending, or have failed permanently.", {
       label: "status",
       values: { pending: await deliveries("pending"), failed: await deliveries("failed") },
     }),
-    metric("needs_you_live_runs", "Runs that this process has in hand.", runner.liveRuns),
+    metric(
+      "needs_you_live_runs",
+      "Runs that this process is executing or has queued for a slot.",
+      runner.liveRuns,
+    ),
     metric("needs_you_steps_total", "Steps that ended in this process.", activity.steps),
     metric("needs_you_commits_total", "Transactions that changed flow runs.", activity.commits),
     metric("needs_you_failed_runs_total", "Runs that failed.", activity.failedRuns),

@@ -56,7 +56,7 @@ export function addTools(server: McpServer, ctx: Context): void {
     "start_flow",
     {
       description:
-        "Ask to start a flow. Nothing runs until a person allows it on the board, so tell your user the `url`. Gives the flow run; follow it with get_flow_run.",
+        "Ask to start a flow. Nothing runs until a person allows it on the board, so tell your user the `url`. Returns the flow run; follow it with get_flow_run.",
       inputSchema: z.strictObject({
         flow: z.string().describe("The flow's name, from list_flows."),
         args: z
@@ -74,7 +74,7 @@ export function addTools(server: McpServer, ctx: Context): void {
     "save_flow",
     {
       description:
-        "Ask to save a flow file. A file with errors is refused, with the line of each. Otherwise an admin sees it, and what it would overwrite, and allows or denies it. Gives a flow run that is `done` once the file is written.",
+        "Ask to save a flow file. A file with errors is refused, with the line of each. Otherwise an admin sees it, and what it would overwrite, and allows or denies it. Returns a flow run that is `done` once the file is written.",
       inputSchema: z.strictObject({
         name: z.string().describe("1 to 64 of a-z, 0-9, _ and -."),
         source: z.string().describe(FLOW_FILE),

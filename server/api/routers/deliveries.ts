@@ -23,12 +23,12 @@ export const deliveriesRouter = router({
     .query(async ({ ctx }) => ({ items: await failingDestinations(ctx.app) })),
 
   retry: adminProcedure
-    .meta(rest("POST", "/deliveries/retry", "Send a destination's failures again."))
+    .meta(rest("POST", "/deliveries/retry", "Retry a destination's failed messages."))
     .input(address)
     .mutation(({ ctx, input }) => retryDeliveries(ctx.app, ctx.user, input)),
 
   discard: adminProcedure
-    .meta(rest("POST", "/deliveries/discard", "Drop a destination's failures."))
+    .meta(rest("POST", "/deliveries/discard", "Discard a destination's failed messages."))
     .input(address)
     .mutation(({ ctx, input }) => discardDeliveries(ctx.app, ctx.user, input)),
 });

@@ -12,7 +12,7 @@ import { memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 export const flowRunsRouter = router({
   start: memberProcedure
-    .meta(rest("POST", "/flow-runs", "Start a flow. An Idempotency-Key header is honoured."))
+    .meta(rest("POST", "/flow-runs", "Start a flow."))
     .input(
       z.strictObject({
         flow: z.string(),
@@ -73,7 +73,7 @@ export const flowRunsRouter = router({
       rest(
         "GET",
         "/flow-runs/{id}/runs/{run_id}/log",
-        "Read a run's log in chunks: those after `after`, or else the last ones (before `before`).",
+        "Read a run's log in chunks, by default the last ones.",
       ),
     )
     .input(

@@ -52,7 +52,7 @@ export async function show(core: Core, id: number, maxLength: number): Promise<P
     `${nameOf(head)} ${standing(head.state)}.`,
     Object.keys(args).length > 0 && `Arguments: ${inline(argumentsText(args, 240), 240)}`,
     run?.paused && `Paused: ${quoted(run.paused.reason, 100)}`,
-    run?.held && "It waits for a shared budget or a host, whose card another flow run has.",
+    run?.held && "It waits for another flow run's card about a shared budget or host.",
     spent && `Spent: ${spent}${cost.estimated ? " (the price is an estimate)" : ""}`,
     result !== null && `Last result:\n${quotedLines(asText(result), maxLength / 4)}`,
   ];

@@ -22,7 +22,7 @@ export function describeStatus(flowRun: FlowRunSummary): string {
   if (run?.paused_above) return `${nameOf(flowRun)} is paused with its parent`;
   if (run?.waiting) return `${nameOf(flowRun)} is at ${step}. ${brief(run.waiting.reason, 200)}`;
   if (run?.held)
-    return `${nameOf(flowRun)} waits at ${step} for a shared budget or a host, whose card another flow run has`;
+    return `${nameOf(flowRun)} waits at ${step} for another flow run's card about a shared budget or host`;
   if (run?.setting_up) return `${nameOf(flowRun)} is setting up its workspace`;
   if (run?.no_worker) return `${nameOf(flowRun)} is queued at ${step}. ${run.no_worker}`;
   if (flowRun.backlog) return `${nameOf(flowRun)} is in the backlog: ${describePlace(flowRun.backlog)}`;

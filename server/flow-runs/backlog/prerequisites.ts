@@ -50,7 +50,7 @@ export function describeLost(lost: Prerequisite[]): string {
     ({ head }) =>
       `#${head.id} (${titleOf(head)}) ${head.state.status === "failed" ? "failed" : "was stopped"}`,
   );
-  return `${each.join(", and ")}. This flow run was to come after ${lost.length > 1 ? "them" : "it"}.`;
+  return `${each.join(", and ")}. This flow run depends on ${lost.length > 1 ? "them" : "it"}.`;
 }
 
 /** Returns the list without repeats. `id` is the flow run that it is for, if that exists already. */
