@@ -41,7 +41,12 @@ for (const [size, device] of Object.entries({ desktop, phone })) {
       await button(page, "Withdraw").click();
       await expect(page.getByText("Viewer invitation")).toBeHidden();
 
+      await page.getByLabel("Role of Ada Lovelace").press("ArrowDown");
+      await expect(dialog).toContainText("Make Ada Lovelace an admin?");
+      await page.keyboard.press("Enter");
+      await expect(page.getByLabel("Role of Ada Lovelace")).toHaveValue("member");
       await page.getByLabel("Role of Ada Lovelace").selectOption("viewer");
+      await button(dialog, "Make a viewer").click();
       await expect.poll(async () => (await server.api("/members")).items[1].role).toBe("viewer");
       await ada.goto(`${server.url}/settings/audit`);
       await expect(ada.getByText("Only admins can see this")).toBeVisible();

@@ -30,7 +30,7 @@ test("a schedule is added, run, paused, edited and deleted", async ({ page, serv
   // A stray tap beside the form loses nothing.
   await page.mouse.click(5, 5);
   await page.getByLabel("Cron").fill("61 2 * * *");
-  await expect(page.getByText("minute: 61")).toBeVisible();
+  await expect(page.getByText('"61" is not a valid minute')).toBeVisible();
   await page.getByLabel("Cron").fill("30 2 * * *");
   await page.getByLabel("Time zone").fill("Asia/Tokyo");
   await expect(page.getByText("(Asia/Tokyo)")).toBeVisible();

@@ -14,26 +14,28 @@ export function changedFields<Form extends Fields>(opened: Form, edited: Form): 
   return Object.fromEntries(changed) as Partial<Form>;
 }
 
-function merge(opened: unknown, edited: unknown, latest: unknown, depth: number): unknown {
+function merge(opened: unknown, edited: unknown, latest: unknown, path: string[]): unknown {
   if (isSame(opened, edited)) return latest;
-  if (isSame(opened, latest) || depth === 0) return edited;
+  if (isSame(opened, latest) || (path[0] === "args" && path.length > 1)) return edited;
   if (Array.isArray(opened) && Array.isArray(edited) && Array.isArray(latest)) {
     const kept = latest.filter((item) => edited.includes(item) || !opened.includes(item));
     return [...new Set([...kept, ...edited.filter((item) => !opened.includes(item))])];
   }
   if (!isMap(opened) || !isMap(edited) || !isMap(latest)) return edited;
-  const keys = Object.keys({ ...latest, ...edited });
-  const merged = keys.map((key) => [key, merge(opened[key], edited[key], latest[key], depth - 1)]);
+  const merged = Object.keys({ ...latest, ...edited }).map((name) => [
+    name,
+    merge(opened[name], edited[name], latest[name], [...path, name]),
+  ]);
   return Object.fromEntries(merged.filter(([, value]) => value !== undefined));
 }
 
 /**
  * What is stored now, with only the changes that a person made in a form. So a save never undoes what was
  * saved elsewhere meanwhile, even where a route replaces a whole record. Lists count as sets.
- * A value more than `depth` levels down, such as one argument's JSON, is replaced whole.
+ * The value of each of a flow's `args` is replaced whole.
  */
-export function withEdits<Form extends Fields>(opened: Form, edited: Form, latest: Form, depth = 2): Form {
-  return merge(opened, edited, latest, depth) as Form;
+export function withEdits<Form extends Fields>(opened: Form, edited: Form, latest: Form): Form {
+  return merge(opened, edited, latest, []) as Form;
 }
 
 /** The record as it is stored now. One that has been deleted is left for the save to report. */

@@ -22,7 +22,7 @@ function smallTouchTargets() {
     });
 }
 
-function sidewaysScrollers() {
+export function sidewaysScrollers() {
   return [...document.querySelectorAll("html, main, dialog[open]")]
     .filter((element) => element.scrollWidth > element.clientWidth + 1)
     .map((element) => `${element.tagName} is ${element.scrollWidth} px wide`);

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../test/server.ts";
+import { foldStoredWords } from "../store/search-words.ts";
 import { countOpenLanes, readLane } from "./list-flow-runs.ts";
 import { startFlowRun } from "./start-flow-run.ts";
 
@@ -22,11 +23,27 @@ test("search finds the starts of words in a name, arguments and the open questio
   expect(await found("CART fix")).toEqual([cart]);
   expect(await found("shop ship")).toEqual([cart]);
   expect(await found("café")).toEqual([café]);
+  expect(await found("cafe")).toEqual([café]);
+  expect(await found("shöpping")).toEqual([cart]);
   expect(await found("购物")).toEqual([café]);
   expect(await found("decide")).toEqual([café, cart]);
   expect(await found("rev")).toEqual([other, café, cart]);
   expect(await found(`#${other}`)).toEqual([other]);
   expect([await found("%"), await found("zebra"), await found("cart docs")]).toEqual([[], [], []]);
+});
+
+test("words that the first release stored with their accents are found without them", async () => {
+  const server = await startServer({ flows });
+  const id = await server.start("review", { task: "x", question: "y" });
+  await server.waitAt(id);
+  const { prisma } = server.app.db;
+  await prisma.flowRun.update({ where: { id }, data: { about: " review naïve", question: " straße" } });
+  await prisma.serverValue.deleteMany({ where: { key: "search-words-folded" } });
+  await foldStoredWords(server.app.db);
+  for (const search of ["naive", "NAÏVE", "strasse review", "Straße"])
+    expect((await readLane(server.app, { lane: "needs_you", search, limit: 5 })).items).toMatchObject([
+      { id },
+    ]);
 });
 
 test("a column pages through every card once, the oldest first, with filters and a common word", async () => {
