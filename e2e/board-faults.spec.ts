@@ -94,7 +94,7 @@ test("a button from an earlier wait settles nothing", async ({ page, serve }) =>
     await route.continue();
   });
   await buttonOf(page, id, "Send answer").click();
-  await expect(page.getByText(/is no longer open. owner answered/)).toBeVisible();
+  await expect(page.getByText(/owner already answered this card/)).toBeVisible();
   await page.getByRole("button", { name: "Show text" }).click();
   await expect(page.getByLabel("Your text")).toHaveValue("For the first");
   await page.getByRole("button", { name: "Discard" }).click();

@@ -25,7 +25,7 @@ import type { Core } from "./store/core.ts";
 import { FlowRunStore } from "./store/flow-run-store.ts";
 import { raiseBudgets } from "./store/ledger.ts";
 import { openStore } from "./store/open-store.ts";
-import { indexWords } from "./store/search-words.ts";
+import { foldStoredWords, indexWords } from "./store/search-words.ts";
 import type { StorePlace } from "./store/store.ts";
 import { watchLeases } from "./terminal/leases.ts";
 import { type Activity, watchActivity } from "./upkeep/activity.ts";
@@ -73,6 +73,7 @@ export async function openApp(options: AppOptions): Promise<App> {
     const { projectDir, databaseUrl, worker } = options;
     await writeRestoredFiles(store);
     await adoptWorkspaces(store);
+    await foldStoredWords(store.db);
     const openProject = options.projectAssumed ? assumeProject : addProject;
     const project = projectDir === undefined ? undefined : await openProject(store, projectDir);
     const { signals, makeQueue } = opened(

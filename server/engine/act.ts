@@ -8,14 +8,16 @@ import { checkFiles, keepMessage } from "./messages.ts";
 import { fail } from "./routes.ts";
 import { hasEnded, type Reply, rulesIn, type Wait } from "./state.ts";
 import { mayHaveAgent } from "./steps.ts";
-import { whatHappened } from "./what-happened.ts";
+import { whatHappened, whyClosed } from "./what-happened.ts";
 
 /** Taking a proposal is the action that it names, with the Proposer's run on record. */
 export function take(draft: Draft, { run_id: runId, key }: Take): void {
   const { wait } = draft.state;
   if (wait?.proposal?.run_id !== runId) {
-    const why = wait?.proposal ? "Another proposal has replaced it." : whatHappened(draft.state);
-    throw new Refusal("proposal_changed", `The proposal of run ${runId} is not waiting. ${why}`);
+    const why = wait
+      ? `That proposal is no longer on the card. ${wait.proposal ? "Another proposal has replaced it." : whatHappened(draft.state)}`
+      : whyClosed(draft.state, draft.state.settled?.wait);
+    throw new Refusal("proposal_changed", why);
   }
   act(draft, asInput(wait.proposal.action, { wait_id: wait.id, run_id: runId, ...(key && { key }) }));
 }

@@ -4,12 +4,12 @@ import { byteLength, formatLimit, limits } from "../limits.ts";
 import { actionRules } from "./action-rules.ts";
 import type { Action } from "./actions.ts";
 import type { OpenWait, Progress, Wait } from "./state.ts";
-import { whatHappened } from "./what-happened.ts";
+import { whyClosed } from "./what-happened.ts";
 
 /** The open wait, if it is the one that the caller saw. */
 export function expectWait(state: Progress, waitId: number | undefined): Wait {
   if (state.wait && state.wait.id === waitId) return state.wait;
-  throw new Refusal("wait_changed", `This card is no longer open. ${whatHappened(state)}`);
+  throw new Refusal("wait_changed", whyClosed(state, waitId));
 }
 
 /** Refuses an action that this wait cannot take, whether a person sent it or the Proposer named it. */
