@@ -6,8 +6,22 @@ export default {
   devIndicators: false,
   allowedDevOrigins: ["127.0.0.1"],
   turbopack: { root: import.meta.dirname },
-  // Fewer and larger chunks compress better, which keeps the board's first load under 200 KB with gzip.
-  experimental: { turbopackMinifyBeforeChunking: false, turbopackChunking: { minChunkSize: 200_000 } },
+  // All of these keep the board's first load under 200 KB with gzip.
+  experimental: {
+    // Fewer and larger chunks compress better.
+    turbopackMinifyBeforeChunking: false,
+    turbopackChunking: { minChunkSize: 1_000_000, maxMergeChunkSize: 2_000_000, maxChunkSize: 0 },
+    turbopackCjsTreeShaking: true,
+    turbopackCjsScopeHoisting: true,
+    turbopackCrossModuleConstants: true,
+    turbopackMangleExportNames: true,
+    optimizePackageImports: ["@tanstack/react-query", "@tanstack/query-core"],
+    // The pages are static, and nothing is prefetched.
+    optimisticRouting: false,
+    varyParams: false,
+    prefetchInlining: false,
+    clientRouterFilter: false,
+  },
   // `npm run lint` checks types, for the server too.
   typescript: { ignoreBuildErrors: true },
 };

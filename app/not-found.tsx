@@ -1,13 +1,12 @@
-import Link from "next/link";
 import { buttonClass } from "./ui/button";
 
 export default function NotFound() {
   return (
     <main className="flex h-dvh flex-col items-center justify-center gap-4">
       <h1 className="text-base font-semibold">There is no such page</h1>
-      <Link href="/" className={buttonClass()}>
+      <a href="/" className={buttonClass()}>
         Go to the board
-      </Link>
+      </a>
     </main>
   );
 }

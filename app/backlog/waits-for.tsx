@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { BacklogView } from "@/server/flow-runs/backlog/backlog-view.ts";
 import { formatTime } from "../ui/format";
+import { Link } from "../ui/link";
 
 export function describePlace({ held, starts_at, blocked_by }: BacklogView): string {
   if (starts_at) return `Starts ${formatTime(starts_at)}`;
@@ -13,7 +13,6 @@ export function WaitsFor({ blocked_by }: BacklogView) {
     <Link
       key={id}
       href={`/flow-runs/${id}`}
-      prefetch={false}
       draggable={false}
       title={title}
       className="relative max-w-full self-start truncate rounded-sm leading-6 hover:underline touch:leading-11"

@@ -1,5 +1,4 @@
 import clsx from "clsx";
-import Link from "next/link";
 import { memo } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import type { Json } from "@/server/flows/json.ts";
@@ -11,6 +10,7 @@ import { CardChanges } from "../diff/card-changes";
 import { MessageButton } from "../messages/message-dialog";
 import { ParentLink } from "../ui/flow-run-link";
 import { formatCost } from "../ui/format";
+import { Link } from "../ui/link";
 import { loadLater } from "../ui/load-later";
 import { RelativeTime } from "../ui/relative-time";
 import { Progress } from "./progress";
@@ -49,7 +49,6 @@ export const BoardCard = memo(function BoardCard({ flowRun }: { flowRun: FlowRun
         <h3 className="mr-auto flex min-w-0 pr-1">
           <Link
             href={`/flow-runs/${id}`}
-            prefetch={false}
             draggable={backlog ? false : undefined}
             data-key="Enter"
             title={description}

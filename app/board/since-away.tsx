@@ -1,13 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
 import { X } from "lucide-react";
-import Link from "next/link";
 import { Fragment, useEffect, useState } from "react";
 import type { AwaySummary } from "@/server/flow-runs/away/summary.ts";
 import { api, queryClient, trpc } from "../client/api";
 import { touchesAny, useLiveQuery } from "../client/live";
 import { Button } from "../ui/button";
 import { formatAge, formatCost } from "../ui/format";
+import { Link } from "../ui/link";
 import { StatusIcon } from "../ui/status-icon";
 
 const MINUTE = 60_000;
@@ -98,7 +98,7 @@ function Lines({ summary }: { summary: AwaySummary }) {
                   // biome-ignore lint/suspicious/noArrayIndexKey: a flow run may merge twice
                   <Fragment key={index}>
                     {index > 0 && " · "}
-                    <Link href={`/flow-runs/${id}`} prefetch={false} className="link">
+                    <Link href={`/flow-runs/${id}`} className="link">
                       {title}
                     </Link>
                     {why && ` (${why.toLowerCase()})`}

@@ -1,12 +1,5 @@
 import { MutationCache, QueryClient } from "@tanstack/react-query";
-import {
-  createTRPCClient,
-  httpBatchLink,
-  httpLink,
-  httpSubscriptionLink,
-  isTRPCClientError,
-  splitLink,
-} from "@trpc/client";
+import { createTRPCClient, httpBatchLink, httpLink, isTRPCClientError, splitLink } from "@trpc/client";
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import type { AppRouter } from "@/server/api/router.ts";
@@ -58,13 +51,9 @@ export async function reach(input: RequestInfo | URL, init?: RequestInit): Promi
 export const api = createTRPCClient<AppRouter>({
   links: [
     splitLink({
-      condition: ({ type }) => type === "subscription",
-      true: httpSubscriptionLink({ url }),
-      false: splitLink({
-        condition: ({ type, context }) => type === "mutation" || context.alone === true,
-        true: httpLink({ url, fetch: reach }),
-        false: httpBatchLink({ url, fetch: reach, maxURLLength: 6000 }),
-      }),
+      condition: ({ type, context }) => type === "mutation" || context.alone === true,
+      true: httpLink({ url, fetch: reach }),
+      false: httpBatchLink({ url, fetch: reach, maxURLLength: 6000 }),
     }),
   ],
 });

@@ -1,9 +1,10 @@
 import type { Change } from "@/server/flow-runs/watch.ts";
-import { api } from "./api";
 
 const FIRST_MESSAGE_MS = 2500;
 const POLL_MS = 2000;
 const REOPEN_MS = 3000;
+/** The server pings every 10 s. */
+const SILENT_MS = 25_000;
 
 const everything: Change = { ids: null, logs: [], acted: [], waits: true };
 
@@ -14,7 +15,7 @@ const everything: Change = { ids: null, logs: [], acted: [], waits: true };
 export function openChangeStream(onChange: (change: Change) => void): () => void {
   let poll: number | undefined;
   let reopen: number | undefined;
-  let stream: { unsubscribe(): void } | undefined;
+  let stream: EventSource | undefined;
 
   function pollIn(ms: number) {
     poll ??= window.setTimeout(() => {
@@ -29,31 +30,35 @@ export function openChangeStream(onChange: (change: Change) => void): () => void
     poll = undefined;
   }
 
-  function ended() {
-    pollIn(0);
+  function reopenIn(ms: number) {
     clearTimeout(reopen);
-    reopen = window.setTimeout(open, REOPEN_MS);
+    reopen = window.setTimeout(open, ms);
+  }
+
+  function ended() {
+    close();
+    pollIn(0);
+    reopenIn(REOPEN_MS);
   }
 
   function close() {
-    stream?.unsubscribe();
+    stream?.close();
     clearTimeout(reopen);
   }
 
   function open() {
     close();
     pollIn(FIRST_MESSAGE_MS);
-    stream = api.board.changes.subscribe(undefined, {
-      onData(change) {
-        stopPolling();
-        onChange(change);
-      },
-      onConnectionStateChange({ state, error }) {
-        if (state === "connecting") pollIn(error ? 0 : FIRST_MESSAGE_MS);
-      },
-      onError: ended,
-      onStopped: ended,
+    reopenIn(SILENT_MS);
+    // tRPC's own client for subscriptions would add 3 KB to the board's first load.
+    stream = new EventSource("/api/trpc/board.changes");
+    stream.addEventListener("ping", () => reopenIn(SILENT_MS));
+    stream.addEventListener("message", ({ data }) => {
+      reopenIn(SILENT_MS);
+      stopPolling();
+      onChange(JSON.parse(data));
     });
+    for (const type of ["error", "serialized-error", "return"]) stream.addEventListener(type, ended);
   }
 
   function networkChanged() {

@@ -18,15 +18,13 @@ export function DemoButton({ variant }: Pick<ButtonProps, "variant">) {
         {!demo.isPending && <Play />}
         Run the demo
       </Button>
-      <Button
-        variant="ghost"
-        title="Three tickets go from the backlog to merged, with a scripted agent"
-        busy={night.isPending}
-        onClick={() => night.mutate()}
-      >
+      <Button variant="ghost" busy={night.isPending} onClick={() => night.mutate()}>
         {!night.isPending && <Moon />}
         Play a small night
       </Button>
+      <span className="block w-full text-xs text-muted">
+        In the small night, a scripted agent takes three tickets from the backlog to merged.
+      </span>
     </>
   );
 }

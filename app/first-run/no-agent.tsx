@@ -1,5 +1,5 @@
-import Link from "next/link";
 import { useMe } from "../client/me";
+import { Link } from "../ui/link";
 
 /** With `said`, the text above has named the trouble already. */
 export function NoAgent({ said, onLeave }: { said?: boolean; onLeave?(): void }) {
@@ -7,7 +7,7 @@ export function NoAgent({ said, onLeave }: { said?: boolean; onLeave?(): void })
     <p className="notice text-xs">
       {!said && "This flow needs an agent, and none is ready on the server. "}
       {useMe().isAdmin ? (
-        <Link href="/settings/agents" prefetch={false} className="link font-medium" onClick={onLeave}>
+        <Link href="/settings/agents" className="link font-medium" onClick={onLeave}>
           Connect an agent
         </Link>
       ) : (

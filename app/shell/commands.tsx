@@ -1,8 +1,9 @@
-import { Command, Plus } from "lucide-react";
+import { Plus } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useMe } from "../client/me";
 import { launch, openLauncher } from "../launcher/open-launcher";
 import { Button } from "../ui/button";
+import { Key } from "../ui/key";
 import { loadLater } from "../ui/load-later";
 import { useKeys } from "./use-keys";
 
@@ -45,9 +46,16 @@ export function Commands() {
 
   return (
     <>
-      <Button variant="ghost" className="max-sm:hidden" title="Ctrl+K or ⌘K" onClick={togglePalette}>
-        <Command />
+      <Button
+        variant="ghost"
+        className="max-sm:hidden"
+        aria-keyshortcuts="Control+K Meta+K"
+        onClick={togglePalette}
+      >
         Commands
+        <span aria-hidden className="contents touch:hidden">
+          <Key>Ctrl/⌘ K</Key>
+        </span>
       </Button>
       {canAct && (
         <Button

@@ -1,6 +1,6 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "../ui/link";
 
 type Props = { href: string; current: boolean; wide?: boolean; onClick?(): void; children: ReactNode };
 
@@ -8,7 +8,6 @@ export function NavLink({ href, current, wide, onClick, children }: Props) {
   return (
     <Link
       href={href}
-      prefetch={false}
       onClick={onClick}
       aria-current={current ? "page" : undefined}
       className={clsx(

@@ -2,7 +2,6 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { WifiOff } from "lucide-react";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import { boardAddress } from "../client/address";
@@ -15,6 +14,7 @@ import { useServiceWorker } from "../push/service-worker";
 import { useAppBadge } from "../push/use-app-badge";
 import { Avatar } from "../ui/avatar";
 import { Badge } from "../ui/badge";
+import { Link } from "../ui/link";
 import { loadLater } from "../ui/load-later";
 import { Commands } from "./commands";
 import { headerSlot } from "./in-header";
@@ -76,7 +76,6 @@ export function Shell({ children }: { children: ReactNode }) {
         {me && (
           <Link
             href="/settings/account"
-            prefetch={false}
             title={`Signed in as ${me.name}, ${me.role}`}
             className="relative flex items-center justify-center gap-2 rounded-md p-1 text-muted hover:text-ink max-[360px]:hidden touch:size-11 touch:shrink-0"
           >

@@ -1,9 +1,9 @@
 import { CornerLeftUp } from "lucide-react";
-import Link from "next/link";
+import { Link } from "./link";
 
 export function FlowRunLink({ id }: { id: number }) {
   return (
-    <Link href={`/flow-runs/${id}`} prefetch={false} className="link text-ink tabular-nums">
+    <Link href={`/flow-runs/${id}`} className="link text-ink tabular-nums">
       #{id}
     </Link>
   );
@@ -14,7 +14,6 @@ export function ParentLink({ id }: { id: number }) {
   return (
     <Link
       href={`/flow-runs/${id}`}
-      prefetch={false}
       className="relative flex min-h-6 w-fit items-center gap-1 text-xs text-muted hover:underline touch:min-h-11"
     >
       <CornerLeftUp className="size-3" />

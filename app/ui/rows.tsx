@@ -20,7 +20,7 @@ export function Row({ icon, title, detail, children }: RowProps) {
         <div className="flex flex-wrap items-center gap-x-2 font-medium wrap-anywhere">{title}</div>
         <div className="text-xs text-muted wrap-anywhere">{detail}</div>
       </div>
-      {children && <div className="ml-auto flex items-center gap-1">{children}</div>}
+      {children && <div className="ml-auto flex flex-wrap items-center justify-end gap-1">{children}</div>}
     </li>
   );
 }

@@ -29,7 +29,7 @@ const t = initTRPC
   .context<Context>()
   .meta<Meta>()
   .create({
-    sse: { ping: { enabled: true, intervalMs: 10_000 }, client: { reconnectAfterInactivityMs: 25_000 } },
+    sse: { ping: { enabled: true, intervalMs: 10_000 } },
     errorFormatter({ error, shape }) {
       const { code, status, message } = failureOf(error);
       const key = getStatusKeyFromCode(status);

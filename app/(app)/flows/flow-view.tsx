@@ -1,5 +1,4 @@
 import { Copy, Pencil, Play } from "lucide-react";
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import { setQuery } from "@/app/client/address";
 import { useMe } from "@/app/client/me";
@@ -9,6 +8,7 @@ import { openLauncher } from "@/app/launcher/open-launcher";
 import { Badge } from "@/app/ui/badge";
 import { Button, buttonClass } from "@/app/ui/button";
 import { CopyButton } from "@/app/ui/copy-button";
+import { Link } from "@/app/ui/link";
 import { loadLater } from "@/app/ui/load-later";
 import { PageHeader } from "@/app/ui/page-header";
 import { Tabs } from "@/app/ui/tabs";

@@ -1,10 +1,10 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { FolderX, SearchX } from "lucide-react";
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { refusalOf, trpc } from "@/app/client/api";
 import { buttonClass } from "@/app/ui/button";
+import { Link } from "@/app/ui/link";
 import { Empty, QueryState } from "@/app/ui/query-state";
 import { type FlowFile, listHref, type Scope, useChosenProject } from "./flow-file";
 

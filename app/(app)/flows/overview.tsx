@@ -1,9 +1,9 @@
-import Link from "next/link";
 import { describeArguments } from "@/app/cards/words";
 import { trpc } from "@/app/client/api";
 import { touchesAny, useLiveQuery } from "@/app/client/live";
 import { FlowGraph } from "@/app/flow-graph/flow-graph";
 import { Badge } from "@/app/ui/badge";
+import { Link } from "@/app/ui/link";
 import { QueryState } from "@/app/ui/query-state";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { Section } from "@/app/ui/section";
@@ -77,7 +77,6 @@ function RecentFlowRuns({ flow, project }: { flow: string; project: number }) {
             <li key={flowRun.id} className="overflow-hidden first:rounded-t-lg last:rounded-b-lg">
               <Link
                 href={`/flow-runs/${flowRun.id}`}
-                prefetch={false}
                 className="flex min-h-9 items-center gap-2 px-4 -outline-offset-2 hover:bg-canvas touch:min-h-11"
               >
                 <span className="font-medium tabular-nums">#{flowRun.id}</span>

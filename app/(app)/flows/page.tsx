@@ -2,7 +2,6 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Plus, SearchX } from "lucide-react";
-import Link from "next/link";
 import { useState } from "react";
 import { setQuery } from "@/app/client/address";
 import { type Outputs, trpc } from "@/app/client/api";
@@ -11,6 +10,7 @@ import { projectOptions, rememberProject } from "@/app/client/projects";
 import { Badge } from "@/app/ui/badge";
 import { Button, buttonClass } from "@/app/ui/button";
 import { Input, Select } from "@/app/ui/field";
+import { Link } from "@/app/ui/link";
 import { PageHeader } from "@/app/ui/page-header";
 import { Empty, QueryState } from "@/app/ui/query-state";
 import { fold } from "@/server/text/fold.ts";
@@ -146,11 +146,7 @@ function FileRow({ file, project }: { file: File; project: number }) {
   const { name, description, error } = file;
   return (
     <li className="overflow-hidden first:rounded-t-lg last:rounded-b-lg">
-      <Link
-        href={flowHref(file, project)}
-        prefetch={false}
-        className="block px-4 py-2.5 -outline-offset-2 hover:bg-canvas"
-      >
+      <Link href={flowHref(file, project)} className="block px-4 py-2.5 -outline-offset-2 hover:bg-canvas">
         <span className="flex flex-wrap items-center gap-x-2 font-medium wrap-anywhere">
           {name} <OverrideMark {...file} /> {error && <Badge tone="danger">Broken</Badge>}
         </span>{" "}

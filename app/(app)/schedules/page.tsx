@@ -60,8 +60,8 @@ function ScheduleRow({ schedule, edit }: { schedule: Schedule; edit(): void }) {
       changes={isAdmin ? { procedures: api.schedules, refresh: refreshSchedules, edit, warning } : undefined}
       detail={
         <>
-          <p title={cron}>
-            {in_words} ({time_zone})
+          <p>
+            {in_words} ({time_zone}) · <code className="whitespace-nowrap">{cron}</code>
           </p>
           <NextTimes next={next} zone={time_zone} />
           <LastFiring last={last} />

@@ -2,12 +2,12 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartColumn, Download } from "lucide-react";
-import Link from "next/link";
 import { useState } from "react";
 import { alone, trpc } from "@/app/client/api";
 import { projectOptions, useProjects } from "@/app/client/projects";
 import { buttonClass } from "@/app/ui/button";
 import { Select } from "@/app/ui/field";
+import { Link } from "@/app/ui/link";
 import { PageHeader } from "@/app/ui/page-header";
 import { Empty, QueryState } from "@/app/ui/query-state";
 import { DayChart } from "./day-chart";
@@ -129,7 +129,7 @@ function Rankings({
       >
         {(row) => (
           <>
-            <Link href={`/flow-runs/${row.id}`} prefetch={false} className="link">
+            <Link href={`/flow-runs/${row.id}`} className="link">
               {row.flow} #{row.id}
             </Link>
             {inProject(row)}

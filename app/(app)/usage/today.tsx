@@ -1,8 +1,8 @@
 import clsx from "clsx";
-import Link from "next/link";
 import { useMe } from "@/app/client/me";
 import { Badge } from "@/app/ui/badge";
 import { buttonClass } from "@/app/ui/button";
+import { Link } from "@/app/ui/link";
 import { Section } from "@/app/ui/section";
 import { Rows } from "../../ui/rows";
 import { describeSpent, measureNames, measures, type Usage } from "./measures";

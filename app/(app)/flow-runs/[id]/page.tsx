@@ -1,11 +1,11 @@
 "use client";
 
 import { SearchX } from "lucide-react";
-import Link from "next/link";
 import { usePathPart } from "@/app/client/address";
 import { refusalOf, trpc } from "@/app/client/api";
 import { touches, useLiveQuery } from "@/app/client/live";
 import { buttonClass } from "@/app/ui/button";
+import { Link } from "@/app/ui/link";
 import { Empty, QueryState } from "@/app/ui/query-state";
 import { FlowRunView } from "../flow-run-view";
 

@@ -2,7 +2,6 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Folder, FolderGit2, Pencil, Plus, Trash2 } from "lucide-react";
-import Link from "next/link";
 import { useState } from "react";
 import { alone, api, type Outputs, trpc } from "@/app/client/api";
 import { useMe } from "@/app/client/me";
@@ -10,6 +9,7 @@ import { type Project, useProjects } from "@/app/client/projects";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
+import { Link } from "@/app/ui/link";
 import { PageHeader } from "@/app/ui/page-header";
 import { describeBudget } from "@/server/engine/usage.ts";
 import { forgeKinds } from "@/server/forges/kinds.ts";
@@ -84,13 +84,14 @@ function ProjectRow({ project, source, onEdit }: { project: Project; source?: So
       title={
         <>
           {name}
-          {project.default && <Badge title="The server was started in it">Default</Badge>}
+          {project.default && <Badge>Default</Badge>}
           {project.demo && <Badge>Demo</Badge>}
         </>
       }
       detail={
         <>
           <code className="block">{path}</code>
+          {project.default && <p>The default, since the server was started in it</p>}
           {source && (
             <p className={source.problem ? "text-danger" : ""}>{source.problem ?? describeSource(source)}</p>
           )}

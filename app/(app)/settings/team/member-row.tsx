@@ -1,7 +1,6 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { KeyRound, UserMinus } from "lucide-react";
 import { type Outputs, trpc } from "@/app/client/api";
 import { useMe } from "@/app/client/me";
 import { Avatar } from "@/app/ui/avatar";
@@ -84,13 +83,11 @@ function RemoveButton({ member: { id, name } }: Props) {
   return (
     <Button
       variant="ghost"
-      square
       aria-label={`Remove ${name}`}
-      title="Remove"
       busy={remove.isPending}
       onClick={async () => (await confirm(question)) && remove.mutate({ id })}
     >
-      <UserMinus />
+      Remove
     </Button>
   );
 }
@@ -108,13 +105,11 @@ function ResetButton({ member: { id, name } }: Props) {
     <>
       <Button
         variant="ghost"
-        square
-        aria-label={`Reset the sign-in of ${name}`}
-        title="Reset sign-in"
+        aria-label={`Reset sign-in: ${name}`}
         busy={reset.isPending}
         onClick={async () => (await confirm(question)) && reset.mutate({ id })}
       >
-        <KeyRound />
+        Reset sign-in
       </Button>
       {reset.data && (
         <SecretDialog

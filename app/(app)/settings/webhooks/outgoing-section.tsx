@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ArrowUpFromLine, Send } from "lucide-react";
-import Link from "next/link";
 import { useState } from "react";
 import { api, trpc } from "@/app/client/api";
+import { Link } from "@/app/ui/link";
 import { toast } from "@/app/ui/toast";
 import { TriggerRow } from "../../../triggers/trigger-row";
 import { RowButton } from "../../../ui/rows";

@@ -23,7 +23,7 @@ export default function WorkersPage() {
     <>
       <PageHeader
         title="Workers"
-        description="The processes that run agents and commands. A flow run stays with the one that has its worktree."
+        description="The processes that run agents and commands. A flow run stays with the one that has its worktree. Drain a worker to let it finish its flow runs and take no new ones."
       />
       <QueryState query={workers}>{(data) => <Lists {...data} />}</QueryState>
     </>

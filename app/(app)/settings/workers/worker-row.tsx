@@ -68,7 +68,6 @@ function Controls({ worker }: Props) {
       {state === "live" ? (
         <Button
           aria-label={`${verb} ${name}`}
-          title={draining ? "Take new flow runs again" : "Finish its flow runs, and take no new ones"}
           busy={drain.isPending}
           onClick={() => drain.mutate({ id, draining: !draining })}
         >
