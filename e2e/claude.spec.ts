@@ -110,7 +110,8 @@ if (!isOffline) {
       const history = page.getByRole("list", { name: "History" });
       await expect(history).toContainText("owner took the proposal and allowed 2 more runs");
       await expect(history).toContainText("owner took the proposal and answered");
-      await history.getByRole("button", { name: /^implement finished An empty cart/ }).click();
+      const fix = history.getByRole("listitem").filter({ hasText: /^implement finished.*An empty cart/ });
+      await fix.getByRole("button", { name: /^implement finished/ }).click();
       await expect(page.getByRole("log")).toContainText("total.mjs");
       await screenshot(page, "claude");
     } finally {

@@ -77,6 +77,9 @@ for (const [size, screen] of Object.entries({ desktop, phone })) {
       const status = page.getByRole("status", { name: "Status" });
       const transcript = page.getByRole("log");
       await expect(status).toHaveText("Running");
+      await expect(page.getByRole("heading", { level: 1 })).toHaveText(
+        "Give a 10% discount on orders over $100",
+      );
       await expect(page.getByRole("region", { name: "Arguments" })).toContainText("Give a 10% discount");
       await expect(transcript.locator("strong")).toHaveText("the cart");
       await expect(transcript.locator("img")).toHaveCount(0);
@@ -122,14 +125,14 @@ for (const [size, screen] of Object.entries({ desktop, phone })) {
       await page.getByRole("button", { name: "ship", exact: true }).click();
       await expect(status).toHaveText("Done");
       await expect(entries(page)).toContainText([
-        "The flow run is done",
-        /^owner answered.*ship$/,
-        /^review asked.*Ship it\?$/,
+        /owner started the flow run, through the API.*Give a 10% discount/,
+        /^implement finished +\+1 −0 \$0\.41.*Added the discount\.$/,
+        /^test failed.*1 failed/s,
+        /^implement finished +\+1 −0 \$0\.10.*Fixed\.$/,
         "test finished 12 passed",
-        /^implement finished Fixed\. \+1 −0 \$0\.10/,
-        "test failed",
-        /^implement finished Added the discount\. \+1 −0 \$0\.41/,
-        "owner started the flow run, through the API",
+        /^review asked.*Ship it\?$/,
+        /owner answered.*ship$/,
+        "The flow run is done",
       ]);
       await expect(page.getByRole("definition").getByText("$0.51")).toBeVisible();
       await expect(page.getByRole("region", { name: "Result" })).toContainText("ship");
@@ -205,12 +208,16 @@ test("a long history and many children come in pages, and a cut result says so",
   const whole = await downloaded(page, result.getByRole("link", { name: "Download all of it" }));
   expect(whole.split("\n")).toHaveLength(5000);
   await expect(page.getByRole("list", { name: "Steps" })).toContainText(/1,000 runs. Then count .*\(taken\)/);
-  await expect(entries(page).first()).toContainText("is done");
-  expect(await entries(page).count()).toBeLessThanOrEqual(100);
+  await expect(entries(page).last()).toContainText("is done");
+  await expect(entries(page).first()).toContainText("started the flow run");
+  expect(await entries(page).count()).toBeLessThan(10);
+  await screenshot(page, "flow-run-long");
   await page.getByRole("button", { name: "Oldest" }).click();
-  await expect(entries(page).last()).toContainText("started the flow run");
-  await page.getByRole("button", { name: "Newer" }).click();
+  await expect(page.getByRole("button", { name: "Oldest" })).toHaveCount(0);
+  await page.getByRole("button", { name: /routine events: count/ }).click();
   await expect(entries(page).last()).toContainText("count finished");
+  await page.getByRole("button", { name: "Newest" }).click();
+  await expect(entries(page).last()).toContainText("is done");
 
   await page.getByRole("tab", { name: "Children 30" }).click();
   const children = page.getByRole("list", { name: "Child flow runs" }).getByRole("link");
@@ -256,7 +263,7 @@ test("a pause shows its reason, the page outlasts the server, and a viewer only 
 
   const viewer = await addMember(server, "Vera", "viewer");
   await open(viewer, server, id);
-  await expect(entries(viewer).first()).toContainText("work goes on after the pause");
+  await expect(entries(viewer).last()).toContainText("work goes on after the pause");
   await expect(viewer.getByRole("button", { name: "Stop" })).toHaveCount(0);
   for (const missing of ["999", "nine"]) {
     await open(viewer, server, missing);
@@ -274,4 +281,57 @@ test("a pause shows its reason, the page outlasts the server, and a viewer only 
   await page.getByRole("button", { name: "Stop" }).click();
   await page.getByRole("button", { name: "Stop flow run" }).click();
   await expect(page.getByRole("status", { name: "Status" })).toHaveText("Stopped");
+  await expect(page.getByRole("region", { name: "Cause" })).toContainText("owner stopped it at work");
+});
+
+test("a failure leads the page, with the item that failed and those that never started", async ({
+  page,
+  serve,
+}) => {
+  const convert =
+    'echo new > "$ITEM"; if [ "$ITEM" = cart.js ]; then echo "Unexpected token in line 3" >&2; exit 2; fi';
+  const each = { for_each: "args.files", run: convert, env: { ITEM: "{{ item }}" } };
+  const args = { task: { type: "string", required: true }, files: { type: "json" } };
+  const first = { run: "echo Found 5 files" };
+  const tidy = { run: "echo All tidy", next: "fail" };
+  const flows = {
+    ends: { args, steps: { first, each: { ...each, on_fail: "tidy", next: "end" }, tidy } },
+    waits: { args, steps: { first, each } },
+  };
+  const server = await serve({ git: true, flows });
+  const given = {
+    task: `Convert ${"every old module of the shop ".repeat(5)}to TypeScript\n\nKeep the names.`,
+    files: ["app.js", "bill.js", "cart.js", "door.js", "exit.js"],
+  };
+  const items = page.getByRole("list", { name: "Items of each" }).first();
+  async function look(name) {
+    for (const { viewport } of [phone, desktop]) {
+      await page.setViewportSize(viewport);
+      await screenshot(page, name);
+    }
+  }
+
+  await open(page, server, await server.start("waits", given));
+  await expect(items).toContainText("5 items: 1 needs you, 2 done, 2 not started");
+  await expect(items.getByRole("link")).toContainText(/^cart\.js.*Unexpected token/);
+  await expect(page.getByRole("tab", { name: /^Changes/ })).toContainText("+3 −0");
+  await look("flow-run-item-waits");
+
+  await open(page, server, await server.start("ends", given));
+  const cause = page.getByRole("region", { name: "Cause" });
+  await expect(cause.getByRole("heading")).toHaveText("each failed");
+  await expect(cause.getByRole("link")).toContainText(/^cart\.js.*Failed.*Unexpected token/);
+  await expect(cause).toContainText("Not started: door.js, exit.js");
+  await expect(page.getByRole("region", { name: "Result" })).toHaveCount(0);
+  await expect(page.getByRole("tab", { name: /^Changes/ })).toContainText("+3 −0");
+  await look("flow-run-failed");
+  await page.getByRole("tab", { name: "Children 3" }).click();
+  await expect(page.getByRole("list", { name: "Child flow runs" }).getByRole("link")).toContainText([
+    /^cart\.js.*Unexpected token/,
+    /^bill\.js/,
+    /^app\.js/,
+  ]);
+  await expect(page.getByRole("region", { name: "Not started: 2 items of each" })).toContainText("exit.js");
+  await page.setViewportSize(phone.viewport);
+  await expectAccessible(page);
 });

@@ -1,6 +1,10 @@
 import { LRUCache } from "lru-cache";
 import type { Changes } from "../engine/events.ts";
+import { hasChildren } from "../engine/steps.ts";
+import { findStep } from "../flows/find-step.ts";
+import type { Flow } from "../flows/flow.ts";
 import type { Core } from "../store/core.ts";
+import type { FlowRunHead } from "../store/flow-run.ts";
 import { type HistoryItem, readHistoryPage } from "./history.ts";
 
 const ROUNDS_KEPT = 200;
@@ -12,28 +16,45 @@ type Walk = {
   /** The step at `at` has ended, so the next event at that same step is a loop. */
   left: boolean;
   moves: Map<string, { from: string; to: string }>;
+  /** The steps whose last run failed, in the order of those failures. */
   failed: Set<string>;
+  /** The last run of each step that has children. */
+  fanOuts: Map<string, number>;
   /** The runs that changed files. */
   rounds: { number: number; run_id: number; step: string; changes: Changes }[];
 };
 
-const start: Walk = { seq: 0, at: null, left: false, moves: new Map(), failed: new Set(), rounds: [] };
+const start: Walk = {
+  seq: 0,
+  at: null,
+  left: false,
+  moves: new Map(),
+  failed: new Set(),
+  fanOuts: new Map(),
+  rounds: [],
+};
 
 // History only grows, so a page that follows a long flow run has each event read once.
 const walks = new WeakMap<Core, LRUCache<number, Walk>>();
 
-/** The way that a flow run took through its flow, and the runs that changed files on it. */
-export async function readTrail(core: Core, id: number) {
-  const { state } = await core.flowRuns.head(id);
+export async function walkHistory(core: Core, { id, flow, state }: FlowRunHead): Promise<Walk> {
   const known = walks.get(core) ?? new LRUCache({ max: 100 });
   walks.set(core, known);
   const walk = structuredClone(known.get(id) ?? start);
   for (let more = walk.seq < state.seq; more; ) {
     const { items, next_cursor } = await readHistoryPage(core, { id, after: walk.seq, limit: 500 });
-    for (const event of items) pass(walk, event);
+    for (const event of items) pass(walk, event, flow);
     more = next_cursor !== null && walk.seq < state.seq;
   }
   known.set(id, structuredClone(walk));
+  return walk;
+}
+
+/** The way that a flow run took through its flow, and the runs that changed files on it. */
+export async function readTrail(core: Core, id: number) {
+  const head = await core.flowRuns.head(id);
+  const { state } = head;
+  const walk = await walkHistory(core, head);
   // A queued run is not in history yet.
   if (state.run && walk.seq === state.seq) arrive(walk, placeOf(state.run));
   return {
@@ -55,7 +76,7 @@ function arrive(walk: Walk, to: string): void {
   walk.left = false;
 }
 
-function pass(walk: Walk, event: HistoryItem): void {
+function pass(walk: Walk, event: HistoryItem, flow: Flow): void {
   walk.seq = event.seq;
   if (event.type === "ended" && event.status !== "stopped") {
     arrive(walk, event.status === "done" ? "end" : "fail");
@@ -68,6 +89,11 @@ function pass(walk: Walk, event: HistoryItem): void {
     const step = placeOf(event);
     arrive(walk, step);
     walk.failed.delete(step);
+    const definition = event.role === "step" ? findStep(flow, step) : undefined;
+    if (definition && hasChildren(definition)) {
+      walk.fanOuts.delete(step);
+      walk.fanOuts.set(step, event.run_id);
+    }
     if (event.type === "run_started") return;
     walk.left = event.outcome !== "question";
     if (event.outcome === "failed") walk.failed.add(step);

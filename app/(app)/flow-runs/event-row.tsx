@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import {
   CircleDot,
   Hand,
@@ -19,7 +20,7 @@ import { StatusIcon } from "@/app/ui/status-icon";
 import { oneLine, shorten } from "@/server/text/shorten.ts";
 import { wordsFor } from "./event-words";
 import type { Told } from "./fold-history";
-import { HistoryRow, Time } from "./history-row";
+import { HistoryRow, SPOKEN, Time } from "./history-row";
 
 const LONGEST = 70_000;
 
@@ -43,7 +44,8 @@ function markOf(event: Told): ReactNode {
 
 const clip = (text: string) => shorten(text, LONGEST, "\n[… the rest is cut]");
 
-export function EventRow({ event }: { event: Told }) {
+/** With `bare`, only its line shows. `children` stand below it. */
+export function EventRow({ event, bare, children }: { event: Told; bare?: boolean; children?: ReactNode }) {
   const { who, what, quote, text, code } = wordsFor(event);
   const files =
     event.type === "started" && event.message
@@ -60,8 +62,9 @@ export function EventRow({ event }: { event: Told }) {
         </p>
         <Time at={event.at} />
       </div>
-      {(quote || text || code) && (
-        <div className="-mt-1 mb-2 border-l-2 pl-2.5 touch:-mt-2">
+      {children}
+      {!bare && (quote || text || code) && (
+        <div className={clsx("mb-2", event.actor_id ? SPOKEN : "card px-3 py-2")}>
           <Folded>
             {quote && <Markdown>{clip(quote)}</Markdown>}
             {text && <p className="whitespace-pre-wrap wrap-anywhere">{clip(text)}</p>}

@@ -25,7 +25,7 @@ export function wordsFor(event: Told): Words {
   switch (event.type) {
     case "started": {
       if (event.follows) {
-        const what = `followed up #${event.fork?.flow_run_id} at ${event.fork?.step}`;
+        const what = `followed up #${event.follows.earlier.at(-1)}${event.fork ? ` at ${event.fork.step}` : ""}`;
         return { who: event.actor_id ? who : "The flow run", what, text: event.message?.text };
       }
       const begun = event.backlog ? "put the flow run in the backlog" : "started the flow run";

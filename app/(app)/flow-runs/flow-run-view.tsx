@@ -1,27 +1,22 @@
-import { useQuery } from "@tanstack/react-query";
-import { Pause } from "lucide-react";
-import Link from "next/link";
+import clsx from "clsx";
 import { useRouter, useSearchParams } from "next/navigation";
-import { TryNowButton } from "@/app/cards/try-now-button";
-import { WaitCard } from "@/app/cards/wait-card";
 import { setQuery } from "@/app/client/address";
 import { alone, trpc } from "@/app/client/api";
 import { useTrail, useWorkspace } from "@/app/client/flow-run";
+import { touches, useLiveQuery } from "@/app/client/live";
 import { ChangeCounts } from "@/app/diff/change-counts";
 import { Review } from "@/app/diff/review";
 import { FlowGraph } from "@/app/flow-graph/flow-graph";
 import { MessageBox } from "@/app/messages/message-box";
 import { Badge } from "@/app/ui/badge";
-import { formatTime } from "@/app/ui/format";
 import { Tabs } from "@/app/ui/tabs";
 import { hasEnded } from "@/server/engine/state.ts";
-import { Children, useChildCounts } from "./children";
+import { Children, useChildren } from "./children";
 import { FlowCopy } from "./flow-copy";
 import { Header } from "./header";
 import { History } from "./history";
 import type { Overview } from "./overview";
-import { LastResult } from "./result";
-import { Todo } from "./todo";
+import { Standing } from "./standing";
 import { usePageKeys } from "./use-page-keys";
 
 /** The tab and the round are in the address, so that a link or a reload comes back to them. */
@@ -35,14 +30,12 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
   const trail = useTrail(id).data;
   usePageKeys();
   const inGit = Boolean(useWorkspace(id)?.base);
-  const children = useChildCounts(flowRun);
+  const { counts: children, fanOuts } = useChildren(flowRun);
   const childCount = Object.values(children).reduce((sum, count) => sum + count, 0);
 
   const tabs = [
     { value: "history", label: "History" },
-    ...(inGit
-      ? [{ value: "changes", label: <ChangesLabel id={id} lastRound={trail?.rounds.at(-1)?.run_id} /> }]
-      : []),
+    ...(inGit ? [{ value: "changes", label: <ChangesLabel flowRun={flowRun} /> }] : []),
     ...(childCount > 0
       ? [{ value: "children", label: <ChildrenLabel count={childCount} waiting={children.waiting} /> }]
       : []),
@@ -66,34 +59,12 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
       <Header flowRun={flowRun} />
       <div className="mt-4 grid grid-cols-1 items-start gap-6 md:mt-5 lg:grid-cols-[minmax(0,1fr)_21rem]">
         <div className="flex flex-col gap-3">
-          {run?.paused && <Paused id={id} {...run.paused} />}
-          {run?.waiting && (
-            <div role="status" className="card flex items-center gap-2 p-3">
-              <p className="min-w-0 flex-1 wrap-anywhere">{run.waiting.reason}</p>
-              <TryNowButton flowRunId={id} />
-            </div>
-          )}
-          {run?.held && (
-            <p role="status" className="notice">
-              It waits for a budget or a host that it shares with other flow runs. One{" "}
-              <Link href="/" className="underline">
-                card on the board
-              </Link>{" "}
-              settles that for all of them.
-            </p>
-          )}
-          {needs_you && (
-            <section data-card aria-label="Needs you" className="card border-accent-line p-3 md:p-4">
-              <WaitCard flowRun={flowRun} />
-            </section>
-          )}
-          {ended && trail?.result_seq && <LastResult flowRun={flowRun} seq={trail.result_seq} />}
-          {run?.kind === "prompt" && <Todo id={id} runId={run.id} className="card px-3 py-2" />}
-          {/* The Changes tab has it below the diff, with the comments. */}
-          {tab !== "changes" && <MessageBox key={id} flowRun={flowRun} onSent={follow} />}
+          <Standing flowRun={flowRun} fanOuts={fanOuts} resultSeq={trail?.result_seq ?? null} />
           <Tabs label="Parts of this flow run" tabs={tabs} value={tab} onChange={show} />
-          <div role="tabpanel" aria-label={tab}>
-            {tab === "history" && <History flowRun={flowRun} onReview={(round) => show("changes", round)} />}
+          <div role="tabpanel" aria-label={tab} className="[&_li_*]:scroll-mb-36">
+            {tab === "history" && (
+              <History flowRun={flowRun} fanOuts={fanOuts} onReview={(round) => show("changes", round)} />
+            )}
             {tab === "changes" && (
               <Review
                 flowRun={flowRun}
@@ -102,12 +73,26 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
                 onRound={(round) => show("changes", round)}
               />
             )}
-            {tab === "children" && <Children id={id} counts={children} />}
+            {tab === "children" && <Children id={id} counts={children} fanOuts={fanOuts} />}
             {tab === "flow" && (
               <>
                 <div className="card mb-3 p-3 lg:hidden">{graph}</div>
                 <FlowCopy id={id} />
               </>
+            )}
+            {/* The Changes tab has it below the diff, with the comments. */}
+            {tab !== "changes" && (
+              <div
+                className={clsx(
+                  "z-10 -mx-1.5 mt-2 flex max-h-[60dvh] flex-col gap-2 overflow-y-auto border-t bg-canvas px-1.5 py-2 empty:hidden",
+                  // Until it is used, only its field takes up a phone's screen.
+                  "max-md:not-focus-within:has-placeholder-shown:-bottom-18",
+                  // On a phone it would cover the card's own buttons.
+                  needs_you ? "bottom-0 md:sticky" : "sticky bottom-0",
+                )}
+              >
+                <MessageBox key={id} flowRun={flowRun} onSent={follow} />
+              </div>
             )}
           </div>
         </div>
@@ -122,13 +107,17 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
 
 const noMoves: [] = [];
 
-function ChangesLabel({ id, lastRound }: { id: number; lastRound: number | undefined }) {
-  const { data: totals } = useQuery(
-    trpc.workspaces.totals.queryOptions(
-      { id, as_of: lastRound },
-      { placeholderData: (earlier) => earlier, trpc: alone },
-    ),
+const TOTALS_REST_MS = 2000;
+/** A run that was stopped records its changes a moment after the end, and no change announces that. */
+const SETTLING_MS = 30_000;
+
+function ChangesLabel({ flowRun: { id, status, since } }: { flowRun: Overview }) {
+  const isSettling = () => status === "stopped" && Date.now() - Date.parse(since) < SETTLING_MS;
+  const options = trpc.workspaces.totals.queryOptions(
+    { id },
+    { staleTime: 0, refetchInterval: () => isSettling() && TOTALS_REST_MS, trpc: alone },
   );
+  const { data: totals } = useLiveQuery(options, touches(id), TOTALS_REST_MS);
   return (
     <>
       Changes{" "}
@@ -151,18 +140,5 @@ function ChildrenLabel({ count, waiting }: { count: number; waiting: number | un
         </Badge>
       )}
     </>
-  );
-}
-
-function Paused({ id, until, reason }: { id: number; until: string; reason: string }) {
-  return (
-    <div role="status" className="flex gap-2 notice">
-      <Pause className="mt-0.75 size-3.5 shrink-0" />
-      <div className="min-w-0 flex-1 wrap-anywhere">
-        <p className="font-medium">Paused by a limit until {formatTime(until)}.</p>
-        <p>{reason}</p>
-      </div>
-      <TryNowButton flowRunId={id} className="self-start" />
-    </div>
   );
 }

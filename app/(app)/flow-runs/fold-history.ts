@@ -1,5 +1,9 @@
 import type { Role } from "@/server/engine/events.ts";
+import { hasChildren } from "@/server/engine/steps.ts";
 import type { HistoryItem } from "@/server/flow-runs/history.ts";
+import { findStep } from "@/server/flows/find-step.ts";
+import type { Flow } from "@/server/flows/flow.ts";
+import { messageIn } from "./gist";
 
 export type ItemOf<Type extends HistoryItem["type"]> = HistoryItem & { type: Type };
 
@@ -13,6 +17,8 @@ export type Run = {
   end?: ItemOf<"run_ended">;
   /** What to say of it, where history tells that it ended with no outcome. */
   cutOff?: string;
+  /** It is queued or under way. */
+  live?: boolean;
 };
 
 /** Events that a run's row, or the row beside them, already tells of. */
@@ -34,7 +40,7 @@ type Folded =
 /** `count` is the number of like events in a row that stands for several. */
 export type Told = Exclude<HistoryItem, { type: Folded }> & { count?: number };
 
-/** A page of history, the newest first, with each run's events as one row at the place where it began. */
+/** A page of history in the order that it happened, with each run's events as one row at the place where it began. */
 export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
   const rows: (Run | Told)[] = [];
   const runs = new Map<number, Run>();
@@ -114,5 +120,45 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
         rows.push(event);
     }
   }
-  return rows.reverse();
+  return rows;
+}
+
+const routine = new Set<Told["type"]>([
+  "admitted",
+  "budget_freed",
+  "claim",
+  "hosts_shared",
+  "messages_delivered",
+  "permission_allowed",
+  "progress",
+  "ready",
+  "step_ended",
+  "step_skipped",
+]);
+
+/** What went as it should, and says nothing about the work. */
+function isRoutine(row: Run | Told, flow: Flow): boolean {
+  if (row.type === "set_up_ended") return !row.failed;
+  if (row.type !== "run") return routine.has(row.type);
+  const { end, role, cutOff } = row;
+  if (role === "save") return end?.outcome !== "failed" && !row.live;
+  if (role === "proposer") return end?.outcome === "proposal";
+  const step = role === "step" ? findStep(flow, row.step) : undefined;
+  if (!step || hasChildren(step) || (step.kind !== "set" && step.kind !== "uses")) return false;
+  if (!end) return cutOff === "started";
+  return end.outcome === "result" && messageIn(end.result, step) === null;
+}
+
+export type Entry = Run | Told | { type: "routine"; rows: (Run | Told)[] };
+
+/** Puts neighbouring routine rows into one entry. */
+export function foldRoutine(rows: (Run | Told)[], flow: Flow): Entry[] {
+  const entries: Entry[] = [];
+  for (const row of rows) {
+    const last = entries.at(-1);
+    if (!isRoutine(row, flow)) entries.push(row);
+    else if (last?.type === "routine") last.rows.push(row);
+    else entries.push({ type: "routine", rows: [row] });
+  }
+  return entries;
 }

@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import { RotateCcw, Save } from "lucide-react";
 import Link from "next/link";
 import { EditButton, HoldButtons } from "@/app/backlog/backlog-buttons";
@@ -6,7 +5,6 @@ import { describePlace } from "@/app/backlog/waits-for";
 import { PreviewButton } from "@/app/cards/preview-button";
 import { StopButton } from "@/app/cards/stop-button";
 import { nameOf } from "@/app/cards/words";
-import { trpc } from "@/app/client/api";
 import { useWorkspace } from "@/app/client/flow-run";
 import { useMe } from "@/app/client/me";
 import { useProjectName } from "@/app/client/projects";
@@ -17,7 +15,6 @@ import { PauseButton } from "@/app/messages/pause-button";
 import { usePageTitle } from "@/app/shell/page-title";
 import { Button, buttonClass } from "@/app/ui/button";
 import { FlowRunLink, ParentLink } from "@/app/ui/flow-run-link";
-import { Folded } from "@/app/ui/folded";
 import { formatDuration, formatSpent } from "@/app/ui/format";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { StatusBadge } from "@/app/ui/status-badge";
@@ -25,24 +22,18 @@ import { hasEnded } from "@/server/engine/state.ts";
 import { describeBudget } from "@/server/engine/usage.ts";
 import { FLOW_NAME } from "@/server/flows/flow-name.ts";
 import { pullStatuses } from "@/server/forges/replies.ts";
-import { asText } from "@/server/text/as-text.ts";
 import type { Overview } from "./overview";
 
 export function Header({ flowRun }: { flowRun: Overview }) {
-  const { id, flow, description, project_id, parent_id, args, cost, started_at } = flowRun;
+  const { id, flow, title, description, project_id, parent_id, args, cost, started_at } = flowRun;
   const { canAct, isAdmin } = useMe();
   const workspace = useWorkspace(id);
   const pullRequest = workspace?.pull_request;
   const project = useProjectName(project_id);
-  const firstEvent = trpc.flowRuns.timeline.queryOptions(
-    { id, cursor: "2", limit: 1 },
-    { staleTime: Infinity },
-  );
-  const starter = useQuery(firstEvent).data?.items[0]?.actor;
   const ended = hasEnded(flowRun);
   // A save, a trial and an item of `for_each` go by names that no file can have, so no launcher knows them.
   const reusable = ended && FLOW_NAME.test(flow);
-  usePageTitle(nameOf(flowRun));
+  usePageTitle(title);
   // An agent that has reported no usage has not used none.
   const unreported =
     !cost.tokens &&
@@ -50,7 +41,6 @@ export function Header({ flowRun }: { flowRun: Overview }) {
   const facts = {
     Project: project,
     Started: <RelativeTime at={started_at} />,
-    By: starter !== "system" && starter,
     "Run again from": flowRun.forked_from && <FlowRunLink id={flowRun.forked_from} />,
     Backlog: flowRun.backlog && describePlace(flowRun.backlog),
     After: flowRun.after.length > 0 && (
@@ -77,18 +67,20 @@ export function Header({ flowRun }: { flowRun: Overview }) {
   return (
     <div className="flex flex-col gap-3">
       <div className="flex flex-wrap items-start justify-between gap-3">
-        <div className="min-w-0 flex-1 basis-56">
+        <div className="min-w-0 flex-1 basis-96">
           {parent_id !== null && <ParentLink id={parent_id} />}
-          <div className="flex flex-wrap items-center gap-x-2.5">
-            <h1 className="text-lg font-semibold tracking-tight wrap-anywhere">
-              {flow} <span className="font-normal text-muted">#{id}</span>
-            </h1>
-            <span role="status" aria-label="Status" className="flex">
+          <h1 className="text-lg/6 font-semibold tracking-tight wrap-anywhere">{title}</h1>
+          <div className="mt-1 flex items-start gap-2.5 text-muted">
+            <span role="status" aria-label="Status" className="flex shrink-0">
               <StatusBadge flowRun={flowRun} />
             </span>
+            <p className="min-w-0 truncate">
+              {nameOf(flowRun)}
+              {title !== description && description && (
+                <span className="max-md:hidden"> · {description}</span>
+              )}
+            </p>
           </div>
-          {flowRun.title !== description && <p className="font-medium wrap-anywhere">{flowRun.title}</p>}
-          <p className="text-muted wrap-anywhere">{description}</p>
         </div>
         <div className="flex flex-wrap gap-2 empty:hidden">
           {pullRequest && <PullRequestLink {...pullRequest} />}
@@ -101,7 +93,7 @@ export function Header({ flowRun }: { flowRun: Overview }) {
           {!ended && !flowRun.needs_you && <StopButton flowRun={flowRun} />}
           {reusable && isAdmin && (
             <Link href={`/flows/new?from=${id}`} prefetch={false} className={buttonClass()}>
-              <Save /> Save as flow
+              <Save /> <span className="max-md:sr-only">Save as flow</span>
             </Link>
           )}
           {reusable && canAct && (
@@ -122,20 +114,6 @@ export function Header({ flowRun }: { flowRun: Overview }) {
             ),
         )}
       </dl>
-      {Object.keys(args).length > 0 && (
-        <section aria-label="Arguments" className="border-l-2 border-line-strong pl-3">
-          <Folded>
-            <dl className="grid grid-cols-[fit-content(40%)_1fr] items-baseline gap-x-3 gap-y-0.5 wrap-anywhere">
-              {Object.entries(args).map(([name, value]) => (
-                <div key={name} className="contents">
-                  <dt className="font-mono text-xs text-muted">{name}</dt>
-                  <dd className="whitespace-pre-wrap">{asText(value)}</dd>
-                </div>
-              ))}
-            </dl>
-          </Folded>
-        </section>
-      )}
     </div>
   );
 }

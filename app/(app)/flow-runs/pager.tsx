@@ -13,10 +13,13 @@ type Props = {
   next: string | null;
   /** The cursors of every page after the first, where they can be known. */
   all?(): string[];
+  /** Only the buttons that lead this way. */
+  only?: "older" | "newer";
 };
 
-export function Pager({ label, pages: { cursor, cursors, setCursors }, next, all }: Props) {
-  if (!cursor && !next) return null;
+export function Pager({ label, pages: { cursor, cursors, setCursors }, next, all, only }: Props) {
+  const [older, newer] = [only !== "newer" && next, only !== "older" && cursor];
+  if (!older && !newer) return null;
   const turn = (name: string, to: (() => string[]) | null) => (
     <Button
       disabled={!to}
@@ -31,10 +34,10 @@ export function Pager({ label, pages: { cursor, cursors, setCursors }, next, all
     </Button>
   );
   return (
-    <nav aria-label={label} className="mt-3 flex flex-wrap justify-center gap-2">
-      {turn("Newest", cursor ? () => [] : null)}
-      {turn("Newer", cursor ? () => cursors.slice(0, -1) : null)}
-      {turn("Older", next ? () => [...cursors, next] : null)}
+    <nav aria-label={label} className="my-3 flex flex-wrap justify-center gap-2">
+      {only !== "older" && turn("Newest", cursor ? () => [] : null)}
+      {only !== "older" && turn("Newer", cursor ? () => cursors.slice(0, -1) : null)}
+      {only !== "newer" && turn("Older", next ? () => [...cursors, next] : null)}
       {all && turn("Oldest", next ? all : null)}
     </nav>
   );

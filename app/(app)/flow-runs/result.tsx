@@ -52,8 +52,8 @@ export function Result({ id, seq, title, value, prose, failed }: Props) {
   );
 }
 
-/** What an ended flow run came to. `seq` is the event that holds it. */
-export function LastResult({ flowRun: { id, status, definition }, seq }: { flowRun: Overview; seq: number }) {
+/** What a flow run that is done came to. `seq` is the event that holds it. */
+export function LastResult({ flowRun: { id, definition }, seq }: { flowRun: Overview; seq: number }) {
   const page = useQuery(
     trpc.flowRuns.timeline.queryOptions({ id, cursor: String(seq + 1), limit: 1 }, { staleTime: Infinity }),
   );
@@ -61,12 +61,18 @@ export function LastResult({ flowRun: { id, status, definition }, seq }: { flowR
     <QueryState query={page}>
       {({ items: [event] }) => {
         if (!event || !("result" in event) || event.result === "" || event.result === null) return null;
-        const kind = findStep(definition, event.step ?? "")?.kind;
-        const message = messageIn(event.result, kind);
-        const title = `${status === "done" ? "Result" : "Last result"}, from ${event.step}`;
+        const step = findStep(definition, event.step ?? "");
+        const message = messageIn(event.result, step);
+        const title = `Result, from ${event.step}`;
         return (
           <section aria-label="Result" className="card flex flex-col gap-2 px-3 pt-1.5 pb-3 md:px-4">
-            <Result id={id} seq={seq} title={title} value={message ?? event.result} prose={kind !== "run"} />
+            <Result
+              id={id}
+              seq={seq}
+              title={title}
+              value={message ?? event.result}
+              prose={step?.kind !== "run"}
+            />
             {message && <WorkspaceLine id={id} ended />}
           </section>
         );

@@ -5,13 +5,18 @@ import { AttachmentList } from "@/app/attachments/attachment-list";
 import { ChangeCounts } from "@/app/diff/change-counts";
 import { iconOf } from "@/app/flow-graph/kind-icons";
 import { RunAgainFromStep } from "@/app/launcher/run-again-from-step";
+import { Ansi } from "@/app/ui/ansi";
 import { Button } from "@/app/ui/button";
+import { Folded } from "@/app/ui/folded";
 import { formatCost, formatDuration, formatTokens } from "@/app/ui/format";
+import { Markdown } from "@/app/ui/markdown";
 import { findStep } from "@/server/flows/find-step.ts";
+import type { Json } from "@/server/flows/json.ts";
 import type { Step } from "@/server/flows/step-kinds.ts";
-import { oneLine } from "@/server/text/shorten.ts";
+import { oneLine, withoutMiddle } from "@/server/text/shorten.ts";
+import { describeCounts, type FanOut } from "./fan-out";
 import type { ItemOf, Run } from "./fold-history";
-import { gistOf, withoutColours } from "./gist";
+import { gistOf, messageIn } from "./gist";
 import { HistoryRow, Time } from "./history-row";
 import type { Overview } from "./overview";
 import { Result } from "./result";
@@ -23,9 +28,11 @@ type Props = {
   run: Run;
   /** What to say of a run that has no outcome in history, such as "is running". */
   standing: string;
-  live: boolean;
+  fanOut?: FanOut;
   onReview(round: number): void;
 };
+
+const ERROR_LENGTH = 2000;
 
 const advisers = {
   orchestrator: { name: "The Orchestrator", Icon: Signpost },
@@ -33,12 +40,16 @@ const advisers = {
   save: { name: "Saving the work", Icon: Save },
 };
 
+/** What an agent or an operation has to say, in Markdown. */
+const wordsIn = (result: Json, step: Step | undefined) =>
+  step?.kind === "prompt" && typeof result === "string" ? result.trim() : messageIn(result, step);
+
 function outcomeOf(end: ItemOf<"run_ended">, kind: Step["kind"]): [verb: string, gist?: string | null] {
   switch (end.outcome) {
     case "result":
       return ["finished", gistOf(end.result, kind)];
     case "failed":
-      return ["failed", withoutColours(end.error.split("\n", 1)[0] ?? "")];
+      return ["failed"];
     case "question":
       return ["ended with a question"];
     case "decision":
@@ -48,13 +59,15 @@ function outcomeOf(end: ItemOf<"run_ended">, kind: Step["kind"]): [verb: string,
   }
 }
 
-export function RunRow({ flowRun, run, standing, live, onReview }: Props) {
-  const { end, role, step } = run;
+export function RunRow({ flowRun, run, standing, fanOut, onReview }: Props) {
+  const { end, role, step, live = false } = run;
   // The run at work shows by itself. Once the reader has touched it, it stays as they left it.
   const [chosen, setChosen] = useState<boolean>();
   const working = live && flowRun.lane !== "queued";
   const open = chosen ?? (working && role === "step" && !flowRun.needs_you && !flowRun.run?.children);
-  const kind = findStep(flowRun.definition, step)?.kind ?? "run";
+  const definition = findStep(flowRun.definition, step);
+  const kind = definition?.kind ?? "run";
+  const said = end?.outcome === "result" && wordsIn(end.result, definition);
   const { name, Icon } = role === "step" ? { name: step, Icon: iconOf(kind) } : advisers[role];
   const [verb, gist] = end ? outcomeOf(end, kind) : [run.cutOff ?? standing];
   const failed = end?.outcome === "failed";
@@ -81,7 +94,7 @@ export function RunRow({ flowRun, run, standing, live, onReview }: Props) {
           <span className="truncate font-medium text-ink">{name}</span>{" "}
           <span className={clsx("truncate", failed && "text-danger")}>{verb}</span>
           <ChevronRight className="size-3.5 shrink-0 group-aria-expanded:rotate-90" />{" "}
-          {gist && <span className="min-w-0 flex-1 truncate">{oneLine(gist, 160)}</span>}
+          {gist && !said && <span className="min-w-0 flex-1 truncate">{oneLine(gist, 160)}</span>}
         </span>{" "}
         {usage && (
           <span className="flex gap-3 text-xs text-muted tabular-nums max-md:order-last max-md:w-full">
@@ -92,6 +105,23 @@ export function RunRow({ flowRun, run, standing, live, onReview }: Props) {
         )}{" "}
         {run.at && <Time at={run.at} />}
       </button>
+      {said && !open && (
+        <div className="card mb-2 px-3 py-2">
+          <Folded>
+            <Markdown>{said}</Markdown>
+          </Folded>
+        </div>
+      )}
+      {failed && !open && (
+        <div className="mb-2">
+          <Folded end>
+            <pre className="code-block">
+              <Ansi>{withoutMiddle(end.error.trim(), ERROR_LENGTH)}</Ansi>
+            </pre>
+          </Folded>
+        </div>
+      )}
+      {fanOut && fanOut.total > 1 && <p className="mb-2 text-muted tabular-nums">{describeCounts(fanOut)}</p>}
       {end?.outcome === "result" && end.attachments && (
         <div className="mb-2">
           <AttachmentList large label="Screenshots" files={end.attachments} />

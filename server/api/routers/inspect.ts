@@ -1,9 +1,11 @@
 import { z } from "zod";
-import { countChildren } from "../../flow-runs/count-children.ts";
+import { statuses } from "../../engine/state.ts";
 import { readLeadUp } from "../../flow-runs/lead-up.ts";
+import { countChildren, listChildren, readFanOuts } from "../../flow-runs/read-children.ts";
+import { readEnding } from "../../flow-runs/read-ending.ts";
 import { readLogPart } from "../../flow-runs/read-log-part.ts";
 import { readTrail } from "../../flow-runs/trail.ts";
-import { id } from "../fields.ts";
+import { cursor, id } from "../fields.ts";
 import { router, viewerProcedure } from "../trpc.ts";
 
 /** What only the pages read about a flow run. */
@@ -21,4 +23,12 @@ export const inspectRouter = router({
   children: viewerProcedure
     .input(z.object({ id }))
     .query(({ ctx, input }) => countChildren(ctx.app, input.id)),
+
+  fanOuts: viewerProcedure.input(z.object({ id })).query(({ ctx, input }) => readFanOuts(ctx.app, input.id)),
+
+  childList: viewerProcedure
+    .input(z.object({ id, status: z.enum(statuses).optional(), cursor: cursor.optional() }))
+    .query(({ ctx, input }) => listChildren(ctx.app, input)),
+
+  ending: viewerProcedure.input(z.object({ id })).query(({ ctx, input }) => readEnding(ctx.app, input.id)),
 });

@@ -1,0 +1,125 @@
+import { stripVTControlCharacters } from "node:util";
+import { outcomeIn } from "../engine/events.ts";
+import type { Status } from "../engine/state.ts";
+import type { Json } from "../flows/json.ts";
+import type { Core } from "../store/core.ts";
+import { type FlowRunHead, originIn } from "../store/flow-run.ts";
+import { type FlowRunFilter, readEvents } from "../store/read-flow-runs.ts";
+import { asText } from "../text/as-text.ts";
+import { oneLine } from "../text/shorten.ts";
+import { walkHistory } from "./trail.ts";
+import { summaries } from "./views.ts";
+
+const PAGE = 25;
+const MOST_TROUBLED = 5;
+const MOST_UNSTARTED = 200;
+const MOST_STEPS = 10;
+const LINE = 300;
+
+const labelOf = (item: Json | undefined) =>
+  item === null || item === undefined ? null : oneLine(asText(item), LINE) || null;
+
+async function countBy({ db }: Core, where: FlowRunFilter): Promise<Partial<Record<Status, number>>> {
+  const groups = await db.prisma.flowRun.groupBy({ by: "status", where, _count: true });
+  return Object.fromEntries(groups.map(({ status, _count }) => [status, _count]));
+}
+
+async function readItems({ db }: Core, runIds: number[]): Promise<Map<number | null, Json[]>> {
+  const rows = await db.prisma.fanOut.findMany({ where: { runId: { in: runIds } } });
+  return new Map(rows.map(({ runId, items }) => [runId, JSON.parse(items)]));
+}
+
+/** An error's first line says what happened, and the end of its output says why. */
+function gistOf(error: string): string {
+  const [first = "", ...output] = stripVTControlCharacters(error).trim().split("\n");
+  const end = output.slice(-3).join(" ").slice(-LINE);
+  return [first, end].flatMap((part) => oneLine(part, LINE) || []).join(" · ");
+}
+
+/** Why a child waits, or what its last step failed with. */
+async function causeOf({ db }: Core, { id, state }: FlowRunHead): Promise<string | null> {
+  if (state.wait) {
+    const { question, detail } = state.wait;
+    return detail?.type === "output" ? gistOf(`${question}\n${detail.text}`) : oneLine(question, LINE);
+  }
+  const seq = state.steps.get(state.step)?.seq;
+  if (!seq || (state.status !== "failed" && state.status !== "stopped")) return null;
+  const [event = {}] = await readEvents(db.prisma, id, [seq]);
+  const { error } = outcomeIn(event);
+  return error && gistOf(error);
+}
+
+async function childViews(core: Core, heads: FlowRunHead[], items: Map<number | null, Json[]>) {
+  const views = new Map((await summaries(core, heads)).map((view) => [view.id, view]));
+  const children = [];
+  for (const head of heads) {
+    const view = views.get(head.id);
+    if (!view || head.origin.type !== "child") continue;
+    const { id, flow, title, status, lane, run, cost } = view;
+    const item = labelOf(items.get(head.parentRunId)?.[head.origin.index]) ?? title;
+    children.push({ id, flow, item, status, lane, run, cost, cause: await causeOf(core, head) });
+  }
+  return children;
+}
+
+type ChildrenRequest = { id: number; status?: Status; cursor?: number };
+
+/** A flow run's children, the newest first, each with its item. */
+export async function listChildren(core: Core, { id, status, cursor }: ChildrenRequest) {
+  const found = await core.flowRuns.heads({
+    where: { parentId: id, status, id: { lt: cursor } },
+    orderBy: { id: "desc" },
+    take: PAGE + 1,
+  });
+  const heads = found.slice(0, PAGE);
+  const items = await readItems(core, [...new Set(heads.flatMap((head) => head.parentRunId ?? []))]);
+  return {
+    items: await childViews(core, heads, items),
+    next_cursor: found.length > PAGE ? String(heads.at(-1)?.id) : null,
+  };
+}
+
+async function unstartedOf({ db }: Core, parentRunId: number, items: Json[]) {
+  const rows = await db.prisma.flowRun.findMany({ where: { parentRunId }, select: { origin: true } });
+  const started = new Set(rows.map(originIn).map((origin) => origin.type === "child" && origin.index));
+  return items.filter((_, index) => !started.has(index));
+}
+
+async function readFanOut(core: Core, step: string, parentRunId: number) {
+  const lists = await readItems(core, [parentRunId]);
+  const items = lists.get(parentRunId) ?? [];
+  const counts = await countBy(core, { parentRunId });
+  const started = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  const unstarted = started < items.length ? await unstartedOf(core, parentRunId, items) : [];
+  const troubled: FlowRunHead[] = [];
+  for (const status of ["waiting", "failed", "stopped"] as const) {
+    const take = MOST_TROUBLED - troubled.length;
+    if (counts[status] && take > 0)
+      troubled.push(
+        ...(await core.flowRuns.heads({ where: { parentRunId, status }, orderBy: { since: "asc" }, take })),
+      );
+  }
+  return {
+    step,
+    run_id: parentRunId,
+    total: started + unstarted.length,
+    counts,
+    troubled: await childViews(core, troubled, lists),
+    unstarted: { count: unstarted.length, items: unstarted.slice(0, MOST_UNSTARTED).map(labelOf) },
+  };
+}
+
+/** How many child flow runs have each status. */
+export const countChildren = (core: Core, parentId: number) => countBy(core, { parentId });
+
+/**
+ * How far the last run of each step with children came. An earlier run's counts would be false, since a retry takes
+ * over its finished children.
+ */
+export async function readFanOuts(core: Core, id: number) {
+  const { fanOuts } = await walkHistory(core, await core.flowRuns.head(id));
+  const found = [];
+  for (const [step, runId] of [...fanOuts].slice(-MOST_STEPS))
+    found.push(await readFanOut(core, step, runId));
+  return found;
+}
