@@ -17,10 +17,17 @@ export function stepFailed(draft: Draft, step: Step, failure: Failure): void {
   else waitAsFailed(draft, error, { role: "step", exchanges });
 }
 
+const CONNECT = "Connect to ";
+const rulesFor = (hosts: string[]) => hosts.map((value) => ({ kind: "host" as const, value }));
+
+/** The rules that a card about hosts offered. History keeps only its question. */
+export const hostRulesIn = (question: string) =>
+  question.startsWith(CONNECT) ? rulesFor(question.slice(CONNECT.length).split(", ")) : undefined;
+
 /** A refused host is asked about before any retry or `on_fail`, since neither could get past it. */
 export function askForHosts(draft: Draft, hosts: string[], failure: Failure): void {
   const names = hosts.join(", ");
-  const title = `Connect to ${names}`;
+  const title = CONNECT + names;
   const request = {
     key: `hosts:${names}`,
     scope: `hosts:${names}`,
@@ -28,7 +35,7 @@ export function askForHosts(draft: Draft, hosts: string[], failure: Failure): vo
     title,
     input: withoutMiddle(failure.error, REASON_LENGTH),
     hosts,
-    rules: hosts.map((value) => ({ kind: "host" as const, value })),
+    rules: rulesFor(hosts),
   };
   const { error, ...rest } = failure;
   draft.openWait({

@@ -1,7 +1,9 @@
 import type { Permissions } from "../flows/step-kinds.ts";
 
+export const ruleKinds = ["command", "tool", "host"] as const;
+
 /** Something that a project allows always. `value` is a command's first words, a tool's name, or a host. */
-export type Rule = { kind: "command" | "tool" | "host"; value: string };
+export type Rule = { kind: (typeof ruleKinds)[number]; value: string };
 
 export function describeRules(rules: Rule[]): string {
   const leads = { command: "commands that start with", tool: "the tool", host: "the host" };

@@ -28,6 +28,12 @@ async function allowByRule(core: Core, head: FlowRunHead): Promise<boolean> {
   return true;
 }
 
+/** For a rule that was added without a card. */
+export async function allowOpenRequests(core: Core, projectId: number): Promise<void> {
+  for (const head of await core.flowRuns.heads({ where: { cause: "permission", projectId } }))
+    await allowByRule(core, head);
+}
+
 /** Of the children that were refused one host, one gets the card. The others follow what is decided there. */
 async function reviewFamily(core: Core, topId: number, family: FlowRunHead[]): Promise<void> {
   const top = await core.flowRuns.head(topId);

@@ -29,3 +29,8 @@ export function usesOperation(flow: Flow, names: readonly OperationName[]): bool
   const used = operationsIn(flow);
   return used.size > 0 && names.some((name) => used.has(name));
 }
+
+/** Whether this is the step that asks a person to accept finished work. */
+export function asksToMerge(step: Step | undefined): boolean {
+  return step?.kind === "ask" && Boolean(step.ready || (Array.isArray(step.options) && step.options.includes("merge")));
+}

@@ -1,6 +1,8 @@
 import { findFlow } from "../flows/catalog.ts";
 import { catalogOf, findProject } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
+import { findNeedlessCard } from "./cards/needless-card.ts";
+import { readPerMerge } from "./cards/per-merge.ts";
 import { type Digest, digestsOf, lastEnded } from "./digest.ts";
 import { followUps } from "./follow-up.ts";
 import { rankSteps, tooLittle } from "./leverage.ts";
@@ -35,6 +37,12 @@ export async function readInsights(core: Core, query: FlowQuery) {
   const { project, ranking, digests, message } = await observeFlow(core, query);
   return {
     message,
+    merged: await readPerMerge(core, project.id, query.name),
+    needless_card: await findNeedlessCard(
+      core,
+      project,
+      digests.map(({ head }) => head),
+    ),
     steps: ranking,
     flow_runs: digests.toReversed().map((digest) => ({
       id: digest.head.id,

@@ -49,6 +49,12 @@ export async function applyRules(
   return [...new Set(found)].map(ruleIn);
 }
 
+/** Those of `needed` that none of the project's rules covers. */
+export async function missingRules({ db }: Store, projectId: number, needed: Rule[]): Promise<Rule[]> {
+  const rules = await db.prisma.projectRule.findMany({ where: { projectId } });
+  return needed.filter((each) => !rules.some((rule) => covers(rule, each)));
+}
+
 export async function hasHostRules({ db }: Store, projectId: number, hosts: string[]): Promise<boolean> {
   const where = { projectId, kind: "host", value: { in: hosts } };
   return (await db.prisma.projectRule.count({ where })) === hosts.length;
@@ -72,6 +78,14 @@ export async function listRules({ db }: Store, project: Project) {
     orderBy: { id: "asc" },
   });
   return rules.map(ruleView);
+}
+
+/** A rule that the project has already is returned as it is. */
+export async function addRule(store: Store, actor: AuditActor, project: Project, { kind, value }: Rule) {
+  const where = { projectId: project.id, kind, value };
+  await store.db.transaction((tx) => insertRules(tx, [{ ...where, madeBy: actor.name, madeAt: new Date() }]));
+  await recordAudit(store, actor, "rule_added", `${project.name}: ${describeRules([{ kind, value }])}`);
+  return ruleView(await store.db.prisma.projectRule.findFirstOrThrow({ where }));
 }
 
 export async function removeRule(store: Store, actor: AuditActor, project: Project, id: number) {

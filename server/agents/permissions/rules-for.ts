@@ -1,8 +1,10 @@
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
 import type { Rule } from "../../engine/permission.ts";
+import { Refusal } from "../../errors.ts";
 import { grantFor } from "../../processes/network/host-rules.ts";
 import { parseHost } from "../../settings/hosts.ts";
+import { quote } from "../../text/wording.ts";
 import { firstWordsOfEach } from "./first-words.ts";
 
 /** Variables change what a command does, wherever they are given. */
@@ -42,4 +44,19 @@ export function rulesForTool(call: ToolCallUpdate): Rule[] | undefined {
   if (!mcp && call.kind === "execute") return undefined;
   const value = mcp ? ["mcp", ...mcp].join("__") : call.name || call.title;
   return value && value.length <= 200 ? [{ kind: "tool", value }] : undefined;
+}
+
+/** Refuses a rule that no card could have offered, since it would cover nothing or too much. */
+export function checkRule({ kind, value }: Rule): Rule {
+  const host = kind === "host" ? parseHost(value) : undefined;
+  if (host && !host.name.startsWith("*")) return { kind, value: grantFor(host) };
+  const words = kind === "command" ? firstWordsOfEach(value) : undefined;
+  if (words?.length === 1 && words[0] === value) return { kind, value };
+  if (kind === "tool" && /^\P{Cc}{1,200}$/u.test(value)) return { kind, value };
+  const wanted = {
+    command: `the first words of one command, such as ${quote(words?.[0] ?? "npm test")}`,
+    host: 'one host, such as "docs.example.com"',
+    tool: "a tool's name",
+  };
+  throw new Refusal("invalid", `${quote(value)} cannot be a rule. Give ${wanted[kind]}.`);
 }

@@ -1,6 +1,6 @@
 import { titleOf } from "../../engine/title.ts";
 import { causes } from "../../engine/waits.ts";
-import { findStep } from "../../flows/find-step.ts";
+import { asksToMerge, findStep } from "../../flows/find-step.ts";
 import type { Core } from "../../store/core.ts";
 import { type FlowRunHead, NO_PROJECT } from "../../store/flow-run.ts";
 import { visibleTo } from "../../store/visibility.ts";
@@ -27,11 +27,8 @@ const groupOf = (items: Item[], at_least: boolean) => ({
   items: items.slice(0, MOST_NAMED),
 });
 
-/** The flow itself asks whether finished work may go on. */
-function asksToMerge({ flow, state: { wait } }: FlowRunHead): boolean {
-  const step = wait?.cause === "question" ? findStep(flow, wait.step) : undefined;
-  return step?.kind === "ask" && Boolean(step.ready || wait?.options?.includes("merge"));
-}
+const isReady = ({ flow, state: { wait } }: FlowRunHead) =>
+  wait?.cause === "question" && asksToMerge(findStep(flow, wait.step));
 
 export type AwaySummary = NonNullable<Awaited<ReturnType<typeof summarizeAbsence>>>;
 
@@ -71,11 +68,11 @@ export async function summarizeAbsence(core: Core, userId: string) {
   const last = ended.filter(({ id }) => !followed.has(id));
   const isUnmerged = ({ id, state }: FlowRunHead) =>
     state.status === "done" && work.get(id)?.unmerged && work.get(id)?.pull_request?.status !== "closed";
-  const ready = [...waiting.filter(asksToMerge), ...last.filter(isUnmerged)].map((head) => itemOf(head));
+  const ready = [...waiting.filter(isReady), ...last.filter(isUnmerged)].map((head) => itemOf(head));
   const stuck = [
     ...waiting.flatMap((head) => {
       const { wait } = head.state;
-      return wait && wait.cause !== "paused" && !asksToMerge(head)
+      return wait && wait.cause !== "paused" && !isReady(head)
         ? itemOf(head, causes[wait.cause].label)
         : [];
     }),

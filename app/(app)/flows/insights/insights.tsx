@@ -12,6 +12,8 @@ import { Select } from "@/app/ui/field";
 import { Empty, QueryState } from "@/app/ui/query-state";
 import { sample } from "@/server/improve/signals.ts";
 import { Improvements } from "./improvements";
+import { NeedlessCard } from "./needless-card";
+import { PerMerge } from "./per-merge";
 import { Ranking } from "./ranking";
 import { WaitCharts } from "./wait-charts";
 
@@ -28,13 +30,15 @@ export function Insights({ project, name }: { project?: number; name: string }) 
 
   return (
     <QueryState query={query}>
-      {(insights) =>
-        insights.message ? (
+      {(insights) => (<div className="@container flex flex-col gap-6">
+        {insights.merged && <PerMerge merged={insights.merged} />}
+        {insights.needless_card && <NeedlessCard card={insights.needless_card} />}
+        {insights.message ? (
           <Empty title="Nothing to rank yet" icon={<ChartNoAxesColumn />}>
             {insights.message}
           </Empty>
         ) : (
-          <div className="@container flex flex-col gap-6">
+          <>
             <div className="flex flex-wrap items-center justify-between gap-2">
               <Select
                 options={[sample.usual, 25, sample.most].map((count) => [
@@ -56,8 +60,8 @@ export function Insights({ project, name }: { project?: number; name: string }) 
             <Ranking steps={insights.steps} count={insights.flow_runs.length} />
             <WaitCharts insights={insights} />
             <Improvements items={insights.improvements} />
-          </div>
-        )
+          </>
+        )}</div>)
       }
     </QueryState>
   );

@@ -1,0 +1,33 @@
+import { dayOf } from "../../store/ledger.ts";
+import type { Store } from "../../store/store.ts";
+
+const MOST_DAYS = 30;
+const MOST_MERGES = 1000;
+
+type Merge = { cards: number; waitingMs: number };
+
+function figuresOf(merges: Merge[]) {
+  const mean = (of: (merge: Merge) => number) =>
+    Number((merges.reduce((sum, merge) => sum + of(merge), 0) / merges.length).toFixed(2));
+  return {
+    merges: merges.length,
+    cards_per_merge: mean(({ cards }) => cards),
+    waiting_minutes_per_merge: mean(({ waitingMs }) => waitingMs / 60_000),
+  };
+}
+
+/** What a flow's merged changes took of people, on each of the last days that had any. Null if there are none. */
+export async function readPerMerge({ db }: Store, projectId: number, flow: string) {
+  const newest = await db.prisma.merge.findMany({
+    where: { projectId, flow },
+    select: { at: true, cards: true, waitingMs: true },
+    orderBy: { at: "desc" },
+    take: MOST_MERGES,
+  });
+  if (newest.length === 0) return null;
+  const days = [...Map.groupBy(newest, ({ at }) => dayOf(at))].slice(0, MOST_DAYS).reverse();
+  return {
+    ...figuresOf(days.flatMap(([, merges]) => merges)),
+    days: days.map(([day, merges]) => ({ day, ...figuresOf(merges) })),
+  };
+}
