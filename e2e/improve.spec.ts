@@ -77,3 +77,29 @@ test("the editor replays history against a draft and tries it, and a step can be
   await expect(page).toHaveURL(/flow-runs\/5$/);
   await expect(page.getByText("at test, from #1")).toBeVisible();
 });
+
+test("Insights shows the cards per merged change, and an admin removes a needless card", async ({
+  page,
+  serve,
+}) => {
+  const ask = { title: "Test", kind: "execute", rawInput: { command: "npm test" } };
+  const steps = {
+    work: { prompt: "Work", permissions: "ask" },
+    write: { run: "mktemp -p ." },
+    merge: { uses: "merge" },
+  };
+  const script = [{ do: [{ ask }, { report: { result: "done" } }] }];
+  const server = await serve({ git: true, flows: { ship: { steps } }, script });
+  const ids = await Promise.all([1, 2, 3].map(() => server.start("ship")));
+  for (const id of ids) await actByApi(server, id, "allow");
+  for (const id of ids) await server.until(id, { status: "done" });
+
+  await page.goto(`${server.url}/flows/ship?tab=insights`);
+  await expect(page.getByRole("region", { name: "Per merged change" })).toContainText(/Over 3 .*Cards1\.0/);
+  const needless = page.getByRole("region", { name: "The commonest needless card" });
+  await expect(needless).toContainText("“npm test” was always given");
+  await look(page, "insights-merges");
+  await needless.getByRole("button", { name: "Allow always" }).click();
+  await expect(needless).toBeHidden();
+  expect((await server.api("/projects/1/rules")).items).toMatchObject([{ value: "npm test" }]);
+});

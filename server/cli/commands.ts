@@ -47,7 +47,7 @@ export const commands: Record<string, Entry> = {
   project: { summary: "add, list, change and remove projects", load: () => import("./project.ts") },
   forge: { summary: "add, list and remove forges, for pull requests", load: () => import("./forge.ts") },
   secret: { summary: "set, list and remove a project's secrets", load: () => import("./secret.ts") },
-  rule: { summary: "list and remove what a project allows always", load: () => import("./rule.ts") },
+  rule: { summary: "add, list and remove what a project allows always", load: () => import("./rule.ts") },
   clean: { summary: "free the disk that is safe to free", load: () => import("./clean.ts") },
   backup: {
     summary: "write all the data to one file, while the server runs",
@@ -66,6 +66,10 @@ export const commands: Record<string, Entry> = {
   replay: client(
     "replay recorded flow runs against a version of their flow",
     () => import("./client/replay.ts"),
+  ),
+  insights: client(
+    "show what a flow asks of people, and where to gain",
+    () => import("./client/insights.ts"),
   ),
   usage: client("print what was spent, as CSV", () => import("./client/usage.ts")),
   "try-now": client(

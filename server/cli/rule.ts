@@ -1,7 +1,8 @@
-import type { Command } from "commander";
+import { Argument, type Command } from "commander";
+import { checkRule } from "../agents/permissions/rules-for.ts";
 import { commandLine } from "../auth/audit.ts";
-import { describeRules } from "../engine/permission.ts";
-import { listRules, removeRule } from "../projects/rules.ts";
+import { describeRules, type Rule, ruleKinds } from "../engine/permission.ts";
+import { addRule, listRules, removeRule } from "../projects/rules.ts";
 import { counted } from "../text/counted.ts";
 import { parseWhole } from "./client/options.ts";
 import { type ProjectOptions, projectSubcommand, withProject } from "./project-subcommand.ts";
@@ -24,6 +25,18 @@ export function define(command: Command): void {
       else print(table(rows));
     },
   );
+
+  projectSubcommand(command, "add", "add a rule")
+    .addArgument(new Argument("<kind>").choices(ruleKinds))
+    .argument("<value>", "a command's first words, a tool's name, or a host")
+    .action(async (project: string, kind: Rule["kind"], value: string, options: ProjectOptions) => {
+      const rule = checkRule({ kind, value });
+      const added = await withProject(project, options, (store, found) =>
+        addRule(store, commandLine, found, rule),
+      );
+      if (options.json) printJson(added);
+      else print(`Added a rule for ${describeRules([added])}.`);
+    });
 
   projectSubcommand(command, "remove", "remove a rule")
     .argument("<rule>", "its id", parseWhole)

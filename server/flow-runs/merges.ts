@@ -17,7 +17,10 @@ const insertMerges = rowInserter(
 export async function countMerge(core: Core, flowRunId: number, key: string, at = new Date()): Promise<void> {
   const top = await core.flowRuns.head(topIdOf(await core.flowRuns.head(flowRunId)));
   const first = await core.flowRuns.head(top.state.follows?.earlier[0] ?? top.id);
-  const earlier = await core.db.prisma.merge.findFirst({ where: { workId: first.id }, orderBy: { at: "desc" } });
+  const earlier = await core.db.prisma.merge.findFirst({
+    where: { workId: first.id },
+    orderBy: { at: "desc" },
+  });
   const cards = (await readPastCards(core, await wholeWorkOf(core, top))).filter(
     ({ wait }) => wait.at > (earlier?.at.getTime() ?? 0),
   );

@@ -32,5 +32,8 @@ export function usesOperation(flow: Flow, names: readonly OperationName[]): bool
 
 /** Whether this is the step that asks a person to accept finished work. */
 export function asksToMerge(step: Step | undefined): boolean {
-  return step?.kind === "ask" && Boolean(step.ready || (Array.isArray(step.options) && step.options.includes("merge")));
+  return (
+    step?.kind === "ask" &&
+    Boolean(step.ready || (Array.isArray(step.options) && step.options.includes("merge")))
+  );
 }

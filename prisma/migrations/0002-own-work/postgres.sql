@@ -158,6 +158,8 @@ CREATE TABLE "Merge" (
     "flow" TEXT NOT NULL,
     "projectId" INTEGER NOT NULL,
     "at" TIMESTAMP(3) NOT NULL,
+    "cards" INTEGER NOT NULL,
+    "waitingMs" DOUBLE PRECISION NOT NULL,
 
     CONSTRAINT "Merge_pkey" PRIMARY KEY ("key")
 );

@@ -149,7 +149,9 @@ CREATE TABLE "Merge" (
     "workId" INTEGER NOT NULL,
     "flow" TEXT NOT NULL,
     "projectId" INTEGER NOT NULL,
-    "at" DATETIME NOT NULL
+    "at" DATETIME NOT NULL,
+    "cards" INTEGER NOT NULL,
+    "waitingMs" REAL NOT NULL
 );
 
 -- CreateTable

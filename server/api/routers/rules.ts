@@ -1,6 +1,9 @@
 import { z } from "zod";
+import { checkRule } from "../../agents/permissions/rules-for.ts";
+import { ruleKinds } from "../../engine/permission.ts";
+import { allowOpenRequests } from "../../flow-runs/review-requests.ts";
 import { findProject } from "../../projects/projects.ts";
-import { listRules, removeRule } from "../../projects/rules.ts";
+import { addRule, listRules, removeRule } from "../../projects/rules.ts";
 import { id } from "../fields.ts";
 import { adminProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
@@ -11,6 +14,21 @@ export const rulesRouter = router({
     .query(async ({ ctx: { app }, input }) => ({
       items: await listRules(app, await findProject(app, input.id)),
     })),
+
+  add: adminProcedure
+    .meta(rest("POST", "/projects/{id}/rules", "Add a rule, so that such requests need no card."))
+    .input(
+      z.strictObject({
+        id,
+        kind: z.enum(ruleKinds),
+        value: z.string().max(300).describe("A command's first words, a tool's name, or a host."),
+      }),
+    )
+    .mutation(async ({ ctx: { app, user }, input: { id, ...rule } }) => {
+      const added = await addRule(app, user, await findProject(app, id), checkRule(rule));
+      await allowOpenRequests(app, id);
+      return added;
+    }),
 
   remove: adminProcedure
     .meta(rest("DELETE", "/projects/{id}/rules/{rule_id}", "Remove a rule."))

@@ -72,9 +72,7 @@ export async function summarizeAbsence(core: Core, userId: string) {
   const stuck = [
     ...waiting.flatMap((head) => {
       const { wait } = head.state;
-      return wait && wait.cause !== "paused" && !isReady(head)
-        ? itemOf(head, causes[wait.cause].label)
-        : [];
+      return wait && wait.cause !== "paused" && !isReady(head) ? itemOf(head, causes[wait.cause].label) : [];
     }),
     ...last.flatMap((head) => (head.state.status === "failed" ? itemOf(head, "Failed") : [])),
   ];

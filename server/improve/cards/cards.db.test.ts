@@ -50,7 +50,10 @@ test("a card that was always settled alike comes with its edit or rule, until th
     return needless(flow);
   }
 
-  expect(await settle("limit", "more-runs", () => ({ runs: 2 }))).toMatchObject({ count: 3, edit: "max_runs: 3" });
+  expect(await settle("limit", "more-runs", () => ({ runs: 2 }))).toMatchObject({
+    count: 3,
+    edit: "max_runs: 3",
+  });
   const raised = { description: "Loops", ...only({ ...loop, max_runs: 3 }) };
   writeFiles(server.projectDir, { ".needs-you/flows/limit.yaml": JSON.stringify(raised) });
   expect(await needless("limit")).toBeNull();

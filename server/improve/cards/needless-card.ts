@@ -24,7 +24,13 @@ async function kindOf(core: Core, card: PastCard): Promise<string> {
   const isAgents =
     cause === "question" && stepIn(await core.flowRuns.copies.flow(card.flowHash), step)?.kind !== "ask";
   const words = isAgents ? question.toLowerCase().match(/[\p{L}\p{N}]+/gu) : null;
-  return JSON.stringify([fileOf(card), cause, cause === "budget" || step, words, Boolean(card.request?.diffs)]);
+  return JSON.stringify([
+    fileOf(card),
+    cause,
+    cause === "budget" || step,
+    words,
+    Boolean(card.request?.diffs),
+  ]);
 }
 
 async function remedyFor(core: Core, project: Project, cards: Alike["cards"]): Promise<Remedy | undefined> {
@@ -39,7 +45,9 @@ async function remedyFor(core: Core, project: Project, cards: Alike["cards"]): P
   const flow = flowIfThere(catalogOf(core, project), fileOf(newest))?.flow;
   const step = flow && stepIn(flow, id);
   const then = await core.flowRuns.copies.flow(newest.flowHash);
-  return step ? edits[cause]?.({ cards, ran: { flow: then, step: stepIn(then, id) }, now: { flow, step } }) : undefined;
+  return step
+    ? edits[cause]?.({ cards, ran: { flow: then, step: stepIn(then, id) }, now: { flow, step } })
+    : undefined;
 }
 
 /**

@@ -29,7 +29,9 @@ function mostInOne({ cards }: Alike, amountOf: (card: PastCard) => number): numb
 
 function sameAnswer({ cards }: Alike): string | undefined {
   const answers = new Set(
-    cards.map(({ closing }) => (closing?.type === "answer" && !closing.note ? closing.answer.trim() : undefined)),
+    cards.map(({ closing }) =>
+      closing?.type === "answer" && !closing.note ? closing.answer.trim() : undefined,
+    ),
   );
   return answers.size === 1 ? [...answers][0] : undefined;
 }
@@ -103,7 +105,8 @@ export const edits: Partial<Record<Cause, (alike: Alike) => Remedy | undefined>>
   budget(alike) {
     const { budget } = alike.now.flow;
     const isOwn = alike.cards.every(
-      ({ closing, flowRunId }) => closing?.type === "more_budget" && closing.budget === ledgerKeys.flowRun(flowRunId),
+      ({ closing, flowRunId }) =>
+        closing?.type === "more_budget" && closing.budget === ledgerKeys.flowRun(flowRunId),
     );
     if (!isOwn || !budget) return undefined;
     const parts = (["usd", "tokens", "minutes"] as const).flatMap((part) => {

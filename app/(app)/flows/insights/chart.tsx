@@ -1,8 +1,14 @@
 /** `strong` is the part of `value` that is drawn darker. */
 type Bar = { label: string; value: number; strong: number; words: string };
 
-type ChartProps = { title: string; figure: string; note: string; bars: Bar[]; strong?: string; /** Names the first and the last bar below them. */
- axis?: boolean };
+type ChartProps = {
+  title: string;
+  figure: string;
+  note: string;
+  bars: Bar[];
+  strong?: string /** Names the first and the last bar below them. */;
+  axis?: boolean;
+};
 
 export function Chart({ title, figure, note, bars, strong = "fill-muted", axis }: ChartProps) {
   const most = Math.max(1, ...bars.map(({ value }) => value));
@@ -45,4 +51,3 @@ export function Chart({ title, figure, note, bars, strong = "fill-muted", axis }
     </figure>
   );
 }
-

@@ -30,39 +30,43 @@ export function Insights({ project, name }: { project?: number; name: string }) 
 
   return (
     <QueryState query={query}>
-      {(insights) => (<div className="@container flex flex-col gap-6">
-        {insights.merged && <PerMerge merged={insights.merged} />}
-        {insights.needless_card && <NeedlessCard card={insights.needless_card} />}
-        {insights.message ? (
-          <Empty title="Nothing to rank yet" icon={<ChartNoAxesColumn />}>
-            {insights.message}
-          </Empty>
-        ) : (
-          <>
-            <div className="flex flex-wrap items-center justify-between gap-2">
-              <Select
-                options={[sample.usual, 25, sample.most].map((count) => [
-                  count,
-                  `Last ${count} ended flow runs`,
-                ])}
-                aria-label="Flow runs to read"
-                value={limit}
-                onChange={(event) => setLimit(Number(event.target.value))}
-              />
-              {canAct && (
-                <Button
-                  onClick={() => openLauncher({ flow: "self-improve", project, args: { flow: name, limit } })}
-                >
-                  <WandSparkles /> Improve this flow
-                </Button>
-              )}
-            </div>
-            <Ranking steps={insights.steps} count={insights.flow_runs.length} />
-            <WaitCharts insights={insights} />
-            <Improvements items={insights.improvements} />
-          </>
-        )}</div>)
-      }
+      {(insights) => (
+        <div className="@container flex flex-col gap-6">
+          {insights.merged && <PerMerge merged={insights.merged} />}
+          {insights.needless_card && <NeedlessCard card={insights.needless_card} />}
+          {insights.message ? (
+            <Empty title="Nothing to rank yet" icon={<ChartNoAxesColumn />}>
+              {insights.message}
+            </Empty>
+          ) : (
+            <>
+              <div className="flex flex-wrap items-center justify-between gap-2">
+                <Select
+                  options={[sample.usual, 25, sample.most].map((count) => [
+                    count,
+                    `Last ${count} ended flow runs`,
+                  ])}
+                  aria-label="Flow runs to read"
+                  value={limit}
+                  onChange={(event) => setLimit(Number(event.target.value))}
+                />
+                {canAct && (
+                  <Button
+                    onClick={() =>
+                      openLauncher({ flow: "self-improve", project, args: { flow: name, limit } })
+                    }
+                  >
+                    <WandSparkles /> Improve this flow
+                  </Button>
+                )}
+              </div>
+              <Ranking steps={insights.steps} count={insights.flow_runs.length} />
+              <WaitCharts insights={insights} />
+              <Improvements items={insights.improvements} />
+            </>
+          )}
+        </div>
+      )}
     </QueryState>
   );
 }

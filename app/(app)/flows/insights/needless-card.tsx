@@ -28,7 +28,8 @@ export function NeedlessCard({ card }: { card: NonNullable<InsightsData["needles
             <ExactText>{what}</ExactText>
           </p>
           <p className="text-xs text-muted">
-            {count} of the last {counted(of, "card")}, most recently in {flow} <FlowRunLink id={last_flow_run_id} />
+            {count} of the last {counted(of, "card")}, most recently in {flow}{" "}
+            <FlowRunLink id={last_flow_run_id} />
           </p>
         </div>
         <p>

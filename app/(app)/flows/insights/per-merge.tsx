@@ -8,7 +8,8 @@ type Merged = NonNullable<InsightsData["merged"]>;
 type Figures = Omit<Merged, "days">;
 
 const cardsOf = ({ cards_per_merge }: Figures) => cards_per_merge.toFixed(1);
-const waitingOf = ({ waiting_minutes_per_merge }: Figures) => formatDuration(waiting_minutes_per_merge * 60_000);
+const waitingOf = ({ waiting_minutes_per_merge }: Figures) =>
+  formatDuration(waiting_minutes_per_merge * 60_000);
 
 export function PerMerge({ merged }: { merged: Merged }) {
   const last = merged.days.at(-1) ?? merged;
