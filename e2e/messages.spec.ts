@@ -38,7 +38,7 @@ test.describe("on a phone", () => {
     await page.goto(`${server.url}/flow-runs/${id}`);
     await expect(box).toHaveValue("Use the helper");
     await send.tap();
-    await expect(page.getByRole("tabpanel")).toContainText(/build got the message.*owner sent a message/);
+    await expect(page.getByRole("tabpanel")).toContainText(/owner sent a message.*build got the message/);
     expect(server.agent.prompts().at(-1)).toContain("Use the helper");
 
     await page.getByRole("button", { name: "Pause" }).tap();

@@ -40,6 +40,7 @@ for (const device of [desktop, phone]) {
       await server.until(id, { status: "done", result: "told" });
 
       await page.goto(`${server.url}/flow-runs/${id}`);
+      await page.getByRole("button", { name: "1 routine event" }).click();
       await expect(page.getByText("1 request without a card")).toBeVisible();
       await screenshot(page, "allowed-history");
 

@@ -85,8 +85,8 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
               <div
                 className={clsx(
                   "z-10 -mx-1.5 mt-2 flex max-h-[60dvh] flex-col gap-2 overflow-y-auto border-t bg-canvas px-1.5 py-2 empty:hidden",
-                  // Until it is used, only its field takes up a phone's screen.
-                  "max-md:not-focus-within:has-placeholder-shown:-bottom-18",
+                  // Until there is something to send, only its field takes up a phone's screen.
+                  "max-md:has-[[type=submit]:disabled]:-bottom-18",
                   // On a phone it would cover the card's own buttons.
                   needs_you ? "bottom-0 md:sticky" : "sticky bottom-0",
                 )}

@@ -40,7 +40,7 @@ type Folded =
 /** `count` is the number of like events in a row that stands for several. */
 export type Told = Exclude<HistoryItem, { type: Folded }> & { count?: number };
 
-/** A page of history in the order that it happened, with each run's events as one row at the place where it began. */
+/** A page of history in the order that it happened, with each run's events as one row, at its end if it has one. */
 export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
   const rows: (Run | Told)[] = [];
   const runs = new Map<number, Run>();
@@ -59,9 +59,12 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
       case "run_started":
         runOf(event);
         break;
-      case "run_ended":
-        runOf(event).end = event;
+      case "run_ended": {
+        // Its result is the reply to whatever people said meanwhile.
+        const run = Object.assign(runOf(event), { end: event, at: event.at });
+        rows.push(...rows.splice(rows.lastIndexOf(run), 1));
         break;
+      }
       case "decision":
       case "moved":
       case "prerequisites_lost":
@@ -128,7 +131,6 @@ const routine = new Set<Told["type"]>([
   "budget_freed",
   "claim",
   "hosts_shared",
-  "messages_delivered",
   "permission_allowed",
   "progress",
   "ready",

@@ -51,6 +51,9 @@ export function History({ flowRun, fanOuts, onReview }: Props) {
   const runs = rows.filter((row) => row.type === "run");
   const proposer = isNewest && needs_you?.proposing && runs.findLast(({ role }) => role === "proposer");
   for (const run of runs) run.live = !run.end && !run.cutOff && (run.id === current?.id || run === proposer);
+  // The run at work comes last, next to the message box.
+  const isAtWork = (row: Run | Told) => Number(row.type === "run" && row.live === true && !needs_you);
+  rows.sort((a, b) => isAtWork(a) - isAtWork(b));
   // A queued run is not in history yet, and one that has asked many times began on an older page.
   if (isNewest && current && !runs.some((run) => run.id === current.id))
     rows.push({ type: "run", id: current.id, role: current.role, step: flowRun.step, live: true });
