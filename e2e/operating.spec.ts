@@ -107,10 +107,10 @@ test("usage shows a cost with no price as unknown, and never as zero", async ({ 
   for (const flow of ["review", "triage"]) await server.until(await server.start(flow), { status: "done" });
   const database = new Sqlite(join(server.dataDir, "needs-you.db"));
   const spend = database.prepare(
-    `INSERT INTO "Spend" (runId, flowRunId, projectId, flow, day, usd, unpriced, tokens, ms) VALUES (?, 1, 1, 'review', ?, ?, 0, 5000, 600000)`,
+    `INSERT INTO "DaySpend" (projectId, flow, day, usd, unpriced, estimated, tokens, ms) VALUES (1, 'review', ?, ?, 0, 0, 5000, 600000)`,
   );
   for (let back = 1; back <= 20; back++) {
-    spend.run(9000 + back, dayOf(new Date(new Date().setDate(new Date().getDate() - back))), back % 5);
+    spend.run(dayOf(new Date(new Date().setDate(new Date().getDate() - back))), back % 5);
   }
   database.close();
 

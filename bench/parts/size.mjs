@@ -52,6 +52,7 @@ const READS = {
   "search, common, in a rare project": board({ search: "the", project: PROJECTS.length }),
   Insights: rest(`/flows/${FLOWS[0]}/insights`),
   Usage: rest("/usage"),
+  "Since you were away": rest("/away"),
   "REST list": rest("/flow-runs"),
   "REST list, waiting": rest("/flow-runs?status=waiting"),
   "REST list, common project": rest("/flow-runs?project=1"),

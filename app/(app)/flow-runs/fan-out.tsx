@@ -1,7 +1,7 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { Outputs } from "@/app/client/api";
 import { formatCost } from "@/app/ui/format";
+import { Link } from "@/app/ui/link";
 import { StatusBadge, statusLooks } from "@/app/ui/status-badge";
 import { statuses } from "@/server/engine/state.ts";
 import { counted } from "@/server/text/counted.ts";
@@ -16,7 +16,6 @@ export function ChildRow({ child }: { child: FanOut["troubled"][number] }) {
     <li>
       <Link
         href={`/flow-runs/${child.id}`}
-        prefetch={false}
         className="flex min-h-9 flex-wrap items-center gap-x-2.5 px-3 py-1.5 -outline-offset-2 hover:bg-subtle touch:min-h-11"
       >
         <span className="min-w-0 flex-1 truncate font-medium">{child.item}</span>{" "}

@@ -1,5 +1,4 @@
 import { RotateCcw, Save } from "lucide-react";
-import Link from "next/link";
 import { EditButton, HoldButtons } from "@/app/backlog/backlog-buttons";
 import { describePlace } from "@/app/backlog/waits-for";
 import { PreviewButton } from "@/app/cards/preview-button";
@@ -16,6 +15,7 @@ import { usePageTitle } from "@/app/shell/page-title";
 import { Button, buttonClass } from "@/app/ui/button";
 import { FlowRunLink, ParentLink } from "@/app/ui/flow-run-link";
 import { formatDuration, formatSpent } from "@/app/ui/format";
+import { Link } from "@/app/ui/link";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { StatusBadge } from "@/app/ui/status-badge";
 import { hasEnded } from "@/server/engine/state.ts";
@@ -92,7 +92,7 @@ export function Header({ flowRun }: { flowRun: Overview }) {
           {/* A wait's card has its own Stop. */}
           {!ended && !flowRun.needs_you && <StopButton flowRun={flowRun} />}
           {reusable && isAdmin && (
-            <Link href={`/flows/new?from=${id}`} prefetch={false} className={buttonClass()}>
+            <Link href={`/flows/new?from=${id}`} className={buttonClass()}>
               <Save /> <span className="max-md:sr-only">Save as flow</span>
             </Link>
           )}

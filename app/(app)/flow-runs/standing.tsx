@@ -1,10 +1,10 @@
 import { ArrowDown, Pause } from "lucide-react";
-import Link from "next/link";
 import { TryNowButton } from "@/app/cards/try-now-button";
 import { WaitCard } from "@/app/cards/wait-card";
 import { setQuery } from "@/app/client/address";
 import { Button } from "@/app/ui/button";
 import { formatTime } from "@/app/ui/format";
+import { Link } from "@/app/ui/link";
 import { Ending } from "./ending";
 import { type FanOut, FanOutItems } from "./fan-out";
 import type { Overview } from "./overview";

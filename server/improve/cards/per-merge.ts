@@ -8,7 +8,7 @@ type Merge = { cards: number; waitingMs: number };
 
 function figuresOf(merges: Merge[]) {
   const mean = (of: (merge: Merge) => number) =>
-    Number((merges.reduce((sum, merge) => sum + of(merge), 0) / merges.length).toFixed(2));
+    Number((merges.reduce((sum, merge) => sum + of(merge), 0) / merges.length).toFixed(3));
   return {
     merges: merges.length,
     cards_per_merge: mean(({ cards }) => cards),
