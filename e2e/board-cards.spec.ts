@@ -1,6 +1,16 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { actByApi, buttonOf, cardOf, columnOf, eventsOf, gates, proposes } from "./support/board.ts";
+import {
+  actByApi,
+  buttonOf,
+  cardOf,
+  eventsOf,
+  expectCards,
+  gates,
+  openCard,
+  press,
+  proposes,
+} from "./support/board.ts";
 import { expect, expectAccessible, screenshot, test } from "./support/test.ts";
 
 test("a proposal that changes under the reader cannot be taken until it is read", async ({ page, serve }) => {
@@ -9,7 +19,7 @@ test("a proposal that changes under the reader cannot be taken until it is read"
     script: [proposes({ action: "answer", answer: "Yes", proposal: "It is fine." })],
   });
   const id = await server.start("gate");
-  await buttonOf(page, id, "Propose").click();
+  await press(page, id, "Propose");
   await expect(buttonOf(page, id, "Take: answer “Yes”")).toBeEnabled();
 
   server.agent.rewrite([proposes({ action: "stop", proposal: "It is not needed after all." })]);
@@ -18,8 +28,8 @@ test("a proposal that changes under the reader cannot be taken until it is read"
   await expect(buttonOf(page, id, "Take: stop the flow run")).toBeDisabled();
   await screenshot(page, "changed");
 
-  await buttonOf(page, id, "I have read it").click();
-  await buttonOf(page, id, "Take: stop the flow run").click();
+  await press(page, id, "I have read it");
+  await press(page, id, "Take: stop the flow run");
   await page.getByRole("button", { name: "Stop flow run" }).click();
   await server.until(id, { status: "stopped" });
 });
@@ -30,7 +40,7 @@ test("a card says when the Proposer is at work, and when it has nothing to offer
 }) => {
   const server = await serve({ flows: gates, script: [{ do: [{ hang: true }] }] });
   const id = await server.start("gate");
-  await buttonOf(page, id, "Propose").click();
+  await press(page, id, "Propose");
   await expect(cardOf(page, id)).toContainText("The Proposer has been asked");
   server.agent.rewrite([{ do: [{ report: { action: "more_runs", runs: 2, proposal: "Go on." } }] }]);
   await actByApi(server, id, "propose");
@@ -39,12 +49,11 @@ test("a card says when the Proposer is at work, and when it has nothing to offer
 });
 
 test("a card that slides under the pointer lets the click pass", async ({ page, serve }) => {
-  // Tall enough for every card: a hover that has to try again scrolls the column if it can.
-  await page.setViewportSize({ width: 1440, height: 1200 });
   const server = await serve({ flows: gates });
+  await server.start("gate");
   const [first, second] = [await server.start("choice"), await server.start("choice")];
-  await buttonOf(page, await server.start("choice"), "ship").hover();
-  await buttonOf(page, first, "ship").hover();
+  await buttonOf(page, await server.start("choice"), "Answer: ship").hover();
+  await buttonOf(page, first, "Answer: ship").hover();
   // Time stands still, so the click comes in the instant after the move however slow the machine is.
   await page.evaluate(() => {
     const setTimer = window.setTimeout;
@@ -52,16 +61,16 @@ test("a card that slides under the pointer lets the click pass", async ({ page, 
       setTimeout: (run: () => void, ms: number) => (ms === 500 ? 0 : setTimer(run, ms)),
     });
   });
-  const aimedAt = await buttonOf(page, first, "ship").boundingBox();
+  const aimedAt = await buttonOf(page, first, "Answer: ship").boundingBox();
   await actByApi(server, first, "stop");
-  await expect.poll(() => buttonOf(page, second, "ship").boundingBox()).toEqual(aimedAt);
+  await expect.poll(() => buttonOf(page, second, "Answer: ship").boundingBox()).toEqual(aimedAt);
   await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
   const sent: string[] = [];
   page.on("request", (request) => request.method() === "POST" && sent.push(request.url()));
   await page.mouse.down();
   await page.mouse.up();
   await server.start("gate");
-  await expect(page).toHaveTitle("(3) Needs You");
+  await expect(page).toHaveTitle("(4) Needs You");
   expect(sent).toEqual([]);
 });
 
@@ -74,24 +83,22 @@ test("cards with one question are answered together, and the answer is offered n
   const [first, second] = [await server.start("gate"), await server.start("gate")];
   const other = await server.start("gate", { what: "the docs" });
   const claimed = await server.start("gate");
-  await buttonOf(await addMember(server, "Ada"), claimed, "Claim").click();
-  await cardOf(page, first).getByLabel("Same for 1 other card").check();
+  await press(await addMember(server, "Ada"), claimed, "Claim");
+  await cardOf(page, first).getByLabel("Same for 1 other card").click();
   await expect(cardOf(page, first).getByLabel("what: it · claimed by Ada")).not.toBeChecked();
   await screenshot(page, "together");
   const late = await server.start("gate");
   await expect(cardOf(page, late)).toBeVisible();
-  await buttonOf(page, first, "Answer").click();
+  await press(page, first, "Answer");
   await page.getByLabel("Your answer").fill("After the freeze");
   await page.keyboard.press("Control+Enter");
   await server.until(second, { status: "done", steps: { review: { result: "After the freeze" } } });
-  await expect(columnOf(page, "Needs you").getByRole("article")).toHaveText([
-    new RegExp(`#${other}`),
-    new RegExp(`#${claimed}`),
-    new RegExp(`#${late}`),
-  ]);
+  await expectCards(page, "Needs you", [other, claimed, late]);
 
   const next = await server.start("gate");
-  await cardOf(page, next).getByRole("button", { name: "Earlier, owner: “After the freeze”" }).click();
+  await (await openCard(page, next))
+    .getByRole("button", { name: "Earlier, owner: “After the freeze”" })
+    .click();
   await expect(page.getByLabel("Your answer")).toHaveValue("After the freeze");
 });
 
@@ -102,12 +109,12 @@ test("a proposed option takes the typed remark along, also after Esc", async ({ 
   });
   const id = await server.start("choice");
   await actByApi(server, id, "propose");
-  await buttonOf(page, id, "Add a remark").click();
+  await press(page, id, "Add a remark");
   await page.keyboard.type("Only after 5 pm");
   await page.keyboard.press("Escape");
   await expect(cardOf(page, id)).toContainText("Your draft: Only after 5 pm");
   await screenshot(page, "remark");
-  await buttonOf(page, id, "Take: answer “ship”").click();
+  await press(page, id, "Take: ship");
   await server.until(id, { steps: { review: { result: "ship", note: "Only after 5 pm" } } });
 });
 
@@ -123,19 +130,31 @@ test("a failed card notices that its flow's file was mended, and runs the step o
   await page.reload();
   await expect(cardOf(page, id)).toContainText("The flow's file has changed");
   await screenshot(page, "mended");
-  await buttonOf(page, id, "Run again on the new file").click();
+  await press(page, id, "Run again on the new file");
   await page.getByRole("button", { name: "Run again", exact: true }).click();
   await expect(page.getByRole("region", { name: "Result" })).toContainText("built");
   await server.until(id, { status: "stopped" });
 });
 
-test("an agent's text is Markdown, with no HTML, image or script link", async ({ page, serve }) => {
+test("an agent's text is Markdown, never raw, with no HTML, image or script link", async ({
+  page,
+  serve,
+}) => {
   const question = `Use **Redis** in __init__.py, for a*b*c?\n\n<b id="raw">bold</b> ![logo](/logo.png) [docs](https://example.com) [run](javascript:void(0))\n\n${"word".repeat(100)}`;
   const server = await serve({
     flows: { work: { description: "Work", steps: { work: { prompt: "Work" } } } },
     script: [{ do: [{ usage: { tokens: 91_000 } }, { report: { question } }] }],
   });
-  const card = cardOf(page, await server.start("work"));
+  const parser = Promise.withResolvers<void>();
+  await page.route("**/*.js", async (route) => {
+    const response = await route.fetch();
+    if ((await response.text()).includes("language-diff")) await parser.promise;
+    await route.fulfill({ response });
+  });
+  const card = await openCard(page, await server.start("work"));
+  await expect(card).toContainText("Use Redis in __init__.py");
+  expect(await card.innerText()).not.toContain("**");
+  parser.resolve();
   await expect(card.locator("strong")).toHaveText("Redis");
   await expect(card).toContainText("in __init__.py, for a*b*c?");
   await expect(card).toContainText('<b id="raw">bold</b>');
@@ -173,16 +192,17 @@ test("the Orchestrator's waits, a child's question and a usage limit each say wh
   });
   const [lost, over] = [await server.start("lost"), await server.start("over")];
   const [parent, limited] = [await server.start("parent"), await server.start("limited")];
-  await expect(cardOf(page, lost)).toContainText(/Unknown step.*"deploy", which is not a step/);
-  await expect(cardOf(page, over)).toContainText(/Stop proposed.*All is done/);
+  await expect(await openCard(page, lost)).toContainText(/Unknown step.*"deploy", which is not a step/);
+  await expect(await openCard(page, over)).toContainText(/Stop proposed.*All is done/);
+  await openCard(page, (await server.api(`/flow-runs?parent=${parent}`)).items[0].id);
   await expect(page.getByRole("link", { name: `Part of #${parent}` })).toBeVisible();
   await expect(cardOf(page, parent)).toContainText("1 started · 0 done · 1 needs you");
   await expect(cardOf(page, limited)).toContainText(/Paused until .*\d:\d\d/);
   await screenshot(page, "steered");
 
-  await buttonOf(page, lost, "Answer").click();
+  await press(page, lost, "Answer");
   await page.getByLabel("Your answer").fill("There is no such step");
   await buttonOf(page, lost, "Send answer").click();
-  await expect(cardOf(page, lost)).toContainText(/Stop proposed.*As you say/);
+  await expect(cardOf(page, lost)).toContainText("Proposes to stop: As you say");
   expect(await eventsOf(server, lost, "answer")).toHaveLength(1);
 });

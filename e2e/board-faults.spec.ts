@@ -4,7 +4,7 @@ import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { actByApi, buttonOf, cardOf, columnOf, eventsOf, gates } from "./support/board.ts";
+import { actByApi, buttonOf, cardOf, columnOf, eventsOf, gates, openCard, press } from "./support/board.ts";
 import { expect, phone, screenshot, test } from "./support/test.ts";
 
 test("behind a proxy that holds every reply until it ends, the board still follows", async ({
@@ -30,7 +30,7 @@ test("behind a proxy that holds every reply until it ends, the board still follo
     await expect(page.getByText("Nothing needs you")).toBeVisible();
     const id = await server.start("choice");
     await expect(page).toHaveTitle("(1) Needs You");
-    await buttonOf(page, id, "ship").click();
+    await press(page, id, "ship");
     await expect(columnOf(page, "Ended")).toContainText("Done");
     await expect(page.getByText("Offline")).toBeHidden();
   } finally {
@@ -48,7 +48,7 @@ test("when the server dies the board says so, keeps a half-typed answer, and cat
   };
   const server = await serve({ flows: { ...gates, slow } });
   const [id, cutOff] = [await server.start("gate"), await server.start("slow")];
-  await buttonOf(page, id, "Answer").click();
+  await press(page, id, "Answer");
   await page.getByLabel("Your answer").fill("Only after");
   await expect.poll(() => existsSync(join(server.projectDir, "begun"))).toBe(true);
 
@@ -59,7 +59,7 @@ test("when the server dies the board says so, keeps a half-typed answer, and cat
   await screenshot(page, "offline");
 
   await server.restart();
-  await expect(cardOf(page, cutOff)).toContainText("Interrupted");
+  await expect(cardOf(page, cutOff)).toContainText("The server went down");
   await expect(page.getByText("Offline")).toBeHidden();
   await expect(cardOf(page, id).getByRole("alert")).toContainText("which is back now");
   await page.reload();
@@ -87,7 +87,7 @@ test("when the network drops the board says so, and shows what it missed", async
 test("a button from an earlier wait settles nothing", async ({ page, serve }) => {
   const server = await serve({ flows: gates });
   const id = await server.start("twice");
-  await buttonOf(page, id, "Answer").click();
+  await press(page, id, "Answer");
   await page.getByLabel("Your answer").fill("For the first");
   await page.route("**/api/trpc/waits.answer", async (route) => {
     await actByApi(server, id, "answer", { answer: "From elsewhere" });
@@ -98,7 +98,7 @@ test("a button from an earlier wait settles nothing", async ({ page, serve }) =>
   await page.getByRole("button", { name: "Show text" }).click();
   await expect(page.getByLabel("Your text")).toHaveValue("For the first");
   await page.getByRole("button", { name: "Discard" }).click();
-  await buttonOf(page, id, "Answer").click();
+  await press(page, id, "Answer");
   await expect(cardOf(page, id)).toContainText("Second?");
   await expect(page.getByLabel("Your answer")).toHaveValue("");
   expect(await eventsOf(server, id, "answer")).toMatchObject([{ answer: "From elsewhere" }]);
@@ -114,12 +114,12 @@ test("a sentence whose card was settled elsewhere is handed back, and its rest p
     await server.start("twice"),
     await server.start("choice"),
   ];
-  await buttonOf(page, empty, "Answer").click();
+  await press(page, empty, "Answer");
   await actByApi(server, empty, "answer", { answer: "From elsewhere" });
   await expect(page.getByLabel("Your answer")).toBeHidden();
   await page.keyboard.type("jj1");
 
-  await buttonOf(page, begun, "Answer").click();
+  await press(page, begun, "Answer");
   await page.keyboard.type("Use SQLite\n");
   await actByApi(server, begun, "answer", { answer: "From elsewhere" });
   await expect(page.getByLabel("Your text")).toBeFocused();
@@ -128,8 +128,12 @@ test("a sentence whose card was settled elsewhere is handed back, and its rest p
   await screenshot(page, "unsent-text");
   await page.keyboard.press("Escape");
   await expect(page.getByRole("dialog")).toHaveCount(0);
-  await page.keyboard.type("j2");
-  await page.keyboard.press("Control+Enter");
+  await openCard(page, other);
+  await page.keyboard.type("2");
+  await expect(async () => {
+    await page.keyboard.press("Control+Enter");
+    await expect(page.locator("[data-selected]")).toHaveCount(0, { timeout: 200 });
+  }).toPass();
   await server.until(other, { steps: { review: { result: "rework" } } });
 });
 
@@ -149,14 +153,14 @@ test("ten tabs all stay live, also once the one with the stream is closed", asyn
   const id = await server.start("choice");
   for (const tab of tabs) await expect(cardOf(tab, id)).toBeVisible();
   await tabs.pop()?.close();
-  await buttonOf(page, id, "ship").click();
+  await press(page, id, "ship");
   for (const tab of tabs) await expect(tab).toHaveTitle("Needs You");
 });
 
 test("Enter that ends an input method's composition sends nothing", async ({ page, serve, context }) => {
   const server = await serve({ flows: gates });
   const id = await server.start("gate");
-  await buttonOf(page, id, "Answer").click();
+  await press(page, id, "Answer");
   const browser = await context.newCDPSession(page);
   await browser.send("Input.imeSetComposition", { text: "にほん", selectionStart: 3, selectionEnd: 3 });
   for (const [key, modifiers] of [

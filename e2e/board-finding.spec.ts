@@ -1,4 +1,4 @@
-import { buttonOf, cardOf, columnOf, gates } from "./support/board.ts";
+import { buttonOf, cardOf, columnOf, expectCards, gates, openCard, press } from "./support/board.ts";
 import { expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 test("filters and search live in the address", async ({ page, serve, addMember }) => {
@@ -6,10 +6,7 @@ test("filters and search live in the address", async ({ page, serve, addMember }
   const server = await serve({ flows: { ...gates, broken } });
   const [docs, failed] = [await server.start("gate", { what: "the Docs" }), await server.start("broken")];
   const choice = await server.start("choice");
-  const shown = (...ids: number[]) =>
-    expect(columnOf(page, "Needs you").getByRole("article")).toHaveText(
-      ids.map((id) => new RegExp(`#${id}`)),
-    );
+  const shown = (...ids: number[]) => expectCards(page, "Needs you", ids);
 
   await page.getByLabel("Cause").selectOption("Failed");
   await shown(failed);
@@ -25,7 +22,7 @@ test("filters and search live in the address", async ({ page, serve, addMember }
 
   await page.goto(`${server.url}/?mine=1&cause=nonsense&project=x`);
   const ada = await addMember(server, "Ada");
-  await buttonOf(ada, failed, "Claim").click();
+  await press(ada, failed, "Claim");
   await shown(docs, choice);
 });
 
@@ -37,6 +34,7 @@ test("the board is worked from the keyboard", async ({ page, serve }) => {
     await server.start("twice"),
   ];
   await expect(buttonOf(page, opened, "Answer")).toBeVisible();
+  await openCard(page, typed);
 
   await page.keyboard.press("?");
   await expect(page.getByRole("dialog", { name: "Keys" })).toContainText("Take the proposal");
@@ -88,11 +86,11 @@ test("a long column loads a page at a time, and the way back from a card leads t
     await cards.last().scrollIntoViewIfNeeded();
     await expect(cards).toHaveCount(count);
   }
-  await expect(cards).toHaveText(ids.map((id) => new RegExp(`#${id}\\D`)));
+  await expectCards(page, "Needs you", ids);
 
   await page.getByLabel("Flow", { exact: true }).selectOption("gate");
   await expect(cards).toHaveCount(15);
-  const card = cardOf(page, ids[9]);
+  const card = await openCard(page, ids[13]);
   await card.getByRole("link").click();
   await page.getByRole("tab", { name: "History" }).waitFor();
   await page.goBack();

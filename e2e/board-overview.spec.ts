@@ -1,5 +1,6 @@
-import { buttonOf, cardOf, columnOf } from "./support/board.ts";
-import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
+import { join } from "node:path";
+import { buttonOf, cardOf, columnOf, expectCards, proposes } from "./support/board.ts";
+import { expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const args = { task: { type: "string", required: true } };
 const prompt = "{{ args.task }}";
@@ -13,6 +14,12 @@ const flows = {
     },
   },
   ship: { args, steps: { implement: { prompt, permissions: "ask" } } },
+  release: {
+    args,
+    steps: { confirm: { ask: "Staging is green. Release to production?", options: ["release", "skip"] } },
+  },
+  assets: { args, steps: { resize: { run: "echo No space left on device; exit 1" } } },
+  capped: { args, budget: { usd: 1 }, steps: { translate: { prompt }, check: { prompt } } },
   "bump-deps": { description: "Update the dependencies", steps: { update: { run: "true" } } },
 };
 
@@ -31,7 +38,32 @@ const working = (when: string, done: number, items: string[]) => {
   const entries = items.map((content, index) => ({ content, priority: "medium", status: status(index) }));
   return { when, do: [{ update: { sessionUpdate: "plan", entries } }, { hang: true }] };
 };
+const price = `const TAX = 0.2;
+
+/** A price in cents, with tax, as the shopper pays it. */
+export const withTax = (cents) => Math.round(cents * (1 + TAX));
+
+export const format = (cents) => \`$\${(withTax(cents) / 100).toFixed(2)}\`;
+`;
 const script = [
+  proposes(
+    { action: "answer", answer: "merge", proposal: "It does what was asked, and the review has no doubts." },
+    ["Ready to merge"],
+  ),
+  { when: "Another agent made", do: [spend(0.11), { report: { result: "No doubts." } }] },
+  {
+    when: "with tax",
+    do: [
+      { write: "price.js", text: price },
+      spend(0.62),
+      {
+        report: {
+          result:
+            "Every price now includes tax. `withTax` rounds once, so the cart's total matches its lines.",
+        },
+      },
+    ],
+  },
   {
     when: "You are the Proposer",
     do: [
@@ -49,7 +81,7 @@ const script = [
   round(4, 31, 0.22),
   round(1, 8, 0.19),
   { when: "typo", do: [spend(0.04), { report: { result: "done" } }] },
-  { when: "dark", do: [spend(1.26), { report: { result: "done" } }] },
+  { when: "French", do: [spend(1.26), { report: { result: "done" } }] },
   {
     when: "guests",
     do: [
@@ -70,57 +102,79 @@ const script = [
   working("webhooks", 3, ["Find the handler", "Add a queue", "Back off", "Write the tests"]),
 ];
 
-// With SCREENSHOTS set, this also takes the README's pictures.
-for (const device of [desktop, phone]) {
-  test.describe(`at ${device.viewport.width} px`, () => {
-    test.use({ ...device, deviceScaleFactor: process.env.SCREENSHOTS ? 2 : 1 });
+/** Where the README's pictures go: `README_PICTURES=docs/images npx playwright test board-overview`. */
+const pictures = process.env.README_PICTURES;
+test.use({ deviceScaleFactor: pictures ? 2 : 1 });
 
-    test("a busy board puts each flow run in its column, the longest wait first", async ({ page, serve }) => {
-      const server = await serve({ flows, script, git: true, settings: { concurrency: 2 }, signIn: false });
-      async function start(flow: string, task: string | undefined, reached: Record<string, unknown>) {
-        const id = await server.start(flow, task ? { task } : {});
-        await server.until(id, reached);
-        return id;
-      }
-      await start("ship", "Add a dark theme to the storefront", { status: "done" });
-      await start("bump-deps", undefined, { status: "done" });
-      await start("ship", "Mend the typo on the receipt", { status: "done" });
-      const waiting = [
-        await start("fix-until-green", "Let a coupon apply to items on sale", {
-          needs_you: { proposal: { runs: 2 } },
-        }),
-        await start("ship", "Keep the cart for guests between visits", { status: "waiting" }),
-        await start("ship", "Speed up the order list with an index", { status: "waiting" }),
-      ];
-      await start("ship", "Export the orders as CSV", { lane: "running" });
-      await start("ship", "Retry failed payment webhooks", { lane: "running" });
-      await start("ship", "Show the stock on each product's page", { lane: "queued" });
+test("a busy board shows eight waits at once, and the first in full", async ({ page, serve }) => {
+  const server = await serve({ flows, script, git: true, settings: { concurrency: 2 }, signIn: false });
+  async function start(flow: string, task: string | undefined, reached: Record<string, unknown>, more = {}) {
+    const { id } = await server.api("/flow-runs", { flow, args: task ? { task } : {}, ...more });
+    await server.until(id, reached);
+    return id;
+  }
+  const [waits, proposed] = [{ status: "waiting" }, { needs_you: { proposal: expect.anything() } }];
+  await start("ship", "Fix the typo on the receipt", { status: "done" });
+  await start("bump-deps", undefined, { status: "done" });
+  const others = [
+    await start("fix-until-green", "Let a coupon apply to items on sale", proposed),
+    await start("ship", "Keep the cart for guests between visits", waits),
+    await start("ship", "Speed up the order list with an index", waits),
+    await start("release", "Release 2.4 with the new checkout", waits),
+    await start("assets", "Resize the product photos", waits),
+    await start("release", "Roll out the holiday banner", waits),
+    await start("capped", "Translate the help pages into French", waits),
+  ];
+  const args = { task: "Show prices with tax included", check: "node price.js" };
+  const ticket = await start("ticket", undefined, proposed, { args });
+  await start("ship", "Export the orders as CSV", { lane: "running" });
+  await start("ship", "Retry failed payment webhooks", { lane: "running" });
+  await start("ship", "Show the tax on invoices", { lane: "backlog" }, { after: [ticket], hold: true });
 
-      if (device === desktop) await page.setViewportSize({ width: 1440, height: 1020 });
-      await page.clock.setFixedTime(Date.now() + 12 * 60_000);
-      await page.goto(server.loginLink());
-      await expect(columnOf(page, "Needs you").getByRole("article")).toHaveText(
-        waiting.map((id) => new RegExp(`#${id}`)),
-      );
-      await expect(cardOf(page, waiting[0]).getByRole("listitem")).toHaveText([
-        /test failed: 9.*\+121.*\$0.41/,
-        /test failed: 4.*\$0.22/,
-        /test failed: 1.*\$0.19/,
-      ]);
-      await expect(cardOf(page, waiting[0])).toContainText(/^Let a coupon apply.*shop.*\$0.84.*12 min/);
-      await expect(buttonOf(page, waiting[0], "Take: allow 2 more runs")).toBeInViewport();
-      if (device === desktop) await expect(page.getByText("Todo 3/4")).toBeVisible();
-      await page.getByRole("button", { name: "No thanks" }).click();
-      await screenshot(page, "board");
-      await expectAccessible(page);
+  await page.clock.setFixedTime(Date.now() + 7 * 60_000);
+  await page.goto(server.loginLink());
+  await expectCards(page, "Needs you", [ticket, ...others]);
+  for (const id of others) await expect(cardOf(page, id)).toBeInViewport({ ratio: 1 });
+  const open = cardOf(page, ticket);
+  await expect(open).toContainText(
+    /^Show prices with tax.*Holds up 1 · Ready to merge · \+\d+ −\d+ · tests pass/,
+  );
+  for (const part of [
+    buttonOf(page, ticket, "Take: merge"),
+    open.getByText("const TAX"),
+    open.getByLabel("Message"),
+  ])
+    await expect(part).toBeInViewport();
+  await expect(cardOf(page, others[0])).toContainText("Used its 3 runs · failing tests 9 → 4 → 1");
+  await expect(columnOf(page, "Needs you").locator("article:not([data-open]) button:not(h3 *)")).toHaveText([
+    "Take: allow 2 more runs",
+    "Answer",
+    "Allow",
+    "Answer: release",
+    "Retry",
+    "Answer: release",
+    "More budget",
+  ]);
+  await expect(page.getByText("Todo 3/4")).toBeVisible();
+  expect((await columnOf(page, "In review").boundingBox())?.height).toBeLessThan(50);
+  await page.getByRole("button", { name: "No thanks" }).click();
+  await look("desktop");
 
-      for (const [name, count] of Object.entries({ Running: 2, Backlog: 1, Ended: 3 })) {
-        if (device === phone) await page.getByRole("tab", { name }).click();
-        await expect(columnOf(page, name).getByRole("article")).toHaveCount(count);
-      }
-      if (device === phone) await page.getByRole("button", { name: "Search and filter" }).click();
-      await screenshot(page, "board-ended");
-      await expectAccessible(page);
-    });
-  });
-}
+  await page.setViewportSize(phone.viewport);
+  await expect(buttonOf(page, ticket, "Take: merge")).toBeInViewport();
+  await look("phone");
+  await page.getByRole("button", { name: "Search and filter" }).click();
+  for (const [name, count] of Object.entries({ Running: 2, Backlog: 1, Ended: 2 })) {
+    await page.getByRole("tab", { name }).click();
+    await expect(columnOf(page, name).getByRole("article")).toHaveCount(count);
+  }
+  await screenshot(page, "board-ended");
+  await expectAccessible(page);
+
+  async function look(device: string) {
+    await page.mouse.move(0, 0);
+    await screenshot(page, "board");
+    await expectAccessible(page);
+    if (pictures) await page.screenshot({ path: join(pictures, `board-${device}.png`) });
+  }
+});

@@ -1,5 +1,5 @@
 import config from "../playwright.config.ts";
-import { buttonOf, cardOf, gates } from "./support/board.ts";
+import { buttonOf, cardOf, gates, press } from "./support/board.ts";
 import { expect, test } from "./support/test.ts";
 
 const launchOptions = config.use?.launchOptions;
@@ -18,6 +18,13 @@ test("the board works over plain HTTP, under a name that is not localhost, on un
   const link = new URL(server.loginLink());
   link.host = `board.test:${new URL(server.url).port}`;
   const id = await server.start("gate");
+  await page.addInitScript(() =>
+    new MutationObserver((_, observer) => {
+      if (!document.querySelector("article")) return;
+      performance.mark("first card");
+      observer.disconnect();
+    }).observe(document, { childList: true, subtree: true }),
+  );
   await page.goto(link.href);
   await expect(buttonOf(page, id, "Answer")).toBeVisible();
   expect(await page.evaluate(() => isSecureContext)).toBe(false);
@@ -25,6 +32,7 @@ test("the board works over plain HTTP, under a name that is not localhost, on un
   const scripts = await page.evaluate(() =>
     (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
       .filter(({ name }) => name.endsWith(".js"))
+      .filter(({ responseEnd }) => responseEnd < performance.getEntriesByName("first card")[0].startTime)
       .map(({ encodedBodySize }) => encodedBodySize),
   );
   const bytes = scripts.reduce((sum, size) => sum + size);
@@ -35,7 +43,7 @@ test("the board works over plain HTTP, under a name that is not localhost, on un
   await page.getByRole("dialog").getByLabel("Flow", { exact: true }).selectOption("choice");
   await page.getByRole("button", { name: "Start", exact: true }).click();
   await expect(page).toHaveTitle("(2) Needs You");
-  await buttonOf(page, id, "Answer").click();
+  await press(page, id, "Answer");
   await cardOf(page, id).getByLabel("Your answer").fill("Yes");
   await buttonOf(page, id, "Send answer").click();
   await server.until(id, { status: "done" });

@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
-import { columnOf, gates } from "./support/board.ts";
+import { cardOf, columnOf } from "./support/board.ts";
 import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const ship = {
@@ -134,9 +134,9 @@ test("with no agent, the board says how to connect one, and the demo brings thre
   await expectAccessible(page);
 
   await page.getByRole("button", { name: "Run the demo" }).click();
-  await expect(page.getByRole("button", { name: /^Take: answer/ })).toBeVisible();
+  await expect(page.getByRole("button", { name: /^Take: / })).toBeVisible();
   await screenshot(page, "demo-question");
-  await page.getByRole("button", { name: /^Take: answer/ }).click();
+  await page.getByRole("button", { name: /^Take: / }).click();
   await expect(page.getByRole("list", { name: "Rounds" })).toContainText(/failed: 5.*failed: 3.*failed: 1/);
   await expect(page.getByRole("button", { name: /^Take: allow/ })).toBeVisible();
   await expect(
@@ -157,7 +157,7 @@ test("with no agent, the board says how to connect one, and the demo brings thre
   await page.getByRole("button", { name: "Take: stop the flow run" }).click();
   await page.getByRole("button", { name: "Stop flow run" }).click();
   await expect(page.getByText("Connect an agent")).toBeVisible();
-  await columnOf(page, "Ended").getByRole("link", { name: "demo #1" }).click();
+  await cardOf(page, 1).getByRole("link").click();
   await expect(page.getByRole("status", { name: "Status" })).toHaveText("Stopped");
   await screenshot(page, "demo-page");
 });

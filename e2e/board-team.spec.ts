@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
-import { buttonOf, cardOf, eventsOf, gates, proposes } from "./support/board.ts";
-import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
+import { cardOf, eventsOf, gates, press, proposes } from "./support/board.ts";
+import { expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 /** Holds each page's call of a procedure until all have made theirs. */
 async function letGoTogether(pages: Page[], procedure: string) {
@@ -30,9 +30,9 @@ test("two people take one proposal at once: it is taken once, and the other hear
   });
   const ada = await addMember(server, "Ada");
   const id = await server.start("twice");
-  await buttonOf(page, id, "Propose").click();
+  await press(page, id, "Propose");
   await letGoTogether([page, ada], "waits.take");
-  await Promise.all([page, ada].map((each) => buttonOf(each, id, "Take: answer “Yes”").click()));
+  await Promise.all([page, ada].map((each) => press(each, id, "Take: answer “Yes”")));
 
   await server.until(id, { needs_you: { step: "second" } });
   const answers = await eventsOf(server, id, "answer");
@@ -51,7 +51,7 @@ test("two people claim a card at once: one has it, and is named to the other", a
   const ada = await addMember(server, "Ada");
   const id = await server.start("gate");
   await letGoTogether([page, ada], "waits.claim");
-  await Promise.all([page, ada].map((each) => buttonOf(each, id, "Claim").click()));
+  await Promise.all([page, ada].map((each) => press(each, id, "Claim")));
 
   const { needs_you } = await server.until(id, { needs_you: { owner: expect.anything() } });
   const [winner, loser] = needs_you.owner.name === "Ada" ? [ada, page] : [page, ada];
@@ -60,38 +60,35 @@ test("two people claim a card at once: one has it, and is named to the other", a
   await expect(cardOf(winner, id)).toContainText("Claimed by you");
 });
 
-for (const device of [desktop, phone]) {
-  test.describe(`at ${device.viewport.width} px`, () => {
-    test.use(device);
+test.describe("on a phone", () => {
+  test.use(phone);
 
-    test("a card is claimed, assigned, taken over and released, and a teammate's answer is named", async ({
-      page,
-      serve,
-      addMember,
-    }) => {
-      const server = await serve({ flows: gates });
-      const ada = await addMember(server, "Ada");
-      const id = await server.start("choice");
+  test("a card is claimed, assigned, taken over and released, and a teammate's answer is named", async ({
+    page,
+    serve,
+    addMember,
+  }) => {
+    const server = await serve({ flows: gates });
+    const ada = await addMember(server, "Ada");
+    const id = await server.start("choice");
 
-      await buttonOf(page, id, "Claim").click();
-      await expect(cardOf(ada, id)).toContainText("Claimed by owner");
-      await buttonOf(page, id, "Assign").click();
-      await page.getByRole("dialog").getByRole("button", { name: "Ada" }).click();
-      await expect(cardOf(ada, id)).toContainText("Claimed by you");
-      await expect(ada.getByText(`choice #${id} is now yours`)).toBeVisible();
-      await expect(buttonOf(page, id, "Take over")).toBeVisible();
-      await screenshot(page, "claimed");
-      await expectAccessible(page);
-      await buttonOf(page, id, "Take over").click();
-      await buttonOf(page, id, "Release").click();
-      await expect(buttonOf(ada, id, "Claim")).toBeVisible();
+    await press(page, id, "Claim");
+    await expect(cardOf(ada, id)).toContainText("Claimed by owner");
+    await press(page, id, "Assign to Ada");
+    await expect(cardOf(ada, id)).toContainText("Claimed by you");
+    await expect(ada.getByText("Ship or rework is now yours")).toBeVisible();
+    await expect(cardOf(page, id)).toContainText("Claimed by Ada");
+    await screenshot(page, "claimed");
+    await expectAccessible(page);
+    await press(page, id, "Take over");
+    await press(page, id, "Release");
+    await expect(cardOf(ada, id)).not.toContainText("Claimed by");
 
-      await buttonOf(ada, id, "ship").click();
-      await expect(page.getByText(`Ada answered · #${id}`)).toBeVisible();
-      await expect(page.getByText("Nothing needs you")).toBeVisible();
-    });
+    await press(ada, id, "ship");
+    await expect(page.getByText(`Ada answered · #${id}`)).toBeVisible();
+    await expect(page.getByText("Nothing needs you")).toBeVisible();
   });
-}
+});
 
 test("a viewer reads a card and has no button, and leaves the board once removed", async ({
   serve,
@@ -102,7 +99,7 @@ test("a viewer reads a card and has no button, and leaves the board once removed
   const card = cardOf(viewer, await server.start("choice"));
   await expect(viewer.getByRole("link", { name: "Signed in as Vic" })).toBeVisible();
   await expect(card).toContainText("rework");
-  await expect(card.getByRole("button")).toHaveCount(0);
+  await expect(card.getByRole("button")).toHaveText(["Ship or rework"]);
   await expect(viewer.getByRole("button", { name: "Start a flow" })).toBeHidden();
 
   const { id } = (await server.api("/members")).items.find(({ name }: { name: string }) => name === "Vic");

@@ -1,4 +1,4 @@
-import { actByApi, buttonOf, cardOf, eventsOf, gates, proposes } from "./support/board.ts";
+import { actByApi, buttonOf, cardOf, eventsOf, gates, openCard, press, proposes } from "./support/board.ts";
 import { expect, screenshot, test } from "./support/test.ts";
 
 test("typing never settles a card, and a key after an answer is not dropped", async ({ page, serve }) => {
@@ -13,8 +13,9 @@ test("typing never settles a card, and a key after an answer is not dropped", as
   ];
   await actByApi(server, id, "propose");
   await server.until(id, { needs_you: { proposing: false, proposal: { answer: "ship" } } });
-  const take = buttonOf(page, id, "Take: answer “ship”");
+  const take = buttonOf(page, id, "Take: ship");
   await expect(take).toBeVisible();
+  await openCard(page, first);
 
   await page.keyboard.type("jayes");
   await page.keyboard.press("Control+Enter");
@@ -49,9 +50,9 @@ test("the first press of an option unfolds a long question, and sends nothing", 
   });
   const id = await server.start("plan");
   await expect(buttonOf(page, id, "Show all")).toBeVisible();
-  await buttonOf(page, id, "go").click();
+  await press(page, id, "go");
   await expect(buttonOf(page, id, "Show less")).toBeVisible();
   expect(await eventsOf(server, id, "answer")).toEqual([]);
-  await buttonOf(page, id, "go").click();
+  await press(page, id, "go");
   await server.until(id, { result: "go" });
 });

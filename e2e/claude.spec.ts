@@ -87,7 +87,7 @@ if (!isOffline) {
 
       await expect(card).toContainText("What is the total of an empty cart?", slow);
       expect(readFileSync(file(), "utf8")).toBe(halfway);
-      await card.getByRole("button", { name: /^Take: answer/ }).click(slow);
+      await card.getByRole("button", { name: /^Take: / }).click(slow);
 
       await expect(card).toContainText("implement has used its 1 run", slow);
       await card.getByRole("button", { name: "Take: allow 2 more runs" }).click(slow);

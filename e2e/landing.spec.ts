@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { buttonOf, cardOf, columnOf } from "./support/board.ts";
+import { buttonOf, cardOf } from "./support/board.ts";
 import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const script = [
@@ -30,7 +30,6 @@ test("an ended card merges its work, and a ticket shows what changed after its a
       await screenshot(page, name);
     }
   }
-  await expect(columnOf(page, "In review")).toContainText("Nothing is in review");
   await server.api("/flow-runs", { flow: "ticket", args: { task: "Say hello", check: "true" } });
   await server.api("/flow-runs", { flow: "welcome" });
   const ticket = cardOf(page, 1);
@@ -42,11 +41,10 @@ test("an ended card merges its work, and a ticket shows what changed after its a
 
   await buttonOf(page, 2, "Merge").click();
   await expect(cardOf(page, 3)).toContainText("Merged as");
-  await buttonOf(page, 1, "merge").click();
+  await buttonOf(page, 1, "Take: merge").click();
   await expect(ticket).toContainText("+Hello, welcome");
   await look("changed-card");
-  await buttonOf(page, 1, "Show all").click();
-  await buttonOf(page, 1, "merge").click();
+  await buttonOf(page, 1, "Take: merge").click();
   await expect(ticket).toContainText("Merged as");
   expect(execSync("cat README.md", { cwd: server.projectDir, encoding: "utf8" })).toBe("Hello, welcome\n");
 });

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { buttonOf, cardOf } from "./support/board.ts";
+import { cardOf, press } from "./support/board.ts";
 import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const run = (command: string, description?: string) => ({
@@ -29,12 +29,14 @@ for (const device of [desktop, phone]) {
       });
       const id = await server.start("work");
       await expect(cardOf(page, id)).toContainText("Check that the coupon tests pass");
-      await expect(cardOf(page, id)).toContainText("commands that start with “npm test” or “tail -20”");
+      await press(page, id, "More actions");
+      const always = page.getByRole("menuitem", { name: "Allow always" });
+      await expect(always).toContainText("commands that start with “npm test” or “tail -20”");
       await screenshot(page, "allow-always");
       await expectAccessible(page);
-      await buttonOf(page, id, "Allow always").click();
+      await always.click();
       await expect(cardOf(page, id).locator("pre")).toHaveText("npm publish");
-      await buttonOf(page, id, "Deny with a reason").click();
+      await press(page, id, "Deny with a reason");
       await page.getByLabel("Reason").fill("Not before the review.");
       await cardOf(page, id).locator("[type=submit]").click();
       await server.until(id, { status: "done", result: "told" });

@@ -14,12 +14,12 @@ export function BacklogToolbar({ project, isEmpty }: { project?: number; isEmpty
   const close = () => setOpen(null);
   if (!canAct) return null;
   return (
-    <div className="flex flex-wrap gap-1.5 *:[button]:grow">
-      <Button className="px-2!" aria-label="Add to the backlog" onClick={() => setOpen("add")}>
-        <Plus /> Add
+    <div className="flex gap-1.5 max-xl:mb-2 max-xl:*:[button]:grow xl:px-1.5 xl:pb-1.5 xl:group-data-rail/column:px-0">
+      <Button className="px-1.5! text-xs!" aria-label="Add to the backlog" onClick={() => setOpen("add")}>
+        <Plus /> <span className="group-data-rail/column:hidden">Add</span>
       </Button>
       {!isEmpty && (
-        <Button className="px-2!" onClick={() => setOpen("start")}>
+        <Button className="px-1.5! text-xs!" onClick={() => setOpen("start")}>
           <Play /> Start all
         </Button>
       )}

@@ -1,6 +1,6 @@
-import { useRef } from "react";
 import { pressKey, useCardKeys } from "../cards/card-keys";
 import { useKeys } from "../shell/use-keys";
+import { goToCard, openCardElement } from "./open-card";
 
 const steps: Record<string, [columns: number, cards: number]> = {
   j: [0, 1],
@@ -10,57 +10,36 @@ const steps: Record<string, [columns: number, cards: number]> = {
 };
 const arrows: Record<string, string> = { ArrowDown: "j", ArrowUp: "k", ArrowLeft: "h", ArrowRight: "l" };
 
-const cardsIn = (column: Element | null | undefined) => [
-  ...(column?.querySelectorAll<HTMLElement>("[data-card]") ?? []),
-];
+const cardsIn = (column: ParentNode) => [...column.querySelectorAll<HTMLElement>("[data-card]")];
 
-/** Moves the focus between cards, and gives other keys to the focused card. */
+function cardBeside(from: HTMLElement, [across, down]: [number, number]): HTMLElement | undefined {
+  const columns = [...document.querySelectorAll("[data-lane]")]
+    .map(cardsIn)
+    .filter(({ length }) => length > 0);
+  const cards = columns[columns.findIndex((each) => each.includes(from)) + across];
+  return across
+    ? (cards?.find((card) => card.matches("[data-open]")) ?? cards?.[0])
+    : cards?.[cards.indexOf(from) + down];
+}
+
+/** Moves between cards, and gives other keys to the focused card, or else to the open one. */
 export function useBoardKeys(onSearch: () => void): void {
-  // A settled card takes the focus with it. The next move starts from its place.
-  const last = useRef({ lane: "needs_you", index: 0 });
-  const leaving = useRef<MutationObserver>(null);
-
-  /** Only after the reader's own action. A teammate's may come in mid-sentence. */
-  function moveOnAfter(card: HTMLElement, column: HTMLElement) {
-    leaving.current?.disconnect();
-    leaving.current = new MutationObserver(() => {
-      if (card.isConnected) return;
-      leaving.current?.disconnect();
-      const settledHere = card.querySelector("[data-acting]") && document.activeElement === document.body;
-      if (!settledHere || cardsIn(column).length === 0) return;
-      move(null, [0, 0]);
-    });
-    leaving.current.observe(column, { childList: true, subtree: true });
-  }
-
-  function move(from: HTMLElement | null, [across, down]: [number, number]) {
-    const columns = [...document.querySelectorAll<HTMLElement>("[data-lane]")].filter(
-      (each) => cardsIn(each).length > 0,
-    );
-    const at = columns.findIndex((each) =>
-      from ? each.contains(from) : each.dataset.lane === last.current.lane,
-    );
-    const column = columns[from ? at + across : Math.max(0, at)];
-    if (!column) return;
-    const cards = cardsIn(column);
-    const wanted = from ? (across ? 0 : cards.indexOf(from) + down) : last.current.index;
-    const index = Math.max(0, Math.min(cards.length - 1, wanted));
-    last.current = { lane: column.dataset.lane ?? "", index };
-    const card = cards[index];
-    if (!card) return;
-    card.focus({ preventScroll: true });
-    card.scrollIntoView({ block: "nearest" });
-    moveOnAfter(card, column);
-  }
-
   useCardKeys();
   useKeys((key, { repeat }) => {
-    const card = document.activeElement?.closest<HTMLElement>("[data-card]") ?? null;
-    const step = steps[(card && arrows[key]) || key];
-    if (step) move(card, step);
-    else if (key === "/") onSearch();
+    const focused = document.activeElement;
+    const within = focused?.closest<HTMLElement>("[data-card]");
+    const card = within ?? (focused === document.body ? openCardElement() : null);
+    // Inside an open card, the arrows scroll it.
+    const step = steps[(focused === card && arrows[key]) || key];
+    if (step) {
+      const next = within
+        ? (cardBeside(within, step) ?? within)
+        : (openCardElement() ?? cardsIn(document)[0]);
+      if (next) goToCard(next);
+    } else if (key === "/") onSearch();
     else {
-      if (!card || repeat || (key === "Enter" && document.activeElement !== card)) return false;
+      if (!card || repeat || (key === "Enter" && focused !== card)) return false;
+      if (card.matches("[data-wait]:not([data-open])") && /^(\w|Enter)$/.test(key)) goToCard(card);
       return pressKey(card, key);
     }
     return true;

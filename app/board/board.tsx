@@ -3,7 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Search } from "lucide-react";
 import { useSearchParams } from "next/navigation";
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { boardAddress, setQuery } from "../client/address";
 import { trpc } from "../client/api";
@@ -12,29 +12,21 @@ import { InHeader } from "../shell/in-header";
 import { Button } from "../ui/button";
 import { Tabs } from "../ui/tabs";
 import { useBoardKeys } from "./board-keys";
-import { Column, Count, laneLabels } from "./column";
+import { Column } from "./column";
+import { Count, laneLabels } from "./column-heading";
 import { isFiltered, useFilter } from "./filter";
 import { FilterBar } from "./filter-bar";
+import { Inbox } from "./inbox";
+import { useAllColumns } from "./layout";
 import { notePlace, useReturnToPlace } from "./place";
-import { type ColumnName, useLanes } from "./use-lanes";
+import { Side } from "./side";
+import { SinceAway } from "./since-away";
+import { type ColumnName, type Counts, useLanes } from "./use-lanes";
 
-const columns: ColumnName[] = ["backlog", "running", "needs_you", "in_review", "ended"];
 const tabs: ColumnName[] = ["needs_you", "running", "in_review", "backlog", "ended"];
 
-const wideScreen = () => matchMedia("(width >= 64rem)");
-
-function onWidthChange(changed: () => void) {
-  const query = wideScreen();
-  query.addEventListener("change", changed);
-  return () => query.removeEventListener("change", changed);
-}
-
 export function Board() {
-  const wide = useSyncExternalStore(
-    onWidthChange,
-    () => wideScreen().matches,
-    () => true,
-  );
+  const wide = useAllColumns();
   const filter = useFilter();
   const query = useSearchParams();
   const named = query.get("column");
@@ -43,11 +35,13 @@ export function Board() {
   const [chosen, setFiltering] = useState<boolean | undefined>(isFiltered(filter) || undefined);
   const filtering = chosen ?? isFiltered(filter);
   const { data } = useQuery(trpc.board.counts.queryOptions(filter, { placeholderData: keepPreviousData }));
-  const counts: Partial<Record<ColumnName, number>> = data
-    ? { ...data, backlog: data.backlog + data.queued }
-    : {};
+  const counts: Counts = data ? { ...data, backlog: data.backlog + data.queued } : {};
 
-  const lanes = useLanes(wide ? columns : [tab], filter);
+  const laneOf = useLanes(wide ? tabs : [tab], filter);
+  const inbox = laneOf("needs_you");
+  // Their code then loads after the first card, and not before it.
+  const sides = wide && !inbox.query.isPending;
+  const roomy = inbox.query.isSuccess && inbox.cards.length === 0;
 
   useReturnToPlace();
   useEffect(() => boardAddress.set(query.size > 0 ? `/?${query}` : "/"), [query]);
@@ -62,7 +56,7 @@ export function Board() {
       {!wide && (
         <Tabs
           label="Columns"
-          className="*:grow max-[360px]:*:gap-1 max-[360px]:*:px-1 min-[360px]:px-3"
+          className="max-lg:*:grow max-[360px]:*:gap-1 max-[360px]:*:px-1 min-[360px]:px-3"
           value={tab}
           onChange={(lane) => setQuery({ column: lane === "needs_you" ? "" : lane })}
           tabs={tabs
@@ -94,10 +88,15 @@ export function Board() {
       )}
       <MessageDialog />
       {(wide || filtering) && <FilterBar filter={filter} />}
-      <div className="min-h-0 flex-1 p-3 lg:grid lg:grid-cols-[minmax(0,4fr)_minmax(0,4fr)_minmax(24rem,9fr)_minmax(0,4fr)_minmax(0,4fr)] lg:gap-2 lg:px-4 lg:pb-4">
-        {lanes.map((loaded) => (
-          <Column key={loaded.lane} {...loaded} filter={filter} count={counts[loaded.lane]} />
-        ))}
+      <SinceAway className="max-xl:rounded-none max-xl:border-x-0 max-xl:border-t-0 max-xl:shadow-none xl:mx-4 xl:mt-3 xl:-mb-1" />
+      <div className="flex min-h-0 flex-1 max-xl:*:flex-1 xl:gap-2 xl:px-4 xl:pt-3 xl:pb-4">
+        {sides && <Side lanes={[laneOf("backlog"), laneOf("running")]} {...{ filter, counts, roomy }} />}
+        {wide || tab === "needs_you" ? (
+          <Inbox {...inbox} filter={filter} count={counts.needs_you} />
+        ) : (
+          <Column key={tab} {...laneOf(tab)} filter={filter} count={counts[tab]} />
+        )}
+        {sides && <Side lanes={[laneOf("in_review"), laneOf("ended")]} {...{ filter, counts, roomy }} />}
       </div>
     </div>
   );

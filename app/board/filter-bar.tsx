@@ -30,7 +30,7 @@ export function FilterBar({ filter }: { filter: Filter }) {
   });
 
   return (
-    <search className="flex flex-wrap items-center gap-1.5 px-3 pt-3 lg:px-4">
+    <search className="flex flex-wrap items-center gap-1.5 px-3 pt-3 max-xl:border-b max-xl:pb-3 xl:px-4">
       <SearchField search={filter.search ?? ""} />
       {(projects.length > 1 || filter.project !== undefined) && (
         <Choice
@@ -51,7 +51,6 @@ export function FilterBar({ filter }: { filter: Filter }) {
         variant={filter.mine ? "primary" : "secondary"}
         className={clsx("min-h-8", !filter.mine && "font-normal text-muted shadow-none")}
         aria-pressed={filter.mine ?? false}
-        title="Cards that you have claimed, and flow runs that you started and nobody has claimed"
         onClick={() => setQuery({ mine: filter.mine ? "" : "1" })}
       >
         <UserRound />

@@ -1,4 +1,5 @@
 import { type MouseEvent, useEffect } from "react";
+import { openCardElement } from "./open-card";
 
 /** The card by which the reader left the board, and how far down the screen it was. */
 let left: { name: string; top: number; query: string } | undefined;
@@ -10,13 +11,18 @@ export function notePlace({ target }: MouseEvent): void {
     : undefined;
 }
 
-/** Comes back to that card. The browser would restore only the window's scroll, and the board scrolls inside it. */
+/**
+ * Comes back to that card, or to the one that has taken its place. The browser would restore only the window's
+ * scroll, and the board scrolls inside it.
+ */
 export function useReturnToPlace(): void {
   useEffect(() => {
     const place = left;
     left = undefined;
     if (place?.query !== location.search) return;
-    const card = document.querySelector<HTMLElement>(`[data-card][aria-label="${CSS.escape(place.name)}"]`);
+    const card =
+      document.querySelector<HTMLElement>(`[data-card][aria-label="${CSS.escape(place.name)}"]`) ??
+      openCardElement();
     if (!card) return;
     card.focus({ preventScroll: true });
     for (const scroller of [card.closest("[data-cards]")?.parentElement, card.closest("main")])

@@ -1,5 +1,5 @@
 import { ListChecks, LoaderCircle, Pause } from "lucide-react";
-import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import type { Card } from "@/server/flow-runs/board/read-column.ts";
 import { StopButton } from "../cards/stop-button";
 import { TryNowButton } from "../cards/try-now-button";
 import { useSteady } from "../cards/use-steady";
@@ -13,7 +13,7 @@ const REST_MS = 1500;
 const endings = { done: "Done", failed: "Failed", stopped: "Stopped" };
 
 /** Where a flow run that needs nobody stands. */
-export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: string }) {
+export function Progress({ flowRun, spent }: { flowRun: Card; spent: string | null }) {
   const { id, status, lane, step, run } = flowRun;
   const ref = useSteady<HTMLDivElement>();
   const ended = status === "done" || status === "failed" || status === "stopped";
@@ -46,10 +46,11 @@ export function Progress({ flowRun, facts }: { flowRun: FlowRunSummary; facts: s
         ) : (
           <StatusIcon status="queued" />
         )}
-        <span className={ended ? "text-ink" : "truncate text-ink"}>{ended ? endings[status] : doing}</span>
-        <span className="ml-auto shrink-100 truncate tabular-nums" title={facts}>
-          {facts}
+        <span className="truncate text-ink">
+          {ended ? endings[status] : doing}
+          {flowRun.stopped_by && ` by ${flowRun.stopped_by}`}
         </span>
+        <span className="ml-auto shrink-100 truncate tabular-nums">{spent}</span>
         {!ended && (
           <StopButton
             flowRun={flowRun}

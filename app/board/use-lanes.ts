@@ -1,13 +1,17 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import type { Card } from "@/server/flow-runs/board/read-column.ts";
 import type { Change } from "@/server/flow-runs/watch.ts";
 import type { Lane } from "@/server/store/flow-run.ts";
+import type { Waiting } from "../cards/use-act";
 import { queryClient, trpc } from "../client/api";
 import { refresh, useChanges } from "../client/live";
 import type { Filter } from "./filter";
 
 /** The Backlog column also holds the flow runs that are queued. */
 export type ColumnName = Exclude<Lane, "queued">;
+
+export type Counts = Partial<Record<ColumnName, number>>;
+export type WaitingCard = Waiting & Required<Pick<Card, "row">>;
 
 const PAGE_SIZE = 15;
 /** However busy the engine is, the columns that need nobody are read at most this often. */
@@ -37,8 +41,9 @@ function useLane(lane: ColumnName, filter: Filter, shown: ColumnName[]) {
   function couldShow({ ids, waits, acted }: Change): boolean {
     if (ids === null || cards.some(({ id }) => ids.includes(id))) return true;
     if (urgent ? !waits : ids.length === 0) return false;
-    // Newcomers join the end of an open column, which is not loaded yet. A claim can bring an older card to Mine.
+    // Newcomers join the end of Running and In review, which is not loaded yet. A claim can bring an older card to Mine.
     return (
+      urgent ||
       lane === "ended" ||
       lane === "backlog" ||
       !query.hasNextPage ||
@@ -60,7 +65,7 @@ function useLane(lane: ColumnName, filter: Filter, shown: ColumnName[]) {
 export type LoadedLane = ReturnType<typeof useLane> & { lane: ColumnName };
 
 /** The columns on show. They are read at different times, so a flow run that has moved shows only where it came last. */
-export function useLanes(shown: ColumnName[], filter: Filter): LoadedLane[] {
+export function useLanes(shown: ColumnName[], filter: Filter): (lane: ColumnName) => LoadedLane {
   const loaded = {
     backlog: useLane("backlog", filter, shown),
     running: useLane("running", filter, shown),
@@ -68,12 +73,12 @@ export function useLanes(shown: ColumnName[], filter: Filter): LoadedLane[] {
     in_review: useLane("in_review", filter, shown),
     ended: useLane("ended", filter, shown),
   };
-  const latest = new Map<number, FlowRunSummary>();
+  const latest = new Map<number, Card>();
   for (const card of Object.values(loaded).flatMap(({ cards }) => cards)) {
     if (card.since >= (latest.get(card.id)?.since ?? "")) latest.set(card.id, card);
   }
-  return shown.map((lane) => {
+  return (lane) => {
     const { query, cards } = loaded[lane];
     return { lane, query, cards: cards.filter((card) => latest.get(card.id) === card) };
-  });
+  };
 }

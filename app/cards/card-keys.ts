@@ -1,12 +1,26 @@
 import { useLayoutEffect } from "react";
 import { isField } from "../shell/use-keys";
 import { toast } from "../ui/toast";
+import { SETTLE_MS } from "./use-steady";
 
 /** The button that Ctrl/⌘ Enter would press. */
 let selected: HTMLElement | null = null;
 /** The keys that arrive are text, and no longer shortcuts. */
 let typing = false;
 let openedByKey = false;
+let lastWasKey = false;
+let held: number | undefined;
+
+/** Whether the reader's last press was of a key, and not of the mouse or a finger. */
+export const cameByKey = () => lastWasKey;
+
+/** Something has come unasked under the keys, so for a moment Ctrl/⌘ Enter confirms nothing. */
+export function holdKeys(): void {
+  clearTimeout(held);
+  held = window.setTimeout(() => {
+    held = undefined;
+  }, SETTLE_MS);
+}
 
 function select(button: HTMLElement | null): void {
   selected?.removeAttribute("data-selected");
@@ -21,7 +35,7 @@ function reset(): void {
 }
 
 /**
- * Gives a key to the card's button that has it as its `data-key`. Typing must never settle a card, however
+ * Gives a key to the card's button that has it in its `data-key`. Typing must never settle a card, however
  * fast or slow, so a key only selects a button that `data-settles`, and Ctrl/⌘ Enter presses it.
  */
 export function pressKey(card: Element, key: string): boolean {
@@ -30,7 +44,7 @@ export function pressKey(card: Element, key: string): boolean {
     toast("You seem to be typing, so the card's keys are off. Press Esc to use them again.");
     return true;
   }
-  const control = card.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
+  const control = card.querySelector<HTMLElement>(`[data-key~="${CSS.escape(key)}"]`);
   if (!control) typing ||= isCharacter && !(key === " " && document.activeElement?.matches("button"));
   else if (control.matches("[data-settles]")) select(control);
   else {
@@ -43,6 +57,7 @@ export function pressKey(card: Element, key: string): boolean {
 function onKeyDown(event: KeyboardEvent): void {
   const { key, target, repeat } = event;
   const modified = event.ctrlKey || event.metaKey;
+  lastWasKey = true;
   if (!selected?.isConnected) select(null);
   if (key === "Escape" || key === "Tab") {
     if (key === "Escape" && (selected || typing) && !isField(target) && !inDialog(target))
@@ -50,8 +65,7 @@ function onKeyDown(event: KeyboardEvent): void {
     reset();
   } else if (key === "Enter" && modified && selected) {
     event.preventDefault();
-    // A proposal may have arrived under the key a moment ago.
-    if (repeat || selected.matches("[data-moved] [data-key=t]")) return;
+    if (repeat || held || selected.matches(":disabled, [data-card]:has([data-parsing]) *")) return;
     selected.click();
     reset();
   } else if (key === "Enter" && isField(target) && target.matches("[data-card] form :is(input, select)")) {
@@ -66,7 +80,8 @@ function onKeyDown(event: KeyboardEvent): void {
   } else if (/^(Arrow|Enter)/.test(key)) select(null);
 }
 
-const inDialog = (target: unknown) => target instanceof Element && target.closest("dialog") !== null;
+const inDialog = (target: unknown) =>
+  target instanceof Element && target.closest("dialog, [role=menu]") !== null;
 
 /** Call it on each page that uses `pressKey`. */
 export function useCardKeys(): void {
@@ -75,6 +90,7 @@ export function useCardKeys(): void {
     const options = { capture: true, signal: listening.signal };
     function onPointerDown() {
       openedByKey = false;
+      lastWasKey = false;
       reset();
     }
     // The card may go in mid-sentence, and the focus move on to the next one.

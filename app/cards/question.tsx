@@ -14,7 +14,7 @@ export function Question({ wait: { cause, question, detail } }: { wait: NeedsYou
   const text = isCommand ? "Run this command?" : question;
   const headline = `${text}\n\n`.indexOf("\n\n") <= HEADLINE_LENGTH;
   return (
-    <Folded>
+    <Folded tall>
       {/* A command or a path in a title is not Markdown. */}
       {causes[cause].markdown ? (
         <Markdown className={clsx(headline && "*:first:text-base *:first:font-medium")}>{text}</Markdown>

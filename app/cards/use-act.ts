@@ -84,7 +84,7 @@ async function perform(flowRun: Waiting, chosen: CardAction): Promise<void> {
 const cameTooLate = (error: unknown) => /_changed$/.test(refusalOf(error) ?? "");
 
 /** Acts on one wait. Each action names that wait, so a button from before can settle no later one. */
-export function useAct(flowRun: Waiting) {
+export function useAct(flowRun: Waiting, onSettling?: () => void) {
   const sending = useRef(false);
   const mutation = useMutation({
     mutationFn: (chosen: CardAction) => perform(flowRun, chosen),
@@ -104,6 +104,7 @@ export function useAct(flowRun: Waiting) {
     if (chosen.action.action === "stop" && !(await confirmStop(flowRun))) return;
     sending.current = true;
     mutation.mutate(chosen);
+    if (chosen.action.action !== "propose") onSettling?.();
   }
   // Had it arrived, this card would go once the server is back.
   const unanswered = offline.useValue()

@@ -1,16 +1,19 @@
 import { useLayoutEffect, useRef } from "react";
 
 /** About as long as a person needs to notice a change and hold back a tap. */
-const SETTLE_MS = 500;
+export const SETTLE_MS = 500;
 
 const cards = new Map<HTMLElement, { place?: string; timer?: number }>();
 let resizes: ResizeObserver | undefined;
 
 /** Where it lies on the page, however the page is scrolled. */
 function placeOf(card: HTMLElement): string {
-  let top = 0;
-  for (let at: Element | null = card; at instanceof HTMLElement; at = at.offsetParent) top += at.offsetTop;
-  return `${top} ${card.offsetHeight} ${card.dataset.shows}`;
+  let [top, left] = [0, 0];
+  for (let at: Element | null = card; at instanceof HTMLElement; at = at.offsetParent) {
+    top += at.offsetTop;
+    left += at.offsetLeft;
+  }
+  return `${top} ${left} ${card.offsetHeight} ${card.dataset.shows}`;
 }
 
 function holdMoved(): void {

@@ -12,8 +12,11 @@ import { toast } from "../ui/toast";
 import { type Draft, type Fields, filledIn, withNote, withTyped } from "./action-draft";
 import { type CardAction, type Other, useAct, type Waiting } from "./use-act";
 
-/** What has been typed and chosen for one wait, and how to act on it. Key the caller by the wait's id. */
-export function useWait(flowRun: Waiting) {
+/**
+ * What has been typed and chosen for one wait, and how to act on it. Key the caller by the wait's id.
+ * `onSettling` is called as an action that settles the wait is sent.
+ */
+export function useWait(flowRun: Waiting, onSettling?: () => void) {
   const wait = flowRun.needs_you;
   const asked = useRef<HTMLDivElement>(null);
   const name = draftName("wait", flowRun);
@@ -22,7 +25,7 @@ export function useWait(flowRun: Waiting) {
   const [opened, setOpened] = useState<{ times: number; at?: string }>({ times: 0 });
   const [alsoFor, setAlsoFor] = useState<Other[]>([]);
   const [askedToPropose, setAskedToPropose] = useState(false);
-  const { act: send, busy, error } = useAct(flowRun);
+  const { act: send, busy, error } = useAct(flowRun, onSettling);
 
   /** An answer of one's own takes along all that was typed. Any other button first says what it leaves behind. */
   async function act(chosen: CardAction) {

@@ -1,6 +1,5 @@
-import { causes } from "@/server/engine/waits.ts";
 import { cardArguments } from "@/server/flow-runs/card-arguments.ts";
-import type { FlowRunSummary, NeedsYou } from "@/server/flow-runs/views.ts";
+import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { asText } from "@/server/text/as-text.ts";
 import { oneLine } from "@/server/text/shorten.ts";
 
@@ -14,14 +13,4 @@ export function describeArguments({ args, needs_you: wait }: FlowRunSummary): st
       return label + oneLine(asText(value), 200);
     })
     .join(" · ");
-}
-
-/** A finger cannot hover, so what a button's name leaves open is spelt out on the card. */
-export function hintOf(wait: NeedsYou): string | null {
-  const { cause, detail } = wait;
-  if (detail?.type === "permission" && detail.request.hosts)
-    return "The sandbox refused this, and the step failed. Allow runs it again; Deny lets the failure stand.";
-  if (detail?.type === "permission")
-    return `“Allow” covers this one request; “for this flow run” covers ${detail.request.scope_label}.`;
-  return causes[cause].hint ?? null;
 }

@@ -1,8 +1,9 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import { FileDiff } from "lucide-react";
-import { useCallback, useState } from "react";
+import { type ReactNode, useCallback, useState } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
 import { nameOf } from "../cards/words";
@@ -17,8 +18,15 @@ import { type Comment, isWritten } from "./comments";
 const PreviewButton = loadLater(async () => (await import("../cards/preview-button")).PreviewButton);
 const Review = loadLater(async () => (await import("./review")).Review);
 
+type Props = {
+  flowRun: FlowRunSummary;
+  className?: string;
+  /** Shown below the line, if anything has changed. */
+  children?: ReactNode;
+};
+
 /** A line that says what a flow run has changed, and opens the review. It asks nothing until it is on screen. */
-export function CardChanges({ flowRun }: { flowRun: FlowRunSummary }) {
+export function CardChanges({ flowRun, className, children }: Props) {
   const [seen, setSeen] = useState(false);
   const [open, setOpen] = useState(false);
   const [round, setRound] = useState<number | null>(null);
@@ -40,7 +48,7 @@ export function CardChanges({ flowRun }: { flowRun: FlowRunSummary }) {
   if (!totals?.files) return seen ? null : <span hidden ref={watch} />;
   return (
     <>
-      <div className="flex flex-wrap items-center gap-x-3">
+      <div className={clsx("flex flex-wrap items-center gap-x-3", className)}>
         <button
           type="button"
           aria-haspopup="dialog"
@@ -49,11 +57,13 @@ export function CardChanges({ flowRun }: { flowRun: FlowRunSummary }) {
           className="relative flex min-h-6 flex-wrap items-center gap-x-1.5 self-start rounded text-xs text-muted hover:text-ink touch:min-h-11"
         >
           <FileDiff className="size-3.5" />
-          <ChangeCounts {...totals} /> <span className="link">Review</span>{" "}
+          <ChangeCounts {...totals} />{" "}
+          <span className="link">{children ? "Review and comment" : "Review"}</span>{" "}
           {unsent ? <span className="text-warning">{counted(unsent, "comment")} not sent</span> : null}
         </button>
         <PreviewButton small flowRun={flowRun} />
       </div>
+      {!open && children}
       <Dialog open={open} wide title={`Changes of ${nameOf(flowRun)}`} onClose={() => setOpen(false)}>
         <Review flowRun={flowRun} round={round} onRound={setRound} />
       </Dialog>

@@ -105,11 +105,13 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
               {words.button}
             </Button>
           </div>
-          <p id={hintId} className="min-w-0 text-xs text-muted wrap-anywhere">
-            {count > 0 && <span className="text-ink">With your {counted(count, "comment")}. </span>}
-            {words.effect}
-          </p>
-          <AttachField attaching={attaching} />
+          <div className="flex flex-wrap items-center gap-x-5 gap-y-1.5">
+            <p id={hintId} className="min-w-0 grow basis-64 text-xs text-muted wrap-anywhere">
+              {count > 0 && <span className="text-ink">With your {counted(count, "comment")}. </span>}
+              {words.effect}
+            </p>
+            <AttachField attaching={attaching} />
+          </div>
           <InlineError>{isReady && send.error?.message}</InlineError>
         </form>
       )}

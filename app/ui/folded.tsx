@@ -8,8 +8,10 @@ export function unfold(element: ParentNode): boolean {
   return buttons.length > 0;
 }
 
+type Props = { end?: boolean; short?: boolean; tall?: boolean; children: ReactNode };
+
 /** Cuts what is tall, and says so with a button that shows the rest. With `end`, the end is what stays. */
-export function Folded({ end, short, children }: { end?: boolean; short?: boolean; children: ReactNode }) {
+export function Folded({ end, short, tall, children }: Props) {
   const content = useRef<HTMLDivElement>(null);
   const [cut, setCut] = useState(false);
   const [open, setOpen] = useState(false);
@@ -28,7 +30,7 @@ export function Folded({ end, short, children }: { end?: boolean; short?: boolea
       <div
         className={clsx(
           "flex flex-col overflow-clip",
-          !open && [end || short ? "max-h-36" : "max-h-60", end && "justify-end"],
+          !open && [end || short ? "max-h-36" : tall ? "max-h-192" : "max-h-60", end && "justify-end"],
           !open && cut && (end ? "mask-t-from-85%" : "mask-b-from-85%"),
         )}
       >

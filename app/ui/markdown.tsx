@@ -19,7 +19,16 @@ function Plain({ text }: { text: string }) {
   );
 }
 
-const Parsed = loadLater(async () => (await import("./parsed-markdown")).ParsedMarkdown, Plain);
+/** Keeps the text's room while the parser loads. Meanwhile nothing on its card can be agreed to (see globals.css). */
+function Parsing({ text }: { text: string }) {
+  return (
+    <p data-parsing className="invisible whitespace-pre-wrap">
+      {text}
+    </p>
+  );
+}
+
+const Parsed = loadLater(async () => (await import("./parsed-markdown")).ParsedMarkdown, Parsing, Plain);
 
 /** An agent's text: no raw HTML, no images, and only safe links. The parser loads when a text first needs it. */
 export const Markdown = memo(function Markdown({

@@ -1,4 +1,4 @@
-import type { Page } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import type { Server } from "./server.ts";
 
 export const cardOf = (page: Page, id: number) => page.getByRole("article", { name: new RegExp(` #${id}$`) });
@@ -39,13 +39,30 @@ export async function actByApi(server: Server, id: number, action: string, field
 
 /** Opens a waiting card in full, if it is not open. Only one card is open at a time. */
 export async function openCard(page: Page, id: number) {
-  const card = cardOf(page, id);
-  await card.waitFor();
+  const card = cardOf(page, id).and(page.locator("[data-wait]"));
+  // Not a real click, since the card may open by itself meanwhile and cover its row.
+  await card.locator("h3 button").dispatchEvent("click");
+  await card.locator("[data-pane]").waitFor();
   return card;
 }
 
-/** Opens the card, and presses its button or menu item of that name. */
+const IN_MENU =
+  /^(Propose|Go to|More runs|Claim|Release|Take over|Assign to .*|Allow (for|always).*|.* with a \w+)$/;
+
+/** Opens a waiting card, and presses its button or menu item of that name. */
 export async function press(page: Page, id: number, name: string) {
   await openCard(page, id);
-  await buttonOf(page, id, name).click();
+  const button = buttonOf(page, id, name);
+  if (!IN_MENU.test(name) || (await button.isVisible())) return button.click();
+  await buttonOf(page, id, "More actions").click();
+  await page.getByRole("menuitem", { name: new RegExp(`^${name}`) }).click();
+}
+
+/** Expects these cards in the column, in this order. */
+export async function expectCards(page: Page, column: string, ids: number[]) {
+  const names = () =>
+    columnOf(page, column)
+      .getByRole("article")
+      .evaluateAll((cards) => cards.map((card) => card.ariaLabel));
+  await expect.poll(async () => (await names()).map((name) => Number(name?.split("#").at(-1)))).toEqual(ids);
 }

@@ -18,6 +18,10 @@ type Definition = {
   withinRun?: true;
   /** A line for the card, where the buttons' names leave something open. */
   hint?: string;
+  /** The action of the card's primary button, where that is not the first. */
+  primary?: ActionName;
+  /** A button's name here, where the action's own would not say what it does. */
+  labels?: Partial<Record<ActionName, string>>;
   /** What a button will do here, where the action's own words would not say. */
   effects?: Partial<Record<ActionName, string>>;
 };
@@ -38,6 +42,7 @@ const definitions = {
     told: "reached its run limit",
     byStep: true,
     waitsFor: "for more runs",
+    primary: "more_runs",
     effects: { answer: "Runs the step once more, with your answer" },
   },
   stop_proposed: {
@@ -46,7 +51,9 @@ const definitions = {
     told: "waited for a person to agree to stop",
     waitsFor: "on a proposed stop",
     markdown: true,
-    hint: "The Orchestrator would stop here. Stop agrees; an answer goes on.",
+    primary: "stop",
+    hint: "To continue instead, answer with what should happen next.",
+    effects: { stop: "Ends the flow run here, as the Orchestrator proposes" },
   },
   unknown_next: {
     label: "Unknown step",
@@ -54,7 +61,7 @@ const definitions = {
     told: "waited for a person to say what comes next",
     waitsFor: "on an unknown next step",
     markdown: true,
-    hint: "Answer with what should happen next, and the flow run goes on.",
+    effects: { answer: "Tells the Orchestrator what should happen next" },
   },
   failed: {
     label: "Failed",
@@ -62,6 +69,7 @@ const definitions = {
     told: "waited after a failure",
     waitsFor: "on a failure",
     trouble: true,
+    primary: "retry",
     effects: { answer: "Runs it again, with your answer" },
   },
   interrupted: {
@@ -92,6 +100,7 @@ const definitions = {
     told: "waited over a cost that its budget cannot count",
     waitsFor: "on an unknown cost",
     withinRun: true,
+    labels: { allow: "Continue anyway" },
     effects: { allow: "Goes on, and the budget counts only the costs that are known" },
   },
   limit: {
@@ -110,7 +119,8 @@ const definitions = {
     told: "lost a prerequisite",
     waitsFor: "on a prerequisite",
     trouble: true,
-    hint: "Allow goes on without that work. To wait for another flow run instead, edit this one.",
+    hint: "To wait for another flow run instead, edit this one.",
+    labels: { allow: "Continue without it" },
     effects: { allow: "Goes on without that work" },
   },
   approval: {
@@ -118,7 +128,7 @@ const definitions = {
     actions: ["allow", "deny", "stop"],
     told: "waited for approval",
     waitsFor: "for approval",
-    hint: "Allow does what is shown here. Deny ends the request.",
+    hint: "Deny ends the request.",
     effects: { allow: "Does what is shown here", deny: "Ends it as stopped" },
   },
   paused: {
@@ -142,6 +152,7 @@ const definitions = {
     told: "could not save its work",
     waitsFor: "for its work to be saved",
     trouble: true,
+    primary: "retry",
     effects: { answer: "Saves the work as you chose", retry: "Tries again to save the work" },
   },
 } satisfies Record<string, Definition>;
@@ -154,6 +165,11 @@ export const causeNames = Object.keys(definitions) as [Cause, ...Cause[]];
 /** `answerable` is false where nothing could be given an answer. */
 export function actionsFor(cause: Cause, answerable: boolean): ActionName[] {
   return causes[cause].actions.filter((action) => answerable || action !== "answer");
+}
+
+/** The name on an action's button at a wait. */
+export function labelOf(action: ActionName, { cause }: { cause: Cause }): string {
+  return causes[cause].labels?.[action] ?? actions[action].label;
 }
 
 /** What an action's button will do at a wait. */

@@ -73,8 +73,15 @@ export async function listFlowRuns(core: Core, { status, parent, limit, cursor, 
 
 export type LaneRequest = Filter & { lane: Lane; limit: number; after?: { since: string; id: number } };
 
+/** Narrows a column to a few flow runs, or leaves a few out. */
+type Part = { only?: number[]; without?: number[] };
+
 /** One column of the board: the oldest first, but for Ended. */
-export async function readLane(core: Core, { lane, limit, after, ...filter }: LaneRequest) {
+export async function readLane(
+  core: Core,
+  { lane, limit, after, ...filter }: LaneRequest,
+  { only, without }: Part = {},
+) {
   const [order, beyond, from] =
     lane === "ended" ? (["desc", "lt", "lte"] as const) : (["asc", "gt", "gte"] as const);
   const rest = after && {
@@ -86,8 +93,10 @@ export async function readLane(core: Core, { lane, limit, after, ...filter }: La
     lane === "ended" && !filter.flow && !filter.search
       ? { NOT: { OR: [{ parentId: { not: null } }, { projectId: NO_PROJECT }] } }
       : {};
+  const found = await searchFor(core, filter.search);
+  if (only) found.among = found.among?.filter((id) => only.includes(id)) ?? only;
   const heads = await core.flowRuns.heads({
-    where: whereOf(filter, await searchFor(core, filter.search), { lane, ...rest, ...tops }),
+    where: whereOf(filter, found, { lane, id: { notIn: without }, ...rest, ...tops }),
     orderBy: [{ since: order }, { id: order }],
     take: limit + 1,
   });

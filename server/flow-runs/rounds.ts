@@ -72,7 +72,8 @@ export async function readRounds(core: Core, id: number, step: string): Promise<
   return rounds.slice(-ROUNDS_SHOWN);
 }
 
-const countIn = (outcome: string) => Number(/ failed: (\d+)$/.exec(outcome)?.[1] ?? Number.NaN);
+/** The number of failing tests in a round's outcome, or NaN. */
+export const countIn = (outcome: string) => Number(/ failed: (\d+)$/.exec(outcome)?.[1] ?? Number.NaN);
 
 /** Fewer failures is the best sign. Without a count: it changed something, or ended differently. */
 function progressSince(

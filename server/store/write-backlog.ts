@@ -6,6 +6,8 @@ import { searchable, wordsAbout } from "./search-words.ts";
 
 const insertPrerequisites = rowInserter("Prerequisite", ["flowRunId", "afterId"]);
 
+const DELETE_PREREQUISITES = `DELETE FROM "Prerequisite" WHERE "flowRunId" = ?`;
+
 const touchesBacklog = (event: HistoryEvent) =>
   event.type === "started" ? Boolean(event.backlog) : backlogEvents.has(event.type);
 
@@ -15,6 +17,7 @@ const backlogEvents = new Set(["held", "released", "moved", "edited", "admitted"
 export const writeBacklog: CommitHook = async (tx, commits) => {
   for (const { flowRun, events } of commits) {
     const { id, state } = flowRun;
+    if (state.after && hasEnded(state)) await tx.query(DELETE_PREREQUISITES, [id]);
     if (!state.backlog && !events.some(touchesBacklog)) continue;
     const backlog = hasEnded(state) ? undefined : state.backlog;
     await tx.query(`UPDATE "FlowRun" SET "rank" = ?, "held" = ?, "ready" = ? WHERE "id" = ?`, [
@@ -30,8 +33,8 @@ export const writeBacklog: CommitHook = async (tx, commits) => {
         flowRun.flowHash,
         id,
       ]);
-    if (!state.after) continue;
-    await tx.query(`DELETE FROM "Prerequisite" WHERE "flowRunId" = ?`, [id]);
+    if (!state.after || hasEnded(state)) continue;
+    await tx.query(DELETE_PREREQUISITES, [id]);
     // A prerequisite's branch is in its worker's copy of the project, which other workers may not share.
     if (state.after.length > 0 && events.some(({ type }) => type === "admitted"))
       await tx.query(
@@ -42,10 +45,9 @@ export const writeBacklog: CommitHook = async (tx, commits) => {
          LIMIT 1 ON CONFLICT DO NOTHING`,
         [id, ...state.after, flowRun.projectId],
       );
-    if (backlog)
-      await insertPrerequisites(
-        tx,
-        state.after.map((afterId) => ({ flowRunId: id, afterId })),
-      );
+    await insertPrerequisites(
+      tx,
+      state.after.map((afterId) => ({ flowRunId: id, afterId })),
+    );
   }
 };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { readAlike } from "../../flow-runs/alike.ts";
-import { countOpenLanes, readBacklog, readLane } from "../../flow-runs/list-flow-runs.ts";
+import { readColumn } from "../../flow-runs/board/read-column.ts";
+import { countOpenLanes } from "../../flow-runs/list-flow-runs.ts";
 import { lanes } from "../../store/flow-run.ts";
 import { hasOpenSession } from "../../terminal/sessions.ts";
 import { filterFields, id, limit } from "../fields.ts";
@@ -20,13 +21,19 @@ export const boardRouter = router({
       filter.extend({
         lane: z.enum(lanes),
         limit: limit(30, 200),
-        cursor: z.object({ since: z.iso.datetime(), id, rank: z.number().optional() }).nullish(),
+        cursor: z
+          .object({
+            since: z.iso.datetime(),
+            id,
+            rank: z.number().optional(),
+            holding: z.boolean().optional(),
+          })
+          .nullish(),
       }),
     )
     .query(async ({ ctx, input: { cursor, ...input } }) => {
       const request = { ...(await forUser(ctx, input)), after: cursor ?? undefined };
-      const read = input.lane === "backlog" ? readBacklog : readLane;
-      return ctx.app.watchers.share(request, () => read(ctx.app, request));
+      return ctx.app.watchers.share(request, () => readColumn(ctx.app, request));
     }),
 
   counts: viewerProcedure.input(filter).query(async ({ ctx, input }) => {
