@@ -26,7 +26,8 @@ const tabs = [
 export function AddDialog({ onClose }: { onClose(): void }) {
   const [tab, setTab] = useState<"list" | "issues">("list");
   const [text, setText] = useDraft<string>("backlog");
-  const [texts, setTexts] = useState<Texts>({});
+  const [typed, setTexts] = useDraft<Texts>("backlog:arguments");
+  const texts = typed ?? {};
   const choice = useFlowChoice(undefined, "ticket");
   const { project, flow } = choice;
   const main = flow && mainArgumentOf(flow);
@@ -45,7 +46,8 @@ export function AddDialog({ onClose }: { onClose(): void }) {
           };
     const isEmpty = items.length + skipped.length === 0;
     if (isEmpty) throw new Error(`No open issue has the label “${field("label")}”.`);
-    if (tab === "list") setText(null);
+    if (tab === "list") setText((now) => (now === text ? null : now));
+    setTexts(null);
     void refresh(trpc.board.pathKey());
     toast(`Added ${counted(items.length, "ticket")} to the backlog`);
     const unexpected = skipped.filter(({ flow_run_id }) => items.length === 0 || !flow_run_id);

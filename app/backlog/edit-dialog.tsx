@@ -5,9 +5,12 @@ import type { Flow } from "@/server/flows/flow.ts";
 import { limits } from "@/server/limits.ts";
 import { nameOf } from "../cards/words";
 import { trpc } from "../client/api";
+import { useDraft } from "../client/draft";
+import { draftName } from "../client/draft-name";
 import { refreshFlowRun } from "../client/flow-run";
 import { ArgumentFields } from "../launcher/argument-fields";
-import { readArguments, textsBesideDefaults } from "../launcher/argument-texts";
+import { readArguments, type Texts, textsBesideDefaults } from "../launcher/argument-texts";
+import { Button } from "../ui/button";
 import { Field, Input } from "../ui/field";
 import { FormDialog } from "../ui/form-dialog";
 import { AfterField } from "./after-field";
@@ -25,14 +28,25 @@ export function EditDialog({ flowRun, onClose }: Props) {
 
 function EditForm({ flowRun, declared, onClose }: Props & { declared: Flow["args"] }) {
   const { id } = flowRun;
-  const [first] = useState({ ...flowRun, texts: textsBesideDefaults(declared, flowRun.args) });
-  const [texts, setTexts] = useState(first.texts);
+  const [first] = useState(flowRun);
+  // No argument's name starts with an underscore.
+  const saved: Texts = { ...textsBesideDefaults(declared, flowRun.args), _title: flowRun.title };
+  // Only what was changed is kept. Null stands for an argument that was put back to its default.
+  const [draft, setDraft] = useDraft<{ fields: Record<string, string | null> }>(draftName("edit", flowRun));
+  const merged = Object.entries({ ...saved, ...draft?.fields });
+  const texts = Object.fromEntries(merged.filter(([, text]) => text !== null)) as Texts;
+  function setTexts(next: Texts) {
+    const changed = Object.keys({ ...saved, ...next }).filter((name) => next[name] !== saved[name]);
+    const fields = Object.fromEntries(changed.map((name) => [name, next[name] ?? null]));
+    setDraft(changed.length > 0 ? { fields } : null);
+  }
   const [after, setAfter] = useState(first.after);
   const { args, errors } = readArguments(declared, texts);
   const saving = useMutation(
     trpc.backlog.edit.mutationOptions({
       meta: { inlineError: true },
       onSuccess() {
+        setDraft(null);
         refreshFlowRun(id);
         onClose();
       },
@@ -42,9 +56,9 @@ function EditForm({ flowRun, declared, onClose }: Props & { declared: Flow["args
   /** It sends only what was changed, so that a default title goes on following the arguments. */
   function save(title: string) {
     if (Object.keys(errors).length > 0) return;
-    const changed = Object.keys(declared).filter((name) => texts[name] !== first.texts[name]);
+    const changed = Object.keys(declared).filter((name) => Object.hasOwn(draft?.fields ?? {}, name));
     const edit = {
-      ...(title !== first.title && { title: title || null }),
+      ...(title !== saved._title && { title: title || null }),
       ...(changed.length > 0 && {
         args: Object.fromEntries(changed.map((name) => [name, args[name] ?? null])),
       }),
@@ -61,9 +75,21 @@ function EditForm({ flowRun, declared, onClose }: Props & { declared: Flow["args
       saving={saving}
       onSubmit={(field) => save(field("title"))}
       onClose={onClose}
+      also={
+        draft && (
+          <Button variant="ghost" className="mr-auto" onClick={() => setDraft(null)}>
+            Discard changes
+          </Button>
+        )
+      }
     >
       <Field label="Title" hint="Leave it empty for the first line of the main argument.">
-        <Input name="title" maxLength={limits.title} defaultValue={first.title} />
+        <Input
+          name="title"
+          maxLength={limits.title}
+          value={texts._title}
+          onChange={({ target }) => setTexts({ ...texts, _title: target.value })}
+        />
       </Field>
       {isEditable(first) && (
         <>

@@ -9,9 +9,9 @@ type Props = { projectId: number; value: Placing; onChange(value: Placing): void
 
 /** The launcher's fields for the backlog, folded away until they are wanted. */
 export function LaunchFields({ projectId, value, onChange }: Props) {
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = useState(Boolean(value.title));
   return (
-    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+    <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary className="cursor-pointer rounded-sm leading-6 text-muted touch:leading-11">
         Title and backlog
       </summary>

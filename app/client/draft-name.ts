@@ -6,6 +6,12 @@ export function draftName(kind: "wait" | "message" | "comments" | "edit", flowRu
   return `${kind}:${id}:${started_at}${kind === "wait" ? `:${wait?.wait_id}:${wait?.since}` : ""}`;
 }
 
-/** The flow run that a draft belongs to. NaN for one whose place cannot go away, such as the launcher's. */
+/** The flow run that a draft belongs to, or NaN. */
 export const flowRunIdIn = (name: string) =>
   Number(/^(?:wait|message|comments|edit|review|sending):(\d+):/.exec(name)?.[1]);
+
+/** The project, scope and name of the file that a draft of the flow editor changes. */
+export const flowFileIn = (name: string) => /^flow:(\d+):(project|global):([^:]+)/.exec(name)?.slice(1);
+
+/** False for a draft that can always be opened again, such as the launcher's. */
+export const mayLosePlace = (name: string) => flowRunIdIn(name) >= 0 || flowFileIn(name) !== undefined;

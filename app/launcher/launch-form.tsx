@@ -5,7 +5,7 @@ import { AttachField } from "../attachments/attach-field";
 import { useAttachments } from "../attachments/use-attachments";
 import { LaunchFields, type Placing } from "../backlog/launch-fields";
 import { trpc } from "../client/api";
-import { useDraft } from "../client/draft";
+import { drafts, useDraft } from "../client/draft";
 import type { ListedFlow, Project } from "../client/projects";
 import { NoAgent } from "../first-run/no-agent";
 import { useAgents } from "../first-run/use-agents";
@@ -25,16 +25,23 @@ type Props = { project: Project; flow: ListedFlow; values: Launch["args"]; onClo
 
 export function LaunchForm({ project, flow, values, onClose }: Props) {
   const ref = useRef<HTMLFormElement>(null);
-  const [draft, setDraft] = useDraft<Texts>(`launch:${flow.name}`);
-  const [typed, setTyped] = useState(values ? textsBesideDefaults(flow.args, values) : draft);
+  // Values that come with the launcher, as from "Run again", must not replace what was typed before.
+  const [name] = useState(() => {
+    const usual = `launch:${flow.name}`;
+    return values && drafts.get(usual) ? `${usual}:${JSON.stringify(values)}` : usual;
+  });
+  const [draft, setDraft] = useDraft<Texts>(name);
+  const [title, setTitle] = useDraft<string>(`${name}:title`);
   const [tries, setTries] = useState(0);
   const [base, setBase] = useState({ projectId: project.id, name: "" });
   const baseName = base.projectId === project.id ? base.name : "";
-  const [placing, setPlacing] = useState<Placing>({});
-  const attaching = useAttachments(`launch:${flow.name}`);
+  const [order, setOrder] = useState<Placing>({});
+  const placing = { ...order, title: title ?? undefined };
+  const attaching = useAttachments(name);
   const start = useStart(() => {
     attaching.set([]);
     setDraft(null);
+    setTitle(null);
     onClose();
   });
   const file = useQuery(trpc.flows.get.queryOptions({ name: flow.name, project: project.id })).data;
@@ -42,15 +49,12 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
   const lacksAgent =
     useAgents().noneReady && !project.demo && file?.definition?.steps.some(({ kind }) => kind === "prompt");
   const hasAgent = file?.definition && mayHaveAgent(file.definition);
-  const texts = typed ?? {};
+  const texts = draft ?? textsBesideDefaults(flow.args, values ?? {});
   const { args, errors } = readArguments(flow.args, texts);
   const fields = {
     texts,
     errors: tries > 0 ? errors : {},
-    onChange(next: Texts) {
-      setTyped(next);
-      setDraft(next);
-    },
+    onChange: setDraft,
   };
 
   useEffect(() => {
@@ -105,7 +109,14 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
           onChange={(name) => setBase({ projectId: project.id, name })}
         />
       )}
-      <LaunchFields projectId={project.id} value={placing} onChange={setPlacing} />
+      <LaunchFields
+        projectId={project.id}
+        value={placing}
+        onChange={(next) => {
+          setOrder(next);
+          setTitle(next.title ?? null);
+        }}
+      />
       {lacksAgent && <NoAgent onLeave={onClose} />}
     </DialogForm>
   );

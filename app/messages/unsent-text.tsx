@@ -6,7 +6,7 @@ import { AttachmentList } from "../attachments/attachment-list";
 import { nameOf } from "../cards/words";
 import { api, refusalOf } from "../client/api";
 import { drafts, hasArrived, onPage, useDrafts } from "../client/draft";
-import { flowRunIdIn } from "../client/draft-name";
+import { flowRunIdIn, mayLosePlace } from "../client/draft-name";
 import { touches, useLiveQuery } from "../client/live";
 import { isField } from "../shell/use-keys";
 import { Button } from "../ui/button";
@@ -14,19 +14,21 @@ import { CopyButton } from "../ui/copy-button";
 import { Dialog } from "../ui/dialog";
 import { InlineError, Textarea } from "../ui/field";
 import { toast } from "../ui/toast";
-import { contentOf, discard, editUnsent, findUnsent, type Unsent } from "./find-unsent";
+import { contentOf, discard, editUnsent, findUnsent, type Server, type Unsent } from "./find-unsent";
 import { sendMessage } from "./send-message";
 import { sendingWords } from "./words";
 
 const REST_MS = 200;
 
-const server = {
-  arrived: hasArrived,
-  read: (id: number) =>
-    api.flowRuns.overview.query({ id }).catch((error) => {
-      if (refusalOf(error) === "not_found") return null;
-      throw error;
-    }),
+function nullIfGone(error: unknown) {
+  if (refusalOf(error) === "not_found") return null;
+  throw error;
+}
+
+const server: Server = {
+  arrived: async (request) => Boolean(await hasArrived(request).catch(nullIfGone)),
+  read: (id) => api.flowRuns.overview.query({ id }).catch(nullIfGone),
+  readFlow: (file) => api.flows.get.query(file).catch(nullIfGone),
 };
 
 /** The field that the reader is typing in, until they press something or leave it by a key. */
@@ -41,7 +43,7 @@ function followTyping() {
   };
   function start(field: unknown) {
     const name = onPage.written;
-    typing = isField(field) && onPage.names.includes(name) && flowRunIdIn(name) >= 0 ? { name, field } : null;
+    typing = isField(field) && onPage.names.includes(name) && mayLosePlace(name) ? { name, field } : null;
     onPage.written = "";
   }
   function onKeyDown(event: KeyboardEvent) {
@@ -53,7 +55,8 @@ function followTyping() {
     event.stopImmediatePropagation();
     editUnsent(drafts, typing.name, contentOf(drafts, typing.name).text + (key === "Enter" ? "\n" : key));
   }
-  start(document.activeElement);
+  // This code comes with the first draft, so typing may have begun.
+  if ((document.activeElement as HTMLTextAreaElement | null)?.value) start(document.activeElement);
   // Not captured, so that the field has written its draft by then.
   addEventListener("input", ({ target }) => start(target), { signal: listening.signal });
   addEventListener("keydown", onKeyDown, options);
@@ -62,7 +65,7 @@ function followTyping() {
   return () => listening.abort();
 }
 
-/** The one place where text is handed back. `names` are the drafts that belong to flow runs. */
+/** The one place where text is handed back. `names` are the drafts whose place may go away. */
 export function UnsentText({ names }: { names: string }) {
   const { data = [] } = useLiveQuery(
     queryOptions({
@@ -86,15 +89,12 @@ export function UnsentText({ names }: { names: string }) {
   useEffect(followTyping, []);
   useEffect(() => {
     if (listed.length === 0) setOpened(null);
-    else if (typing && listed.some(({ name }) => name === typing?.name)) {
-      setOpened(typing.name);
-      typing = null;
-    }
+    else if (typing && listed.some(({ name }) => name === typing?.name)) setOpened(typing.name);
   });
 
   const [first] = listed;
   if (!first) return null;
-  const about = listed.length > 1 ? counted(listed.length, "card") : (first.flowRun?.title ?? "a card");
+  const about = listed.length > 1 ? counted(listed.length, "draft") : (first.flowRun?.title ?? first.why);
   return (
     <aside
       aria-label="Unsent text"
@@ -135,7 +135,7 @@ function UnsentItem({ name, flowRun, why, focus }: Unsent & { focus: boolean }) 
     meta: { inlineError: true },
   });
   return (
-    <section aria-label={flowRun ? nameOf(flowRun) : why} className="flex flex-col gap-2">
+    <div className="flex flex-col gap-2 border-t pt-3">
       <div className="wrap-anywhere">
         {flowRun && <h3 className="line-clamp-2 font-medium">{flowRun.title}</h3>}
         <p className="text-xs text-muted">
@@ -165,6 +165,6 @@ function UnsentItem({ name, flowRun, why, focus }: Unsent & { focus: boolean }) 
       </div>
       {words && <p className="text-xs text-muted">{words.effect}</p>}
       <InlineError>{send.error?.message}</InlineError>
-    </section>
+    </div>
   );
 }

@@ -7,7 +7,7 @@ import { type ReactNode, useEffect } from "react";
 import { boardAddress } from "../client/address";
 import { offline, queryClient, trpc } from "../client/api";
 import { drafts, useDrafts } from "../client/draft";
-import { flowRunIdIn } from "../client/draft-name";
+import { mayLosePlace } from "../client/draft-name";
 import { refresh, touchesAny, useChanges } from "../client/live";
 import { useMe } from "../client/me";
 import { useServiceWorker } from "../push/service-worker";
@@ -42,12 +42,7 @@ export function Shell({ children }: { children: ReactNode }) {
   useCountInTitle(waiting);
   useAppBadge(waiting);
   const board = boardAddress.useValue();
-  const drafted = useDrafts(() =>
-    drafts
-      .names()
-      .filter((name) => flowRunIdIn(name) >= 0)
-      .join(" "),
-  );
+  const drafted = useDrafts(() => drafts.names().filter(mayLosePlace).join(" "));
 
   return (
     <div className="flex h-dvh flex-col">

@@ -69,9 +69,10 @@ function EditorForm({ draftName, placed, replays, start }: Props) {
 
   const saving = useMutation(
     trpc.flows.save.mutationOptions({
-      async onSuccess(file) {
+      async onSuccess(file, sent) {
         await refreshFlows();
-        setDraft(null);
+        // Typing may have gone on during the save.
+        setDraft((now) => (now && now.source !== sent.source ? { ...now, replaces: file.hash } : null));
         toast(`Saved ${file.name}`);
         rememberProject(work.project);
         router.push(flowHref(file, work.project));
