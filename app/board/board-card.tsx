@@ -12,6 +12,7 @@ import { WorkNotes } from "./work-notes";
 
 const BacklogProgress = loadLater(async () => (await import("../backlog/backlog-progress")).BacklogProgress);
 const Delivered = loadLater(async () => (await import("./delivered")).Delivered);
+const SessionProgress = loadLater(async () => (await import("../terminal/session-progress")).SessionProgress);
 
 /** A flow run that needs nobody. The whole card leads to its page. */
 export const BoardCard = memo(function BoardCard({ flowRun }: { flowRun: Card }) {
@@ -48,6 +49,8 @@ export const BoardCard = memo(function BoardCard({ flowRun }: { flowRun: Card })
       {flowRun.lane === "ended" && <Delivered flowRun={flowRun} />}
       {backlog ? (
         <BacklogProgress flowRun={flowRun} backlog={backlog} />
+      ) : flowRun.terminal && flowRun.lane === "running" ? (
+        <SessionProgress session={flowRun.terminal} />
       ) : (
         <Progress flowRun={flowRun} spent={spent} />
       )}

@@ -66,7 +66,7 @@ export function Pane({ flowRun, state }: { flowRun: WaitingCard; state: WaitStat
             <WorkNotes flowRun={flowRun} />
           </div>
           <WaitBody flowRun={flowRun} state={state} together />
-          <Arguments flowRun={flowRun} />
+          {!flowRun.terminal && <Arguments flowRun={flowRun} />}
           <CardChanges flowRun={flowRun} className="border-t pt-2">
             <CardDiff id={id} folded={!split} />
           </CardChanges>

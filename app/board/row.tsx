@@ -18,7 +18,7 @@ type Props = { flowRun: WaitingCard; open: boolean; state: WaitState; onOpen(): 
 export function Row({ flowRun, open, state, onOpen }: Props) {
   const { id, title, since, row, needs_you: wait } = flowRun;
   const { canAct } = useMe();
-  const project = useProjectName(flowRun.project_id);
+  const place = useProjectName(flowRun.project_id) ?? flowRun.terminal?.machine;
   const ref = useSteady<HTMLDivElement>(`${wait.proposal?.run_id} ${open}`);
   // The button would take these along, and the row does not show them.
   const hasDraft = Boolean(
@@ -57,7 +57,7 @@ export function Row({ flowRun, open, state, onOpen }: Props) {
         </h3>
         <Owner wait={wait} brief />
         <p className="flex shrink-0 gap-1 text-xs text-muted tabular-nums">
-          {project && <span className="max-w-20 truncate">{project}</span>} #{id} ·{" "}
+          {place && <span className="max-w-20 truncate">{place}</span>} #{id} ·{" "}
           <RelativeTime bare at={since} />
         </p>
       </div>

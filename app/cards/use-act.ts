@@ -35,6 +35,12 @@ export type CardAction = {
 export type Other = Outputs["board"]["alike"]["items"][number];
 
 export function confirmStop(flowRun: FlowRunSummary): Promise<boolean> {
+  if (flowRun.terminal)
+    return confirm({
+      title: `Take ${nameOf(flowRun)} off the board?`,
+      description: "Its agent keeps running, and from now on asks only in the terminal.",
+      action: "Take off the board",
+    });
   const agrees = flowRun.needs_you?.cause === "stop_proposed";
   const ending = agrees
     ? "It ends here, as the Orchestrator proposes."

@@ -7,7 +7,7 @@ import { ownClaims } from "./owner";
 import type { Waiting } from "./use-act";
 
 /** Claim, release or take over, and then one control for each teammate to assign the card to. */
-export function useClaims({ id, needs_you: { owner, wait_id } }: Waiting): Control[] {
+export function useClaims({ id, terminal, needs_you: { owner, wait_id } }: Waiting): Control[] {
   const { me } = useMe();
   const team = useQuery(trpc.team.list.queryOptions(undefined, { staleTime: 30_000 }));
   const options = { onSettled: () => refreshFlowRun(id) };
@@ -25,6 +25,8 @@ export function useClaims({ id, needs_you: { owner, wait_id } }: Waiting): Contr
     claim.mutate(card);
   }
 
+  // Nobody else sees a private session.
+  if (terminal && !terminal.shared) return [];
   return [
     mine
       ? { label: "Release", key: "c", press: () => release.mutate(card) }

@@ -12,7 +12,7 @@ export function WaitForm({ flowRun, state }: { flowRun: Waiting; state: WaitStat
   const wait = flowRun.needs_you;
   const { draft, setDraft, attaching, opened, open } = state;
   const form = draft?.form;
-  const takesFiles = wait.actions.includes("answer") && flowRun.message_effect !== null;
+  const takesFiles = wait.actions.includes("answer") && flowRun.message_effect !== null && !flowRun.terminal;
   const has = (action: typeof form, name: string) =>
     action && formFieldsOf(action).some(([key]) => key === name);
   const kept = Object.entries(draft?.fields ?? {}).filter(([name, text]) => text?.trim() && !has(form, name));

@@ -31,7 +31,8 @@ export function pickProject(projects: Project[], wanted?: number | string): Proj
 export function useProjectName(projectId: number): string | undefined {
   const projects = useProjects().data?.items;
   const name = projects?.find(({ id }) => id === projectId)?.name;
-  const addedSince = projects !== undefined && name === undefined;
+  // A terminal session has the project 0, which no list holds.
+  const addedSince = projects !== undefined && name === undefined && projectId > 0;
   useEffect(() => {
     if (addedSince) void refresh(trpc.projects.list.queryKey());
   }, [addedSince]);

@@ -75,7 +75,7 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
       {canAct && words && (
         <form
           ref={ref}
-          {...attaching.target}
+          {...(!flowRun.terminal && attaching.target)}
           aria-label="Write to the agent"
           className="flex flex-col gap-1.5"
           onSubmit={(event) => {
@@ -110,7 +110,7 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
               {count > 0 && <span className="text-ink">With your {counted(count, "comment")}. </span>}
               {words.effect}
             </p>
-            <AttachField attaching={attaching} />
+            {!flowRun.terminal && <AttachField attaching={attaching} />}
           </div>
           <InlineError>{isReady && send.error?.message}</InlineError>
         </form>

@@ -6,7 +6,7 @@ const gate = { description: "Ask first", steps: { review: { ask: "Ship it?" } } 
 const procedures = Object.entries(appRouter._def.procedures).map(([name, { _def }]) => ({ name, ..._def }));
 
 /** What a viewer may change, because it is theirs alone. */
-const personal = /^(account|tokens|push)\./;
+const personal = /^(account|away|push|tokens)\./;
 
 async function openWait(owner) {
   const { id } = (await owner.post("/api/flow-runs", { flow: "gate" })).body;

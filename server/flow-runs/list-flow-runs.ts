@@ -88,7 +88,8 @@ export async function readLane(
     since: { [from]: after.since },
     OR: [{ since: { [beyond]: after.since } }, { id: { [beyond]: after.id } }],
   };
-  // Unless they are looked for, a fan-out's ended children and ended terminal sessions would bury the rest. Negated, this uses no index.
+  // Unless they are looked for, a fan-out's children and terminal sessions would bury the rest.
+  // Negated, this uses no index.
   const tops =
     lane === "ended" && !filter.flow && !filter.search
       ? { NOT: { OR: [{ parentId: { not: null } }, { projectId: NO_PROJECT }] } }

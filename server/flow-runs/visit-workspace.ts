@@ -15,6 +15,11 @@ import { workspaceIdOf } from "./workspaces.ts";
 
 /** For a process that a person starts in a flow run's workspace. */
 export async function visitWorkspace(core: Core, head: FlowRunHead) {
+  if (head.state.terminal)
+    throw new Refusal(
+      "action_not_available",
+      `Flow run ${head.id} is a session in a terminal, so it has no workspace here.`,
+    );
   const workspace = await findWorkspace(core, await workspaceIdOf(core, head));
   if (!workspace || workspace.stage === "reserved")
     throw new Refusal("conflict", `Flow run ${head.id} has no workspace yet.`);

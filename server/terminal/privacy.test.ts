@@ -101,10 +101,10 @@ test("no route tells another member or an admin anything of a private session, o
   for (const [index, replies] of after.entries()) {
     for (const [call, { status, body, named }] of Object.entries(replies)) {
       expect(JSON.stringify(body), call).not.toContain(MARK);
-      if (named) expect([400, 403, 404], call).toContain(status);
+      // Any other reply must be as it was before the session began.
+      if (named && status === 404) continue;
       // The audit log says who did what, without the words. The database takes more disk.
-      else if (!/audit|disk/.test(call))
-        expect(timeless(body), call).toEqual(timeless(before[index][call].body));
+      if (!/audit|disk/.test(call)) expect(timeless(body), call).toEqual(timeless(before[index][call].body));
     }
   }
   expect((await app.flowRuns.head(id)).version).toBe(version);
@@ -126,6 +126,9 @@ test("no route tells another member or an admin anything of a private session, o
   expect(own).toHaveLength(2);
   const counts = (browser) => browser.get("/api/trpc/board.counts?input={}");
   expect((await counts(ada)).body.result.data.needs_you).toBe(10);
+  // A session has no project, run or workspace, and no route may trip over that.
+  for (const [call, { status }] of Object.entries(await repliesTo(ada, id)))
+    expect(status, call).toBeLessThan(500);
 });
 
 test("a terminal token is refused by every route but those for hooks, which reach only its owner's sessions", async () => {

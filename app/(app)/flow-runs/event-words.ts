@@ -1,3 +1,4 @@
+import { wordsForTerminal } from "@/app/terminal/history-words";
 import { capitalize, formatDateTime, formatDuration } from "@/app/ui/format";
 import { actions, describeAction } from "@/server/engine/actions.ts";
 import { type ActionInput, asAction, type InputContext } from "@/server/engine/events.ts";
@@ -6,7 +7,6 @@ import { describeBudget } from "@/server/engine/usage.ts";
 import { causes } from "@/server/engine/waits.ts";
 import { counted } from "@/server/text/counted.ts";
 import type { ItemOf, Told } from "./fold-history";
-import { wordsForTerminal } from "./terminal-words";
 
 /** `who` did `what`. `quote` is Markdown, `text` and `code` are shown as they are. */
 export type Words = { who: string; what: string; quote?: string; text?: string; code?: string };
@@ -24,6 +24,7 @@ export function wordsFor(event: Told): Words {
   const who = event.actor_id ? event.actor : ("step" in event && event.step) || "The flow run";
   switch (event.type) {
     case "started": {
+      if (event.terminal) return { who, what: `opened the session on ${event.terminal.machine}` };
       if (event.follows) {
         const what = `followed up #${event.follows.earlier.at(-1)}${event.fork ? ` at ${event.fork.step}` : ""}`;
         return { who: event.actor_id ? who : "The flow run", what, text: event.message?.text };
@@ -74,6 +75,8 @@ export function wordsFor(event: Told): Words {
     case "released":
       return { who, what: event.actor_id ? "released it" : "was released, since its time had come" };
     case "edited": {
+      if (!event.actor_id && event.title)
+        return { who: "The agent", what: "got its first prompt", text: event.title };
       if (!event.actor_id) return { who, what: "now comes after the follow-up of its prerequisite" };
       const parts = [
         event.title !== undefined && "title",

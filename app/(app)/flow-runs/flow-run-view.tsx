@@ -25,7 +25,7 @@ function show(tab: string, round?: number | null) {
 }
 
 export function FlowRunView({ flowRun }: { flowRun: Overview }) {
-  const { id, run, needs_you, definition } = flowRun;
+  const { id, run, needs_you, definition, terminal } = flowRun;
   const ended = hasEnded(flowRun);
   const trail = useTrail(id).data;
   usePageKeys();
@@ -39,7 +39,7 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
     ...(childCount > 0
       ? [{ value: "children", label: <ChildrenLabel count={childCount} waiting={children.waiting} /> }]
       : []),
-    { value: "flow", label: "Flow" },
+    ...(terminal ? [] : [{ value: "flow", label: "Flow" }]),
   ];
   const router = useRouter();
   const follow = (to: { id: number }) => to.id !== id && router.push(`/flow-runs/${to.id}`);
@@ -57,7 +57,12 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
   return (
     <>
       <Header flowRun={flowRun} />
-      <div className="mt-4 grid grid-cols-1 items-start gap-6 md:mt-5 lg:grid-cols-[minmax(0,1fr)_21rem]">
+      <div
+        className={clsx(
+          "mt-4 grid grid-cols-1 items-start gap-6 md:mt-5",
+          !terminal && "lg:grid-cols-[minmax(0,1fr)_21rem]",
+        )}
+      >
         <div className="flex flex-col gap-3">
           <Standing flowRun={flowRun} fanOuts={fanOuts} resultSeq={trail?.result_seq ?? null} />
           <Tabs label="Parts of this flow run" tabs={tabs} value={tab} onChange={show} />
@@ -96,10 +101,12 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
             )}
           </div>
         </div>
-        <div className="card sticky top-6 p-3 max-lg:hidden">
-          <h2 className="mb-3 text-xs font-medium text-muted">Path through the flow</h2>
-          {graph}
-        </div>
+        {!terminal && (
+          <div className="card sticky top-6 p-3 max-lg:hidden">
+            <h2 className="mb-3 text-xs font-medium text-muted">Path through the flow</h2>
+            {graph}
+          </div>
+        )}
       </div>
     </>
   );

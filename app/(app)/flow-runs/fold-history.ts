@@ -40,6 +40,9 @@ type Folded =
 /** `count` is the number of like events in a row that stands for several. */
 export type Told = Exclude<HistoryItem, { type: Folded }> & { count?: number };
 
+const isRequestAbove = ({ cause }: ItemOf<"wait">, before: string | undefined) =>
+  cause === "permission" && before === "terminal_asked";
+
 /** A page of history in the order that it happened, with each run's events as one row, at its end if it has one. */
 export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
   const rows: (Run | Told)[] = [];
@@ -89,6 +92,10 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
         mark(event.run_id, { cutOff: "started" });
         rows.push(event);
         break;
+      case "terminal_asked":
+        // A question or a notice is told by its wait.
+        if (event.request.kind === "permission") rows.push(event);
+        break;
       case "messages_delivered":
         if (event.written) rows.push(event);
         break;
@@ -98,7 +105,8 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
         rows.push(event);
         break;
       case "wait":
-        if (before !== "permission_asked" && before !== "pause") rows.push(event);
+        if (before !== "permission_asked" && before !== "pause" && !isRequestAbove(event, before))
+          rows.push(event);
         break;
       case "permission_allowed": {
         const last = rows.at(-1);

@@ -12,6 +12,8 @@ import { PullRequestLink } from "@/app/diff/workspace-line";
 import { openLauncher } from "@/app/launcher/open-launcher";
 import { PauseButton } from "@/app/messages/pause-button";
 import { usePageTitle } from "@/app/shell/page-title";
+import { SessionLine } from "@/app/terminal/session-line";
+import { ShareButton } from "@/app/terminal/share-button";
 import { Button, buttonClass } from "@/app/ui/button";
 import { FlowRunLink, ParentLink } from "@/app/ui/flow-run-link";
 import { formatDuration, formatSpent } from "@/app/ui/format";
@@ -25,7 +27,7 @@ import { pullStatuses } from "@/server/forges/replies.ts";
 import type { Overview } from "./overview";
 
 export function Header({ flowRun }: { flowRun: Overview }) {
-  const { id, flow, title, description, project_id, parent_id, args, cost, started_at } = flowRun;
+  const { id, flow, title, description, project_id, parent_id, args, cost, started_at, terminal } = flowRun;
   const { canAct, isAdmin } = useMe();
   const workspace = useWorkspace(id);
   const pullRequest = workspace?.pull_request;
@@ -87,6 +89,7 @@ export function Header({ flowRun }: { flowRun: Overview }) {
           <LandButtons flowRun={flowRun} />
           {workspace && !workspace.removed && <PreviewButton flowRun={flowRun} />}
           <PauseButton flowRun={flowRun} />
+          {terminal && <ShareButton id={id} session={terminal} />}
           <HoldButtons flowRun={flowRun} />
           {parent_id === null && <EditButton flowRun={flowRun} data-key={undefined} />}
           {/* A wait's card has its own Stop. */}
@@ -103,17 +106,21 @@ export function Header({ flowRun }: { flowRun: Overview }) {
           )}
         </div>
       </div>
-      <dl className="flex flex-wrap gap-x-5 gap-y-0.5 text-xs tabular-nums">
-        {Object.entries(facts).map(
-          ([name, value]) =>
-            value && (
-              <div key={name} className="flex gap-1.5">
-                <dt className="text-muted">{name}</dt>
-                <dd className="font-medium wrap-anywhere">{value}</dd>
-              </div>
-            ),
-        )}
-      </dl>
+      {terminal ? (
+        <SessionLine session={terminal} />
+      ) : (
+        <dl className="flex flex-wrap gap-x-5 gap-y-0.5 text-xs tabular-nums">
+          {Object.entries(facts).map(
+            ([name, value]) =>
+              value && (
+                <div key={name} className="flex gap-1.5">
+                  <dt className="text-muted">{name}</dt>
+                  <dd className="font-medium wrap-anywhere">{value}</dd>
+                </div>
+              ),
+          )}
+        </dl>
+      )}
     </div>
   );
 }

@@ -2,6 +2,7 @@ import { ArrowDown, Pause } from "lucide-react";
 import { TryNowButton } from "@/app/cards/try-now-button";
 import { WaitCard } from "@/app/cards/wait-card";
 import { setQuery } from "@/app/client/address";
+import { SessionState } from "@/app/terminal/session-progress";
 import { Button } from "@/app/ui/button";
 import { formatTime } from "@/app/ui/format";
 import { Link } from "@/app/ui/link";
@@ -18,6 +19,12 @@ export function Standing({ flowRun, fanOuts, resultSeq }: Props) {
   const { id, status, step, run, needs_you } = flowRun;
   if (status === "failed" || status === "stopped") return <Ending flowRun={flowRun} fanOuts={fanOuts} />;
   if (status === "done") return resultSeq && <LastResult flowRun={flowRun} seq={resultSeq} />;
+  if (flowRun.terminal && !needs_you)
+    return (
+      <div className="card p-3">
+        <SessionState session={flowRun.terminal} />
+      </div>
+    );
   const fanOut = fanOuts.find((each) => (run ? each.run_id === run.id : each.step === step));
   const isHeldUp = needs_you
     ? needs_you.cause === "failed" && fanOut?.troubled.length

@@ -9,10 +9,11 @@ import { SPOKEN } from "./history-row";
 import type { Overview } from "./overview";
 
 /** The conversation's first entry: who started the flow run, and what they asked for. */
-export function Ticket({ flowRun: { id, args, definition } }: { flowRun: Overview }) {
+export function Ticket({ flowRun: { id, args, definition, terminal } }: { flowRun: Overview }) {
   const first = trpc.flowRuns.timeline.queryOptions({ id, cursor: "2", limit: 1 }, { staleTime: Infinity });
   const started = useQuery(first).data?.items[0];
   if (started?.type !== "started") return null;
+  if (terminal) return <EventRow event={started} />;
   const main = mainArgumentOf(definition);
   const text = main === undefined ? "" : asText(args[main] ?? "");
   const others = Object.entries(args).filter(([name, value]) => name !== main && value !== null);

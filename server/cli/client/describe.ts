@@ -16,6 +16,11 @@ export const describeProposal = (proposal: Proposal) =>
 
 export function describeStatus(flowRun: FlowRunSummary): string {
   const { status, lane, step, run, needs_you } = flowRun;
+  if (flowRun.terminal && (status === "running" || status === "waiting")) {
+    const { idle, shared } = flowRun.terminal;
+    const does = needs_you ? `needs you (${needs_you.cause})` : idle ? "waits for a message" : "is working";
+    return `${nameOf(flowRun)} ${does}, and is ${shared ? "shared with the team" : "private"}`;
+  }
   if (needs_you) return `${nameOf(flowRun)} needs you at ${step} (${needs_you.cause})`;
   if (run?.paused)
     return `${nameOf(flowRun)} is paused at ${step} until ${new Date(run.paused.until).toLocaleString()}: ${brief(run.paused.reason, 200)}`;

@@ -21,13 +21,20 @@ export function define(command: Command): void {
     });
 }
 
-async function readPlace({ id, project_id }: FlowRunView): Promise<string[][]> {
+async function readPlace({ id, project_id, terminal }: FlowRunView): Promise<string[][]> {
   const [projects, { path, removed, branch, pull_request }] = await Promise.all([
     readProjects(),
     get<Partial<WorkspaceDescription>>(`/flow-runs/${id}/workspace`),
   ]);
   const project = projects.find((each) => each.id === project_id)?.name;
-  const facts = { project, folder: removed ? null : path, branch, "pull request": pull_request?.url };
+  const facts = terminal
+    ? {
+        owner: terminal.owner.name,
+        machine: terminal.machine,
+        folder: terminal.folder,
+        branch: terminal.branch,
+      }
+    : { project, folder: removed ? null : path, branch, "pull request": pull_request?.url };
   return Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : []));
 }
 
@@ -44,7 +51,9 @@ function describe(flowRun: FlowRunView, place: string[][]): string {
   return [
     `${describeStatus(flowRun)}\n${brief(flowRun.title, 200)}\n${pageOf(id)}`,
     section("Works in", table(place)),
-    section("Arguments", table(given)),
+    flowRun.terminal
+      ? section("Last words", flowRun.terminal.last_words ?? "")
+      : section("Arguments", table(given)),
     section("Steps", table(reached)),
     section("Messages not yet delivered", table(pending)),
     flowRun.pull_request?.status && `Its pull request: ${pullStatuses[flowRun.pull_request.status]}.`,

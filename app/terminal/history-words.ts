@@ -11,9 +11,11 @@ export function wordsForTerminal(event: TerminalInput) {
       return { who, what: `worked in ${folder}${branch ? ` on ${branch}` : ""}` };
     }
     case "terminal_asked":
-      return event.request.kind === "permission"
-        ? { who, what: "made a request", code: summarize(event.request.permission) }
-        : { who, what: "made a request" };
+      return {
+        who,
+        what: "asked permission",
+        code: "permission" in event.request ? summarize(event.request.permission) : undefined,
+      };
     case "terminal_withdrew":
       return {
         who: "The terminal",
