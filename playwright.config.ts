@@ -1,8 +1,10 @@
 import { defineConfig } from "@playwright/test";
 import { findChromium } from "./scripts/find-chromium.ts";
+import { compileCache } from "./test/test-cache.ts";
 
 // A developer's own database must never reach a server that a test starts.
 delete process.env.DATABASE_URL;
+process.env.NODE_COMPILE_CACHE = compileCache;
 
 // Each test starts a server of its own, so there is none here.
 export default defineConfig({
