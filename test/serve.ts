@@ -13,8 +13,12 @@ export function runProgram(args: string[], env?: object) {
 }
 
 /** The built `needs-you serve`, as a process of its own. Resolves once it has printed its sign-in link. */
-export async function spawnServe(args: string[], env?: object, user?: { uid?: number; gid?: number }) {
-  const child = spawn(process.execPath, [program, "serve", ...args], {
+export async function spawnServe(
+  args: string[],
+  env?: object,
+  { program: file = program, ...user }: { program?: string; uid?: number; gid?: number } = {},
+) {
+  const child = spawn(process.execPath, [file, "serve", ...args], {
     env: { NEEDS_YOU_LOG_LEVEL: "warn", ...process.env, ...env },
     stdio: ["ignore", "pipe", "inherit"],
     ...user,
