@@ -1,4 +1,4 @@
-// Installs the package in an empty folder, as a user would, and checks that it runs a flow and serves pages.
+// Installs the package in an empty folder, as a user would, and checks that it merges a ticket and serves pages.
 // With no argument it installs the tarball of the build at hand; or name any source, such as a git URL.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -23,20 +23,66 @@ function pack() {
   return join(folder, name.split("\n").at(-1));
 }
 
+/** A repository, and settings with the tests' scripted agent. This file also runs on Node 20, which cannot load test/site.ts. */
+function writeProject() {
+  const [agent, data, project] = ["agent", "data", "project"].map((name) => join(folder, name));
+  for (const each of [agent, data, project]) mkdirSync(each);
+  const rules = [
+    {
+      when: "Carry out this task",
+      do: [{ run: "echo hello > greeting" }, { report: { result: "Greets." } }],
+    },
+    { when: "Another agent made this change", do: [{ report: { result: "No doubts." } }] },
+    { do: [{ report: { action: "answer", answer: "merge", proposal: "It passes." } }] },
+  ];
+  writeFileSync(join(agent, "script.json"), JSON.stringify({ rules }));
+  const command = [process.execPath, join(import.meta.dirname, "../test/agent.mjs"), agent];
+  const settings = {
+    agents: { scripted: { command } },
+    default_agent: "scripted",
+    access: { write: [agent] },
+  };
+  writeFileSync(join(data, "config.yaml"), JSON.stringify(settings));
+  run("git", ["init", "--initial-branch=main"], project);
+  run(
+    "git",
+    [
+      "-c",
+      "user.name=Test",
+      "-c",
+      "user.email=test@example.com",
+      "commit",
+      "--allow-empty",
+      "--message=Start",
+    ],
+    project,
+  );
+  return project;
+}
+
 async function signInLink(server) {
   for await (const line of createInterface(server.stdout)) if (line.startsWith("http")) return new URL(line);
   throw new Error("The server ended before it printed its link.");
 }
 
-async function checkFlow(origin, token) {
+/** Takes a ticket from its start, through its card, to a merge. */
+async function checkTicket(origin, token, projectDir) {
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  const call = async (path, init) => (await fetch(`${origin}/api/${path}`, { headers, ...init })).json();
-  let flowRun = await call("flow-runs", { method: "POST", body: JSON.stringify({ flow: "greet" }) });
-  while (flowRun.status === "running") {
-    await setTimeout(100);
-    flowRun = await call(`flow-runs/${flowRun.id}`);
+  async function postAndWait(path, body) {
+    const call = async (path, init) => (await fetch(`${origin}/api/${path}`, { headers, ...init })).json();
+    let flowRun = await call(path, { method: "POST", body: JSON.stringify(body) });
+    while (flowRun.status === "running") {
+      await setTimeout(100);
+      flowRun = await call(`flow-runs/${flowRun.id}`);
+    }
+    return flowRun;
   }
-  assert.equal(flowRun.steps?.greet.result, "hello", JSON.stringify(flowRun));
+  const args = { task: "Greet", check: "grep hello greeting" };
+  const { id, needs_you: card } = await postAndWait("flow-runs", { flow: "ticket", args });
+  assert.deepEqual(card?.options, ["merge", "rework"], JSON.stringify(card));
+  const ended = await postAndWait(`flow-runs/${id}/answer`, { wait_id: card.wait_id, answer: "merge" });
+  assert.equal(ended.status, "done", JSON.stringify(ended));
+  assert.equal(run("git", ["show", "main:greeting"], projectDir), "hello");
 }
 
 async function checkPages(link) {
@@ -60,16 +106,14 @@ try {
   run("npm", ["install", "--no-audit", "--no-fund", "--loglevel=error", "--prefer-offline", ...source]);
 
   const program = join(folder, "node_modules/.bin/needs-you");
-  const flows = join(folder, "project/.needs-you/flows");
-  mkdirSync(flows, { recursive: true });
-  writeFileSync(join(flows, "greet.yaml"), "description: Greet\nsteps:\n  greet: { run: echo hello }\n");
-  run(program, ["check", join(flows, "greet.yaml")]);
+  const projectDir = writeProject();
+  run(program, ["check", "node_modules/needs-you/flows/ticket.yaml"]);
   const token = run(program, ["token", "create", "--data", "data"]);
 
   const args = ["serve", "--data", "data", "--project", "project", "--port", "0"];
   server = spawn(program, args, { cwd: folder, env, stdio: ["ignore", "pipe", "inherit"], timeout: 120_000 });
   const link = await signInLink(server);
-  await checkFlow(link.origin, token);
+  await checkTicket(link.origin, token, projectDir);
   await checkPages(link);
   server.kill();
   assert.deepEqual(await once(server, "exit"), [0, null]);
