@@ -48,6 +48,9 @@ ADD COLUMN     "estimated" INTEGER,
 ADD COLUMN     "uncounted" INTEGER;
 
 -- AlterTable
+ALTER TABLE "Worker" ADD COLUMN     "host" TEXT;
+
+-- AlterTable
 ALTER TABLE "Workspace" ADD COLUMN     "allowedLeaks" TEXT,
 ADD COLUMN     "builtOn" TEXT,
 ADD COLUMN     "checked" TEXT,

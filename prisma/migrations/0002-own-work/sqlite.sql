@@ -48,6 +48,9 @@ ALTER TABLE "Ledger" ADD COLUMN "estimated" INTEGER;
 ALTER TABLE "Ledger" ADD COLUMN "uncounted" INTEGER;
 
 -- AlterTable
+ALTER TABLE "Worker" ADD COLUMN "host" TEXT;
+
+-- AlterTable
 ALTER TABLE "Workspace" ADD COLUMN "allowedLeaks" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "builtOn" TEXT;
 ALTER TABLE "Workspace" ADD COLUMN "checked" TEXT;

@@ -102,6 +102,24 @@ test("Go to on that card starts in a new worktree", async () => {
   await server.until(id, { status: "done", result: "none" });
 });
 
+test("a flow run that worked in another machine's project folder moves only when a person says so", async () => {
+  const server = await startServer({ runner: false, flows: { work: { steps } } });
+  const far = await addPeer(server, { worker: { name: "far" } });
+  const id = await server.start("work");
+  await server.waitAt(id);
+  await far.stop();
+  await far.age();
+  await server.app.db.prisma.worker.updateMany({ where: { name: "far" }, data: { host: "far.example" } });
+  await addPeer(server, { worker: { name: "near" } });
+  await server.act(id, "answer", { answer: "go" });
+  await server.waitAt(id, {
+    cause: "interrupted",
+    question: expect.stringContaining("The worker far is gone"),
+  });
+  await server.act(id, "go-to", { step: "read" });
+  await server.until(id, { status: "done", result: "work" });
+});
+
 test("a diff is read by the worker that has it", async () => {
   const server = await startServer({
     runner: false,

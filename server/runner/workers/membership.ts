@@ -43,11 +43,11 @@ export class Membership {
     this.#seat ??= takeSeat(dataDir, name ? `named-${name}` : kind);
     const { seat, number } = this.#seat;
     const { rows } = await this.#db.executeSql(
-      `INSERT INTO "Worker" AS worker ("folder", "seat", "life", "name", "labels", "concurrency", "state", "beatAt")
-       VALUES ($1, $2, $3, $4, COALESCE($5, '[]'), $6, 'live', ${NOW})
+      `INSERT INTO "Worker" AS worker ("folder", "seat", "life", "name", "labels", "concurrency", "host", "state", "beatAt")
+       VALUES ($1, $2, $3, $4, COALESCE($5, '[]'), $6, $7, 'live', ${NOW})
        ON CONFLICT ("folder", "seat") DO UPDATE SET
          "life" = $3, "name" = $4, "labels" = COALESCE($5, worker."labels"), "state" = 'live', "settled" = false,
-         "concurrency" = COALESCE($6, worker."concurrency"), "beatAt" = ${NOW}
+         "concurrency" = COALESCE($6, worker."concurrency"), "host" = $7, "beatAt" = ${NOW}
        RETURNING ${self}`,
       [
         folderId(dataDir),
@@ -56,6 +56,7 @@ export class Membership {
         (name ?? base) + (number > 1 ? `-${number}` : ""),
         labels ? JSON.stringify(labels) : null,
         concurrency ?? null,
+        hostname(),
       ],
     );
     this.#options &&= { name };

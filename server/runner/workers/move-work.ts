@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
+import { hostname } from "node:os";
 import type { Core } from "../../store/core.ts";
 import { IS_OPEN } from "../../store/flow-run.ts";
 import { canReach, moveWorktree } from "../../workspace/move-worktree.ts";
-import { type GitWorkspace, isInGit, isPresent } from "../../workspace/workspace.ts";
+import { type GitWorkspace, isInGit, isPresent, type Workspace } from "../../workspace/workspace.ts";
 
-/** The worktrees of a flow run and its children that are not on this machine. */
-async function missingWorktrees(core: Core, topId: number): Promise<GitWorkspace[]> {
+/** The workspaces of a flow run and its children that are not on this machine. `host` is where it ran before. */
+async function missingWorkspaces(core: Core, topId: number, host: string | null): Promise<Workspace[]> {
   const { prisma } = core.db;
   const earlier = (await core.flowRuns.head(topId)).state.follows?.earlier ?? [];
   const children = await prisma.flowRun.findMany({
@@ -16,17 +17,20 @@ async function missingWorktrees(core: Core, topId: number): Promise<GitWorkspace
     },
     select: { id: true },
   });
-  const worktrees = await prisma.workspace.findMany({
+  const workspaces = await prisma.workspace.findMany({
     where: {
       flowRunId: { in: [topId, ...earlier, ...children.map(({ id }) => id)] },
-      kind: "worktree",
       stage: { notIn: ["removing", "removed"] },
     },
   });
-  return worktrees
-    .filter(isInGit)
-    .filter((each) => (each.stage === "reserved" ? !existsSync(each.root) : !isPresent(each)));
+  return workspaces.filter((each) => {
+    // Every machine has the project's folder, but only that one has what the steps wrote there.
+    if (each.kind !== "worktree") return host !== null && host !== hostname();
+    return isInGit(each) && (each.stage === "reserved" ? !existsSync(each.root) : !isPresent(each));
+  });
 }
+
+const canBeRebuilt = (each: Workspace): each is GitWorkspace => each.kind === "worktree" && isInGit(each);
 
 /**
  * Gives whether the flow run can go on here. With `rebuild`, a worktree that is elsewhere is made again from its last
@@ -35,18 +39,18 @@ async function missingWorktrees(core: Core, topId: number): Promise<GitWorkspace
 export async function bringWork(
   store: Core,
   topId: number,
-  { rebuild }: { rebuild: boolean },
+  { rebuild, host }: { rebuild: boolean; host: string | null },
 ): Promise<boolean> {
-  const missing = await missingWorktrees(store, topId);
-  if (!rebuild) return missing.length === 0;
+  const missing = await missingWorkspaces(store, topId, host);
+  if (!rebuild || !missing.every(canBeRebuilt)) return missing.length === 0;
   for (const worktree of missing) if (!(await canReach(store, worktree))) return false;
   for (const worktree of missing) await moveWorktree(store, worktree);
   return true;
 }
 
-/** Gives up on the worktrees that are elsewhere, so that the next run gets a new one. Their files stay where they are. */
-export async function dropWork(core: Core, topId: number): Promise<void> {
-  const ids = (await missingWorktrees(core, topId)).map(({ flowRunId }) => flowRunId);
+/** Gives up on the workspaces that are elsewhere, so that the next run gets a new one. Their files stay where they are. */
+export async function dropWork(core: Core, topId: number, host: string | null): Promise<void> {
+  const ids = (await missingWorkspaces(core, topId, host)).map(({ flowRunId }) => flowRunId);
   await core.db.prisma.workspace.deleteMany({ where: { flowRunId: { in: ids } } });
 }
 

@@ -19,7 +19,7 @@ type Placing = {
   tx: SqlTransaction;
   workerId: number;
 };
-type Gone = { name: string; silent: number; sibling: number | null };
+type Gone = { name: string; host: string | null; silent: number; sibling: number | null };
 
 /** Settles whose each job is. Gives this worker's own, and the queues that the others were passed on to. */
 export async function place(
@@ -72,14 +72,16 @@ async function move({ core, tx, runner, workerId }: Placing, job: PlacedJob): Pr
     return id === workerId ? "own" : "other";
   };
 
-  const [gone = { name: "that was removed", silent: Infinity, sibling: null }] = await tx.query<Gone>(
-    `SELECT "name", CAST(EXTRACT(EPOCH FROM ${NOW} - "beatAt") AS FLOAT) AS "silent",
+  const [gone = { name: "that was removed", host: null, silent: Infinity, sibling: null }] =
+    await tx.query<Gone>(
+      `SELECT "name", "host", CAST(EXTRACT(EPOCH FROM ${NOW} - "beatAt") AS FLOAT) AS "silent",
        (SELECT "id" FROM "Worker" WHERE "folder" = gone."folder" AND "state" = 'live' ORDER BY "draining" LIMIT 1) AS "sibling"
      FROM "Worker" gone WHERE "id" = ?`,
-    [holder?.id ?? 0],
-  );
+      [holder?.id ?? 0],
+    );
   const patient = gone.silent < PATIENCE_SECONDS;
-  if (await bringWork(core, topId, { rebuild: !patient && gone.sibling === null })) return placeOn(workerId);
+  if (await bringWork(core, topId, { rebuild: !patient && gone.sibling === null, host: gone.host }))
+    return placeOn(workerId);
   if (gone.sibling !== null) return placeOn(gone.sibling);
   if (patient) return "later";
 
@@ -89,7 +91,7 @@ async function move({ core, tx, runner, workerId }: Placing, job: PlacedJob): Pr
   if (standing !== "queued" && standing !== "started") return "own";
   const answer = await answerToStranding(core, head, runId);
   if (answer === "go_to") {
-    await dropWork(core, topId);
+    await dropWork(core, topId, gone.host);
     return placeOn(workerId);
   }
   // After a retry the run stays queued, and its worker finds it on coming back.

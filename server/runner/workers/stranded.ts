@@ -3,11 +3,11 @@ import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { readHistory } from "../../store/read-flow-runs.ts";
 
-/** What becomes of a run whose worktree no worker can reach. */
+/** What becomes of a run whose workspace no worker can reach. */
 export function strand({ state }: FlowRunHead, run_id: number, worker: string): RunInput {
-  const why = `The worker ${worker} is gone, and no other can reach this flow run's worktree.`;
+  const why = `The worker ${worker} is gone, and no other can reach this flow run's files.`;
   if (state.run?.id !== run_id) return { type: "run_ended", run_id, outcome: "failed", error: why };
-  const stranded = `${why} Retry waits for that worker to come back. Go to starts at a step in a new worktree, without the files of earlier steps.`;
+  const stranded = `${why} Retry waits for that worker to come back. Go to starts at a step on another worker, without the files of earlier steps.`;
   return { type: "run_lost", run_id, stranded };
 }
 
