@@ -17,11 +17,12 @@ const PAGE = "docs/routes.md";
 
 /** Each heading, with the tags of its routes. Any other tag goes under the last. */
 const SECTIONS = {
-  "Flow runs": ["flowRuns", "workspaces", "messages", "previews"],
+  "Flow runs": ["flowRuns", "workspaces", "messages", "previews", "away"],
   Waits: ["waits"],
   Backlog: ["backlog"],
   Flows: ["flows", "insights", "replay"],
   Projects: ["projects", "rules", "secrets", "usage"],
+  "Terminal sessions": ["terminal"],
   Schedules: ["schedules"],
   Webhooks: ["incomingWebhooks", "outgoingWebhooks", "deliveries"],
   Team: ["account", "team", "audit"],
