@@ -1,4 +1,6 @@
-import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -6,10 +8,19 @@ import { join } from "node:path";
 type Rule = { when?: string | string[]; times?: number; do: object[] };
 export type Script = Rule[] | { rules?: Rule[]; [setting: string]: unknown };
 
-const folders: string[] = [];
-process.on("exit", () => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
-});
+let root: string | undefined;
+
+/** Vitest ends its workers with a signal, so a small process removes the folder once its input has closed. */
+function makeRoot(): string {
+  const folder = mkdtempSync(join(tmpdir(), "needs-you-agent-"));
+  const sweeper = spawn("/bin/sh", ["-c", 'read -r _; command -p rm -rf "$0"', folder], {
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+  });
+  sweeper.unref();
+  (sweeper.stdin as Socket).unref();
+  return folder;
+}
 
 /**
  * A scripted agent, for vitest and Playwright alike. Put `{ command: agent.command }` under `agents` in the settings.
@@ -21,8 +32,8 @@ process.on("exit", () => {
  */
 export function scriptedAgent(script: Script) {
   // Outside the data folder, which the sandbox hides, and outside the workspace, which may be read-only.
-  const folder = mkdtempSync(join(tmpdir(), "needs-you-agent-"));
-  folders.push(folder);
+  root ??= makeRoot();
+  const folder = mkdtempSync(`${root}/`);
 
   function rewrite(next: Script) {
     writeFileSync(join(folder, "next.json"), JSON.stringify(Array.isArray(next) ? { rules: next } : next));
