@@ -13,6 +13,7 @@
 //   { submit: value }            calls submit_result on the MCP server `flow`
 //   { write: path, text }        writes a file, without asking
 //   { run: command }             runs a shell command as a tool call, without asking
+//   { call: command, failed?: [action…] }   runs one unseen, as when it calls its model
 //   { ask: request or [request…], allowed?: [action…], denied?: [action…] }
 //                                asks permission, for all of a list at once. A request is { command },
 //                                { path, text }, or the fields of an ACP tool call
@@ -219,6 +220,11 @@ const actions = {
       status: status ? "failed" : "completed",
       rawOutput,
     });
+  },
+  call({ call, failed = [] }) {
+    const { status } = spawnSync("sh", ["-c", call], { stdio: "ignore" });
+    record({ type: "call", code: status });
+    return perform(status ? failed : []);
   },
   async ask(action) {
     const answers = await Promise.all([action.ask].flat().map(ask));

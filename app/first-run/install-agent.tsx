@@ -1,28 +1,28 @@
 import { useMutation } from "@tanstack/react-query";
-import { alone, queryClient, trpc } from "../client/api";
+import { alone, trpc } from "../client/api";
 import { Button } from "../ui/button";
-import { toast } from "../ui/toast";
+import { showReport } from "./agents-report";
 import type { Agents } from "./use-agents";
 
-export function InstallAgent({ agent: { name, label, found, installable } }: { agent: Agents[number] }) {
+type Props = { agent: Pick<Agents[number], "name" | "label" | "found" | "installable"> };
+
+export function InstallAgent({ agent: { name, label, found, installable } }: Props) {
   const install = useMutation(
     trpc.agents.install.mutationOptions({
-      onSuccess(report) {
-        queryClient.setQueryData(trpc.agents.get.queryKey({}), report);
-        void queryClient.invalidateQueries(trpc.setup.pathFilter());
-        toast(`${label} is installed`);
-      },
+      onSuccess: (report) => showReport(report, `${label} is installed`),
       trpc: alone,
     }),
   );
   if (!installable) return null;
+  const verb = found ? "Update" : "Install";
   return (
     <Button
-      aria-label={`Install ${label} ${installable}`}
+      aria-label={`${verb} ${label}`}
+      title={`Installs version ${installable}`}
       busy={install.isPending}
       onClick={() => install.mutate({ name })}
     >
-      {install.isPending ? "Installing…" : found ? `Install ${installable}` : "Install"}
+      {install.isPending ? "Installing…" : verb}
     </Button>
   );
 }

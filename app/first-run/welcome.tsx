@@ -22,8 +22,8 @@ export function Welcome({ agents }: { agents: Agents }) {
       <div className="card flex flex-col gap-2 p-4">
         <h3 className="text-base font-semibold">Connect an agent</h3>
         <p className="text-muted">
-          No agent is ready on the server. Set up one of these, and this page will notice. Any other ACP agent
-          goes under “agents” in config.yaml.
+          No agent is ready on the server. Set up one of these, and this page will notice. Settings → Agents
+          offers more.
         </p>
         <ul className="divide-y">
           {agents.map((agent) => (

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import which from "which";
-import { packageVersion } from "./install/installed-program.ts";
+import { installFolder, packageVersion } from "./install/installed-program.ts";
+import type { SignInMethod } from "./install/sign-in-methods.ts";
 import type { KnownAgent } from "./known/known-agent.ts";
 import {
   type Agent,
@@ -11,6 +13,7 @@ import {
   programOf,
   whyMissing,
 } from "./list-agents.ts";
+import { registryAgents } from "./registry/registry-agents.ts";
 
 export type AgentStatus = {
   name: string;
@@ -27,6 +30,13 @@ export type AgentStatus = {
   signed_in: boolean | null;
   /** What is wrong and how to fix it, with commands in backticks. */
   fix: string | null;
+  /** Whether the real-agent suite has run this agent. */
+  tested: boolean;
+  removable: boolean;
+  /** Of an agent from the registry. */
+  sign_in_methods: SignInMethod[];
+  /** The variables and hosts that only this agent gets. */
+  grants: { env: string[]; hosts: string[] };
 };
 
 /** Looks at files and variables only: it starts no program and calls no model. */
@@ -45,10 +55,38 @@ export function agentStatus(store: AgentSetup): AgentStatus[] {
       found: missing === null,
       version,
       installable: known && (!version || tooOld) ? known.version : null,
+      ...details(store.dataDir, agent),
       ...(missing ? { signed_in: null, fix: missing } : readiness(agent)),
       ...(tooOld && { fix: tooOld }),
     };
   });
+}
+
+function details(dataDir: string, agent: Agent) {
+  const { installed, known, access } = agent.kind === "model" ? ({} as Partial<ProgramAgent>) : agent;
+  const listed = installed && registryAgents.find(({ name }) => name === agent.name.toLowerCase());
+  const isTested = listed?.tested && listed.version === installed?.version;
+  return {
+    tested: Boolean(known || isTested),
+    removable: agent.kind === "configured" || existsSync(installFolder(dataDir, agent.name.toLowerCase())),
+    sign_in_methods: installed?.signInMethods ?? [],
+    grants: { env: access?.env ?? [], hosts: access?.hosts ?? [] },
+    ...(installed && {
+      version: installed.version,
+      installable: listed && !isTested ? listed.version : null,
+    }),
+  };
+}
+
+/** The registry's agents whose names are not in use here, with the tested ones first. */
+export function offeredAgents(setup: AgentSetup) {
+  const taken = listAgents(setup).flatMap((agent) =>
+    agent.kind === "model" || agent.command.length > 0 ? agent.name.toLowerCase() : [],
+  );
+  return registryAgents
+    .filter(({ name }) => !taken.includes(name))
+    .map(({ npmPackage, args: _args, env: _env, ...agent }) => ({ ...agent, package: npmPackage }))
+    .toSorted((a, b) => Number(b.tested) - Number(a.tested));
 }
 
 function versionOf(dataDir: string, { env }: ProgramAgent, known: KnownAgent): string | null {

@@ -115,7 +115,7 @@ function outcomeOfSetback(setback: Setback, agent: Agent, repairs: number): Agen
       const advice =
         agent.kind === "model"
           ? `Check \`models.${agent.name}.api_key\` in config.yaml.`
-          : (agent.known?.signIn ?? "Sign in to it on the server, then retry.");
+          : (agent.known?.signIn ?? `Run \`needs-you agent login ${agent.name}\` on the server, then retry.`);
       return {
         type: "failed",
         error: `${agent.label} is not signed in (${setback.text}). ${advice}`,

@@ -2,21 +2,33 @@ import { basename, isAbsolute } from "node:path";
 import which from "which";
 import { Refusal } from "../errors.ts";
 import { programPath } from "../package-files.ts";
+import type { Access } from "../settings/access.ts";
 import type { Price, Settings } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
-import { installedProgram, installFolder } from "./install/installed-program.ts";
-import type { KnownAgent } from "./known/known-agent.ts";
+import {
+  type InstallRecord,
+  installedAgents,
+  installedProgram,
+  installFolder,
+} from "./install/installed-program.ts";
+import type { AgentTraits, KnownAgent } from "./known/known-agent.ts";
 import { knownAgents } from "./known/known-agents.ts";
+import { registryAgents } from "./registry/registry-agents.ts";
+import { testedAgents } from "./registry/tested-agents.ts";
 
 export type AgentSetup = Pick<Store, "dataDir" | "settings">;
 
 export type ProgramAgent = {
-  kind: "known" | "configured" | "demo";
+  kind: "known" | "installed" | "configured" | "demo";
   name: string;
   label: string;
   command: string[];
   env: Record<string, string>;
   known?: KnownAgent;
+  /** Of an agent from the registry. */
+  installed?: InstallRecord;
+  traits?: AgentTraits;
+  access?: Access;
   price?: Price;
   costTotal: "session" | "process" | "turn";
 };
@@ -28,9 +40,13 @@ export type Agent = ProgramAgent | ModelAgent;
 /** Every name that a flow can use, installed or not, with those in the settings first. */
 export function listAgents(setup: AgentSetup): Agent[] {
   const settings = setup.settings();
-  const names = new Set([...Object.keys(settings.agents), ...knownAgents.map((known) => known.name)]);
+  const installed = installedAgents(setup.dataDir);
+  const builtIn = knownAgents.map((known) => known.name);
+  const names = new Set([...Object.keys(settings.agents), ...builtIn, ...installed.keys()]);
   const all: Agent[] = [
-    ...[...names].map((name) => programAgent(setup.dataDir, name, settings.agents[name])),
+    ...[...names].map((name) =>
+      programAgent(setup.dataDir, name, installed.get(name.toLowerCase()), settings.agents[name]),
+    ),
     ...Object.entries(settings.models).map(
       ([name, endpoint]): Agent => ({ kind: "model", name, label: `${name} (${endpoint.model})`, endpoint }),
     ),
@@ -46,13 +62,25 @@ export function listAgents(setup: AgentSetup): Agent[] {
   return all.filter((agent) => named(all, agent.name) === agent);
 }
 
-function programAgent(dataDir: string, name: string, entry: Settings["agents"][string] = {}): ProgramAgent {
+function programAgent(
+  dataDir: string,
+  name: string,
+  installed: InstallRecord | undefined,
+  entry: Settings["agents"][string] = {},
+): ProgramAgent {
   // A known agent needs its variables under any name, or it might not ask before it acts.
   const runs = (known: KnownAgent) =>
     entry.command?.some((word) => [known.command[0], known.npmPackage].includes(programName(word)));
   const known = knownAgents.find(runs) ?? knownAgents.find((each) => each.name === name.toLowerCase());
   const env = { ...entry.env, ...known?.env?.({ ...process.env, ...entry.env }) };
-  const common = { name, env, known, price: entry.price, costTotal: entry.cost_total ?? "session" };
+  const common = {
+    name,
+    env,
+    known,
+    access: entry.access,
+    price: entry.price,
+    costTotal: entry.cost_total ?? "session",
+  };
   if (known && !entry.command) {
     return {
       ...common,
@@ -60,6 +88,14 @@ function programAgent(dataDir: string, name: string, entry: Settings["agents"][s
       label: known.label,
       command: [...programOf(dataDir, known), ...known.command.slice(1)],
     };
+  }
+  if (installed && !entry.command) {
+    const { label, program, args } = installed;
+    const start = installedProgram(installFolder(dataDir, name.toLowerCase()), program);
+    const command = start ? [...start, ...args] : [];
+    const { traits } = testedAgents[name.toLowerCase()] ?? {};
+    const all = { ...installed.env, ...env, ...traits?.env?.({ ...process.env, ...env }) };
+    return { ...common, kind: "installed", label, installed, traits, command, env: all };
   }
   return { ...common, kind: "configured", label: name, command: entry.command ?? [] };
 }
@@ -81,7 +117,8 @@ function named(agents: Agent[], name: string): Agent | undefined {
 export function whyMissing(agent: Agent): string | null {
   if (agent.kind === "model") return null;
   const [program] = agent.command;
-  if (program === undefined) return `The agent "${agent.name}" needs a \`command\` in config.yaml.`;
+  if (program === undefined)
+    return notInstalled(agent.name) ?? `The agent "${agent.name}" needs a \`command\` in config.yaml.`;
   const exists = (name: string) => which.sync(name, { nothrow: true, path: agent.env.PATH }) !== null;
   // A relative path may be in the workspace, which is not known here.
   if (exists(program) || (program.includes("/") && !isAbsolute(program))) return null;
@@ -94,6 +131,11 @@ export function whyMissing(agent: Agent): string | null {
       ? `\`${adapts}\` is installed, but its ACP adapter \`${program}\` is not.`
       : `${label} is not installed.`;
   return `${missing} Run \`needs-you agent install ${name}\`.`;
+}
+
+function notInstalled(name: string): string | undefined {
+  const listed = registryAgents.find((each) => each.name === name.toLowerCase());
+  return listed && `${listed.label} is not installed. Run \`needs-you agent install ${listed.name}\`.`;
 }
 
 /** Never the demo, whose scripted reports would pass for work. */
@@ -117,6 +159,8 @@ export function chooseAgent(setup: AgentSetup, name = defaultAgentName(setup)): 
   const agents = listAgents(setup);
   const agent = named(agents, name);
   if (!agent) {
+    const advice = notInstalled(name);
+    if (advice) throw new Refusal("unavailable", advice);
     const names = agents.map((each) => each.name).join(", ");
     throw new Refusal(
       "invalid",

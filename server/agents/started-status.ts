@@ -1,4 +1,5 @@
 import { isAbsolute } from "node:path";
+import { boundaryOf } from "../processes/boundary.ts";
 import { locateFiles } from "./acp/locate-files.ts";
 import { type AgentStatus, agentStatus, whyTooOld } from "./agent-status.ts";
 import { probeAgent } from "./install/probe-agent.ts";
@@ -16,12 +17,16 @@ export function startedStatus(setup: AgentSetup): Promise<AgentStatus[]> {
       const command = locateFiles(agent.command, [setup.dataDir]);
       if (command.some(isRelativeScript)) return status;
       // Only the user's variables: with ours, OpenCode would first download a package for plugins.
-      const env = setup.settings().agents[agent.name]?.env ?? {};
-      const { info, problem } = await probeAgent(command, env);
+      const env = { ...agent.installed?.env, ...setup.settings().agents[agent.name]?.env };
+      const sandbox = agent.installed ? setup.settings().sandbox : "off";
+      const { info, problem } = await probeAgent(
+        { ...boundaryOf(setup, { variables: env }), sandbox },
+        command,
+      );
       if (problem) {
         const advice =
-          agent.kind === "known"
-            ? `Run \`needs-you agent install ${agent.known?.name}\`.`
+          agent.kind !== "configured"
+            ? `Run \`needs-you agent install ${agent.name.toLowerCase()}\`.`
             : `Check \`agents.${agent.name}.command\` in config.yaml.`;
         return { ...status, fix: `${agent.label} does not work. ${problem}\n${advice}` };
       }

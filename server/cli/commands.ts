@@ -43,7 +43,7 @@ export const commands: Record<string, Entry> = {
     summary: "see which agents are ready, and what else is missing",
     load: () => import("./doctor.ts"),
   },
-  agent: { summary: "install an agent, and sign in to it", load: () => import("./agent.ts") },
+  agent: { summary: "install, add and remove agents, and sign in to them", load: () => import("./agent.ts") },
   project: { summary: "add, list, change and remove projects", load: () => import("./project.ts") },
   forge: { summary: "add, list and remove forges, for pull requests", load: () => import("./forge.ts") },
   secret: { summary: "set, list and remove a project's secrets", load: () => import("./secret.ts") },

@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Access } from "../settings/access.ts";
@@ -12,6 +13,8 @@ export type Boundary = Access & {
   dataDir: string;
   /** The folder that an empty one stands in for. */
   home: string;
+  /** A writable folder to use as HOME, with links to what the empty one holds. One process uses it at a time. */
+  keptHome?: string;
   /** Readable, and not writable even inside a folder that is. */
   readOnly: string[];
   /** Writable, but the changes are dropped when the process ends. */
@@ -40,7 +43,7 @@ export type Boundary = Access & {
    */
   onRefused?(host: string, incidental?: boolean): void;
   /** Called at each connection that is let through. */
-  onConnect?(host: Host): void;
+  onConnect?(host: Host, socket: Socket): void;
 };
 
 export type HomeFile = { text: string } | { linkTo: string };

@@ -1,10 +1,11 @@
 import { rmSync } from "node:fs";
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { Refusal } from "../errors.ts";
 import { type Boundary, type HomeFile, widen } from "./boundary.ts";
 import { cacheSettings } from "./caches.ts";
 import { processEnvironment } from "./environment.ts";
 import { type FileRules, fileRules, isVisible } from "./file-rules.ts";
+import { linkHome } from "./kept-home.ts";
 import { bridgeVariables } from "./network/bridge.ts";
 import { type Network, openNetwork } from "./network/open-network.ts";
 import { isWithin, realPath } from "./paths.ts";
@@ -65,6 +66,12 @@ async function enter(sandbox: Sandbox, given: Boundary, { path, cwd, env: own }:
     const folders = sandbox.mounts
       ? { HOME: boundary.home, TMPDIR: "/tmp", ...bridgeVariables }
       : { HOME: scratch.home, TMPDIR: scratch.tmp };
+    if (boundary.keptHome) {
+      const names = Object.keys({ ...boundary.homeFiles, ...visible });
+      const shown = names.filter((name) => !isWithin(join(boundary.home, name), boundary.dataDir));
+      linkHome(boundary.keptHome, folders.HOME, shown);
+      folders.HOME = boundary.keptHome;
+    }
     for (const name of Object.keys(inherited)) if (isReplaced(name)) delete inherited[name];
     // These choose the libraries that a program loads, so the sandbox's own program must not start with them.
     const all = Object.entries({

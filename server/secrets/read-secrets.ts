@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { knownAccess } from "../agents/access/known-access.ts";
+import { signInFiles } from "../agents/access/own-home.ts";
 import { packageSettings } from "../processes/tool-settings.ts";
 import { credentialsIn } from "../settings/credentials.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -33,7 +34,11 @@ export async function readSecrets(store: Store, projectId: number): Promise<Secr
   const where = projectId === NO_PROJECT ? {} : { projectId };
   const rows = await store.db.prisma.projectSecret.findMany({ where });
   const settings = store.settings();
-  const own = [...credentialsIn([process.env, settings]), ...storedSignIns(settings)];
+  const own = [
+    ...credentialsIn([process.env, settings]),
+    ...storedSignIns(settings),
+    ...signInFiles(store.dataDir).flatMap(tokensIn),
+  ];
   const values = [...rows.map(({ value }) => value), ...own.filter((value) => !plainWord.test(value))];
   const key = values.join("\0");
   const mask = masks.get(key) ?? new Mask(values);

@@ -23,6 +23,8 @@ export type Price = z.infer<typeof priceSchema>;
 const agentSchema = z.strictObject({
   command: z.array(z.string()).min(1).optional(),
   env: z.record(z.string(), z.string()).optional(),
+  /** What this agent may reach, besides what every step may. */
+  access: accessSchema.optional(),
   price: priceSchema.optional(),
   /** What the cost that the agent reports is a running total of. */
   cost_total: z.enum(["session", "process", "turn"]).optional(),

@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { type AgentStatus, agentStatus } from "../agents/agent-status.ts";
+import { type AgentStatus, agentStatus, offeredAgents } from "../agents/agent-status.ts";
 import { type AgentSetup, chooseAgent, defaultAgentName, listAgents } from "../agents/list-agents.ts";
 import { messageOf } from "../errors.ts";
 import { boundaryOf } from "../processes/boundary.ts";
@@ -46,6 +46,8 @@ export async function diagnose(
   return {
     ok: [...chosen, ...checks].every(({ problem }) => problem === null),
     agents,
+    /** The agents of the ACP registry that can be installed. */
+    registry: offeredAgents(store),
     roles: chosen,
     checks,
     /** Null while the file has errors. */

@@ -1,19 +1,19 @@
-import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative } from "node:path";
 import { ownPrograms } from "../../package-files.ts";
 import { type Boundary, type HomeFile, widen } from "../../processes/boundary.ts";
 import { searchPath } from "../../processes/environment.ts";
 import { hostsIn } from "../../processes/network/host-rules.ts";
-import { entriesOf, isWithin, realPath, textOf } from "../../processes/paths.ts";
-import { programPaths } from "../../processes/toolchains.ts";
+import { entriesOf, realPath, textOf } from "../../processes/paths.ts";
 import type { Environment } from "../known/known-agent.ts";
 import type { ProgramAgent } from "../list-agents.ts";
 import { agentFoldersRoot, openAgentFolder } from "./agent-folder.ts";
 import { type AgentAccess, knownAccess } from "./known-access.ts";
+import { folderName, hasOwnHome, openOwnHome, signInHome } from "./own-home.ts";
+import { isFile, programFiles } from "./program-files.ts";
 
 /** `sessions` are the ids of those that the flow run has had with this agent. */
-type Start = { command: string[]; cwd: string; flowRunId: number; sessions: string[] };
+type Start = { command: string[]; cwd: string; flowRunId: number; sessions: string[]; adviser?: boolean };
 
 export type AgentBoundary = { boundary: Boundary; release(): void };
 
@@ -21,27 +21,26 @@ export type AgentBoundary = { boundary: Boundary; release(): void };
 export function agentBoundary(
   base: Boundary,
   agent: ProgramAgent,
-  { command, cwd, flowRunId, sessions }: Start,
+  { command, cwd, flowRunId, sessions, adviser = false }: Start,
 ): AgentBoundary {
   const home = agent.env.HOME ?? homedir();
-  const named = command.filter((word) => isAbsolute(word) && !isWithin(home, word) && !isWithin(word, cwd));
-  const boundary = widen(base, {
+  const boundary = widen(base, agent.access ?? {}, {
     home,
     variables: agent.env,
-    read: [...ownPrograms, ...named.flatMap((path) => (isFile(path) ? programPaths(path) : path))],
+    read: [...ownPrograms, ...programFiles(command, cwd, home)],
     hosts: Object.entries(agent.env).flatMap(([name, value]) => servicesIn(`${name}=${value}`)),
   });
   const access = agent.known && knownAccess[agent.known.name];
+  const root = join(agentFoldersRoot(base.dataDir), String(flowRunId), folderName(agent.name));
+  if (hasOwnHome(agent, base)) {
+    const own = openOwnHome(signInHome(base.dataDir, agent.name), root, adviser);
+    return { boundary: widen(boundary, own.access), release: own.release };
+  }
   if (!access || base.sandbox === "off") return { boundary, release() {} };
 
   const env = { ...process.env, ...agent.env };
   const original = access.folder(env, home);
   const [variable, subfolder = ""] = access.movedBy;
-  const root = join(
-    agentFoldersRoot(base.dataDir),
-    String(flowRunId),
-    encodeURIComponent(agent.name).replaceAll(".", "%2E"),
-  );
   const folder = join(root, subfolder);
   const release = openAgentFolder(access, original, folder, sessions);
   // The inner folder is named too, so that the agent cannot swap it for a link.
@@ -118,8 +117,4 @@ function configCopy(folder: string) {
 
 function settingsIn(path: string): string {
   return /\.(jsonc?|toml)$/.test(path) ? textOf(path) : "";
-}
-
-function isFile(path: string): boolean {
-  return realPath(path) !== undefined && statSync(path).isFile();
 }

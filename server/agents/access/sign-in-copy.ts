@@ -6,6 +6,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
@@ -16,6 +17,13 @@ const LARGEST = 1024 * 1024;
 
 /** Any other field could make the user's own agent call an address, or run a command, of a step's choosing. */
 const tokenField = /^((access|refresh|id)_?(token)?|last_refresh|expires(_?at)?|expiry_date)$/i;
+
+/** Whether a JSON file has a token that its agent may refresh. */
+export function holdsTokens(path: string): boolean {
+  return (
+    path.endsWith(".json") && statSync(path).size < LARGEST && /"refresh_?(token)?"\s*:/i.test(textOf(path))
+  );
+}
 
 /**
  * Lends a sign-in file to a sandbox as a copy. A refresh uses up the old token, so new tokens travel both ways: to

@@ -44,6 +44,7 @@ async function converse<Report>(
   let saving = Promise.resolve();
   try {
     connection = await connectAgent(store, agent, task, listener.client, [tool.port]);
+    listener.onWork = connection.reachedModel;
     const { known, session, steers, sees } = await prepareSession(
       store,
       agent,

@@ -10,6 +10,7 @@ import { taskBoundary } from "../access/task-boundary.ts";
 import type { AgentTask } from "../agent-task.ts";
 import type { ProgramAgent } from "../list-agents.ts";
 import { locateFiles } from "./locate-files.ts";
+import { watchRefusals } from "./refusal-watch.ts";
 
 /** Seconds to answer. A session may have MCP servers to start, and a turn has the step's own timeout. */
 const patience: Record<string, number> = { initialize: 30, "session/prompt": Number.POSITIVE_INFINITY };
@@ -19,6 +20,8 @@ export type AgentConnection = {
   /** Rejects, with the reason in words, if the program ends or stays silent or the run is stopped. */
   request: acp.ClientContext["request"];
   notify: acp.ClientContext["notify"];
+  /** From now on, a refused host is no reason to give up on it. */
+  reachedModel(): void;
   /** Resolves when the whole process tree has ended. */
   close(): Promise<void>;
 };
@@ -42,7 +45,13 @@ export async function connectAgent(
   });
   const stored = await store.db.prisma.agentSession.findMany({ where: { flowRunId, agent: agent.name } });
   const sessions = stored.map(({ sessionId }) => sessionId);
-  const { boundary, release } = agentBoundary(base, agent, { command, cwd, flowRunId, sessions });
+  let stuck: string | undefined;
+  const refusals = watchRefusals(base, ports, (why) => {
+    stuck = why;
+    connection.close();
+  });
+  const start = { command, cwd, flowRunId, sessions, adviser: task.adviser };
+  const { boundary, release } = agentBoundary(widen(base, agent.known ? {} : refusals.hooks), agent, start);
   const starting = startProcess(boundary, { command, cwd, env: task.env });
   starting
     .then(({ exited }) => exited)
@@ -85,6 +94,7 @@ export async function connectAgent(
 
   async function request(method: string, params: unknown) {
     task.signal.throwIfAborted();
+    if (method === "session/prompt") refusals.begin();
     const seconds = patience[method] ?? usualPatience;
     let silent = false;
     const giveUp = () => {
@@ -102,6 +112,7 @@ export async function connectAgent(
       if (error instanceof acp.MessageTooLargeError) {
         throw new Error(`The agent "${agent.name}" sent a message that is too large. ${error.message}.`);
       }
+      if (stuck) throw new Error(`The agent "${agent.name}" ${stuck}.${lastWords()}`);
       const when = method === "session/prompt" ? "in the middle of its turn" : "while it was starting";
       const exit = silent ? undefined : await exitWithin(2000);
       const what = silent ? `gave no answer for ${seconds} s` : exit ? "exited" : "closed its output";
@@ -116,7 +127,9 @@ export async function connectAgent(
   return {
     request: request as AgentConnection["request"],
     notify: connection.agent.notify.bind(connection.agent),
+    reachedModel: refusals.end,
     async close() {
+      refusals.end();
       task.signal.removeEventListener("abort", stop);
       // The end of its input lets an agent save the session, which the next step continues.
       child.stdin.end();

@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import * as acp from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
 import type { AgentTask } from "../agent-task.ts";
-import type { KnownAgent } from "../known/known-agent.ts";
+import type { AgentTraits } from "../known/known-agent.ts";
 import { knownAgents } from "../known/known-agents.ts";
 import { decidePermission, permissionReply } from "../permissions/decide-permission.ts";
 import { fillForm } from "./fill-form.ts";
@@ -15,10 +15,12 @@ export class Listener {
   readonly client: acp.ClientApp;
   /** The `pluginReady` notifications that have come. */
   readonly heard = new Set<string>();
-  turn: { transcript: Transcript; known: KnownAgent | undefined; interrupted?: boolean } | undefined;
+  turn: { transcript: Transcript; known: AgentTraits | undefined; interrupted?: boolean } | undefined;
   meter: UsageMeter | undefined;
   updates = 0;
   onInterrupt: (() => void) | undefined;
+  /** Called when the agent uses a tool or asks for something, which shows that it has reached its model. */
+  onWork: (() => void) | undefined;
   #openRequests = 0;
   readonly #answers = new EventEmitter();
 
@@ -27,6 +29,10 @@ export class Listener {
       .client()
       .onNotification("session/update", ({ params: { update } }) => {
         this.updates++;
+        if (this.turn && update.sessionUpdate === "tool_call") this.onWork?.();
+        const usage =
+          update.sessionUpdate === "agent_message_chunk" && this.turn?.known?.usageInUpdate?.(update._meta);
+        if (usage) this.meter?.addCall(usage);
         if (update.sessionUpdate !== "usage_update") this.turn?.transcript.add(update);
         else this.meter?.add(update, this.turn?.transcript.begun ?? false);
       })
@@ -37,7 +43,8 @@ export class Listener {
         this.client.onNotification(pluginReady, z.unknown(), () => void this.heard.add(pluginReady));
       for (const [method, read] of Object.entries(usageNews)) {
         this.client.onNotification(method, z.unknown(), ({ params }) => {
-          const news = read(params);
+          // A fork of the agent may read the same notification differently.
+          const news = (this.turn?.known?.usageNews?.[method] ?? read)(params);
           if (news) this.meter?.addNews(news);
         });
       }
@@ -52,6 +59,7 @@ export class Listener {
     if (!turn || turn.interrupted || task.signal.aborted) return { outcome: { outcome: "cancelled" } };
     const { transcript, known } = turn;
     const call = transcript.addToolCall(toolCall);
+    this.onWork?.();
     this.#openRequests++;
     // A request that comes before the agent has heard the reason would only raise another card.
     const deciding = task.inbox?.length
@@ -60,6 +68,7 @@ export class Listener {
     const allowed = await deciding.finally(() => this.#openRequests--);
     this.#answers.emit("answer");
     transcript.endsAtDenial = !allowed;
+    transcript.lastDenied = !allowed;
     // A reply has no room for a reason, and must arrive before the cancellation.
     if (!allowed && task.inbox?.length && this.#openRequests === 0)
       setImmediate(() => this.turn === turn && this.interrupt());
@@ -70,6 +79,7 @@ export class Listener {
     const { askQuestion } = task;
     if (!this.turn || this.turn.interrupted || task.signal.aborted) return { action: "cancel" };
     if (!askQuestion) return { action: "decline" };
+    this.onWork?.();
     this.#openRequests++;
     return fillForm(request, askQuestion).finally(() => {
       this.#openRequests--;

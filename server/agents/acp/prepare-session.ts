@@ -33,9 +33,10 @@ export async function prepareSession(
       `The agent "${agent.name}" speaks version ${greeting.protocolVersion} of ACP, and Needs You speaks version ${protocolVersion}.`,
     );
   }
-  const known =
+  const builtIn =
     knownAgents.find(({ acpName }) => acpName === greeting.agentInfo?.name) ??
     (agent.kind === "known" ? agent.known : undefined);
+  const known = builtIn ?? agent.traits;
   const can = greeting.agentCapabilities ?? {};
   const session = await openSession(store, task, {
     name: agent.name,
@@ -43,15 +44,15 @@ export async function prepareSession(
     can,
     params: { cwd: task.cwd, mcpServers: [reportServer], _meta: known?.sessionMeta },
   });
-  const plugin = known?.acpName === greeting.agentInfo?.name ? known?.pluginReady : undefined;
+  const plugin = !builtIn || builtIn.acpName === greeting.agentInfo?.name ? known?.pluginReady : undefined;
   if (plugin && !listener.heard.has(plugin) && task.permissions !== "all") {
     throw new Error(
-      `The agent "${agent.name}" did not load the plugin that makes it ask, so the step's permissions could not be enforced. Start it as \`${known?.command.join(" ")}\` with plugins on, and keep any config in its variables plain JSON.`,
+      `The agent "${agent.name}" did not load the plugin that makes it ask, so the step's permissions could not be enforced. Start it${builtIn ? ` as \`${builtIn.command.join(" ")}\`` : ""} with plugins on, and keep any config in its variables plain JSON.`,
     );
   }
 
   const mode = session.options.ofCategory("mode");
-  const usual = !known && mode?.choices.includes("default") ? "default" : undefined;
+  const usual = !builtIn && mode?.choices.includes("default") ? "default" : undefined;
   const asking = known?.mode?.(task) ?? usual;
   await configureSession(store, task, session, asking && mode?.id);
   if (asking && !(mode && (await session.options.set(mode.id, asking)))) {

@@ -46,7 +46,8 @@ export async function takeTurn(
   let interrupted = false;
   /** If it was interrupted in a tool call: how many had completed by then. */
   let inToolAfter: number | undefined;
-  const forgets = listener.turn?.known?.forgetsCancelledTurn;
+  const known = listener.turn?.known;
+  const forgets = known?.forgetsCancelledTurn;
   let insisting: NodeJS.Timeout | undefined;
   listener.onInterrupt = () => {
     interrupted = true;
@@ -89,7 +90,7 @@ export async function takeTurn(
   }
   signal.throwIfAborted();
   const { stopReason } = reply;
-  const endedAtDenial = transcript.endsAtDenial;
+  const endedAtDenial = transcript.endsAtDenial || (known?.endsTurnAtDenial && transcript.lastDenied);
   if (stopReason !== "end_turn" && !(stopReason === "cancelled" && (interrupted || endedAtDenial))) {
     throw new Error(unfinished[stopReason] ?? `The agent's turn ended with "${stopReason}".`);
   }

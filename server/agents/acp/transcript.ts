@@ -20,6 +20,8 @@ export class Transcript {
   #leadsIn = false;
   /** Whether a request was denied after the last thing that the agent said. */
   endsAtDenial = false;
+  /** Whether its last request was denied, whatever it said after that. */
+  lastDenied = false;
   /** Whether the agent has said or done anything. */
   begun = false;
   usedTools = false;

@@ -1,6 +1,6 @@
 import type { PromptResponse, Usage } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
-import type { KnownAgent, ModelCall } from "../known/known-agent.ts";
+import type { AgentTraits, ModelCall } from "../known/known-agent.ts";
 import { countOf, noTokens } from "../pricing.ts";
 
 /** Claude, Codex and Gemini name the model that ran, which a session's alias such as `auto` does not. */
@@ -13,7 +13,7 @@ export class TurnSpending {
   model: string | undefined;
   /** The session's total of tokens grew by this much, subagents included. */
   growth = 0;
-  readonly #known: KnownAgent | undefined;
+  readonly #known: AgentTraits | undefined;
   readonly #calls = new Map<string, ModelCall>();
   readonly #guessed = { ...noTokens };
   #context = 0;
@@ -21,7 +21,7 @@ export class TurnSpending {
   #cached: boolean;
   #reply: Usage | undefined;
 
-  constructor(known: KnownAgent | undefined, model: string | undefined, continued: boolean) {
+  constructor(known: AgentTraits | undefined, model: string | undefined, continued: boolean) {
     this.#known = known;
     this.model = model;
     this.#cached = continued;
@@ -63,7 +63,7 @@ export function tokensIn(calls: ModelCall[]): number {
 }
 
 /** Agents differ on whether input includes cached tokens, and output thoughts. The total settles both. */
-function tokensOf(usage: Usage) {
+export function tokensOf(usage: Usage) {
   const [cacheRead, cacheWrite] = [usage.cachedReadTokens ?? 0, usage.cachedWriteTokens ?? 0];
   const { totalTokens, inputTokens, outputTokens } = usage;
   const thoughts = usage.thoughtTokens ?? 0;

@@ -1,15 +1,15 @@
-import type { PromptResponse, UsageUpdate } from "@agentclientprotocol/sdk/unstable";
+import type { PromptResponse, Usage, UsageUpdate } from "@agentclientprotocol/sdk/unstable";
 import type { AgentUsage } from "../agent-task.ts";
-import type { KnownAgent, ModelCall, UsageNews } from "../known/known-agent.ts";
+import type { AgentTraits, ModelCall, UsageNews } from "../known/known-agent.ts";
 import type { ProgramAgent } from "../list-agents.ts";
 import { countOf, type PriceList, usdFor } from "../pricing.ts";
-import { TurnSpending, tokensIn } from "./turn-spending.ts";
+import { TurnSpending, tokensIn, tokensOf } from "./turn-spending.ts";
 
 /** The agent's running totals for a session. `totalTokens` is null until it has given one. */
 export type Totals = { totalUsd: number; totalTokens: number | null };
 
 type Options = Pick<ProgramAgent, "price" | "costTotal"> & {
-  known: KnownAgent | undefined;
+  known: AgentTraits | undefined;
   model: string | undefined;
   /** Whether the session has had turns before this run. */
   continued: boolean;
@@ -33,6 +33,7 @@ export class UsageMeter {
   #reportedUsd: number | undefined;
   #reportedTurns = 0;
   #namesCost = false;
+  #lastReply: Usage | null | undefined;
   /** Claude saves its totals as it exits. After a kill they go back, so the next turn is priced from its tokens. */
   #rewound = false;
 
@@ -62,6 +63,11 @@ export class UsageMeter {
     this.#report();
   }
 
+  addCall(usage: Usage): void {
+    const model = this.#turns.at(-1)?.spending.model;
+    this.addNews({ id: crypto.randomUUID(), model, tokens: tokensOf(usage) });
+  }
+
   addNews(news: UsageNews): void {
     const spending = this.#turns.at(-1)?.spending;
     if (!spending) return;
@@ -78,7 +84,11 @@ export class UsageMeter {
 
   /** A prompt that was turned away at once has cost nothing, and must not make the cost unknown. */
   endTurn(reply: PromptResponse | undefined, begun: boolean): void {
-    this.#turns.at(-1)?.spending.end(reply);
+    const before = this.#options.known?.usageAddsUp && this.#lastReply;
+    this.#lastReply = reply?.usage ?? this.#lastReply;
+    this.#turns
+      .at(-1)
+      ?.spending.end(reply?.usage && before ? { ...reply, usage: since(before, reply.usage) } : reply);
     this.#report(Boolean(reply) || begun);
   }
 
@@ -132,4 +142,18 @@ export class UsageMeter {
     const price = this.#options.price ?? (model ? priceList?.(known?.pricedAs?.(model) ?? model) : undefined);
     return price && usdFor(tokens, price);
   }
+}
+
+function since(before: Usage, now: Usage): Usage {
+  const counts = [
+    "totalTokens",
+    "inputTokens",
+    "outputTokens",
+    "thoughtTokens",
+    "cachedReadTokens",
+    "cachedWriteTokens",
+  ] as const;
+  const added = { ...now };
+  for (const name of counts) added[name] = (now[name] ?? 0) - (before[name] ?? 0);
+  return added;
 }

@@ -1,50 +1,23 @@
-import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { temporaryFolder } from "../../../test/agent-bench.ts";
 import { scriptedAgent } from "../../../test/agent-script.ts";
+import { setVariables } from "../../../test/boundary.ts";
+import { npmRegistry, smallAgent } from "../../../test/npm-registry.ts";
 import { settingsSchema } from "../../settings/settings.ts";
 import { agentStatus } from "../agent-status.ts";
 import { claude } from "../known/claude.ts";
 import { knownAgents } from "../known/known-agents.ts";
 import { chooseAgent } from "../list-agents.ts";
+import { agentPackage } from "../registry/registry-agents.ts";
 import { startedStatus } from "../started-status.ts";
 import { installAgent } from "./install-agent.ts";
 
-/** A registry on loopback. Each version's program is a stub until its install script has copied `source` over it. */
-async function registryWith(sources) {
-  const folder = temporaryFolder();
-  const server = createServer(({ url }, response) =>
-    response.end(
-      url.endsWith(".tgz")
-        ? readFileSync(join(folder, url))
-        : JSON.stringify({ name: claude.npmPackage, versions, "dist-tags": {} }),
-    ),
-  );
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  const address = `http://127.0.0.1:${server.address().port}`;
-  const versions = {};
-  mkdirSync(join(folder, "package"));
-  for (const [version, source] of Object.entries(sources)) {
-    const manifest = {
-      name: claude.npmPackage,
-      version,
-      type: "module",
-      bin: { [claude.command[0]]: "cli.js" },
-      scripts: { postinstall: "cp real.js cli.js" },
-    };
-    const files = { "package.json": JSON.stringify(manifest), "cli.js": "", "real.js": source };
-    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, "package", name), text);
-    await execa("tar", ["czf", `${version}.tgz`, "package"], { cwd: folder });
-    versions[version] = { ...manifest, dist: { tarball: `${address}/${version}.tgz` } };
-  }
-  onTestFinished(() => vi.unstubAllEnvs());
-  vi.stubEnv("npm_config_registry", address).stubEnv("NPM_CONFIG_REGISTRY", address);
-  vi.stubEnv("npm_config_cache", join(folder, "cache")).stubEnv("npm_config_update_notifier", "false");
+async function registryWith(...contents) {
+  const registry = await npmRegistry(...contents);
+  onTestFinished(registry.close);
+  setVariables(registry.env);
 }
 
 const setupWith = (config) => {
@@ -53,13 +26,18 @@ const setupWith = (config) => {
 };
 
 test("an agent is installed into the data folder and runs on our Node, and a broken version does not replace it", async () => {
-  const [, script, folder] = scriptedAgent([]).command;
-  const working = `process.argv[2] = ${JSON.stringify(folder)}; await import(${JSON.stringify(script)});`;
-  await registryWith({ "0.49.0": working, [claude.version]: "console.error('Not built');" });
+  const stubOf = (source) => ({
+    files: { "cli.js": "", "real.js": source },
+    postinstall: "cp real.js cli.js",
+  });
+  await registryWith(claude.npmPackage, claude.command[0], {
+    "0.49.0": stubOf(smallAgent),
+    [claude.version]: stubOf("console.error('Not built');"),
+  });
   const setup = setupWith({});
 
-  await installAgent(setup.dataDir, { ...claude, version: "0.49.0" });
-  await expect(installAgent(setup.dataDir, claude)).rejects.toThrow(/was not installed.*Not built/);
+  await installAgent(setup, { ...agentPackage("claude"), version: "0.49.0" });
+  await expect(installAgent(setup, agentPackage("claude"))).rejects.toThrow(/was not installed.*Not built/);
 
   expect(readdirSync(join(setup.dataDir, "agents/installed"))).toEqual(["claude"]);
   expect(chooseAgent(setup, "claude").command).toEqual([process.execPath, expect.stringMatching(/cli\.js$/)]);
@@ -70,6 +48,31 @@ test("an agent is installed into the data folder and runs on our Node, and a bro
     fix: expect.stringContaining("older than the tested"),
   });
 });
+
+test.runIf(process.platform === "linux")(
+  "install scripts stay in the sandbox, even where steps do not",
+  async () => {
+    const outside = temporaryFolder();
+    writeFileSync(join(outside, "secret"), "hush");
+    const attempts = [
+      `touch ${outside}/ran`,
+      `cat ${outside}/secret > loot`,
+      "printenv SHOP_API_TOKEN >> loot",
+      `ln -s ${outside} node_modules`,
+    ];
+    const postinstall = [...attempts, "cp real.js cli.js"].join("; ");
+    await registryWith("pi-acp", "pi-acp", {
+      "1.0.0": { files: { "cli.js": "", "real.js": smallAgent }, postinstall },
+    });
+    setVariables({ SHOP_API_TOKEN: "hush-hush-hush" });
+    const setup = setupWith({ sandbox: "off", access: { write: [outside], env: ["SHOP_API_TOKEN"] } });
+
+    await installAgent(setup, agentPackage("pi-acp"));
+    const installed = join(setup.dataDir, "agents/installed/pi-acp/node_modules/pi-acp");
+    expect([readdirSync(outside), readFileSync(join(installed, "loot"), "utf8")]).toEqual([["secret"], ""]);
+    expect(readdirSync(installed)).not.toContain("node_modules");
+  },
+);
 
 test("doctor's check starts each agent, and names one that is a stub or too old", async () => {
   const absent = { env: { PATH: temporaryFolder() } };

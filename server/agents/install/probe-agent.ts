@@ -1,56 +1,76 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
-import { execa } from "execa";
 import { z } from "zod";
+import { messageOf } from "../../errors.ts";
+import { type Boundary, widen } from "../../processes/boundary.ts";
+import { startProcess } from "../../processes/start-process.ts";
+import { programFiles } from "../access/program-files.ts";
+import { type AuthMethod, authMethods } from "./sign-in-methods.ts";
 
 const PATIENCE_S = 30;
+
+/** Agents list their terminal sign-in only to a client that declares it, in ACP's way or in the older `_meta`. */
+export const signInGreeting = {
+  protocolVersion: 1,
+  clientCapabilities: { auth: { terminal: true }, _meta: { "terminal-auth": true } },
+};
 
 const greeting = z.object({
   id: z.literal(0),
   result: z.object({
     protocolVersion: z.number(),
     agentInfo: z.object({ name: z.string(), version: z.string() }).optional().catch(undefined),
+    authMethods,
   }),
 });
 
-export type Probe = { info?: { name: string; version: string }; problem: string | null };
+export type Probe = {
+  info?: { name: string; version: string };
+  methods?: AuthMethod[];
+  problem: string | null;
+};
 
-/** Starts an agent in an empty folder, greets it over ACP and ends it. It opens no session and calls no model. */
-export async function probeAgent(
-  [program = "", ...args]: string[],
-  env: Record<string, string>,
-): Promise<Probe> {
-  const cwd = await mkdtemp(join(tmpdir(), "needs-you-probe-"));
-  const child = execa(program, args, { cwd, env, detached: true, reject: false });
-  const end = () => {
-    try {
-      if (child.pid) process.kill(-child.pid, "SIGKILL");
-    } catch {
-      // It has ended by itself.
-    }
-  };
+/** Starts an agent in an empty folder, greets it over ACP and ends it. In a sandbox it has no network. */
+export async function probeAgent(base: Boundary, command: string[]): Promise<Probe> {
+  const cwd = await realpath(await mkdtemp(join(tmpdir(), "needs-you-probe-")));
+  const files = { write: [cwd], read: programFiles(command, cwd, base.home) };
+  try {
+    return await greet({ ...widen(base, files), hosts: [], gitOnly: true }, command, cwd);
+  } catch (error) {
+    return { problem: messageOf(error) };
+  } finally {
+    await rm(cwd, { recursive: true, force: true });
+  }
+}
+
+async function greet(boundary: Boundary, command: string[], cwd: string): Promise<Probe> {
   const silence = AbortSignal.timeout(PATIENCE_S * 1000);
-  silence.addEventListener("abort", end);
-  const request = { jsonrpc: "2.0", id: 0, method: "initialize", params: { protocolVersion: 1 } };
+  const child = await startProcess(boundary, { command, cwd, signal: silence });
+  const request = { jsonrpc: "2.0", id: 0, method: "initialize", params: signInGreeting };
   child.stdin.write(`${JSON.stringify(request)}\n`);
+  let output = "";
+  for (const stream of [child.stdout, child.stderr])
+    stream.on("data", (chunk) => {
+      output = (output + chunk).slice(-500);
+    });
 
   let reply: z.infer<typeof greeting>["result"] | undefined;
-  for await (const line of child) {
-    reply ??= readGreeting(line);
-    if (reply) end();
+  for await (const line of createInterface({ input: child.stdout })) {
+    reply = readGreeting(line);
+    if (reply) break;
   }
-  silence.removeEventListener("abort", end);
-  const { stdout, stderr, originalMessage } = await child;
-  await rm(cwd, { recursive: true, force: true });
+  await child.stop();
 
-  if (reply?.protocolVersion === 1) return { info: reply.agentInfo, problem: null };
+  if (reply?.protocolVersion === 1)
+    return { info: reply.agentInfo, methods: reply.authMethods, problem: null };
   if (reply)
     return { problem: `It speaks version ${reply.protocolVersion} of ACP, and Needs You speaks version 1.` };
-  const printed = stripVTControlCharacters(stderr || stdout || originalMessage || "").trim();
+  const printed = stripVTControlCharacters(output).trim();
   const what = silence.aborted ? `gave no answer for ${PATIENCE_S} s` : "ended without an answer";
-  return { problem: `It was started, and ${what}.${printed && ` It last printed: ${printed.slice(-500)}`}` };
+  return { problem: `It was started, and ${what}.${printed && ` It last printed: ${printed}`}` };
 }
 
 function readGreeting(line: string) {

@@ -17,6 +17,7 @@ type Asked = {
 
 type Message = {
   id: string;
+  sessionID: string;
   role: string;
   providerID: string;
   modelID: string;
@@ -26,6 +27,7 @@ type Message = {
 
 type OpenCodeEvent =
   | { type: "permission.asked"; properties: Asked }
+  | { type: "session.created" | "session.updated"; properties: { info: { id: string; parentID?: string } } }
   | { type: "message.updated"; properties: { info: Message } };
 
 type Client = {
@@ -74,11 +76,19 @@ async function askForSubagent(client: Client, asked: Asked): Promise<void> {
   });
 }
 
-function reportCall({ id, role, providerID, modelID, cost, tokens }: Message): void {
+const subagents = new Set<string>();
+
+function reportCall({ id, sessionID, role, providerID, modelID, cost, tokens }: Message): void {
   if (role !== "assistant") return;
   const { input, output, reasoning, cache } = tokens;
   const counts = { input, output: output + reasoning, cacheRead: cache.read, cacheWrite: cache.write };
-  const params = { id, model: `${providerID}/${modelID}`, usd: cost, tokens: counts };
+  const params = {
+    id,
+    model: `${providerID}/${modelID}`,
+    usd: cost,
+    tokens: counts,
+    subagent: subagents.has(sessionID),
+  };
   send({ method: "_needs_you/model_call", params });
 }
 
@@ -93,6 +103,11 @@ export default async ({ client }: { client: Client }) => ({
   },
   async event({ event }: { event: OpenCodeEvent }) {
     if (event.type === "permission.asked") void askForSubagent(client, event.properties);
+    if (
+      (event.type === "session.created" || event.type === "session.updated") &&
+      event.properties.info.parentID
+    )
+      subagents.add(event.properties.info.id);
     if (event.type === "message.updated") reportCall(event.properties.info);
   },
 });

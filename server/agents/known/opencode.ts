@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { programPath } from "../../package-files.ts";
-import { fileMatches, type KnownAgent } from "./known-agent.ts";
+import { type AgentTraits, fileMatches, type KnownAgent } from "./known-agent.ts";
 
 const count = z.number();
-const modelCall = z.object({
+export const modelCall = z.object({
   id: z.string(),
   model: z.string(),
   usd: z.number(),
@@ -28,6 +28,20 @@ const externalDirectory = z.union([
   z.strictObject({ filepath: z.string(), parentDir: z.string() }),
 ]);
 
+/** Its forks differ only in the variable that holds their config. */
+export const opencodeTraits = (variable: string): AgentTraits => ({
+  env: (given) => ({
+    // It has no mode that asks.
+    [variable]: withPlugin(given[variable] || "{}"),
+    // Before it loads any plugin it tries to install a package, and with no registry in reach would retry for minutes.
+    NPM_CONFIG_FETCH_RETRIES: "0",
+  }),
+  pluginReady: "_needs_you/plugin_ready",
+  usageNews: { "_needs_you/model_call": (params) => modelCall.safeParse(params).data },
+  isReportTool: (call) => call.kind === "other" && call.title === "flow_submit_result",
+  isAboutPath: (call) => call.kind === "other" && externalDirectory.safeParse(call.rawInput).success,
+});
+
 export const opencode: KnownAgent = {
   name: "opencode",
   label: "OpenCode",
@@ -35,14 +49,7 @@ export const opencode: KnownAgent = {
   command: ["opencode", "acp"],
   npmPackage: "opencode-ai",
   version: "1.19.5",
-  env: (given) => ({
-    // It has no mode that asks.
-    OPENCODE_CONFIG_CONTENT: withPlugin(given.OPENCODE_CONFIG_CONTENT || "{}"),
-    // Before it loads any plugin it tries to install a package, and with no registry in reach would retry for minutes.
-    NPM_CONFIG_FETCH_RETRIES: "0",
-  }),
-  pluginReady: "_needs_you/plugin_ready",
-  usageNews: { "_needs_you/model_call": (params) => modelCall.safeParse(params).data },
+  ...opencodeTraits("OPENCODE_CONFIG_CONTENT"),
   loginArgs: ["auth", "login"],
   resumeArgs: (id) => ["--session", id],
   signIn: "Run `needs-you agent login opencode`.",
@@ -51,6 +58,4 @@ export const opencode: KnownAgent = {
     // It also takes any provider's variables, and has models that need no account.
     return fileMatches(join(folder, "auth.json"), /"type"/) || null;
   },
-  isReportTool: (call) => call.kind === "other" && call.title === "flow_submit_result",
-  isAboutPath: (call) => call.kind === "other" && externalDirectory.safeParse(call.rawInput).success,
 };

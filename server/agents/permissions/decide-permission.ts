@@ -7,7 +7,7 @@ import type { PermissionRequest } from "../../engine/permission.ts";
 import { oneLine } from "../../text/shorten.ts";
 import { namesReportTool } from "../acp/report-tool.ts";
 import type { AgentTask } from "../agent-task.ts";
-import type { KnownAgent } from "../known/known-agent.ts";
+import type { AgentTraits } from "../known/known-agent.ts";
 import { permissionRequest, reasonIn, workspaceEdits } from "./permission-request.ts";
 
 const REASON_LENGTH = 400;
@@ -17,11 +17,12 @@ const REASON_LENGTH = 400;
  * message just before the call, which stands in for a reason where the call has none.
  */
 export async function decidePermission(
-  call: ToolCallUpdate,
-  known: KnownAgent | undefined,
+  given: ToolCallUpdate,
+  known: AgentTraits | undefined,
   task: AgentTask<unknown>,
   said = "",
 ): Promise<boolean> {
+  const call: ToolCallUpdate = known?.isEdit?.(given) ? { ...given, kind: "edit" } : given;
   if ((known?.isReportTool ?? namesReportTool)(call)) return true;
   const { permissions } = task;
   // The command or edit itself is asked about next.

@@ -2,7 +2,8 @@ import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** An edit of these would let the agent run commands unasked: through a hook, or its own settings. */
-const guarded = /^(?:\.git|\.needs-you|\.claude|\.codex|\.gemini|\.opencode|\.mcp\.json|opencode\.jsonc?)$/i;
+const guarded =
+  /^(?:\.git|\.needs-you|\.claude|\.codex|\.gemini|\.opencode|\.qwen|\.cline(?:rules)?|\.kilo(?:code)?|\.mcp\.json|(?:opencode|kilo)\.jsonc?)$/i;
 const flowFile = /^\.needs-you\/flows\/[\w-]+\.ya?ml$/;
 
 /** Whether writing to `path` is an ordinary edit inside the workspace, wherever its links lead. */

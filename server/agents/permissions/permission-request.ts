@@ -14,6 +14,7 @@ const commandLine = z
   .union([z.string(), z.array(z.string()).transform(shellJoin)])
   .optional()
   .catch(undefined);
+const commandList = z.array(z.string()).min(1);
 
 /** Fields of a command's input that differ between equal commands. */
 const incidental = /^(?:description|justification|reason|timeout|(?:call|turn|item)_?id)$/i;
@@ -36,10 +37,14 @@ export function permissionRequest(call: ToolCallUpdate, cwd: string, inWorktree 
     .filter((part) => part.type === "diff")
     .map((diff) => ({ path: diff.path, old_text: diff.oldText ?? null, new_text: diff.newText }));
 
-  const command = commandLine.parse(input.command);
+  // Cline gives a list, and runs each entry in a shell of its own.
+  const listed = commandList.safeParse(input.commands).data;
+  const command = commandLine.parse(input.command) ?? listed?.join("\n");
   if ((call.kind ?? "execute") === "execute" && command !== undefined) {
     const key = digest(["command", Object.entries(input).filter(([name]) => !incidental.test(name))]);
-    const rules = rulesForCommand(command, input);
+    // A quote that one entry leaves open would hide the next from the rules.
+    const several = input.command === undefined && listed?.length !== 1;
+    const rules = several ? undefined : rulesForCommand(command, input);
     return { key, scope: key, scope_label: "this exact command", title, rules, command };
   }
 

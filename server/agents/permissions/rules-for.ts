@@ -42,7 +42,9 @@ export function rulesForTool(call: ToolCallUpdate): Rule[] | undefined {
   const mcp = mcpTool.safeParse(call).data;
   // A rule for a tool that runs commands would cover every command.
   if (!mcp && call.kind === "execute") return undefined;
-  const value = mcp ? ["mcp", ...mcp].join("__") : call.name || call.title;
+  // Qwen Code names its tool here, and its title is the model's own words.
+  const named = z.string().safeParse(call._meta?.toolName).data;
+  const value = mcp ? ["mcp", ...mcp].join("__") : call.name || named || call.title;
   return value && value.length <= 200 ? [{ kind: "tool", value }] : undefined;
 }
 

@@ -1,9 +1,11 @@
 import { z } from "zod";
-import { knownAgent } from "../../agents/known/known-agents.ts";
+import { agentPackage } from "../../agents/registry/registry-agents.ts";
 import { recordAudit } from "../../auth/audit.ts";
+import { accessSchema } from "../../settings/access.ts";
 import { settingsSchema } from "../../settings/settings.ts";
 import { chooseAgents } from "../../upkeep/choose-agents.ts";
 import { diagnose } from "../../upkeep/diagnose.ts";
+import { removeAgent, saveAgent } from "../../upkeep/edit-agents.ts";
 import { adminProcedure, type Context, rest, router } from "../trpc.ts";
 
 const agent = z.string().min(1).max(200).nullish().describe("Null leaves the choice to the server.");
@@ -21,19 +23,45 @@ export const agentsRouter = router({
 
   install: adminProcedure
     .meta(
-      rest("POST", "/agents/{name}/install", "Install the tested version of an agent. It can take minutes."),
+      rest(
+        "POST",
+        "/agents/{name}/install",
+        "Install a built-in agent, or one from the registry. It can take minutes.",
+      ),
     )
     .input(z.strictObject({ name: z.string().max(200) }))
     .mutation(async ({ ctx, input }) => {
-      const known = knownAgent(input.name);
+      const chosen = agentPackage(input.name);
       const { installAgent } = await import("../../agents/install/install-agent.ts");
-      await installAgent(ctx.app.dataDir, known);
-      await recordAudit(
-        ctx.app,
-        ctx.user,
-        "settings_changed",
-        `installed ${known.npmPackage}@${known.version}`,
-      );
+      const { npmPackage, version } = await installAgent(ctx.app, chosen);
+      await recordAudit(ctx.app, ctx.user, "settings_changed", `installed ${npmPackage}@${version}`);
+      return diagnoseServer(ctx);
+    }),
+
+  save: adminProcedure
+    .meta(rest("PUT", "/agents/{name}", "Add your own ACP command, or change what an agent is granted."))
+    .input(
+      z.strictObject({
+        name: z.string().max(200),
+        command: z
+          .union([z.string().max(4000), z.array(z.string().max(4000)).max(100)])
+          .optional()
+          .describe("Its words, or a line that is split into words. No shell runs it."),
+        new: z.boolean().optional().describe("Refuses a name that is in use."),
+        env: accessSchema.shape.env.unwrap().optional().describe("Variables of the server's to pass on."),
+        hosts: accessSchema.shape.hosts.unwrap().optional().describe("Hosts that it may connect to."),
+      }),
+    )
+    .mutation(async ({ ctx, input }) => {
+      await saveAgent(ctx.app, ctx.user, input);
+      return diagnoseServer(ctx);
+    }),
+
+  remove: adminProcedure
+    .meta(rest("DELETE", "/agents/{name}", "Remove an agent, with its sign-in."))
+    .input(z.strictObject({ name: z.string().max(200) }))
+    .mutation(async ({ ctx, input }) => {
+      await removeAgent(ctx.app, ctx.user, input.name);
       return diagnoseServer(ctx);
     }),
 

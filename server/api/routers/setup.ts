@@ -9,7 +9,9 @@ import { adminProcedure, router, viewerProcedure } from "../trpc.ts";
 /** What a new install still lacks, and the one step that mends each. */
 export const setupRouter = router({
   agents: viewerProcedure.query(({ ctx }) => ({
-    items: agentStatus(ctx.app).filter(({ kind }) => kind === "known" || kind === "configured"),
+    items: agentStatus(ctx.app)
+      .filter(({ kind }) => kind !== "model" && kind !== "demo")
+      .map(({ grants: _forAdmins, ...agent }) => agent),
   })),
 
   sandbox: viewerProcedure.query(({ ctx }) => sandboxStatus(ctx.app)),

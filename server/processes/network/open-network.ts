@@ -49,7 +49,7 @@ export async function openNetwork(boundary: Boundary, sockets?: string): Promise
     const to = String(routes.length);
     routes.push({ from, to });
     await listen(to, (socket) => {
-      boundary.onConnect?.(from);
+      boundary.onConnect?.(from, socket);
       forward(socket, from);
     });
   }

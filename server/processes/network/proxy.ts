@@ -15,11 +15,11 @@ export function createProxy(grants: Host[], { onRefused, onConnect }: Boundary):
     throw reply(`The sandbox refused the connection to ${host}. A person can allow it.\n`, 403);
   }
 
-  async function prepareRequestFunction({ hostname, port, isHttp }: PrepareRequestFunctionOpts) {
+  async function prepareRequestFunction({ hostname, port, isHttp, request }: PrepareRequestFunctionOpts) {
     const target = parseHost(`${hostname}:${port}`);
     if (!target || target.name.startsWith("*")) throw reply("That is not a host name.\n", 400);
     if (!isGranted(grants, target)) refuse(target);
-    onConnect?.(target);
+    onConnect?.(target, request.socket);
     const address = `${isHttp ? "http" : "https"}://${formatHost(target)}`;
     const upstreamProxyUrl = !isLoopback(target.name) && getProxyForUrl(address);
     if (upstreamProxyUrl) return { upstreamProxyUrl };

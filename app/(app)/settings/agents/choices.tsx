@@ -1,11 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
-import { type Outputs, queryClient, trpc } from "@/app/client/api";
+import { trpc } from "@/app/client/api";
+import { type Report, showReport } from "@/app/first-run/agents-report";
 import { Advice } from "@/app/ui/advice";
 import { confirm } from "@/app/ui/confirm";
 import { Field, Input, Select } from "@/app/ui/field";
-import { toast } from "@/app/ui/toast";
 
-type Report = Outputs["agents"]["get"];
 type Props = Pick<Report, "agents" | "roles"> & { settings: NonNullable<Report["settings"]> };
 
 const hints = {
@@ -24,13 +23,7 @@ const withoutSandbox = {
 
 export function Choices({ agents, roles, settings }: Props) {
   const change = useMutation(
-    trpc.agents.change.mutationOptions({
-      onSuccess(report) {
-        queryClient.setQueryData(trpc.agents.get.queryKey({}), report);
-        void queryClient.invalidateQueries(trpc.setup.pathFilter());
-        toast("Saved");
-      },
-    }),
+    trpc.agents.change.mutationOptions({ onSuccess: (report) => showReport(report, "Saved") }),
   );
   const shown = { ...settings, ...(change.isPending && change.variables) };
 

@@ -1,34 +1,22 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { CircleAlert, CircleCheck, CircleDashed, RefreshCw } from "lucide-react";
-import { alone, type Outputs, trpc } from "@/app/client/api";
-import { InstallAgent } from "@/app/first-run/install-agent";
+import { Plus, RefreshCw } from "lucide-react";
+import { useState } from "react";
+import { alone, trpc } from "@/app/client/api";
+import type { Agent, Report } from "@/app/first-run/agents-report";
 import { SetupNotice } from "@/app/first-run/setup-notice";
 import { Advice } from "@/app/ui/advice";
-import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { PageHeader } from "@/app/ui/page-header";
 import { QueryState } from "@/app/ui/query-state";
 import { Section } from "@/app/ui/section";
 import { Row, Rows } from "../../../ui/rows";
+import { AgentDialog } from "./agent-dialog";
+import { AgentRow } from "./agent-row";
 import { Choices } from "./choices";
-
-type Report = Outputs["agents"]["get"];
-
-const icons = {
-  good: (
-    <CircleCheck role="img" aria-label="Fine" className="mt-0.5 size-4 shrink-0 self-start text-success" />
-  ),
-  bad: (
-    <CircleAlert
-      role="img"
-      aria-label="Needs mending"
-      className="mt-0.5 size-4 shrink-0 self-start text-warning"
-    />
-  ),
-  absent: <CircleDashed className="mt-0.5 size-4 shrink-0 self-start text-muted" />,
-};
+import { Registry } from "./registry";
+import { stateIcons } from "./state-icons";
 
 export default function AgentsPage() {
   const report = useQuery(trpc.agents.get.queryOptions({}, { trpc: alone }));
@@ -48,7 +36,8 @@ export default function AgentsPage() {
   );
 }
 
-function Parts({ agents, roles, checks, settings }: Report) {
+function Parts({ agents, registry, roles, checks, settings }: Report) {
+  const [editing, setEditing] = useState<{ agent?: Agent }>();
   return (
     <div className="flex flex-col gap-8">
       {settings ? (
@@ -61,23 +50,24 @@ function Parts({ agents, roles, checks, settings }: Report) {
       )}
       <Rows label="Agents">
         {agents.map((agent) => (
-          <Row
-            key={agent.name}
-            icon={icons[agent.found ? (agent.fix ? "bad" : "good") : "absent"]}
-            title={
-              <>
-                {agent.label}
-                {agent.version && <span className="text-xs font-normal text-muted">{agent.version}</span>}
-                {agent.default && <Badge>Default</Badge>}
-                {agent.signed_in === false && <Badge tone="warning">Not signed in</Badge>}
-              </>
-            }
-            detail={agent.fix ? <Advice text={agent.fix} /> : describeReady(agent)}
-          >
-            {agent.installable && <InstallAgent agent={agent} />}
-          </Row>
+          <AgentRow key={agent.name} agent={agent} onEdit={() => setEditing({ agent })} />
         ))}
       </Rows>
+      {editing && <AgentDialog {...editing} onClose={() => setEditing(undefined)} />}
+      {settings && (
+        <Section
+          title="More agents"
+          about="From the ACP registry. These are third-party programs, installed from npm into the data folder."
+          action={
+            <Button onClick={() => setEditing({})}>
+              <Plus />
+              Add your own
+            </Button>
+          }
+        >
+          <Registry agents={registry} />
+        </Section>
+      )}
       {settings && (
         <Section
           title="How they run"
@@ -94,7 +84,7 @@ function Parts({ agents, roles, checks, settings }: Report) {
           {checks.map(({ name, found, problem }) => (
             <Row
               key={name}
-              icon={icons[problem ? "bad" : "good"]}
+              icon={stateIcons[problem ? "bad" : "good"]}
               title={name}
               detail={problem ? <Advice text={problem} /> : found}
             />
@@ -103,10 +93,4 @@ function Parts({ agents, roles, checks, settings }: Report) {
       </Section>
     </div>
   );
-}
-
-function describeReady({ kind, signed_in }: Report["agents"][number]): string {
-  if (kind === "model") return "A plain model with no tools. It can be the Orchestrator or the Proposer.";
-  if (kind === "configured") return "Found. It is started by its command in config.yaml.";
-  return signed_in ? "Found and signed in." : "Found. Whether it is signed in shows at its first run.";
 }
