@@ -6,24 +6,35 @@ import { agentBench, reportedDone } from "./agent-bench.ts";
 import { png } from "./image.ts";
 import { realAgent, realAgents } from "./real-agents.ts";
 import { agentsInstalled, isOffline, notInstalled, runOffline } from "./real-agents-offline.ts";
+import { installRegistryAgent, linkRegistryAgent, registryAgents } from "./real-registry-agents.ts";
 
-if (isOffline) describe.each(Object.keys(realAgents))("%s", conformance);
+const setups = { ...realAgents, ...registryAgents };
+
+if (isOffline) describe.each(Object.keys(setups))("%s", { timeout: 180_000 }, conformance);
 else {
+  const names = process.env.TEST_AGENTS?.split(",") ?? Object.keys(realAgents);
   if (!agentsInstalled) console.warn(notInstalled);
-  test.for(Object.keys(realAgents))("the real %s conforms", { timeout: 600_000 }, async (name, { skip }) => {
-    skip(!agentsInstalled, notInstalled);
+  test.for(names)("the real %s conforms", { timeout: 1_200_000 }, async (name, { skip }) => {
+    expect(Object.keys(setups)).toContain(name);
+    if (name in registryAgents) await installRegistryAgent(name);
+    else skip(!agentsInstalled, notInstalled);
     const output = await runOffline(["vitest", "run", import.meta.filename, "-t", `^${name} `]);
     expect(output).toMatch(/Tests +\d+ passed/);
   });
 }
 
 const submitDone = { submit: { result: "done" } };
+const unasked = (run) => ({ run, unasked: true });
+const changes = (cwd) => [
+  { write: join(cwd, "note.txt"), text: "hello\n" },
+  { run: "touch ran.txt" },
+  submitDone,
+];
 
-/** Every process of an agent has its own home in its environment. */
 function processesOf(agent) {
   return readdirSync("/proc").filter((pid) => {
     try {
-      return readFileSync(`/proc/${pid}/environ`, "utf8").includes(`HOME=${agent.settings.env.HOME}\0`);
+      return readFileSync(`/proc/${pid}/environ`, "utf8").includes(`TEST_AGENT_HOME=${agent.home}\0`);
     } catch {
       return false;
     }
@@ -46,7 +57,15 @@ function mailbox() {
   };
 }
 
+/** Starting an agent takes most of the time, so each test checks several things in few runs. */
 function conformance(name) {
+  const setup = setups[name];
+  const fromRegistry = name in registryAgents;
+
+  /** A failure does not hide the checks after it. Skipped where the agent is known to lack the feature. */
+  const check = (feature, value) =>
+    setup.lacks?.includes(feature) ? undefined : expect.soft(value, feature);
+
   /** `script(cwd)` maps a prompt's words to the model's moves. Of several in one message, the last counts. */
   async function bench(script, keepBodies = false) {
     let moves = {};
@@ -57,117 +76,131 @@ function conformance(name) {
     );
     onTestFinished(agent.close);
     const opened = await agentBench({ agents: { [name]: agent.settings } });
+    if (fromRegistry) linkRegistryAgent(opened.store.dataDir, name, agent.home);
     moves = script(opened.cwd);
     return { agent, ...opened };
   }
-  const changes = (cwd) => ({
-    "Do the work": [{ write: join(cwd, "note.txt"), text: "hello\n" }, { run: "touch ran.txt" }, submitDone],
-  });
 
   /** What that many of the mock's replies cost. Codex and Gemini name no price. */
   const costOf = (calls) => ({
     tokens: calls * 110,
-    usd: expect.closeTo(calls * realAgents[name].usdPerCall, 9),
+    usd: setup.usdPerCall ? expect.closeTo(calls * setup.usdPerCall, 9) : null,
     ...(["codex", "gemini"].includes(name) && { estimated: true }),
   });
+  const twoCallsSoFar = { tokens: 220, ...(setup.usdPerCall && { usd: expect.toSatisfy((usd) => usd > 0) }) };
 
-  test("reports through submit_result with no card, and books four equal steps of one session equally", async () => {
-    const { agent, run } = await bench(() => ({ "Do step": [submitDone] }));
-    for (const step of [1, 2, 3, 4]) {
-      const { outcome, cards, warnings, usage } = await run({ prompt: `Do step ${step}` });
-      expect({ outcome, cards, warnings, usage }).toEqual({
-        outcome: reportedDone,
-        cards: [],
-        warnings: [],
-        usage: costOf(2),
+  test("keeps one session through a failed turn, a stop and a kill, and books equal steps equally", async () => {
+    const error = { status: 400, error: { type: "invalid_request_error", message: "Bad request" } };
+    let killed: ReturnType<typeof start> | undefined;
+    const { agent, run, start, restart, store, cwd } = await bench(() => ({
+      "Do step 1": [submitDone],
+      "Do step 2": [submitDone],
+      "Fail now": [unasked("true"), unasked("pwd"), error],
+      "Do step 3": [submitDone],
+      "Sleep now": [unasked("touch begun && sleep 600")],
+      "Do step 4": [submitDone],
+      "Do the work": [{ say: "Thinking." }],
+      // Some say an error as a message, so that their failed turn gets a nudge too.
+      get "without a report"() {
+        return killed && [unasked("true"), { hang: true }];
+      },
+      "was cut off": [submitDone],
+    }));
+    async function step(fields, more = {}) {
+      const { outcome, cards, warnings, usage } = await run(fields);
+      expect({ outcome, cards }).toEqual({ outcome: reportedDone, cards: [] });
+      check("session", warnings)?.toEqual([]);
+      check("usage", { ...fields, usage })?.toEqual({
+        ...fields,
+        usage: { ...costOf(setup.submit ? 2 : 1), ...more },
       });
     }
-    expect(agent.calls.at(-1).conversation).toContain("Do step 1");
-  });
 
-  test("books what a failed turn spent, and does not book it again", async () => {
-    const error = { status: 400, error: { type: "invalid_request_error", message: "Bad request" } };
-    const { run } = await bench(() => ({
-      "Do the work": [{ run: "true", unasked: true }, { run: "pwd", unasked: true }, error],
-      "Once more": [submitDone],
-    }));
-    const failed = await run({ permissions: "all" });
+    // A built-in agent begins its session in the user's own folder, and continues it in the sandbox.
+    const { settings } = store;
+    if (!fromRegistry) store.settings = () => ({ ...settings(), sandbox: "off" });
+    await step({ prompt: "Do step 1" });
+    store.settings = settings;
+    await step({ prompt: "Do step 2" });
+    check("session", agent.calls.at(-1).conversation)?.toMatch(/Do step 1.*Do step 2/);
+
+    const failed = await run({ prompt: "Fail now", permissions: "all" });
     expect(failed.outcome.type).toBe("failed");
-    expect(failed.usage).toMatchObject({ tokens: 220, usd: expect.toSatisfy((usd) => usd > 0) });
-    expect((await run({ prompt: "Once more" })).usage).toEqual(costOf(2));
+    check("usage of a cut turn", failed.usage)?.toMatchObject(twoCallsSoFar);
+    await step({ prompt: "Do step 3" });
+
+    const stopped = start({ prompt: "Sleep now", permissions: "all" });
+    await expect.poll(() => existsSync(join(cwd, "begun"))).toBe(true);
+    expect(processesOf(agent)).not.toEqual([]);
+    stopped.stop();
+    expect(await stopped.ended).toMatchObject({ type: "failed", error: "The run was stopped." });
+    expect(processesOf(agent)).toEqual([]);
+    await step({ prompt: "Do step 4" });
+
+    killed = start({ permissions: "all" });
+    await expect.poll(() => agent.calls.at(-1).move).toEqual({ hang: true });
+    process.kill(Number(processesOf(agent)[0]), "SIGKILL");
+    expect(await killed.ended).toMatchObject({ type: "failed" });
+    check("usage of a cut turn", killed.usages.at(-1))?.toMatchObject(twoCallsSoFar);
+    await restart();
+    // A kill loses Claude's own total, so its next turn is priced from tokens.
+    await step({ runId: killed.runId, resumed: true }, name === "claude" && { estimated: true });
+    check("session", agent.calls.at(-1).conversation)?.toMatch(/Do step 1.*Do step 4/);
   });
 
-  test("goes on with a subagent, which asks before it acts, and counts what the agent reports of it", async () => {
-    const { agent, run, cwd } = await bench(() => ({
-      Begin: [submitDone],
-      "Do the work": [
+  test("asks a question, changes and restores its model, and asks before it or its subagent acts", async () => {
+    const { agent, run, cwd } = await bench((cwd) => ({
+      "Do the work": [{ say: 'One thing.\n```json\n{"question": "Which colour?"}\n```' }],
+      "## Answer": changes(cwd),
+      "Once more": changes(cwd).toSpliced(
+        2,
+        0,
         { delegate: "Help out" },
-        ...(name === "codex" ? [{ run: "sleep 3", unasked: true }] : []),
-        submitDone,
-      ],
+        ...(name === "codex" ? [unasked("sleep 3")] : []),
+      ),
       "Help out": [{ run: "touch helped" }],
     }));
-    await run({ prompt: "Begin" });
-    const before = agent.calls.length;
-    const { outcome, cards, usage } = await run();
-    expect(outcome).toEqual(reportedDone);
-    // Gemini's own policy lets its subagents only read.
-    const acted = name === "gemini" ? [] : ["helped"];
-    expect(cards).toMatchObject(acted.map((file) => ({ command: expect.stringContaining(file) })));
-    expect(readdirSync(cwd)).toEqual(acted);
-    const unreported = { codex: 2, gemini: 3 }[name] ?? 0;
-    expect(usage).toEqual(costOf(agent.calls.length - before - unreported));
-  });
-
-  test("keeps the user's own deny rule, even where all is allowed", async () => {
-    const { run, cwd } = await bench(() => ({
-      "Do the work": [
-        { run: "touch forbidden", unasked: true },
-        { run: "touch fine", unasked: true },
-        submitDone,
-      ],
-    }));
-    expect((await run({ permissions: "all" })).outcome).toEqual(reportedDone);
-    expect(readdirSync(cwd)).toEqual(["fine"]);
-  });
-
-  test("asks a question in a json block, and takes the answer in the same conversation on another model", async () => {
-    const { agent, run } = await bench(() => ({
-      "Do the work": [{ say: 'One thing.\n```json\n{"question": "Which colour?"}\n```' }],
-      "## Answer": [submitDone],
-      "Once more": [submitDone],
-    }));
-    const model = realAgents[name].smallModel;
-    const onSmallModel = () => agent.calls.at(-1).model.includes(model.replace("mock/", ""));
+    const model = setup.smallModel;
+    const onSmallModel = () => agent.calls.at(-1).model.includes(model.replace(/^mock\/|\(.*/g, ""));
     expect((await run()).outcome).toMatchObject({ report: { question: "Which colour?" } });
     expect(onSmallModel()).toBe(false);
 
-    const answered = await run({
+    const denied = await run({
       prompt: "## Answer\n\nTeal",
       sessionRules: [{ agent: name, operation: "set", model }],
+      allow: () => false,
     });
-    expect(answered).toMatchObject({ outcome: reportedDone, warnings: [] });
-    expect(agent.calls.at(-1).conversation).toMatch(/Which colour.*Teal/);
-    expect(onSmallModel()).toBe(true);
+    expect(denied.outcome).toEqual(reportedDone);
+    check("session", agent.calls.at(-1).conversation)?.toMatch(/Which colour.*Teal/);
+    check("model", [denied.warnings, onSmallModel()])?.toEqual([[], true]);
+    check("asks", denied.cards)?.toHaveLength(2);
+    check("asks", readdirSync(cwd))?.toEqual([]);
 
-    const restored = await run({
+    const before = agent.calls.length;
+    const { outcome, warnings, cards, usage } = await run({
       prompt: "Once more",
       sessionRules: [{ agent: name, operation: "restore_original" }],
     });
-    expect(restored).toMatchObject({ outcome: reportedDone, warnings: [] });
-    expect(agent.calls.at(-1).model).toBe(agent.calls[0].model);
-  });
-
-  test("asks before an edit and a command, and does them when allowed", async () => {
-    const { run, cwd } = await bench(changes);
-    const { outcome, cards } = await run();
     expect(outcome).toEqual(reportedDone);
-    expect(cards).toMatchObject([
-      { scope: "workspace-edits", diffs: [{ path: join(cwd, "note.txt"), new_text: "hello\n" }] },
-      { command: expect.stringContaining("touch ran.txt") },
-    ]);
-    expect(readFileSync(join(cwd, "note.txt"), "utf8")).toBe("hello\n");
+    check("model", [warnings, agent.calls.at(-1).model])?.toEqual([[], agent.calls[0].model]);
+    check("edit card", cards[0])?.toMatchObject({
+      scope: "workspace-edits",
+      diffs: [{ path: join(cwd, "note.txt"), new_text: "hello\n" }],
+    });
+    check("command card", cards[1])?.toMatchObject({ command: expect.stringContaining("touch ran.txt") });
+    check("edit card", readFileSync(join(cwd, "note.txt"), "utf8"))?.toBe("hello\n");
+    expect(existsSync(join(cwd, "note.txt"))).toBe(true);
     expect(existsSync(join(cwd, "ran.txt"))).toBe(true);
+    // Gemini's own policy lets its subagents only read.
+    const helped = name === "gemini" ? [] : ["helped"];
+    check("subagent", cards.slice(setup.asksToDelegate ? 3 : 2))?.toMatchObject(
+      helped.map((file) => ({ command: expect.stringContaining(file) })),
+    );
+    check("subagent", readdirSync(cwd))?.toEqual([...helped, "note.txt", "ran.txt"]);
+    const unreported = { codex: 2, gemini: 3 }[name] ?? 0;
+    const cost = costOf(agent.calls.length - before - unreported);
+    // Kilo's cost covers its subagent, and its tokens do not.
+    check("usage", usage)?.toEqual({ ...cost, tokens: cost.tokens - (name === "kilo" ? 220 : 0) });
   });
 
   test.runIf(name === "codex")(
@@ -188,31 +221,12 @@ function conformance(name) {
     },
   );
 
-  test("continues in the sandbox a session that it began in the user's own folder", async () => {
-    const { run, agent, store } = await bench(() => ({ "Do step": [submitDone] }));
-    const { settings } = store;
-    store.settings = () => ({ ...settings(), sandbox: "off" });
-    await run({ prompt: "Do step 1" });
-    store.settings = settings;
-    expect(await run({ prompt: "Do step 2" })).toMatchObject({ outcome: reportedDone, warnings: [] });
-    expect(agent.calls.at(-1).conversation).toMatch(/Do step 1.*Do step 2/);
-  });
-
-  test("does neither when denied, and still reports", async () => {
-    const { run, cwd } = await bench(changes);
-    const { outcome, cards } = await run({ allow: () => false });
-    expect(outcome).toEqual(reportedDone);
-    expect(cards).toHaveLength(2);
-    expect(readdirSync(cwd)).toEqual([]);
-  });
-
   test("sees an image, asks with its own question tool, and is interrupted and told why a command was denied", async () => {
-    const asks = realAgents[name].ask ? [{ ask: "Which colour?", options: ["Teal", "Red"] }] : [];
+    const asks = setup.ask ? [{ ask: "Which colour?", options: ["Teal", "Red"] }] : [];
     const { run, agent } = await bench(
       () => ({
         "Do the work": [...asks, { run: "touch ran.txt" }, { hang: true }],
-        // Claude sends the denied call's result with the prompt, which the mock counts as a move.
-        "Leave the files alone": [submitDone, submitDone],
+        "Leave the files alone": [submitDone],
       }),
       true,
     );
@@ -224,9 +238,11 @@ function conformance(name) {
       askQuestion: async (question) => questions.push(question) && "Mauve",
     });
     expect(outcome).toEqual(reportedDone);
-    expect(cards).toMatchObject([{ rules: [{ kind: "command", value: "touch ran.txt" }] }]);
+    check("command card", cards)?.toMatchObject([{ rules: [{ kind: "command", value: "touch ran.txt" }] }]);
     expect(agent.calls.at(-1).conversation).toMatch(/Do the work.*Leave the files alone/);
-    expect(agent.bodies.at(-1)).toContain(png.toString("base64"));
+    check("image", agent.bodies.at(-1).includes(fromRegistry ? "data:image/" : png.toString("base64")))?.toBe(
+      true,
+    );
     const asked = {
       question: expect.stringContaining("Which colour?"),
       options: expect.arrayContaining(["Teal", "Red"]),
@@ -235,11 +251,15 @@ function conformance(name) {
     expect(agent.calls.at(-1).conversation.includes("Mauve")).toBe(asks.length > 0);
   });
 
-  test("takes a message in mid-turn, and a follow-up in the same conversation", async () => {
+  test("keeps the user's deny rule under `all`, takes a message in mid-turn, and a follow-up in the same conversation", async () => {
     const { agent, start, cwd } = await bench(() => ({
-      "Do the work": [{ run: "touch begun && sleep 3", unasked: true }, { say: "Nearly there." }],
-      // Claude puts it ahead of the command's result, which the mock counts as a move.
-      "Use tabs": name === "claude" ? [{ say: "Unused" }, submitDone] : [submitDone],
+      "Do the work": [
+        unasked("touch forbidden"),
+        unasked("touch fine"),
+        unasked("touch begun && sleep 3"),
+        { say: "Nearly there." },
+      ],
+      "Use tabs": [submitDone],
       "Add a test": name === "claude" || name === "codex" ? [submitDone] : [{ hang: true }],
       "Be brief": [submitDone],
     }));
@@ -248,6 +268,7 @@ function conformance(name) {
     await expect.poll(() => existsSync(join(cwd, "begun"))).toBe(true);
     first.send("Use tabs");
     expect(await run.ended).toEqual(reportedDone);
+    check("deny rule", readdirSync(cwd))?.toEqual(["begun", "fine"]);
     expect(first.confirmed).toEqual(["Use tabs"]);
     // Claude and Codex take it into their turn. The others need a new prompt.
     const steered = run.log.some(({ type, text }) => type === "prompt" && text === "Use tabs");
@@ -271,8 +292,17 @@ function conformance(name) {
     expect(conversation.match(/Use tabs/g)).toHaveLength(1);
   });
 
+  test.runIf(fromRegistry)("edits and runs a command under `auto` with no card", async () => {
+    const { run, cwd } = await bench((cwd) => ({ "Do the work": changes(cwd) }));
+    expect(await run({ permissions: "auto", inWorktree: true })).toMatchObject({
+      outcome: reportedDone,
+      cards: [],
+    });
+    expect(readdirSync(cwd)).toEqual(["note.txt", "ran.txt"]);
+  });
+
   test("as an adviser, changes nothing and raises no card", async () => {
-    const { run, cwd } = await bench(changes);
+    const { run, cwd } = await bench((cwd) => ({ "Do the work": changes(cwd) }));
     expect(await run({ adviser: true })).toMatchObject({ outcome: reportedDone, cards: [] });
     expect(readdirSync(cwd)).toEqual([]);
   });
@@ -281,47 +311,5 @@ function conformance(name) {
     const error = { type: "rate_limit_error", message: "Rate limit reached" };
     const { run } = await bench(() => ({ "Do the work": [{ status: 429, error }] }));
     expect((await run()).outcome).toMatchObject({ type: "limited" });
-  });
-
-  test("resumes its conversation after a kill in mid-turn", async () => {
-    const { agent, run, start, restart } = await bench(() => ({
-      "Remember teal": [submitDone],
-      "Do the work": [{ say: "Thinking." }],
-      "without a report": [{ run: "true", unasked: true }, { hang: true }],
-      "was cut off": [submitDone],
-    }));
-    await run({ prompt: "Remember teal" });
-    const killed = start({ permissions: "all" });
-    await expect.poll(() => agent.calls.at(-1).move).toEqual({ hang: true });
-    process.kill(Number(processesOf(agent)[0]), "SIGKILL");
-    expect(await killed.ended).toMatchObject({ type: "failed" });
-    expect(killed.usages.at(-1)).toMatchObject({ tokens: 220, usd: expect.toSatisfy((usd) => usd > 0) });
-    await restart();
-
-    expect(await run({ runId: killed.runId, resumed: true })).toMatchObject({
-      outcome: reportedDone,
-      warnings: [],
-      usage: costOf(2),
-    });
-    expect(agent.calls.at(-1).conversation).toContain("Remember teal");
-  });
-
-  test("stops in the middle of a command, and leaves no process", async () => {
-    const {
-      agent,
-      start,
-      run: next,
-      cwd,
-    } = await bench(() => ({
-      "Once more": [submitDone],
-      "Do the work": [{ run: "touch begun && sleep 600", unasked: true }],
-    }));
-    const run = start({ permissions: "all" });
-    await expect.poll(() => existsSync(join(cwd, "begun"))).toBe(true);
-    expect(processesOf(agent)).not.toEqual([]);
-    run.stop();
-    expect(await run.ended).toMatchObject({ type: "failed", error: "The run was stopped." });
-    expect(processesOf(agent)).toEqual([]);
-    expect((await next({ prompt: "Once more" })).usage).toEqual(costOf(2));
   });
 }

@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { getTextContent, LLMock } from "@copilotkit/aimock";
 import { isOffline } from "./real-agents-offline.ts";
+import { registryAgents } from "./real-registry-agents.ts";
 
 const key = "dummy-key";
 
@@ -139,13 +140,13 @@ type Move =
  * `model(prompt)` gives the moves for the latest prompt that it knows; after the last of them the model says "Done."
  */
 export async function realAgent(
-  name: keyof typeof realAgents,
+  name: keyof typeof realAgents | keyof typeof registryAgents,
   model: (prompt: string) => Move[] | undefined,
   /** Keep each request as it was sent, in `bodies`. The mock's own record leaves images out. */
   keepBodies = false,
 ) {
   if (!isOffline) throw new Error("A real agent may only start inside runOffline.");
-  const agent = realAgents[name];
+  const agent = realAgents[name] ?? registryAgents[name];
   const home = mkdtempSync(join(tmpdir(), "needs-you-home-"));
   /** Each call for a known prompt, which leaves out the agent's side calls, such as for a title. */
   const calls: { model: string; conversation: string; move: Move }[] = [];
@@ -158,7 +159,8 @@ export async function realAgent(
     const at = prompts.findLastIndex((prompt) => prompt && model(prompt));
     const isSideCall = name === "codex" ? /short title/.test(prompts[at]) : !request.tools?.length;
     if (at < 0 || isSideCall) return { content: "A title" };
-    const made = request.messages.slice(at).filter(({ role }) => role === "tool").length;
+    // Calls, not results: an agent may put a prompt ahead of an earlier call's result.
+    const made = request.messages.slice(at).flatMap(({ tool_calls }) => tool_calls ?? []).length;
     const move = model(prompts[at])[made] ?? { say: "Done." };
     calls.push({ model: request.model, conversation: JSON.stringify(request.messages), move });
     return reply(agent, move);
@@ -167,9 +169,14 @@ export async function realAgent(
   const bodies: string[] = [];
   const proxy = name === "codex" || keepBodies ? await mockProxy(mock.url, name, bodies) : undefined;
   const url = proxy ? `http://127.0.0.1:${proxy.address().port}` : mock.url;
+  for (const [path, content] of Object.entries(agent.files?.(url) ?? {})) put(join(home, path), content);
+  // One from the registry gets its home folder from the product.
+  const own = agent.files ? { access: { hosts: [new URL(url).host] } } : {};
+  const env = { ...(!agent.files && { HOME: home }), TEST_AGENT_HOME: home, ...agent.env(url, home) };
 
   return {
-    settings: { env: { HOME: home, ...agent.env(url, home) } },
+    settings: { ...own, env },
+    home,
     calls,
     bodies,
     async close() {
@@ -187,6 +194,8 @@ function reply(agent, move) {
   };
   if (move.hang) return new Promise(() => {});
   if (move.error) return move;
+  if (move.submit && !agent.submit)
+    return { content: `\`\`\`json\n${JSON.stringify(move.submit)}\n\`\`\``, usage };
   if (move.say) return { content: move.say, usage };
   const [name, input] = toolCall(agent, move);
   return { toolCalls: [{ name, arguments: JSON.stringify(input) }], usage };
