@@ -18,7 +18,7 @@ test("an admin installs an agent from the registry, adds a command, and removes 
   await button(page, /untested agents/).click();
   await button(page, /^Install Dirac/).click();
   await expect(row("Dirac")).toContainText(
-    /Untested.*Sign in with <b>Small<\/b>.*needs-you agent login dirac/,
+    /Untested.*Sign in with <b>Small<\/b>.*needs-you agent login dirac/s,
   );
   registry.close();
 

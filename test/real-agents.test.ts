@@ -10,7 +10,7 @@ import { installRegistryAgent, linkRegistryAgent, registryAgents } from "./real-
 
 const setups = { ...realAgents, ...registryAgents };
 
-if (isOffline) describe.each(Object.keys(setups))("%s", { timeout: 400_000 }, conformance);
+if (isOffline) describe.each(Object.keys(setups))("%s", { timeout: 240_000 }, conformance);
 else {
   const names = process.env.TEST_AGENTS?.split(",") ?? Object.keys(realAgents);
   if (!agentsInstalled) console.warn(notInstalled);
