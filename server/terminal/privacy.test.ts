@@ -104,7 +104,8 @@ test("no route tells another member or an admin anything of a private session, o
       // Any other reply must be as it was before the session began.
       if (named && status === 404) continue;
       // The audit log says who did what, without the words. The database takes more disk.
-      if (!/audit|disk/.test(call)) expect(timeless(body), call).toEqual(timeless(before[index][call].body));
+      if (!/audit|disk/.test(call))
+        expect.soft(timeless(body), call).toEqual(timeless(before[index][call].body));
     }
   }
   expect((await app.flowRuns.head(id)).version).toBe(version);

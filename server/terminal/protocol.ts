@@ -54,7 +54,6 @@ const named = session.pick({ id: true, agent: true });
 export const withdrawSchema = z.object({ session: named, request_id: key.optional() });
 export const endSchema = z.object({ session: named });
 
-export type Session = z.input<typeof session>;
 export type Request = z.input<typeof request>;
 export type ParsedSession = z.output<typeof session>;
 export type SessionName = z.output<typeof named>;

@@ -11,6 +11,7 @@ import {
 import { summarise } from "../../improve/replay/summary.ts";
 import { MOST_TRIALS, startTrials } from "../../improve/trial.ts";
 import { catalogOf, findProject } from "../../projects/projects.ts";
+import { requireVisible } from "../../store/visibility.ts";
 import { id, project } from "../fields.ts";
 import { adminProcedure, memberProcedure, rest, router } from "../trpc.ts";
 import { flowQuery } from "./insights.ts";
@@ -77,6 +78,7 @@ export const replayRouter = router({
       }),
     )
     .mutation(async ({ ctx: { app, actor }, input: { name, flow_runs: ids, budget, ...input } }) => {
+      for (const each of ids) await requireVisible(app, actor.id, each);
       const project = await findProject(app, input.project);
       const source = input.source ?? findFlow(catalogOf(app, project), name).source;
       const request = {
