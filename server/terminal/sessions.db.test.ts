@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { addPeer, postgresTest } from "../../test/cluster.ts";
+import { runProgram } from "../../test/serve.ts";
 import { restClient, spawnServer, startServer } from "../../test/server.ts";
 import { command, terminalSession } from "../../test/terminal-session.ts";
 import { replayHistory } from "../engine/replay.ts";
@@ -206,7 +208,7 @@ test("a hook that goes silent leaves no card, a silent session ends, and both ma
   await server.waitAt(await hooks.report(), { cause: "permission" });
 });
 
-test("a card outlives a killed server, and its answer reaches the hook", async () => {
+test("a card outlives a killed server, its answer reaches the hook, and the CLI shows and shares it", async () => {
   const server = await spawnServer();
   const hooks = terminalSession(server.url, server.token);
   await hooks.ask("a", command("ls"));
@@ -216,7 +218,27 @@ test("a card outlives a killed server, and its answer reaches the hook", async (
   await server.act(id, "allow");
   expect(await hooks.ask("a", command("ls"))).toEqual({ status: "allowed", by: "owner" });
   expect(await server.get(id)).toMatchObject({ status: "running", run: null });
+
+  const cli = (name) =>
+    runProgram([name, `${id}`], { NEEDS_YOU_URL: server.url, NEEDS_YOU_TOKEN: server.token });
+  expect(cli("share")).toBe(`claude session #${id} is working, and is shared with the team`);
+  expect(cli("unshare")).toContain("is private");
+  expect(cli("show")).toMatch(/machine +laptop\s+folder +~\/shop/);
 });
+
+postgresTest(
+  "a hook that polls one server hears of an answer on another, and no worker takes the session",
+  async () => {
+    const server = await setUp();
+    const [other] = await Promise.all([addPeer(server), addPeer(server, { worker: { name: "worker" } })]);
+    const hooks = server.open();
+    const id = await hooks.report();
+    const poll = hooks.ask("a", command("ls"), { wait: 25 });
+    await other.act(id, "allow");
+    expect(await poll).toEqual({ status: "allowed", by: "owner" });
+    expect(await server.app.db.prisma.placement.count()).toBe(0);
+  },
+);
 
 test("secrets are masked, and what is past a limit is refused", async () => {
   const server = await setUp();

@@ -91,7 +91,7 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
                 className={clsx(
                   "z-10 -mx-1.5 mt-2 flex max-h-[60dvh] flex-col gap-2 overflow-y-auto border-t bg-canvas px-1.5 py-2 empty:hidden",
                   // Until there is something to send, only its field takes up a phone's screen.
-                  "max-md:has-[[type=submit]:disabled]:-bottom-18",
+                  !terminal && "max-md:has-[[type=submit]:disabled]:-bottom-18",
                   // On a phone it would cover the card's own buttons.
                   needs_you ? "bottom-0 md:sticky" : "sticky bottom-0",
                 )}

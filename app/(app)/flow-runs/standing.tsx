@@ -4,8 +4,10 @@ import { WaitCard } from "@/app/cards/wait-card";
 import { setQuery } from "@/app/client/address";
 import { SessionState } from "@/app/terminal/session-progress";
 import { Button } from "@/app/ui/button";
+import { Folded } from "@/app/ui/folded";
 import { formatTime } from "@/app/ui/format";
 import { Link } from "@/app/ui/link";
+import { Markdown } from "@/app/ui/markdown";
 import { Ending } from "./ending";
 import { type FanOut, FanOutItems } from "./fan-out";
 import type { Overview } from "./overview";
@@ -21,8 +23,13 @@ export function Standing({ flowRun, fanOuts, resultSeq }: Props) {
   if (status === "done") return resultSeq && <LastResult flowRun={flowRun} seq={resultSeq} />;
   if (flowRun.terminal && !needs_you)
     return (
-      <div className="card p-3">
+      <div className="card flex flex-col gap-2 p-3">
         <SessionState session={flowRun.terminal} />
+        {flowRun.terminal.last_words && (
+          <Folded>
+            <Markdown>{flowRun.terminal.last_words}</Markdown>
+          </Folded>
+        )}
       </div>
     );
   const fanOut = fanOuts.find((each) => (run ? each.run_id === run.id : each.step === step));
