@@ -108,7 +108,7 @@ test("the palette starts a flow from one line, and hands over to the launcher fo
 
   await page.keyboard.press("Control+k");
   await line.fill("a cart");
-  await page.getByRole("option", { name: `ship #${items[0].id}` }).click();
+  await page.getByRole("option", { name: `#${items[0].id} ${items[0].title}` }).click();
   await expect(page).toHaveURL(`${server.url}/flow-runs/${items[0].id}`);
 });
 

@@ -16,12 +16,12 @@ export function AttachField({ attaching: { files, uploading, error, add, set } }
         <Button
           variant="ghost"
           className="-ml-2.5 touch:-ml-3"
-          title="Or paste or drop a file"
           busy={uploading}
           onClick={() => input.current?.click()}
         >
           {!uploading && <Paperclip />} Attach
         </Button>
+        <span className="text-xs text-muted touch:hidden">or paste or drop a file</span>
         <input
           ref={input}
           type="file"

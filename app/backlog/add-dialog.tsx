@@ -71,19 +71,17 @@ export function AddDialog({ onClose }: { onClose(): void }) {
         onSubmit={saving.mutate}
         onClose={onClose}
         also={
-          <Button
-            variant="ghost"
-            className="mr-auto"
-            title="An agent splits a goal into tickets"
-            onClick={plan}
-          >
+          <Button variant="ghost" className="mr-auto" onClick={plan}>
             Plan a goal
           </Button>
         }
       >
         {tab === "list" ? (
           <div className="flex flex-col gap-2">
-            <Field label="Tickets" hint="One on each line. An indented line belongs to the one above.">
+            <Field
+              label="Tickets"
+              hint="One on each line. An indented line belongs to the one above. With “Plan a goal”, an agent writes them for you."
+            >
               <Textarea required value={text ?? ""} onChange={({ target }) => setText(target.value)} />
             </Field>
             <Checkbox name="in_order" label="Each builds on the one above" />

@@ -20,7 +20,7 @@ export function ArgumentFields({ declared, texts, errors, onChange }: Props) {
     const reset = typed !== undefined && byDefault !== undefined && (
       <Button
         variant="ghost"
-        className="absolute -top-1 right-0 text-xs! touch:-top-4"
+        className="-my-1 -mr-2.5 ml-auto text-xs! touch:-my-3"
         onClick={() => onChange(others)}
       >
         Use the default<span className="sr-only"> of {name}</span>
@@ -28,16 +28,18 @@ export function ArgumentFields({ declared, texts, errors, onChange }: Props) {
     );
     if (type === "bool") {
       return (
-        <div key={name} className="relative *:[button]:top-0!">
-          <Checkbox
-            label={name}
-            className="mr-32 font-medium"
-            checked={value === "true"}
-            onChange={({ target }) => set(String(target.checked))}
-          />
-          {description && <p className="pl-6 text-xs text-muted">{description}</p>}
+        <div key={name}>
+          <div className="flex items-center">
+            <Checkbox
+              label={name}
+              className="font-medium"
+              checked={value === "true"}
+              onChange={({ target }) => set(String(target.checked))}
+            />
+            {reset}
+          </div>
+          {description && <p className="pl-6 text-xs text-muted touch:-mt-2">{description}</p>}
           <InlineError>{textIn(errors, name)}</InlineError>
-          {reset}
         </div>
       );
     }
@@ -49,7 +51,7 @@ export function ArgumentFields({ declared, texts, errors, onChange }: Props) {
         hint={description}
         error={textIn(errors, name)}
         required={required && usual === undefined}
-        className="relative"
+        action={reset}
       >
         {type === "string" && (
           <Textarea rows={required ? 3 : 1} placeholder={required ? byDefault : undefined} {...control} />
@@ -65,7 +67,6 @@ export function ArgumentFields({ declared, texts, errors, onChange }: Props) {
             {...control}
           />
         )}
-        {reset}
       </Field>
     );
   });

@@ -5,7 +5,6 @@ import { fold } from "@/server/text/fold.ts";
 import { oneLine } from "@/server/text/shorten.ts";
 import { settingsGroups } from "../(app)/settings/navigation";
 import { SEARCH_LENGTH } from "../board/filter";
-import { nameOf } from "../cards/words";
 import { trpc } from "../client/api";
 import { signOut, useMe } from "../client/me";
 import { pickProject, useProjects } from "../client/projects";
@@ -62,8 +61,8 @@ export function Palette({ line, onType, onClose, onShowKeys }: Props) {
     { label: "Sign out", run: closing(() => signOut().catch((error) => toast.error(error.message))) },
   ];
   const flowRuns = (found.data?.items ?? []).map((flowRun) => ({
-    label: nameOf(flowRun),
-    about: oneLine(flowRun.needs_you?.question ?? flowRun.status, 100),
+    label: `#${flowRun.id} ${oneLine(flowRun.title, 100)}`,
+    about: `${flowRun.flow} · ${oneLine(flowRun.needs_you?.question ?? flowRun.status, 100)}`,
     run: go(`/flow-runs/${flowRun.id}`),
   }));
 

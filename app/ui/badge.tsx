@@ -15,7 +15,7 @@ export function Badge({ tone = "neutral", className, ...rest }: ComponentProps<"
   return (
     <span
       className={clsx(
-        "inline-flex shrink-0 items-center gap-1 whitespace-nowrap rounded px-1.5 py-px text-xs font-medium tabular-nums [&_svg]:size-3",
+        "inline-flex shrink-0 items-center gap-1 whitespace-nowrap rounded px-1.5 py-px text-xs font-medium [&_svg]:size-3",
         tones[tone],
         className,
       )}

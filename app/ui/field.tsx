@@ -13,12 +13,14 @@ type FieldProps = {
   hint?: ReactNode;
   error?: ReactNode;
   required?: boolean;
+  /** A small button at the end of the label's line. */
+  action?: ReactNode;
   className?: string;
   children: ReactNode;
 };
 
 /** Gives the one control inside it a label, a hint and an error. */
-export function Field({ label, hint, error, required, className, children }: FieldProps) {
+export function Field({ label, hint, error, required, action, className, children }: FieldProps) {
   const id = useId();
   const control = {
     id,
@@ -28,13 +30,14 @@ export function Field({ label, hint, error, required, className, children }: Fie
   };
   return (
     <div className={clsx("flex min-w-0 flex-col gap-1.5", className)}>
-      <div className="font-medium">
+      <div className="flex items-baseline font-medium wrap-anywhere">
         <label htmlFor={id}>{label}</label>
         {required && (
-          <span aria-hidden className="ml-1.5 text-xs font-normal text-muted">
+          <span aria-hidden className="ml-1.5 shrink-0 text-xs font-normal text-muted">
             required
           </span>
         )}
+        {action}
       </div>
       <FieldContext value={control}>{children}</FieldContext>
       {(hint || error) && (
@@ -124,7 +127,7 @@ export function Checkbox({ label, className, ...rest }: ComponentProps<"input"> 
   return (
     <label className={clsx("flex min-h-6 cursor-pointer items-center gap-2 touch:min-h-11", className)}>
       <input type="checkbox" className="size-4 shrink-0 accent-ink" {...rest} />
-      <span className="min-w-0">{label}</span>
+      <span className="min-w-0 wrap-anywhere">{label}</span>
     </label>
   );
 }

@@ -12,7 +12,12 @@ export function PageHeader({ title, description, children }: Props) {
     <div className="mb-5 flex flex-wrap items-center justify-between gap-x-3 gap-y-1">
       <h1 className="min-w-0 text-lg/7 font-semibold tracking-tight wrap-anywhere">{title}</h1>
       {description && <div className="order-last w-full text-muted">{description}</div>}
-      {children && <div className="flex flex-wrap items-center gap-2">{children}</div>}
+      {/* On a phone, four buttons fit in one row only without their icons. */}
+      {children && (
+        <div className="flex flex-wrap items-center gap-2 max-sm:[&:has(>:nth-child(4))_svg]:hidden">
+          {children}
+        </div>
+      )}
     </div>
   );
 }

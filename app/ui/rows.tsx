@@ -25,9 +25,20 @@ export function Row({ icon, title, detail, children }: RowProps) {
   );
 }
 
-type ButtonProps = { verb: string; name: string; busy?: boolean; onClick(): void; children: ReactNode };
+type ButtonProps = { verb: string; name: string; busy?: boolean; onClick(): void; children?: ReactNode };
 
-/** A row's button that is an icon alone. */
-export function RowButton({ verb, name, ...rest }: ButtonProps) {
-  return <Button variant="ghost" square title={verb} aria-label={`${verb}: ${name}`} {...rest} />;
+/** A row's button, which shows its verb. An icon that everyone knows, such as a pencil, may stand in for that. */
+export function RowButton({ verb, name, children, ...rest }: ButtonProps) {
+  return (
+    <Button
+      variant="ghost"
+      square={Boolean(children)}
+      title={verb}
+      aria-label={`${verb}: ${name}`}
+      className="max-md:px-2!"
+      {...rest}
+    >
+      {children ?? verb}
+    </Button>
+  );
 }

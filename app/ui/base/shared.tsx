@@ -15,7 +15,7 @@ export type DialogProps = {
   children?: ReactNode;
 };
 
-export type MenuItem = {
+type MenuItem = {
   label: string;
   icon?: ReactNode;
   /** A second line that says what it will do. */

@@ -61,14 +61,14 @@ export default function AuditPage() {
 function Entry({ entry }: { entry: Outputs["audit"]["list"]["items"][number] }) {
   const { at, actor, action, flow_run_id: flowRunId } = entry;
   return (
-    <li className="grid grid-cols-[1fr_auto] gap-x-4 px-4 py-2 lg:grid-cols-[15rem_1fr_auto]">
+    <li className="grid gap-x-4 px-4 py-2 lg:grid-cols-[15rem_1fr_auto]">
       <p className="font-medium wrap-anywhere">
         <span className="mr-1">{actor}</span> <Badge>{describeDone(action)}</Badge>
       </p>
-      <time dateTime={at} title={at} className="text-xs/5 text-muted tabular-nums lg:order-last">
+      <time dateTime={at} title={at} className="text-xs/5 text-muted tabular-nums order-last">
         {formatDateTime(at)}
       </time>
-      <p className="text-muted wrap-anywhere max-lg:col-span-2 max-lg:mt-0.5">
+      <p className="text-muted wrap-anywhere max-lg:mt-0.5">
         {flowRunId !== null && <FlowRunLink id={flowRunId} />} {describeDetail(entry)}
       </p>
     </li>

@@ -1,5 +1,5 @@
 import { type UseQueryResult, useMutation } from "@tanstack/react-query";
-import { GitPullRequest, KeyRound, Plus, Trash2 } from "lucide-react";
+import { GitPullRequest, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { type Outputs, trpc } from "@/app/client/api";
 import { Button } from "@/app/ui/button";
@@ -72,9 +72,7 @@ export function Forges({
                 verb="Replace the token"
                 name={forge.host}
                 onClick={() => setEditing({ forge, stored: true })}
-              >
-                <KeyRound />
-              </RowButton>
+              />
             </Row>
           )}
         </SettingsList>

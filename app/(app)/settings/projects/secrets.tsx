@@ -58,9 +58,7 @@ export function Secrets({ projectId: id }: { projectId: number }) {
             <RowButton verb="Remove" name={name} onClick={() => askToRemove(name)}>
               <Trash2 />
             </RowButton>
-            <RowButton verb="Replace the value" name={name} onClick={() => setEditing({ name })}>
-              <KeyRound />
-            </RowButton>
+            <RowButton verb="Replace the value" name={name} onClick={() => setEditing({ name })} />
           </Row>
         )}
       </SettingsList>

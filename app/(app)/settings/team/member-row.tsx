@@ -83,6 +83,7 @@ function RemoveButton({ member: { id, name } }: Props) {
   return (
     <Button
       variant="ghost"
+      className="max-md:px-1.5!"
       aria-label={`Remove ${name}`}
       busy={remove.isPending}
       onClick={async () => (await confirm(question)) && remove.mutate({ id })}
@@ -105,6 +106,7 @@ function ResetButton({ member: { id, name } }: Props) {
     <>
       <Button
         variant="ghost"
+        className="max-md:px-1.5!"
         aria-label={`Reset sign-in: ${name}`}
         busy={reset.isPending}
         onClick={async () => (await confirm(question)) && reset.mutate({ id })}

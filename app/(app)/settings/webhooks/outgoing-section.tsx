@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { ArrowUpFromLine, Send } from "lucide-react";
+import { ArrowUpFromLine } from "lucide-react";
 import { useState } from "react";
 import { api, trpc } from "@/app/client/api";
 import { Link } from "@/app/ui/link";
@@ -62,9 +62,11 @@ export function OutgoingSection() {
               </>
             }
           >
-            <RowButton verb="Send a test" name={saved.name} onClick={() => sendTest.mutate({ id: saved.id })}>
-              <Send />
-            </RowButton>
+            <RowButton
+              verb="Send a test"
+              name={saved.name}
+              onClick={() => sendTest.mutate({ id: saved.id })}
+            />
             <ReplaceSecret
               description="For 24 hours, events are signed with the old one too."
               name={saved.name}

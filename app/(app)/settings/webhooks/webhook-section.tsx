@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { KeyRound, Plus } from "lucide-react";
+import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useMe } from "@/app/client/me";
 import { Button } from "@/app/ui/button";
@@ -50,8 +50,6 @@ export function ReplaceSecret({ name, description, replace }: ReplaceProps) {
       name={name}
       busy={isPending}
       onClick={async () => (await confirm(question)) && mutate()}
-    >
-      <KeyRound />
-    </RowButton>
+    />
   );
 }
