@@ -11,6 +11,7 @@ import { MessageBox } from "@/app/messages/message-box";
 import { Badge } from "@/app/ui/badge";
 import { Tabs } from "@/app/ui/tabs";
 import { hasEnded } from "@/server/engine/state.ts";
+import { counted } from "@/server/text/counted.ts";
 import { Children, useChildren } from "./children";
 import { FlowCopy } from "./flow-copy";
 import { Header } from "./header";
@@ -18,6 +19,9 @@ import { History } from "./history";
 import type { Overview } from "./overview";
 import { Standing } from "./standing";
 import { usePageKeys } from "./use-page-keys";
+
+/** A longer list of steps would slow down each update of the page. */
+const MOST_STEPS_BESIDE = 200;
 
 /** The tab and the round are in the address, so that a link or a reload comes back to them. */
 function show(tab: string, round?: number | null) {
@@ -52,7 +56,12 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
     current: ended ? null : run?.role === "orchestrator" ? run.role : flowRun.step,
     waiting: needs_you !== null,
   };
-  const graph = <FlowGraph flow={definition} path={path} />;
+  const graph =
+    tab === "flow" || definition.steps.length <= MOST_STEPS_BESIDE ? (
+      <FlowGraph flow={definition} path={path} />
+    ) : (
+      <p className="text-muted">The Flow tab lists its {counted(definition.steps.length, "step")}.</p>
+    );
 
   return (
     <>
