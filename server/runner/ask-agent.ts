@@ -9,6 +9,7 @@ import type { Json } from "../flows/json.ts";
 import { checkShape } from "../flows/yaml/shape.ts";
 import { boundaryOf } from "../processes/boundary.ts";
 import { explainFailure } from "../processes/explain-failure.ts";
+import { followMask } from "../secrets/follow-mask.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import { quoteLines } from "../text/quoting.ts";
 import { messagesFor } from "./deliver-messages.ts";
@@ -30,40 +31,42 @@ export async function askAgent(context: RunContext, { by, reportSchema, ...brief
   const { core, flowRun, runId, role, project, live } = context;
   const { resumes, continues } = (role !== "proposer" && flowRun.state.run) || {};
   const workspace = await context.workspace();
-  const { variables, mask } = await readSecrets(core, project.id);
+  const secrets = await readSecrets(core, project.id);
   const limits = await context.sandbox.limits(project, workspace.kind);
   const folders = role === "step" ? foldersOf(context) : undefined;
   if (folders) limits.push({ readOnly: [folders.given], write: [folders.screenshots] });
   const messages = role === "step" ? await messagesFor(context) : undefined;
-  const outcome = await runAgent(core, {
-    permissions: "read_only",
-    context: "fresh",
-    sessionRules: [],
-    ...brief,
-    reportSchema:
-      reportSchema instanceof z.ZodType
-        ? (z.toJSONSchema(reportSchema, { io: "input" }) as Json)
-        : reportSchema,
-    flowRunId: sessionOwnerOf(flowRun),
-    runId: continues ?? resumes ?? runId,
-    followsUp: continues !== undefined,
-    messages,
-    resumed: resumes !== undefined,
-    cwd: workspace.path,
-    files: workspace.files,
-    limits,
-    projectDir: project.path,
-    inWorktree: workspace.kind === "worktree",
-    env: { ...(role === "step" && variables), ...trialEnvironment(flowRun) },
-    mask,
-    demo: project.demo,
-    adviser: role !== "step",
-    signal: live.signal,
-    log: (entry) => context.log.write(entry),
-    warn: context.warn,
-    onUsage: context.onUsage,
-    ...permitting(context),
-  });
+  const outcome = await followMask(core, project.id, secrets.mask, (mask) =>
+    runAgent(core, {
+      permissions: "read_only",
+      context: "fresh",
+      sessionRules: [],
+      ...brief,
+      reportSchema:
+        reportSchema instanceof z.ZodType
+          ? (z.toJSONSchema(reportSchema, { io: "input" }) as Json)
+          : reportSchema,
+      flowRunId: sessionOwnerOf(flowRun),
+      runId: continues ?? resumes ?? runId,
+      followsUp: continues !== undefined,
+      messages,
+      resumed: resumes !== undefined,
+      cwd: workspace.path,
+      files: workspace.files,
+      limits,
+      projectDir: project.path,
+      inWorktree: workspace.kind === "worktree",
+      env: { ...(role === "step" && secrets.variables), ...trialEnvironment(flowRun) },
+      mask,
+      demo: project.demo,
+      adviser: role !== "step",
+      signal: live.signal,
+      log: (entry) => context.log.write(entry),
+      warn: context.warn,
+      onUsage: context.onUsage,
+      ...permitting(context),
+    }),
+  );
   await messages?.flush();
   function explained(report: RunOutcome): RunOutcome {
     // A question about a host that was refused is a request for it, which no answer in words could grant.

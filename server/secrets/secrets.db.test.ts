@@ -169,6 +169,27 @@ test("the server's and the agents' own credentials are masked, and ordinary valu
   });
 });
 
+test("a sign-in token that is refreshed while an agent works is masked in that same run", async () => {
+  const [home, refreshed] = [tempFolder(), madeUp("refreshed")];
+  const signIn = (accessToken) => writeFiles(home, { ".credentials.json": JSON.stringify({ accessToken }) });
+  signIn(madeUp("first"));
+  const repeating = Array(600)
+    .fill([{ say: `It is ${refreshed}.` }, { run: "sleep 0.1" }])
+    .flat();
+  const server = await spawnServer({
+    env: { CLAUDE_CONFIG_DIR: home },
+    flows: { flow: { steps: { work: { prompt: "Work" } } } },
+    script: [{ do: repeating }],
+  });
+  const id = await server.start("flow");
+  await expect.poll(() => server.agent.prompts()).toHaveLength(1);
+  const { run } = await server.get(id);
+
+  signIn(refreshed);
+  const log = async () => JSON.stringify(await server.api(`/flow-runs/${id}/runs/${run.id}/log`));
+  await expect.poll(log).toContain("It is [hidden].");
+});
+
 const usesSecret = {
   flow: { steps: { print: { run: 'echo "$SHOP_TOKEN" $(printf %s "$SHOP_TOKEN" | wc -c)' } } },
 };

@@ -10,11 +10,20 @@ export type MaskStream = { write(piece: string): string; end(): string };
 /** Replaces secret values, and their common encodings, with `[hidden]`. */
 export class Mask {
   /** Every form of every secret, by its first characters, the longest first. */
-  readonly #byHead: Map<string, string[]>;
-  readonly #heads: RegExp | undefined;
+  #byHead = new Map<string, string[]>();
+  #heads: RegExp | undefined;
 
   constructor(secrets: Iterable<string>) {
-    const forms = [...new Set([...secrets].flatMap(formsOf))].sort((a, b) => b.length - a.length);
+    this.#add([...secrets].flatMap(formsOf));
+  }
+
+  /** Also hides what `other` does from now on, in open streams too. */
+  include(other: Mask): void {
+    this.#add([...other.#byHead.values()].flat());
+  }
+
+  #add(more: string[]): void {
+    const forms = [...new Set([...this.#byHead.values(), more].flat())].sort((a, b) => b.length - a.length);
     this.#byHead = Map.groupBy(forms, (form) => form.slice(0, SHORTEST_SECRET));
     // Only heads go into the pattern, since a whole key can be longer than a pattern may be.
     const heads = [...this.#byHead.keys()].map((head) => head.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
