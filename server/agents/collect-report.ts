@@ -73,7 +73,7 @@ export async function collectReport<Report>(
       prompt = `That request was denied. Do not repeat it; go on without it, and then report. ${conversation.howToReport}`;
     } else if (nudged) {
       const said = turn.message.trim() && ` Its last message: ${shorten(turn.message.trim(), QUOTE_LENGTH)}`;
-      return failed(`The agent ended its turn without a report, even after a nudge.${said}`);
+      return failed(`The agent ended its turn without a report, even after a reminder.${said}`);
     } else {
       nudged = true;
       prompt = `Your turn ended without a report. Give the one that your instructions describe. ${conversation.howToReport}`;

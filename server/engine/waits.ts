@@ -101,7 +101,7 @@ const definitions = {
     waitsFor: "on an unknown cost",
     withinRun: true,
     labels: { allow: "Continue anyway" },
-    effects: { allow: "Goes on, and the budget counts only the costs that are known" },
+    effects: { allow: "Continues, and the budget counts only the costs that are known" },
   },
   limit: {
     label: "Usage limit",
@@ -111,7 +111,7 @@ const definitions = {
     waitsFor: "on a usage limit",
     trouble: true,
     withinRun: true,
-    effects: { retry: "Goes on from where it was" },
+    effects: { retry: "Continues from where it stopped" },
   },
   prerequisite: {
     label: "Blocked",
@@ -121,7 +121,7 @@ const definitions = {
     trouble: true,
     hint: "To wait for another flow run instead, edit this one.",
     labels: { allow: "Continue without it" },
-    effects: { allow: "Goes on without that work" },
+    effects: { allow: "Continues without that work" },
   },
   approval: {
     label: "Approval",

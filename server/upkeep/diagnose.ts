@@ -116,7 +116,7 @@ async function checkSandbox(store: { settings(): Settings }, dataDir: string): P
       problem: `A test command in the sandbox ${faults.join(", and ")}.`,
     };
   const withheld = withheldVariables(boundaryOf({ ...store, dataDir }));
-  const found = `${name}${name === "bubblewrap" ? " (with Perl for its network)" : ""}, which kept a test command from the canary files and port`;
+  const found = `${name}${name === "bubblewrap" ? " (with Perl for its network)" : ""}, which blocked a test command from protected files and ports`;
   return {
     name: "Sandbox",
     found: withheld.length > 0 ? `${found}. Withheld from commands: ${withheld.join(", ")}` : found,

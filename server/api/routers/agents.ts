@@ -17,7 +17,7 @@ function diagnoseServer({ app: { dataDir, db } }: Context) {
 
 export const agentsRouter = router({
   get: adminProcedure
-    .meta(rest("GET", "/agents", "See which agents are ready, and what else the machine lacks."))
+    .meta(rest("GET", "/agents", "See which agents are ready, and what else is missing."))
     .input(z.object({}))
     .query(({ ctx }) => diagnoseServer(ctx)),
 
