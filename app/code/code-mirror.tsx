@@ -103,7 +103,7 @@ export function CodeMirror({ text, checked, onChange, handle }: Props) {
   return (
     <div
       ref={parent}
-      className={clsx("text-xs", editable && "touch:text-[16px] [&_.cm-content]:min-h-72!")}
+      className={clsx("text-xs", editable && "touch:text-[max(16px,1rem)] [&_.cm-content]:min-h-72!")}
     />
   );
 }

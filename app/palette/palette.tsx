@@ -75,7 +75,7 @@ export function Palette({ line, onType, onClose, onShowKeys }: Props) {
           placeholder={canAct ? "Search, or type /flow NAME key=value" : "Search"}
           value={line}
           onValueChange={onType}
-          className="h-12 w-full border-b px-4 text-base outline-none placeholder:text-muted touch:text-[16px]"
+          className="h-12 w-full border-b px-4 text-base outline-none placeholder:text-muted touch:text-[max(16px,1rem)]"
         />
         {isFlowLine && project && flows.data ? (
           <FlowLine

@@ -26,10 +26,10 @@ export function PushPrompt() {
   return (
     <aside
       aria-label="Notifications"
-      className="flex shrink-0 items-center gap-2 border-t bg-surface px-3 py-1.5 md:justify-center"
+      className="flex flex-wrap justify-end shrink-0 items-center gap-2 border-t bg-surface px-3 py-1.5 md:justify-center"
     >
       <Bell className="size-3.5 shrink-0 text-muted" />
-      <p className="max-md:flex-1 md:mr-2">Get notified when a card needs you?</p>
+      <p className="max-md:grow max-md:basis-24 md:mr-2">Get notified when a card needs you?</p>
       <Button variant="ghost" onClick={done}>
         No thanks
       </Button>

@@ -51,7 +51,7 @@ export function TriggerRow({ item: { id, name, paused }, badge, detail, changes,
     >
       {children}
       {changes && (
-        <>
+        <div className="flex gap-1">
           <RowButton
             verb={paused ? "Resume" : "Pause"}
             name={name}
@@ -71,7 +71,7 @@ export function TriggerRow({ item: { id, name, paused }, badge, detail, changes,
           >
             <Trash2 />
           </RowButton>
-        </>
+        </div>
       )}
     </Row>
   );

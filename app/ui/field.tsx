@@ -61,7 +61,7 @@ export function InlineError({ children }: { children?: ReactNode }) {
 
 // Below 16 px, a phone zooms in on a field that gets the focus.
 const control =
-  "min-h-8 w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-ink placeholder:text-muted focus-visible:-outline-offset-1 disabled:opacity-50 aria-invalid:border-danger touch:min-h-11 touch:text-[16px]";
+  "min-h-8 w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-ink placeholder:text-muted focus-visible:-outline-offset-1 disabled:opacity-50 aria-invalid:border-danger touch:min-h-11 touch:text-[max(16px,1rem)]";
 
 /** Whether the key only steers an input method. Safari ends the composition first, and tells by the code 229. */
 export function isComposing(event: KeyboardEvent): boolean {

@@ -68,7 +68,7 @@ function Entry({ entry }: { entry: Outputs["audit"]["list"]["items"][number] }) 
       <time dateTime={at} title={at} className="text-xs/5 text-muted tabular-nums order-last">
         {formatDateTime(at)}
       </time>
-      <p className="text-muted wrap-anywhere max-lg:mt-0.5">
+      <p className="line-clamp-6 text-muted wrap-anywhere max-lg:mt-0.5">
         {flowRunId !== null && <FlowRunLink id={flowRunId} />} {describeDetail(entry)}
       </p>
     </li>

@@ -3,7 +3,7 @@ import { describeRules, type Rule } from "@/server/engine/permission.ts";
 import { own } from "@/server/engine/state.ts";
 
 /** They tie records together, and tell a reader nothing. */
-const hiddenFields = new Set(["wait_id", "run_id", "id", "cause", "message_id"]);
+const hiddenFields = new Set(["wait_id", "run_id", "flow_run_id", "id", "cause", "message_id"]);
 
 function describeValue(key: string, value: unknown): string {
   if (typeof value === "boolean") return value ? "yes" : "no";
