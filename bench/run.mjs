@@ -7,7 +7,19 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { workloads } from "./workloads.mjs";
 
-const PRODUCT_PARTS = ["size", "page", "long", "crowd", "idle", "backlog", "review", "fan", "start", "steer"];
+const PRODUCT_PARTS = [
+  "size",
+  "page",
+  "long",
+  "crowd",
+  "idle",
+  "backlog",
+  "review",
+  "fan",
+  "start",
+  "steer",
+  "hook",
+];
 const PARTS = ["engines", ...PRODUCT_PARTS];
 
 const { values, positionals } = parseArgs({

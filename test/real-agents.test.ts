@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { agentBench, reportedDone } from "./agent-bench.ts";
+import { processesOf } from "./agent-processes.ts";
 import { png } from "./image.ts";
 import { realAgent, realAgents } from "./real-agents.ts";
 import { agentsInstalled, isOffline, notInstalled, runOffline } from "./real-agents-offline.ts";
@@ -30,16 +31,6 @@ const changes = (cwd) => [
   { run: "touch ran.txt" },
   submitDone,
 ];
-
-function processesOf(agent) {
-  return readdirSync("/proc").filter((pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/environ`, "utf8").includes(`TEST_AGENT_HOME=${agent.home}\0`);
-    } catch {
-      return false;
-    }
-  });
-}
 
 /** A task's `messages`, as the runner gives them. */
 function mailbox() {

@@ -63,6 +63,8 @@ export const commands: Record<string, Entry> = {
   show: client("show a flow run, and what it needs", () => import("./client/show.ts")),
   logs: client("print a flow run's output and transcripts", () => import("./client/logs.ts"), "log"),
   ask: client("put a question on the board, and print its answer", () => import("./client/ask.ts")),
+  connect: client("bring an agent in your own terminal to the board", () => import("./client/connect.ts")),
+  disconnect: client("undo connect, and revoke its token", () => import("./client/connect.ts")),
   replay: client(
     "replay recorded flow runs against a version of their flow",
     () => import("./client/replay.ts"),

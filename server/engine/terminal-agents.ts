@@ -12,9 +12,9 @@ type TerminalAgent = {
 /** What each agent's hooks can do in a person's own terminal. The board and the hooks both read this. */
 const definitions = {
   claude: { label: "Claude", permissions: "answer", questions: "answer", messages: true },
-  codex: { label: "Codex", permissions: "answer", questions: "none", messages: true },
+  codex: { label: "Codex", permissions: "answer", questions: "answer", messages: true },
   opencode: { label: "OpenCode", permissions: "answer", questions: "answer", messages: true },
-  gemini: { label: "Gemini", permissions: "notify", questions: "none", messages: false },
+  gemini: { label: "Gemini", permissions: "notify", questions: "notify", messages: false },
 } satisfies Record<string, TerminalAgent>;
 
 export type TerminalAgentName = keyof typeof definitions;

@@ -11,7 +11,7 @@ const RETRY_MS = 1000;
 type Query = Record<string, string | number | undefined>;
 type RequestOptions = { timeoutMs?: number; method?: string };
 
-function serverUrl(): string {
+export function serverUrl(): string {
   const given = process.env.NEEDS_YOU_URL?.trim() || DEFAULT_URL;
   const address = given.includes("://") ? given : `http://${given}`;
   const url = URL.canParse(address) ? new URL(address) : undefined;
@@ -23,7 +23,7 @@ function serverUrl(): string {
 
 export const pageOf = (id: number) => `${serverUrl()}/flow-runs/${id}`;
 
-function token(): string {
+export function token(): string {
   const text = process.env.NEEDS_YOU_TOKEN?.trim() ?? "";
   if (/^[!-~]+$/.test(text)) return text;
   throw new Refusal(

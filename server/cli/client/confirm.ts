@@ -18,14 +18,15 @@ export async function countWaits(id: number) {
 /** Shows the whole card, and asks. A script cannot be asked, so it is told to give `option`. */
 export async function confirmAction(wait: NeedsYou, effect: string, option: string): Promise<void> {
   note(describeWait(wait));
-  if (!process.stdin.isTTY || !process.stderr.isTTY) {
-    throw new Refusal(
-      "invalid",
-      `Nothing was done, since this may not be the card that you read. To ${effect}, add ${option}.`,
-    );
-  }
+  const inScript = `Nothing was done, since this may not be the card that you read. To ${effect}, add ${option}.`;
+  await confirm(inScript, `This will ${effect}.`);
+}
+
+/** Throws unless the person says yes. Without a terminal to ask in, it throws `inScript`. */
+export async function confirm(inScript: string, lead?: string): Promise<void> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) throw new Refusal("invalid", inScript);
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  note(`This will ${effect}.`);
+  if (lead) note(lead);
   const reply = await terminal.question("Go on? [y/N] ").catch(() => "");
   terminal.close();
   if (!/^y(es)?$/i.test(reply.trim())) throw new Refusal("invalid", "Nothing was done.");
