@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
-import { cardOf, columnOf } from "./support/board.ts";
+import { cardOf, columnOf, gates } from "./support/board.ts";
 import { desktop, expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const ship = {
