@@ -1,10 +1,10 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { vi } from "vitest";
+import { freePort } from "../server/processes/network/free-port.ts";
 import { git } from "./git.ts";
 import { testCache } from "./test-cache.ts";
 
@@ -12,14 +12,6 @@ const program = join(testCache, "gitea/bin/gitea");
 
 export const hasGitea = existsSync(program);
 if (!hasGitea) console.warn("Skipping the tests on Gitea: scripts/test-programs/gitea.sh installs it.");
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /**
  * A real Gitea on loopback, with one user, `team`. `forges` goes into the settings, and `more` into Gitea's own.

@@ -11,44 +11,44 @@ import { checkBacklog } from "./check-backlog.ts";
 import { checkMerges } from "./check-merges.ts";
 import { checkMessages } from "./check-messages.ts";
 import { COUNT_TO, ITEMS, onceSteps } from "./flows.ts";
-import type { Deed, People } from "./people.ts";
+import type { People, SentAction } from "./people.ts";
 import type { Stage } from "./stage.ts";
 
 type Case = {
   head: FlowRunHead;
   history: HistoryEvent[];
-  deeds: Deed[];
+  actions: SentAction[];
   ran(step: string): number;
   asked(step: string): number;
 };
 
 const plain = (value: unknown) => JSON.parse(JSON.stringify(value));
-const mayHaveHappened = ({ status }: Deed) => status === 0 || status === 200 || status >= 500;
+const mayHaveHappened = ({ status }: SentAction) => status === 0 || status === 200 || status >= 500;
 
-function records(event: HistoryEvent, { action, body }: Deed): boolean {
+function records(event: HistoryEvent, { action, body }: SentAction): boolean {
   const fields: Record<string, unknown> = event;
   if (event.actor_id === undefined || (action !== "take" && event.type !== action)) return false;
   return Object.entries(body).every(([name, value]) => fields[name] === value);
 }
 
-function* checkActions({ head, history, deeds }: Case) {
-  for (const deed of deeds.filter(({ status }) => status === 200)) {
-    const told = deeds.filter(
+function* checkActions({ head, history, actions }: Case) {
+  for (const sent of actions.filter(({ status }) => status === 200)) {
+    const told = actions.filter(
       (other) =>
-        other.status === 200 && other.action === deed.action && isDeepStrictEqual(other.body, deed.body),
+        other.status === 200 && other.action === sent.action && isDeepStrictEqual(other.body, sent.body),
     );
-    if (history.filter((event) => records(event, deed)).length < told.length)
-      yield `an acknowledged action is lost: ${JSON.stringify(deed)}`;
+    if (history.filter((event) => records(event, sent)).length < told.length)
+      yield `an acknowledged action is lost: ${JSON.stringify(sent)}`;
   }
   const acts = history.filter(
     (event) => event.actor_id !== undefined && !["started", "message", "released"].includes(event.type),
   );
   for (const event of acts) {
     const withParent = event.type === "stop" && head.parentId !== null;
-    if (!withParent && !deeds.some((deed) => mayHaveHappened(deed) && records(event, deed)))
+    if (!withParent && !actions.some((sent) => mayHaveHappened(sent) && records(event, sent)))
       yield `an action that was refused, or never sent, is in history: ${JSON.stringify(event)}`;
   }
-  const pauses = deeds.filter((deed) => deed.action === "pause" && mayHaveHappened(deed));
+  const pauses = actions.filter((sent) => sent.action === "pause" && mayHaveHappened(sent));
   if (acts.filter(({ type }) => type === "pause").length > pauses.length) yield "a pause was applied twice";
   const settled = acts.flatMap(
     (event) => (event.type !== "propose" && "wait_id" in event && event.wait_id) || [],
@@ -91,7 +91,7 @@ export async function check({ store, ledger, agents, repository }: Stage, people
     heads.filter(({ state }) => !state.follows),
     ({ state }) => String(state.args.tag),
   );
-  const deeds = Map.groupBy(people.deeds, ({ flowRunId }) => flowRunId);
+  const actions = Map.groupBy(people.actions, ({ flowRunId }) => flowRunId);
   const children = Map.groupBy(heads, ({ parentId }) => parentId);
   const histories = new Map<number, HistoryEvent[]>();
   for (const { id } of heads) histories.set(id, await readHistory(store.db.prisma, id));
@@ -106,7 +106,13 @@ export async function check({ store, ledger, agents, repository }: Stage, people
     const twins = byTag.get(tag) ?? [];
     const ran = (step: string) => runs.get(`${tag} ${step}`)?.length ?? 0;
     const asked = (step: string) => twins.reduce((sum, { id }) => sum + 1 + retriesOf(id, step), 0);
-    const each = { head, history: histories.get(head.id) ?? [], deeds: deeds.get(head.id) ?? [], ran, asked };
+    const each = {
+      head,
+      history: histories.get(head.id) ?? [],
+      actions: actions.get(head.id) ?? [],
+      ran,
+      asked,
+    };
     const found = [...checkActions(each), ...checkCommands(each), ...checkReplay(each)];
     if (twins.length > 1 + retriesOf(head.parentId, "each")) found.push("it was started twice");
     const done = children.get(head.id)?.filter(({ state }) => state.status === "done").length ?? 0;
@@ -122,8 +128,8 @@ export async function check({ store, ledger, agents, repository }: Stage, people
   violations.push(...messages.violations, ...backlog.violations, ...merges.violations);
   const seen = {
     "flow runs": heads.length,
-    "acknowledged actions": people.deeds.filter(({ status }) => status === 200).length,
-    "proposals taken": people.deeds.filter(({ status, action }) => status === 200 && action === "take")
+    "acknowledged actions": people.actions.filter(({ status }) => status === 200).length,
+    "proposals taken": people.actions.filter(({ status, action }) => status === 200 && action === "take")
       .length,
     ...messages.seen,
     ...backlog.seen,

@@ -3,7 +3,8 @@ import { globSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
-import { freePort, limitFileSize, listProcesses } from "./system.ts";
+import { freePort } from "../../server/processes/network/free-port.ts";
+import { limitFileSize, listProcesses } from "./system.ts";
 
 // PostgreSQL refuses to run as root.
 const asOwner = process.getuid?.() === 0 ? ["runuser", "-u", "postgres", "--"] : [];

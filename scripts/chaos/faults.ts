@@ -36,9 +36,9 @@ export const faults: Record<"sqlite" | "postgres", Record<string, Fault>> = {
     "cuts after COMMIT": cutAtCommit(true),
     "cuts before COMMIT": cutAtCommit(false),
     "cuts of every connection": async (_, { proxy }, random) => {
-      const mend = proxy?.cutOff();
+      const reconnect = proxy?.cutOff();
       await setTimeout(random.between(0, 4000));
-      mend?.();
+      reconnect?.();
     },
     "full disks": fullDisk,
   },

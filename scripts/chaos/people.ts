@@ -7,7 +7,7 @@ const OPEN_AT_ONCE = 14;
 const REPLY_MS = 30_000;
 
 /** `status` is 0 where no reply came. Then, and after a 5xx, the action may have happened or not. */
-export type Deed = {
+export type SentAction = {
   flowRunId: number;
   action: string;
   body: Record<string, string | number>;
@@ -25,7 +25,7 @@ type Listed = {
 
 /** Those who start flows, and answer, write, pause, take and stop, through whichever server is up. They note all that they were told. */
 export class People {
-  readonly deeds: Deed[] = [];
+  readonly actions: SentAction[] = [];
   /** Each acknowledged start's tag, with the id that it was given. */
   readonly starts = new Map<string, number>();
   /** The texts of the acknowledged messages. */
@@ -154,11 +154,11 @@ export class People {
     return this.#act(id, "propose", { wait_id });
   }
 
-  async #act(flowRunId: number, action: string, body: Deed["body"]): Promise<void> {
+  async #act(flowRunId: number, action: string, body: SentAction["body"]): Promise<void> {
     if (action === "answer" && (this.#awaited.get(Number(body.wait_id)) ?? 0) > Date.now()) return;
-    const deed = { flowRunId, action, body, status: 0 };
-    this.deeds.push(deed);
-    deed.status = (await this.#send(`/flow-runs/${flowRunId}/${action.replace("_", "-")}`, body)).status;
+    const sent = { flowRunId, action, body, status: 0 };
+    this.actions.push(sent);
+    sent.status = (await this.#send(`/flow-runs/${flowRunId}/${action.replace("_", "-")}`, body)).status;
   }
 
   async #list(status: string): Promise<Listed[] | undefined> {

@@ -2,13 +2,13 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createOwnerToken } from "../../server/auth/tokens.ts";
+import { freePort } from "../../server/processes/network/free-port.ts";
 import { addProject } from "../../server/projects/projects.ts";
 import { openStore } from "../../server/store/open-store.ts";
 import { type DatabaseProxy, startProxy } from "../../test/proxy.ts";
 import { type SiteOptions, writeSite } from "../../test/site.ts";
 import { startCluster } from "./cluster.ts";
 import { freezeBuild, Program } from "./program.ts";
-import { freePort } from "./system.ts";
 
 /** Programs with the same `machine` share a data folder. */
 export type Part = { command: "serve" | "worker"; machine: string; args?: string[] };

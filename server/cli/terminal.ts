@@ -1,15 +1,14 @@
 import { asText } from "../text/as-text.ts";
+import { unicodeEscape } from "../text/quoting.ts";
 import { oneLine } from "../text/shorten.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours are what it finds
 const COLOURS = /\x1b\[[\d;:]*m/g;
 const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
-const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-
 /** Text that cannot drive a terminal. Other controls than colours are shown, since dropping them could hide text. */
 export function plain(text: string): string {
-  return text.replace(COLOURS, "").replace(/\r\n?/g, "\n").replace(UNSAFE, escaped);
+  return text.replace(COLOURS, "").replace(/\r\n?/g, "\n").replace(UNSAFE, unicodeEscape);
 }
 
 export function print(text: string): void {
@@ -22,7 +21,7 @@ export function note(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2).replace(UNSAFE, escaped));
+  console.log(JSON.stringify(value, null, 2).replace(UNSAFE, unicodeEscape));
 }
 
 /** A step's result: text as it is, and any other value as indented JSON. */

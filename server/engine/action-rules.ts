@@ -10,7 +10,7 @@ import { decideHosts } from "./failure.ts";
 import { handBack, resume } from "./pause.ts";
 import { choose, finish, runStep } from "./routes.ts";
 import { goOnUnlessHeld } from "./standstill.ts";
-import { type OpenWait, rulesIn, type Wait } from "./state.ts";
+import { type OpenWait, requestIn, rulesIn, type Wait } from "./state.ts";
 
 type Rule<Values> = {
   /** Throws a Refusal for values that this wait cannot take. */
@@ -72,7 +72,7 @@ export const actionRules: { [Name in ActionName]: Rule<ActionValues<Name>> } = {
   },
   deny: {
     apply(draft, { reason }, wait, step) {
-      const request = wait.detail?.type === "permission" ? wait.detail.request : undefined;
+      const request = requestIn(wait.detail);
       if (request?.hosts) decideHosts(draft, request.hosts, false, wait, step);
       else if (request) draft.decide({ request, allowed: false, reason });
       else draft.end("stopped");

@@ -6,6 +6,7 @@ import { type Action, actions } from "./actions.ts";
 import { agreesToCard } from "./agrees-to-card.ts";
 import { describeRules, type PermissionRequest } from "./permission.ts";
 import type { Wait, WaitDetail } from "./state.ts";
+import { requestIn } from "./state.ts";
 
 /** The part of a wait that is the same in the state and in the API. */
 type Asked = Pick<Wait, "cause" | "question" | "options"> & { detail?: WaitDetail | null };
@@ -79,7 +80,7 @@ export function showsWhole(message: string, wait: Asked, action: Action, typed =
     .map((name) => values[name])
     .filter((value) => typeof value === "string");
   if (!agreesToCard(wait, action, typed)) return includesWhole(message, texts);
-  const request = wait.detail?.type === "permission" ? wait.detail.request : undefined;
+  const request = requestIn(wait.detail);
   // A command's title only repeats it.
   if (request?.command === undefined) texts.push(wait.question);
   if (request && action.action === "allow" && action.for_flow_run) texts.push(request.scope_label);

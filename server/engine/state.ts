@@ -120,9 +120,13 @@ export type WaitDetail =
   | BudgetDetail
   | ApprovalDetail;
 
+/** The permission request that a wait is about, if any. */
+export const requestIn = (detail: WaitDetail | null | undefined) =>
+  detail?.type === "permission" ? detail.request : undefined;
+
 /** What "allow always" would save at a wait. */
 export const rulesIn = (detail: WaitDetail | null | undefined): Rule[] | undefined =>
-  detail?.type === "permission" ? detail.request.rules : undefined;
+  requestIn(detail)?.rules;
 
 export type Wait = {
   id: number;

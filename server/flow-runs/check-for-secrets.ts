@@ -2,9 +2,9 @@ import { hash } from "node:crypto";
 import { Refusal } from "../errors.ts";
 import { findLeaks, type Unpublished } from "../secrets/find-leaks.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
-import { findWorkspace, updateWorkspace } from "../workspace/workspace.ts";
+import { updateWorkspace } from "../workspace/workspace.ts";
 import type { OperationContext } from "./operation.ts";
-import { workspaceIdOf } from "./workspaces.ts";
+import { storedWorkspaceOf } from "./workspaces.ts";
 
 const MOST_LISTED = 20;
 
@@ -23,7 +23,7 @@ export async function checkForSecrets(
   const places = [...leaks.slice(0, MOST_LISTED), ...more].join("\n");
   const key = hash("sha256", leaks.join("\n"), "base64url");
   // A merge comes here again each time that it is woken.
-  const workspace = await findWorkspace(core, await workspaceIdOf(core, flowRun));
+  const workspace = await storedWorkspaceOf(core, flowRun);
   if (workspace?.allowedLeaks === key) return;
   const title = "This work may contain a secret. Publish it anyway?";
   if (await live.askPermission({ key, scope: key, scope_label: "these same places", title, input: places })) {

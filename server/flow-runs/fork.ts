@@ -7,10 +7,10 @@ import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunHead } from "../store/flow-run.ts";
 import { isTrial } from "../store/flow-run.ts";
 import { readBriefHistories, readEvents } from "../store/read-flow-runs.ts";
-import { findWorkspace, isInGit } from "../workspace/workspace.ts";
+import { isInGit } from "../workspace/workspace.ts";
 import { argumentsFor } from "./past-arguments.ts";
 import { beginFlowRun, inheritedFrom, runnableFlow } from "./start-flow-run.ts";
-import { workspaceIdOf } from "./workspaces.ts";
+import { storedWorkspaceOf } from "./workspaces.ts";
 
 export type ForkRequest = {
   id: number;
@@ -108,7 +108,7 @@ async function outcomesIn({ db }: Core, id: number, earlier: HistoryEvent[]): Pr
 }
 
 async function snapshotAt(core: Core, head: FlowRunHead, history: HistoryEvent[], at: number) {
-  const workspace = await findWorkspace(core, await workspaceIdOf(core, head));
+  const workspace = await storedWorkspaceOf(core, head);
   if (!isInGit(workspace)) return undefined;
   const first = history[at];
   const runId = first && "run_id" in first && !startsChildren(head, first) ? first.run_id : undefined;

@@ -19,7 +19,10 @@ const LINE = 300;
 const labelOf = (item: Json | undefined) =>
   item === null || item === undefined ? null : oneLine(asText(item), LINE) || null;
 
-async function countBy({ db }: Core, where: FlowRunFilter): Promise<Partial<Record<Status, number>>> {
+export async function countByStatus(
+  { db }: Core,
+  where: FlowRunFilter,
+): Promise<Partial<Record<Status, number>>> {
   const groups = await db.prisma.flowRun.groupBy({ by: "status", where, _count: true });
   return Object.fromEntries(groups.map(({ status, _count }) => [status, _count]));
 }
@@ -88,7 +91,7 @@ async function unstartedOf({ db }: Core, parentRunId: number, items: Json[]) {
 async function readFanOut(core: Core, step: string, parentRunId: number) {
   const lists = await readItems(core, [parentRunId]);
   const items = lists.get(parentRunId) ?? [];
-  const counts = await countBy(core, { parentRunId });
+  const counts = await countByStatus(core, { parentRunId });
   const started = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const unstarted = started < items.length ? await unstartedOf(core, parentRunId, items) : [];
   const troubled: FlowRunHead[] = [];
@@ -110,7 +113,7 @@ async function readFanOut(core: Core, step: string, parentRunId: number) {
 }
 
 /** How many child flow runs have each status. */
-export const countChildren = (core: Core, parentId: number) => countBy(core, { parentId });
+export const countChildren = (core: Core, parentId: number) => countByStatus(core, { parentId });
 
 /**
  * How far the last run of each step with children came. An earlier run's counts would be false, since a retry takes

@@ -1,5 +1,5 @@
 import { type Actor, type HistoryEvent, system } from "../engine/events.ts";
-import { type HostDecisions, heldForHosts } from "../engine/state.ts";
+import { type HostDecisions, heldForHosts, requestIn } from "../engine/state.ts";
 import { Refusal } from "../errors.ts";
 import { applyRules, hasHostRules } from "../projects/rules.ts";
 import { Alarm } from "../store/alarm.ts";
@@ -8,8 +8,7 @@ import { type Commit, type FlowRunHead, topIdOf } from "../store/flow-run.ts";
 
 const byRule: Actor = { kind: "system", name: "A project rule" };
 
-const requestOf = ({ state: { wait } }: FlowRunHead) =>
-  wait?.detail?.type === "permission" ? wait.detail.request : undefined;
+const requestOf = ({ state: { wait } }: FlowRunHead) => requestIn(wait?.detail);
 
 /** Allows each open request that a rule has come to cover. Tells whether it did. */
 async function allowByRule(core: Core, head: FlowRunHead): Promise<boolean> {

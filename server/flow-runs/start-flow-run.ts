@@ -10,6 +10,7 @@ import type { Flow } from "../flows/flow.ts";
 import { checkBase } from "../projects/bases.ts";
 import { catalogOf, findProject, type Project } from "../projects/projects.ts";
 import { maskArguments, maskOf } from "../secrets/mask-typed.ts";
+import { sharedCalls } from "../shared-calls.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunHead, FlowRunIdentity, Origin } from "../store/flow-run.ts";
 import type { Mask } from "../text/mask.ts";
@@ -45,19 +46,8 @@ export type StartRequest = {
   storedKey?: string;
 };
 
-const lookups = new WeakMap<Core, Map<StartRequest["project"], Promise<Project>>>();
-
-/** Starts that arrive together share one read, as they go on to share one commit. */
-function projectToStartIn(core: Core, wanted: StartRequest["project"]): Promise<Project> {
-  const underWay = lookups.get(core) ?? new Map();
-  lookups.set(core, underWay);
-  if (!underWay.has(wanted))
-    underWay.set(
-      wanted,
-      findProject(core, wanted).finally(() => underWay.delete(wanted)),
-    );
-  return underWay.get(wanted);
-}
+/** Starts that arrive together share one read of their project, as they go on to share one commit. */
+const shareLookup = sharedCalls<Project>();
 
 const flowsRead = new WeakMap<Project, Map<string, RunnableFlow>>();
 
@@ -70,7 +60,7 @@ function flowToStart(core: Core, project: Project, name: string): RunnableFlow {
 }
 
 export async function startFlowRun(core: Core, request: StartRequest, actor: Actor): Promise<FlowRun> {
-  const project = await projectToStartIn(core, request.project);
+  const project = await shareLookup(request.project, () => findProject(core, request.project), core);
   if (request.key === undefined) return startAnew(core, project, request, actor);
   const owner = actor.kind === "person" ? actor.id : actor.name;
   const storedKey = hash("sha256", JSON.stringify([owner, request.key]), "base64url");

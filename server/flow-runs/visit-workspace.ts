@@ -9,9 +9,9 @@ import type { FlowRunHead } from "../store/flow-run.ts";
 import { openWorkspace } from "../workspace/open-workspace.ts";
 import { setUpFilesOf } from "../workspace/set-up-files.ts";
 import { stepFiles } from "../workspace/step-files.ts";
-import { findWorkspace, isPresent } from "../workspace/workspace.ts";
+import { isPresent } from "../workspace/workspace.ts";
 import type { WorkspaceRequest } from "../workspace/workspace-request.ts";
-import { workspaceIdOf } from "./workspaces.ts";
+import { storedWorkspaceOf } from "./workspaces.ts";
 
 /** For a process that a person starts in a flow run's workspace. */
 export async function visitWorkspace(core: Core, head: FlowRunHead) {
@@ -20,7 +20,7 @@ export async function visitWorkspace(core: Core, head: FlowRunHead) {
       "action_not_available",
       `Flow run ${head.id} is a session in a terminal, so it has no workspace here.`,
     );
-  const workspace = await findWorkspace(core, await workspaceIdOf(core, head));
+  const workspace = await storedWorkspaceOf(core, head);
   if (!workspace || workspace.stage === "reserved")
     throw new Refusal("conflict", `Flow run ${head.id} has no workspace yet.`);
   if (!isPresent(workspace))

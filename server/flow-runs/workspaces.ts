@@ -3,6 +3,7 @@ import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { type OpenWorkspace, openWorkspace } from "../workspace/open-workspace.ts";
+import { findWorkspace } from "../workspace/workspace.ts";
 import type { WorkspaceRequest } from "../workspace/workspace-request.ts";
 import { prerequisiteWork } from "./backlog/prerequisite-work.ts";
 import { wholeWorkOf } from "./follow-ups.ts";
@@ -55,6 +56,11 @@ export async function isWorkspaceReady(core: Core, flowRun: FlowRunHead): Promis
   const mayHaveOwn = flowRun.isolated || flowRun.flow.workspace === "worktree";
   const flowRunId = mayHaveOwn ? flowRun.id : await workspaceIdOf(core, flowRun);
   return (await core.db.prisma.workspace.count({ where: { flowRunId, stage: "ready" } })) > 0;
+}
+
+/** The row of the workspace that a flow run works in, without opening one. */
+export async function storedWorkspaceOf(core: Core, head: FlowRunHead) {
+  return findWorkspace(core, await workspaceIdOf(core, head));
 }
 
 /** The id that a flow run's workspace is stored under, without opening one. */

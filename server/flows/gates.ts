@@ -10,7 +10,7 @@ export function failedGates(gates: readonly Gate[], result: Json): string[] {
   return gates.flatMap((gate) => failure(gate, text) ?? []);
 }
 
-export function gateCommands({ gates = [] }: Pick<Step, "gates">): string[] {
+export function gateCommands({ gates = [] }: Pick<Step, "gates"> = {}): string[] {
   return gates.flatMap((gate) => ("command" in gate ? [gate.command] : []));
 }
 

@@ -48,7 +48,3 @@ function changes(step: string | null, before: object, after: object): FieldChang
     .map((field) => ({ step, field, before: old?.[field], after: now?.[field] }))
     .filter((change) => !isDeepStrictEqual(change.before, change.after));
 }
-
-export function gateCommands(step: Step | undefined): string[] {
-  return step?.gates?.flatMap((gate) => ("command" in gate ? [gate.command] : [])) ?? [];
-}

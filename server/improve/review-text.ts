@@ -1,9 +1,10 @@
 import { createTwoFilesPatch } from "diff";
 import { describeBudget } from "../engine/usage.ts";
 import { findStep } from "../flows/find-step.ts";
+import { gateCommands } from "../flows/gates.ts";
 import { asText } from "../text/as-text.ts";
 import { counted } from "../text/counted.ts";
-import { flowChanges, gateCommands } from "./flow-changes.ts";
+import { flowChanges } from "./flow-changes.ts";
 import type { Passed } from "./gates/gates.ts";
 import { gather, summarise } from "./replay/summary.ts";
 import { percent, signals } from "./signals.ts";

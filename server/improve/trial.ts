@@ -5,11 +5,11 @@ import { Refusal } from "../errors.ts";
 import { argumentsFor } from "../flow-runs/past-arguments.ts";
 import { type Beginning, beginFlowRun } from "../flow-runs/start-flow-run.ts";
 import { trialName } from "../flow-runs/trials.ts";
-import { workspaceIdOf } from "../flow-runs/workspaces.ts";
+import { storedWorkspaceOf } from "../flow-runs/workspaces.ts";
 import type { Budget, Flow } from "../flows/flow.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
-import { findWorkspace, isInGit } from "../workspace/workspace.ts";
+import { isInGit } from "../workspace/workspace.ts";
 
 export const MOST_TRIALS = 10;
 
@@ -70,7 +70,7 @@ function shareOf(total: TrialRequest["budget"], count: number, own: Budget = {})
 async function inputOf(core: Core, past: FlowRunHead, { name, projectId, flow }: TrialRequest) {
   if (past.name !== name || past.projectId !== projectId)
     throw new Refusal("invalid", `Flow run ${past.id} is not one of ${name} in this project.`);
-  const workspace = await findWorkspace(core, await workspaceIdOf(core, past));
+  const workspace = await storedWorkspaceOf(core, past);
   if (workspace && !isInGit(workspace))
     throw new Refusal("invalid", `A trial needs a worktree, and flow run ${past.id} worked outside git.`);
   const fork = { flow_run_id: past.id, commit: workspace?.start, step: flow.steps[0]?.id ?? "", steps: {} };

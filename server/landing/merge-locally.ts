@@ -1,10 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
 import { messageOf, Refusal } from "../errors.ts";
 import type { MergeMethod } from "../forges/replies.ts";
 import type { Store } from "../store/store.ts";
-import { textOf } from "../workspace/create-repository.ts";
 import { git, gitScript, isAncestor } from "../workspace/git.ts";
+import { isBeingRebased } from "../workspace/project-branch.ts";
 import { identityOf, type Work } from "../workspace/save-work.ts";
 import { inProject, updateWorkspace, type Worktree } from "../workspace/workspace.ts";
 import { localTip, type Tip } from "./find-target.ts";
@@ -100,16 +99,4 @@ async function moveCheckout(
       `${what} in the way in ${cwd}, so ${name} was not moved. Commit or move that work, and retry.\n${said}`,
     );
   });
-}
-
-/** During a rebase no checkout is on the branch, but its end would put the branch back. */
-function isBeingRebased(gitDir: string, ref: string): boolean {
-  const linked = join(gitDir, "worktrees");
-  const folders = [
-    gitDir,
-    ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : []),
-  ];
-  return folders.some((folder) =>
-    ["rebase-merge", "rebase-apply"].some((kind) => textOf(join(folder, kind, "head-name")).trim() === ref),
-  );
 }

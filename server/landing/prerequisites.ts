@@ -1,17 +1,11 @@
 import { hasEnded } from "../engine/state.ts";
 import { readPrerequisites } from "../flow-runs/backlog/prerequisites.ts";
 import { Blocked, type OperationContext, StillWaiting } from "../flow-runs/operation.ts";
-import { workspaceIdOf } from "../flow-runs/workspaces.ts";
+import { storedWorkspaceOf } from "../flow-runs/workspaces.ts";
 import type { Core } from "../store/core.ts";
 import { type FlowRunHead, topIdOf } from "../store/flow-run.ts";
 import { gitScript } from "../workspace/git.ts";
-import {
-  findWorkspace,
-  hasUnmergedWork,
-  inProject,
-  isWorktree,
-  type Worktree,
-} from "../workspace/workspace.ts";
+import { hasUnmergedWork, inProject, isWorktree, type Worktree } from "../workspace/workspace.ts";
 
 /** A branch that is merged by hand gives no sign. */
 const LOOK_AGAIN_MS = 15 * 60_000;
@@ -29,7 +23,7 @@ export async function prerequisitesOf(core: Core, flowRun: FlowRunHead): Promise
 export async function standingOfWork(core: Core, id: number) {
   const [prerequisite] = await readPrerequisites(core, [id]);
   const last = prerequisite?.head ?? (await core.flowRuns.head(id));
-  const workspace = await findWorkspace(core, await workspaceIdOf(core, last));
+  const workspace = await storedWorkspaceOf(core, last);
   const { status } = last.state;
   if (workspace?.merged && !hasUnmergedWork(workspace)) return { standing: "merged" } as const;
   if (!hasEnded(last.state)) return { standing: "open" } as const;

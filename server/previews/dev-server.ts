@@ -1,13 +1,12 @@
-import { once } from "node:events";
 import { Agent } from "node:http";
 import { type ClientHttp2Session, type ClientHttp2Stream, connect } from "node:http2";
-import { type AddressInfo, createServer } from "node:net";
 import type { Duplex } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../errors.ts";
 import type { Visit } from "../flow-runs/visit-workspace.ts";
 import { type Boundary, widen } from "../processes/boundary.ts";
+import { freePort } from "../processes/network/free-port.ts";
 import { shellCommand } from "../processes/run-command.ts";
 import { describeExit, startProcess } from "../processes/start-process.ts";
 import type { Mask } from "../text/mask.ts";
@@ -83,6 +82,7 @@ export class DevServer {
       log: (entry) => this.#print("text" in entry ? entry.text : ""),
     });
     this.#printed = "";
+    // Free on this machine too, for where the command runs without a loopback of its own.
     const port = await freePort();
     const shell = shellCommand(command, { ...given, PORT: String(port), BROWSER: "none" });
     // On macOS the sandbox shares the machine's loopback, so the port needs a grant.
@@ -143,13 +143,4 @@ function asSocket(stream: ClientHttp2Stream): Duplex {
     setKeepAlive: ignore,
     destroySoon: () => stream.close(),
   });
-}
-
-/** Free on this machine too, for where the command runs without a loopback of its own. */
-async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }

@@ -14,7 +14,7 @@ const TICKET_MS = 5 * 60_000;
  * A preview never sees the board's sign-in. A member gets a ticket there, in a link that works once, and the
  * preview's origin swaps it for a pass that opens nothing else.
  */
-export class Passes<Preview> {
+export class PreviewPasses<Preview> {
   readonly #store: Store;
   readonly #tickets = new LRUCache<string, Pass<Preview>>({ max: 1000, ttl: TICKET_MS });
   readonly #passes = new LRUCache<string, Pass<Preview>>({ max: 1000 });

@@ -5,16 +5,15 @@ import { accessChanges } from "../auth/access-changes.ts";
 import { configuredUrl } from "../auth/address.ts";
 import { Refusal } from "../errors.ts";
 import { visitWorkspace } from "../flow-runs/visit-workspace.ts";
-import { workspaceIdOf } from "../flow-runs/workspaces.ts";
+import { storedWorkspaceOf } from "../flow-runs/workspaces.ts";
 import { limits } from "../limits.ts";
 import { widen } from "../processes/boundary.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Core } from "../store/core.ts";
-import { findWorkspace } from "../workspace/workspace.ts";
 import { passCookie, passesIn } from "./cookies.ts";
 import { DevServer } from "./dev-server.ts";
 import { sendNotice } from "./notice.ts";
-import { Passes, type Visitor } from "./passes.ts";
+import { PreviewPasses, type Visitor } from "./passes.ts";
 import { type Answer, Preview } from "./preview.ts";
 import { configuredOrigin } from "./preview-address.ts";
 
@@ -26,13 +25,13 @@ export class Previews {
   /** Where the board listens. */
   address = { host: "127.0.0.1", port: 0 };
   readonly #core: Core;
-  readonly #passes: Passes<Preview>;
+  readonly #passes: PreviewPasses<Preview>;
   /** By workspace folder, the least recently opened first. */
   readonly #running = new Map<string, Preview>();
 
   constructor(core: Core) {
     this.#core = core;
-    this.#passes = new Passes(core);
+    this.#passes = new PreviewPasses(core);
     accessChanges.on("changed", this.#checkVisits);
   }
 
@@ -87,7 +86,7 @@ export class Previews {
 
   async stop(id: number): Promise<void> {
     const core = this.#core;
-    const workspace = await findWorkspace(core, await workspaceIdOf(core, await core.flowRuns.head(id)));
+    const workspace = await storedWorkspaceOf(core, await core.flowRuns.head(id));
     if (workspace) await this.#stop(workspace.path);
   }
 

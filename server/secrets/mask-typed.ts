@@ -1,10 +1,11 @@
 import type { Json } from "../flows/json.ts";
 import { type Settings, settingsSchema } from "../settings/settings.ts";
+import { sharedCalls } from "../shared-calls.ts";
 import type { Store } from "../store/store.ts";
 import type { Mask } from "../text/mask.ts";
 import { readSecrets } from "./read-secrets.ts";
 
-const reads = new WeakMap<Store["db"], Map<number, Promise<Mask>>>();
+const shareRead = sharedCalls<Mask>();
 
 /** A mistake in config.yaml must not keep people from starting flow runs, or from answering. */
 function settingsOf(store: Store): Settings {
@@ -17,15 +18,9 @@ function settingsOf(store: Store): Settings {
 
 /** For what people type. Requests that arrive together share one read, as they go on to share one commit. */
 export function maskOf(store: Store, projectId: number): Promise<Mask> {
-  const underWay = reads.get(store.db) ?? new Map<number, Promise<Mask>>();
-  reads.set(store.db, underWay);
-  const read =
-    underWay.get(projectId) ??
-    readSecrets({ ...store, settings: () => settingsOf(store) }, projectId)
-      .then(({ mask }) => mask)
-      .finally(() => underWay.delete(projectId));
-  underWay.set(projectId, read);
-  return read;
+  const read = async () =>
+    (await readSecrets({ ...store, settings: () => settingsOf(store) }, projectId)).mask;
+  return shareRead(projectId, read, store.db);
 }
 
 /** A value that the flow's own file spells out, such as a default or an option, is no secret and stays. */

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { messageOf, Refusal } from "../errors.ts";
+import { sharedCalls } from "../shared-calls.ts";
 import type { Store } from "../store/store.ts";
 import { oneLine } from "../text/shorten.ts";
 import { cacheByFiles } from "./file-stamps.ts";
@@ -56,15 +57,12 @@ export async function likelyBase(store: Store, repository: Repository & { head: 
 
 type Upstream = { name?: string; commit?: string; problem?: string };
 
-const fetches = new Map<string, Promise<Upstream>>();
+const shareFetch = sharedCalls<Upstream>();
 const upstreams = cacheByFiles<string>(10 * 60_000);
 
 /** Updates a branch's remote-tracking branch, and nothing else. Callers that come together share one fetch. */
 export function fetchUpstream(store: Store, project: { gitDir: string }, branch: string): Promise<Upstream> {
-  const key = `${project.gitDir} ${branch}`;
-  const fetching = fetches.get(key) ?? fetchNow(store, project, branch).finally(() => fetches.delete(key));
-  fetches.set(key, fetching);
-  return fetching;
+  return shareFetch(`${project.gitDir} ${branch}`, () => fetchNow(store, project, branch));
 }
 
 async function fetchNow(store: Store, project: { gitDir: string }, branch: string): Promise<Upstream> {

@@ -1,12 +1,13 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
 import { cacheByFiles } from "./file-stamps.ts";
 import { configFiles, type Repository } from "./find-repository.ts";
 import { git } from "./git.ts";
 import type { Mirrored, ProjectRefs } from "./mirror.ts";
+import { copyIfPresent, readIfPresent, writeInto } from "./small-files.ts";
 
 export type Config = [key: string, value: string][];
 
@@ -77,7 +78,7 @@ export async function createRepository(store: Store, folder: string, project: Ch
 
   const userFolder = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git");
   const rules = (name: string, global: string) =>
-    `${textOf(global)}\n${textOf(join(project.gitDir, "info", name))}\n`;
+    `${readIfPresent(global)}\n${readIfPresent(join(project.gitDir, "info", name))}\n`;
   const others = [...refs].filter(([name]) => name !== `refs/heads/${branch}`);
   writeInto(folder, {
     HEAD: `ref: refs/heads/${branch}\n`,
@@ -87,7 +88,7 @@ export async function createRepository(store: Store, folder: string, project: Ch
     ),
     [`refs/heads/${branch}`]: `${head}\n`,
     "info/exclude": rules("exclude", pathIn("core.excludesfile", join(userFolder, "ignore"))),
-    "info/attributes": textOf(join(project.gitDir, "info/attributes")),
+    "info/attributes": readIfPresent(join(project.gitDir, "info/attributes")),
   });
   copyIfPresent(join(project.checkoutGitDir, "info/sparse-checkout"), join(folder, "info/sparse-checkout"));
   if (config.some(([key]) => /^filter\.(?!lfs\.)/.test(key))) {
@@ -141,21 +142,4 @@ export function configText([key, value]: Config[number]): string {
   const [section, ...parts] = key.split(".");
   const name = parts.pop();
   return `[${section}${parts.length > 0 ? ` ${quoted(parts.join("."))}` : ""}]\n\t${name} = ${quoted(value)}\n`;
-}
-
-export function writeInto(folder: string, files: Record<string, string>): void {
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
-  }
-}
-
-export function copyIfPresent(from: string, to: string): void {
-  const filter = (path: string) => !path.endsWith(".sample") && existsSync(path);
-  if (existsSync(from) && from !== "/dev/null")
-    cpSync(from, to, { recursive: true, dereference: true, filter });
-}
-
-export function textOf(file: string): string {
-  return existsSync(file) ? readFileSync(file, "utf8") : "";
 }

@@ -1,8 +1,6 @@
 import { statSync } from "node:fs";
 import { LRUCache } from "lru-cache";
-
-/** File times are coarse: a file that changed this lately may change again and keep its time. */
-const SETTLED_MS = 50;
+import { SETTLED_MS } from "../file-clock.ts";
 
 /** Changes when one of the paths does. Undefined if one changed too shortly before `now` to tell. */
 export function stampOfAll(paths: string[], now = Date.now()): string | undefined {

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { lstatSync, readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import { TICK_MS } from "../file-clock.ts";
 import { readable, type Status, statOf } from "./status.ts";
 
 // In a small worktree, looking at every file costs far less than starting git in its sandbox. So the last status stands
@@ -10,8 +11,6 @@ import { readable, type Status, statOf } from "./status.ts";
 /** The look blocks the server, for about 5 ms for each 1,000 files. */
 const MOST_FILES = 2000;
 const LARGEST_INDEX = MOST_FILES * 100;
-/** The longest tick of the clock that gives files their times. */
-const TICK_MS = 10;
 
 type Look = { fingerprint: string; newest: number; skipped: string[] };
 

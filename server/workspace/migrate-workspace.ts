@@ -12,13 +12,14 @@ import {
 import { dirname, join, relative, resolve } from "node:path";
 import { isWithin } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
-import { createRepository, textOf, writeInto } from "./create-repository.ts";
+import { createRepository } from "./create-repository.ts";
 import { findRepository } from "./find-repository.ts";
 import { findWork } from "./find-work.ts";
 import { git, gitScript } from "./git.ts";
 import { mirrorOf, type ProjectRefs, syncMirror } from "./mirror.ts";
 import { rememberRefs } from "./refresh-worktree.ts";
 import { hideSetUpFiles, type SetUpFiles } from "./set-up-files.ts";
+import { readIfPresent, writeInto } from "./small-files.ts";
 import { createSnapshotDir, keepSnapshots, readCommit, snapshotDirOf } from "./snapshots.ts";
 import {
   type GitWorkspace,
@@ -96,7 +97,7 @@ async function unlinkWorktree(store: Store, worktree: Worktree, refs: ProjectRef
   const dotGit = join(root, ".git");
   const admin = globSync("worktrees/*", { cwd: gitDir })
     .map((name) => join(gitDir, name))
-    .find((folder) => resolve(folder, textOf(join(folder, "gitdir")).trim()) === dotGit);
+    .find((folder) => resolve(folder, readIfPresent(join(folder, "gitdir")).trim()) === dotGit);
   const isLinked = !lstatSync(dotGit, { throwIfNoEntry: false })?.isDirectory();
   if (admin && isLinked && existsSync(root) && stage !== "reserved") {
     const checkout =
@@ -131,7 +132,7 @@ async function unlinkWorktree(store: Store, worktree: Worktree, refs: ProjectRef
 
 /** The stash was shared, and each entry names the branch that it was made on. The project keeps its copy. */
 function takeStashes(gitDir: string, draft: string, branch: string): void {
-  const lines = textOf(join(gitDir, "logs/refs/stash")).split("\n");
+  const lines = readIfPresent(join(gitDir, "logs/refs/stash")).split("\n");
   const own = lines.filter((line) =>
     ["On", "WIP on"].some((words) => line.includes(`\t${words} ${branch}: `)),
   );
@@ -144,7 +145,7 @@ async function relinkSubmodules(store: Store, worktree: Worktree, admin: string)
   const { root } = worktree;
   for (const file of globSync("modules/**/config", { cwd: admin })) {
     const moved = join(root, ".git", dirname(file));
-    const named = /^\s*worktree = "?(.*?)"?$/m.exec(textOf(join(admin, file)))?.[1];
+    const named = /^\s*worktree = "?(.*?)"?$/m.exec(readIfPresent(join(admin, file)))?.[1];
     const folder = named && resolve(admin, dirname(file), named);
     if (!folder || !existsSync(folder) || !isWithin(realpathSync(folder), root)) continue;
     rmSync(join(folder, ".git"), { force: true });

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import type { Store } from "../store/store.ts";
+import { freeFolder } from "./check-out-worktree.ts";
 import { workOf } from "./find-work.ts";
 import { git } from "./git.ts";
 import { linkObjects, namesIn } from "./link-objects.ts";
 import { mirrorOf, syncMirror } from "./mirror.ts";
 import { createSnapshotDir, hasSnapshot, keepSnapshots, snapshotDirOf } from "./snapshots.ts";
 import { type GitWorkspace, inProject, updateWorkspace } from "./workspace.ts";
-import { freeFolder } from "./worktree.ts";
 
 /** Whether this machine has the workspace's last files: in its snapshots, or as saved in the project's repository. */
 export async function canReach(store: Store, workspace: GitWorkspace): Promise<boolean> {

@@ -2,12 +2,14 @@ import { existsSync, realpathSync } from "node:fs";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { adoptWorkspace } from "./adopt-workspaces.ts";
+import { checkOutWorktree } from "./check-out-worktree.ts";
 import { findRepository, type Repository } from "./find-repository.ts";
 import { findWork, withWorkspace } from "./find-work.ts";
 import { inTurn } from "./in-turn.ts";
 import { inheritWorkspace } from "./inherit-workspace.ts";
 import { moveWorktree } from "./move-worktree.ts";
 import { readFiles } from "./read-files.ts";
+import { draftWorkspace, reserveWorktree } from "./reserve-worktree.ts";
 import { setUp, setUpOutsideGit } from "./set-up.ts";
 import { setUpFilesOf } from "./set-up-files.ts";
 import { type StepFiles, stepFiles } from "./step-files.ts";
@@ -20,7 +22,6 @@ import {
   type Workspace,
 } from "./workspace.ts";
 import type { WorkspaceRequest } from "./workspace-request.ts";
-import { checkOutWorktree, draftWorkspace, reserveWorktree } from "./worktree.ts";
 
 export type OpenWorkspace = {
   path: string;

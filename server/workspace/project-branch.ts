@@ -16,9 +16,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../errors.ts";
 import { realPath } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
-import { textOf } from "./create-repository.ts";
 import { git, gitScript } from "./git.ts";
 import type { ProjectRefs } from "./mirror.ts";
+import { readIfPresent } from "./small-files.ts";
 import { inProject, type Worktree } from "./workspace.ts";
 
 /** Git holds a ref's lock for a moment. One that is older was left by a process that died. */
@@ -51,7 +51,7 @@ export async function moveBranch(store: Store, worktree: Worktree, commit: strin
   await git({ ...place, config }, "fetch", ...options, snapshotDir, `refs/snapshots/${commit}`);
   await copyLargeFiles(worktree);
   await clearStaleLock(join(worktree.gitDir, `refs/heads/${branch}.lock`));
-  if (isBeingRebased(worktree))
+  if (isBeingRebased(worktree.gitDir, `refs/heads/${worktree.branch}`))
     throw new Refusal(
       "conflict",
       `The work cannot be saved while ${branch} is being rebased in the project. Finish or abort that rebase, and retry.`,
@@ -69,10 +69,10 @@ export async function moveBranch(store: Store, worktree: Worktree, commit: strin
   );
 }
 
-/** Git cannot finish a rebase if the branch moves meanwhile. */
-function isBeingRebased({ gitDir, branch }: Worktree): boolean {
+/** During a rebase no checkout is on the branch, but git cannot finish it if the branch moves. */
+export function isBeingRebased(gitDir: string, ref: string): boolean {
   const files = globSync("{.,worktrees/*}/rebase-{merge,apply}/head-name", { cwd: gitDir });
-  return files.some((file) => textOf(join(gitDir, file)).trim() === `refs/heads/${branch}`);
+  return files.some((file) => readIfPresent(join(gitDir, file)).trim() === ref);
 }
 
 /** Lets the user switch to the branch before the first save. If this fails, that save makes it, or says why not. */

@@ -2,11 +2,11 @@ import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Store } from "../store/store.ts";
-import { textOf, writeInto } from "./create-repository.ts";
 import { withWorkspace } from "./find-work.ts";
 import { gitScript } from "./git.ts";
 import { type ProjectRefs, refsOrLastKnown } from "./mirror.ts";
 import { followShallow } from "./shallow.ts";
+import { readIfPresent, writeInto } from "./small-files.ts";
 import { inFiles, isWorktree, type Worktree } from "./workspace.ts";
 
 /** Beside the snapshots: the project's refs as the worktree last got them. */
@@ -35,7 +35,7 @@ export function rememberFirstRefs(worktree: { snapshotDir: string }, refs: Proje
 }
 
 export function shownRefs({ snapshotDir }: Worktree): ProjectRefs {
-  return shown.get(snapshotDir) ?? new Map(JSON.parse(textOf(join(snapshotDir, SHOWN)) || "[]"));
+  return shown.get(snapshotDir) ?? new Map(JSON.parse(readIfPresent(join(snapshotDir, SHOWN)) || "[]"));
 }
 
 /** Gives the worktree's repository the branches and tags that have changed in the project. Returns them all. */

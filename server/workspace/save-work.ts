@@ -5,13 +5,13 @@ import type { Store } from "../store/store.ts";
 import { shorten } from "../text/shorten.ts";
 import { applyChanges } from "./apply-changes.ts";
 import { findLeftOut, findUnfit } from "./check-work.ts";
-import { writeInto } from "./create-repository.ts";
 import { type Doubt, findWork, withWorkspace, workOf } from "./find-work.ts";
 import { git, gitScript, isAncestor } from "./git.ts";
 import { syncMirror } from "./mirror.ts";
 import { checkoutOn, freeBranchName, moveBranch } from "./project-branch.ts";
 import { clearLocks } from "./refresh-worktree.ts";
 import { hideSetUpChanges } from "./set-up-files.ts";
+import { writeInto } from "./small-files.ts";
 import { bringCommit, hasSnapshot, keepSnapshots, readCommit, treeOf } from "./snapshots.ts";
 import { findUnshownFiles } from "./unshown-files.ts";
 import {

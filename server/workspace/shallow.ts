@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Store } from "../store/store.ts";
-import { textOf, writeInto } from "./create-repository.ts";
 import { gitScript } from "./git.ts";
 import { syncMirror } from "./mirror.ts";
+import { readIfPresent, writeInto } from "./small-files.ts";
 import { inFiles, inSnapshots, type Worktree } from "./workspace.ts";
 
 /** Beside the snapshots: the project's `shallow` file as it was last followed. */
@@ -21,8 +21,8 @@ if [ -n "$ends" ]; then echo "$ends" > "$GIT_DIR/shallow"; else rm -f "$GIT_DIR/
 /** A fetch can change where a shallow clone's history ends. Git cannot read the new commits without knowing that. */
 export async function followShallow(store: Store, worktree: Worktree): Promise<void> {
   const { gitDir, snapshotDir } = worktree;
-  const input = textOf(join(gitDir, "shallow"));
-  const last = textOf(join(snapshotDir, FOLLOWED)) || textOf(join(snapshotDir, "shallow"));
+  const input = readIfPresent(join(gitDir, "shallow"));
+  const last = readIfPresent(join(snapshotDir, FOLLOWED)) || readIfPresent(join(snapshotDir, "shallow"));
   if (input === last || !existsSync(gitDir)) return;
   // A fetch that only deepens the history moves no ref.
   await syncMirror(store, worktree, { force: true });

@@ -4,13 +4,13 @@ import { ownPrograms } from "../../package-files.ts";
 import { type Boundary, type HomeFile, widen } from "../../processes/boundary.ts";
 import { searchPath } from "../../processes/environment.ts";
 import { hostsIn } from "../../processes/network/host-rules.ts";
-import { entriesOf, realPath, textOf } from "../../processes/paths.ts";
+import { entriesOf, isFile, realPath, textOf } from "../../processes/paths.ts";
 import type { Environment } from "../known/known-agent.ts";
 import type { ProgramAgent } from "../list-agents.ts";
 import { agentFoldersRoot, openAgentFolder } from "./agent-folder.ts";
 import { type AgentAccess, knownAccess } from "./known-access.ts";
 import { folderName, hasOwnHome, openOwnHome, signInHome } from "./own-home.ts";
-import { isFile, programFiles } from "./program-files.ts";
+import { programFiles } from "./program-files.ts";
 
 /** `sessions` are the ids of those that the flow run has had with this agent. */
 type Start = { command: string[]; cwd: string; flowRunId: number; sessions: string[]; adviser?: boolean };

@@ -1,6 +1,5 @@
-import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { isWithin, realPath } from "../../processes/paths.ts";
+import { isFile, isWithin } from "../../processes/paths.ts";
 import { programPaths } from "../../processes/toolchains.ts";
 
 /** What must be readable for a command to run: the files that it names, and their installations. */
@@ -8,8 +7,4 @@ export function programFiles(command: string[], cwd: string, home: string): stri
   return command
     .filter((word) => isAbsolute(word) && !isWithin(home, word) && !isWithin(word, cwd))
     .flatMap((path) => (isFile(path) ? programPaths(path) : path));
-}
-
-export function isFile(path: string): boolean {
-  return realPath(path) !== undefined && statSync(path).isFile();
 }

@@ -1,5 +1,5 @@
-import { statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
+import { isFile } from "../../processes/paths.ts";
 
 /** Gives each word of a command that is a relative path the full path of its file, in the first folder that has it. */
 export function locateFiles(command: string[], folders: string[]): string[] {
@@ -9,13 +9,4 @@ export function locateFiles(command: string[], folders: string[]): string[] {
     if (!isPath || isAbsolute(word)) return word;
     return folders.map((folder) => join(folder, word)).find(isFile) ?? word;
   });
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    // An argument may be too long for a path, or lead through a file.
-    return false;
-  }
 }

@@ -8,6 +8,7 @@ import { type Boundary, boundaryOf, widen } from "../../processes/boundary.ts";
 import { isWithin, realPath } from "../../processes/paths.ts";
 import { runCommand } from "../../processes/run-command.ts";
 import { findSandbox } from "../../processes/sandbox.ts";
+import { sharedCalls } from "../../shared-calls.ts";
 import { Mask } from "../../text/mask.ts";
 import { knownAgents } from "../known/known-agents.ts";
 import type { AgentSetup } from "../list-agents.ts";
@@ -18,15 +19,12 @@ import { signInMethod } from "./sign-in-methods.ts";
 
 const INSTALL_MS = 15 * 60_000;
 
-const underWay = new Map<string, Promise<InstallRecord>>();
+const shareInstall = sharedCalls<InstallRecord>();
 
 /** Installs an agent into the data folder. What was there stays until the new one has started and answered. */
 export function installAgent(setup: AgentSetup, agent: AgentPackage): Promise<InstallRecord> {
   const folder = installFolder(setup.dataDir, agent.name);
-  const installing =
-    underWay.get(folder) ?? install(setup, folder, agent).finally(() => underWay.delete(folder));
-  underWay.set(folder, installing);
-  return installing;
+  return shareInstall(folder, () => install(setup, folder, agent));
 }
 
 async function install(setup: AgentSetup, folder: string, agent: AgentPackage): Promise<InstallRecord> {

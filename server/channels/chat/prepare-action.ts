@@ -6,7 +6,7 @@ import { requestText } from "../../engine/agreement.ts";
 import { checkAction } from "../../engine/check-action.ts";
 import { type Actor, asAction, asInput } from "../../engine/events.ts";
 import { describeRules } from "../../engine/permission.ts";
-import { hasEnded, type Progress, type Wait } from "../../engine/state.ts";
+import { hasEnded, type Progress, requestIn, type Wait } from "../../engine/state.ts";
 import { whatHappened } from "../../engine/what-happened.ts";
 import { Refusal } from "../../errors.ts";
 import { type ActionRequest, act } from "../../flow-runs/act.ts";
@@ -39,7 +39,7 @@ export const describeDone = (action: Action) => inPastTense(action, (answer) => 
 
 function describe(head: FlowRunHead, action: Action, input: ActionRequest): PreparedAction {
   const { wait } = head.state;
-  const request = wait?.detail?.type === "permission" ? wait.detail.request : undefined;
+  const request = requestIn(wait?.detail);
   const scope =
     request && action.action === "allow" && (action.always || action.for_flow_run)
       ? `, and ${action.always ? inline(describeRules(request.rules ?? []), 400) : inline(request.scope_label, 80)}`

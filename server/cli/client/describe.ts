@@ -2,6 +2,7 @@ import { placeholderOf } from "../../engine/action-fields.ts";
 import { type ActionName, describeAction, mainFieldsOf } from "../../engine/actions.ts";
 import { requestText } from "../../engine/agreement.ts";
 import { describeRules } from "../../engine/permission.ts";
+import { requestIn } from "../../engine/state.ts";
 import type { FlowRunSummary, NeedsYou } from "../../flow-runs/views.ts";
 import { spellOut } from "../../text/spell-out.ts";
 import { brief, indent } from "../terminal.ts";
@@ -47,7 +48,7 @@ function usageOf(action: ActionName, id: number): string {
 export function describeWait(wait: NeedsYou): string {
   const { question, detail, options, strict, proposal, proposal_error } = wait;
   const shown = detail?.type === "output" ? detail.text : requestText(wait);
-  const request = detail?.type === "permission" ? detail.request : undefined;
+  const request = requestIn(detail);
   return [
     question,
     shown && indent(shown),

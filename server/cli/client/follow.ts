@@ -22,7 +22,7 @@ export async function* readHistory(id: number, after = 0): AsyncGenerator<Histor
  */
 export async function follow(
   id: number,
-  hear: (event: HistoryItem) => void,
+  onEvent: (event: HistoryItem) => void,
   between?: () => Promise<void>,
 ): Promise<void> {
   let seq = 0;
@@ -30,7 +30,7 @@ export async function follow(
   for (let rest = QUICKEST_MS; ; rest = Math.min(1.5 * rest, SLOWEST_MS)) {
     await patiently(async () => {
       for await (const event of readHistory(id, seq)) {
-        hear(event);
+        onEvent(event);
         seq = event.seq;
         ended ||= event.type === "ended";
         rest = QUICKEST_MS;

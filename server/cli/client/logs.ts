@@ -31,7 +31,7 @@ async function showLogs(id: number, options: Options): Promise<void> {
   const write = transcriptWriter();
   let found = false;
 
-  function hear(event: HistoryItem): void {
+  function onEvent(event: HistoryItem): void {
     if (event.type === "run_ended") ended.add(event.run_id);
     if (event.type !== "run_started") return;
     const { run_id, step, role } = event;
@@ -51,9 +51,9 @@ async function showLogs(id: number, options: Options): Promise<void> {
     }
   }
 
-  if (options.follow) await follow(id, hear, drain);
+  if (options.follow) await follow(id, onEvent, drain);
   else {
-    for await (const event of readHistory(id)) hear(event);
+    for await (const event of readHistory(id)) onEvent(event);
     await drain();
   }
   if (!found && (options.step ?? options.runId) !== undefined) {

@@ -64,11 +64,11 @@ async function start(
 async function showProgress(id: number): Promise<FlowRunView> {
   const readWaits = waitsUnder(id);
   const shown = new Set<number>();
-  const hear = (event: HistoryItem) => {
+  const onEvent = (event: HistoryItem) => {
     const line = describeEvent(event);
     if (line) note(line);
   };
-  await follow(id, hear, async () => {
+  await follow(id, onEvent, async () => {
     for (const waiting of await readWaits()) {
       const wait = waiting.needs_you;
       if (!wait || shown.has(wait.wait_id)) continue;

@@ -1,9 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, type Stats } from "node:fs";
 import { messageOf } from "../../errors.ts";
+import { SETTLED_MS } from "../../file-clock.ts";
 import { formatLimit, limits } from "../../limits.ts";
-
-/** File times are coarse, so a file this fresh may change again and keep its stamp. */
-const SETTLED_MS = 50;
 
 export function decodeText(bytes: Uint8Array): string {
   try {

@@ -1,12 +1,13 @@
 import type { RunEnded, RunOutcome } from "../../engine/events.ts";
 import type { Run } from "../../engine/state.ts";
 import { hasChildren, ownKindOf, retriesOf } from "../../engine/steps.ts";
+import { gateCommands } from "../../flows/gates.ts";
 import type { Json } from "../../flows/json.ts";
 import { resultProblem } from "../../flows/result-checks.ts";
 import type { Step } from "../../flows/step-kinds.ts";
 import { asText } from "../../text/as-text.ts";
 import { parseExactJson } from "../../text/exact-json.ts";
-import { gateCommands, stepChanges } from "../flow-changes.ts";
+import { stepChanges } from "../flow-changes.ts";
 import type { Findings } from "./findings.ts";
 
 /** What the engine and the checks read. Any other field changes the step's own work, which replay cannot do. */

@@ -1,10 +1,11 @@
 import { system } from "../../engine/events.ts";
-import { isPaused, type Status } from "../../engine/state.ts";
+import { isPaused } from "../../engine/state.ts";
 import { mayWrite } from "../../engine/steps.ts";
 import { Refusal } from "../../errors.ts";
 import { stopChildren } from "../../flow-runs/act.ts";
 import { continuationOf } from "../../flow-runs/follow-up.ts";
 import { passPauseDown } from "../../flow-runs/pause.ts";
+import { countByStatus } from "../../flow-runs/read-children.ts";
 import { saveUnmergedChildren } from "../../flow-runs/save-flow-run.ts";
 import { type Beginning, beginFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { stepOf } from "../../flows/find-step.ts";
@@ -38,7 +39,8 @@ export async function advanceChildren(
     }
     const step = stepOf(parent.flow, run.step);
     const { items, parallel } = await fanOutOf(core, parent, step, runId);
-    const { running = 0, waiting = 0, done = 0, failed = 0, stopped = 0 } = await countByStatus(core, runId);
+    const counts = await countByStatus(core, { parentRunId: runId });
+    const { running = 0, waiting = 0, done = 0, failed = 0, stopped = 0 } = counts;
     if (failed + stopped > 0 && !step.allow_failures) return giveUp(core, runId, parent);
     const open = running + waiting;
     const started = open + done + failed + stopped;
@@ -65,11 +67,6 @@ async function giveUp(core: Core, runId: number, parent: FlowRun | undefined) {
   // Nothing will be merged, so the work of those that are done must be on their own branches.
   await saveUnmergedChildren(core, runId);
   return parent;
-}
-
-async function countByStatus({ db }: Core, parentRunId: number): Promise<Partial<Record<Status, number>>> {
-  const groups = await db.prisma.flowRun.groupBy({ by: ["status"], where: { parentRunId }, _count: true });
-  return Object.fromEntries(groups.map(({ status, _count }) => [status, _count]));
 }
 
 async function indexesOf({ db }: Core, parentRunId: number): Promise<number[]> {

@@ -1,6 +1,6 @@
 import { messageOf, Refusal, RetryLater } from "../../errors.ts";
 import type { Operation, OperationContext } from "../../flow-runs/operation.ts";
-import { workspaceIdOf } from "../../flow-runs/workspaces.ts";
+import { storedWorkspaceOf } from "../../flow-runs/workspaces.ts";
 import type { Connection } from "../../forges/connect.ts";
 import type { PullState } from "../../forges/replies.ts";
 import { joinNews, type News, PullNews, waitForForge } from "../../landing/pull-news.ts";
@@ -8,7 +8,7 @@ import { connectTo, isOutage, lookAtPull } from "../../landing/pull-state.ts";
 import { blockUnlessWorkProblem } from "../../landing/work-problem.ts";
 import { withRemote } from "../../pull-requests/remote.ts";
 import { isTrial } from "../../store/flow-run.ts";
-import { findWorkspace, isWorktree, type Worktree } from "../../workspace/workspace.ts";
+import { isWorktree, type Worktree } from "../../workspace/workspace.ts";
 
 const CATCH_UP_MS = 5000;
 
@@ -16,7 +16,7 @@ const CATCH_UP_MS = 5000;
 export const watchPullRequest: Operation<"watch_pull_request"> = async (context) => {
   const { core, flowRun } = context;
   if (isTrial(flowRun)) return { status: "ready", feedback: "" };
-  const worktree = await findWorkspace(core, await workspaceIdOf(core, flowRun));
+  const worktree = await storedWorkspaceOf(core, flowRun);
   if (!isWorktree(worktree) || worktree.pullNumber === null)
     throw new Refusal(
       "invalid",

@@ -1,7 +1,7 @@
 import type Sqlite from "better-sqlite3";
 import pg from "pg";
-import { messageOf, Refusal } from "../../errors.ts";
 import { type AppliedMigration, migrationSql } from "../migrate.ts";
+import { cannotOpen } from "../postgres/cannot-open.ts";
 import {
   type Column,
   createTables,
@@ -23,15 +23,7 @@ export async function withConnection<Result>(url: string, work: (client: pg.Clie
     connectionTimeoutMillis: 15_000,
   });
   client.on("error", () => {});
-  try {
-    await client.connect();
-  } catch (error) {
-    const cause = error instanceof AggregateError ? error.errors[0] : error;
-    throw new Refusal(
-      "unavailable",
-      `Cannot open the PostgreSQL database at DATABASE_URL: ${messageOf(cause)}`,
-    );
-  }
+  await client.connect().catch((error) => Promise.reject(cannotOpen(error)));
   return work(client).finally(() => client.end());
 }
 

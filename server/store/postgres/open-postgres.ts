@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
-import { messageOf, Refusal } from "../../errors.ts";
+import { Refusal } from "../../errors.ts";
 import {
   type Database,
   type Prisma,
@@ -12,6 +12,7 @@ import {
 import { PrismaClient } from "../generated/postgres/client.ts";
 import { type AppliedMigration, migrationSql, pendingMigrations } from "../migrate.ts";
 import type { StorePlace } from "../store.ts";
+import { cannotOpen } from "./cannot-open.ts";
 
 export const MIGRATION_LOCK = "hashtext('needs-you migrations')";
 
@@ -36,13 +37,7 @@ export async function openPostgres(url: string, dataDir: string): Promise<Databa
     await inTransaction(pool, (_tx, client) => migrate(client, { dataDir, databaseUrl: url }));
   } catch (error) {
     await pool.end();
-    if (error instanceof Refusal) throw error;
-    // A host with several addresses fails with one error for each, and no message of its own.
-    const cause = error instanceof AggregateError ? error.errors[0] : error;
-    throw new Refusal(
-      "unavailable",
-      `Cannot open the PostgreSQL database at DATABASE_URL: ${messageOf(cause)}`,
-    );
+    throw error instanceof Refusal ? error : cannotOpen(error);
   }
 
   const prisma = new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions });

@@ -33,11 +33,13 @@ export class PostgresSignals implements Signals {
 
   /** pg-boss's listener notices a dead connection, and makes a new one. */
   async listen(): Promise<void> {
-    const hear = (payload: string) => {
+    const onNotification = (payload: string) => {
       if (!payload.startsWith(this.#sender))
         this.#local.publish(JSON.parse(payload.slice(this.#sender.length)));
     };
-    this.#listening = await this.#db.listen?.(CHANNEL, hear, () => this.#local.publish({ type: "missed" }));
+    this.#listening = await this.#db.listen?.(CHANNEL, onNotification, () =>
+      this.#local.publish({ type: "missed" }),
+    );
   }
 
   publish(signal: Signal): void {
