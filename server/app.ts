@@ -7,7 +7,7 @@ import { auditCommits } from "./flow-runs/audit-commits.ts";
 import { watchBacklog } from "./flow-runs/backlog/review-backlog.ts";
 import { rememberAnswers } from "./flow-runs/past-answers.ts";
 import { watchRequests } from "./flow-runs/review-requests.ts";
-import { signalsOf } from "./flow-runs/signal-of.ts";
+import { signalsOf } from "./flow-runs/signals-of.ts";
 import { Watchers } from "./flow-runs/watch.ts";
 import { followPulls } from "./landing/follow-pulls.ts";
 import { watchTurns } from "./landing/turns.ts";
@@ -56,7 +56,7 @@ export type AppOptions = StorePlace & {
   worker?: WorkerOptions;
 };
 
-/** Puts the product together, less its HTTP server. */
+/** Puts the product together, except its HTTP server. */
 export async function openApp(options: AppOptions): Promise<App> {
   const store = await openStore(options);
   // What is opened last is closed first.

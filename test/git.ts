@@ -8,7 +8,7 @@ import { readSecrets } from "../server/secrets/read-secrets.ts";
 import { settingsSchema } from "../server/settings/settings.ts";
 import type { Store } from "../server/store/store.ts";
 import { openWorkspace } from "../server/workspace/open-workspace.ts";
-import { saveWork } from "../server/workspace/save-work.ts";
+import { saveWork } from "../server/workspace/work/save-work.ts";
 import { testAccess } from "./agent-script.ts";
 import { freshDatabase, openTestDatabase } from "./database.ts";
 

@@ -81,7 +81,7 @@ function* checkReplay({ head, history }: Case) {
   }
 }
 
-/** Holds the database and the commands' own ledger against what people were told. */
+/** Compares the database and the commands' own ledger with what people were told. */
 export async function check({ store, ledger, agents, repository }: Stage, people: People) {
   const violations: string[] = [];
   const lines = readFileSync(ledger, "utf8").split("\n").filter(Boolean);

@@ -18,7 +18,7 @@ const guards: [string | RegExp, string][] = [
   [/("HistoryEvent", \[[^\]]*\])/, `$1, "ON CONFLICT DO NOTHING"`],
 ];
 
-/** Copies the built product, so that a build meanwhile changes nothing. Gives its program. */
+/** Copies the built product, so that a build meanwhile changes nothing. Returns its program. */
 export function freezeBuild(folder: string, { breakGuard = false } = {}): string {
   const root = join(import.meta.dirname, "../..");
   for (const entry of ["bin", "dist", "prisma/migrations", "package.json"])

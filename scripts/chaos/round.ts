@@ -53,7 +53,7 @@ async function killMany(round: Round, left: { kills: number }): Promise<void> {
   }
 }
 
-/** Kills, with each other fault among them. Then calm, with no restart to hide behind. Gives the violations. */
+/** Kills programs and injects each other fault, then lets the work finish with no restart. Returns the violations. */
 export async function playRound(round: Round, kills: number): Promise<string[]> {
   const { stage, people, random, count } = round;
   people.finishing = false;

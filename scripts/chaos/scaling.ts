@@ -33,7 +33,7 @@ async function finish(
     throw new Error("A flow run failed");
 }
 
-/** Gives the steps per second of so many workers, with four slots each, behind one server that runs nothing. */
+/** Returns the steps per second of so many workers, with four slots each, behind one server that runs nothing. */
 async function measure(workers: number): Promise<number> {
   const parts: Part[] = [{ command: "serve", machine: "server", args: ["--no-runner"] }];
   for (let index = 0; index < workers; index++) parts.push({ command: "worker", machine: `${index}` });

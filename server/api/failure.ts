@@ -25,7 +25,7 @@ export function failureOf(error: unknown): Failure {
     : { code: "internal", status: 500, message: "Something went wrong in the server. Its log says what." };
 }
 
-/** Gives a 503 that names the cause, if an unexpected error came from a full disk or a database outage. */
+/** Returns a 503 that names the cause, if an unexpected error came from a full disk or a database outage. */
 export async function withOutageExplained(store: Store, error: unknown): Promise<unknown> {
   const problem = !refusalOf(error) && (await storageProblem(store, { afterFailure: true }));
   if (!problem) return error;

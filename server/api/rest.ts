@@ -40,7 +40,7 @@ function inputFields(procedure: AnyTRPCProcedure): Map<string, Field> {
   );
 }
 
-/** A filter that is misspelt would match everything. Other strangers, such as a cache's, do no harm. */
+/** A misspelt filter would match everything. Other unknown parameters, such as a cache buster, do no harm. */
 function refuseMisspelt(names: string[], known: string[]): void {
   const problems = names.flatMap((name) => {
     const meant = known.includes(name) ? undefined : likelyName(name, known);

@@ -20,7 +20,7 @@ async function authApi(store: Store) {
   return (await auth).api;
 }
 
-/** Which session a cookie names, once the library has checked it. Within the hour it has another turn to extend it. */
+/** Caches the session of a cookie that better-auth has checked. It checks again within an hour, to extend it. */
 const checked = new LRUCache<string, { id: string; expiresAt: number }>({ max: 2000, ttl: 3600_000 });
 
 /** Every read of every open board pays for this. The row is read each time, so a sign-out holds at once. */
@@ -49,7 +49,7 @@ export async function readSession(store: Store, cookie: string, { extend }: { ex
   return { user: toMember(response.user), sessionId: id, cookies: headers.getSetCookie() };
 }
 
-/** Gives the `Set-Cookie` values. */
+/** Returns the `Set-Cookie` values. */
 export async function startSession(store: Store, member: Member, how: string): Promise<string[]> {
   const api = await authApi(store);
   const { headers } = await api.startSession({ body: { userId: member.id }, returnHeaders: true });
@@ -57,7 +57,7 @@ export async function startSession(store: Store, member: Member, how: string): P
   return headers.getSetCookie();
 }
 
-/** Gives the `Set-Cookie` values. */
+/** Returns the `Set-Cookie` values. */
 export async function signInWithPassword(store: Store, name: string, password: string, from: string) {
   const api = await authApi(store);
   const reply = await api.signInUsername({ body: { username: name, password }, asResponse: true });
@@ -73,7 +73,7 @@ export async function signInWithPassword(store: Store, name: string, password: s
   return reply.headers.getSetCookie();
 }
 
-/** Gives the `Set-Cookie` values. */
+/** Returns the `Set-Cookie` values. */
 export async function endSession(store: Store, member: Member, headers: Headers): Promise<string[]> {
   const reply = await (await authApi(store)).signOut({ headers, returnHeaders: true });
   accessChanges.emit("changed", member.id);

@@ -3,7 +3,7 @@ import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Project } from "../store/generated/sqlite/client.ts";
 import type { Store } from "../store/store.ts";
-import { gitScript } from "../workspace/git.ts";
+import { gitScript } from "../workspace/git/git.ts";
 import { inTurn } from "../workspace/in-turn.ts";
 import { demoFiles } from "./demo-files.ts";
 

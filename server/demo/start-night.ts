@@ -4,7 +4,7 @@ import { reviewBacklog } from "../flow-runs/backlog/review-backlog.ts";
 import { beginFlowRun, runnableFlow } from "../flow-runs/start-flow-run.ts";
 import type { Core } from "../store/core.ts";
 import { openLanes } from "../store/flow-run.ts";
-import { gitScript } from "../workspace/git.ts";
+import { gitScript } from "../workspace/git/git.ts";
 import { createDemo } from "./create-demo.ts";
 import { NIGHT_CHECK, nightTickets } from "./night-tickets.ts";
 

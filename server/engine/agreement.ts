@@ -5,8 +5,7 @@ import { spellOut } from "../text/spell-out.ts";
 import { type Action, actions } from "./actions.ts";
 import { agreesToCard } from "./agrees-to-card.ts";
 import { describeRules, type PermissionRequest } from "./permission.ts";
-import type { Wait, WaitDetail } from "./state.ts";
-import { requestIn } from "./state.ts";
+import { requestIn, type Wait, type WaitDetail } from "./state.ts";
 
 /** The part of a wait that is the same in the state and in the API. */
 type Asked = Pick<Wait, "cause" | "question" | "options"> & { detail?: WaitDetail | null };

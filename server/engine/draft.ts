@@ -41,7 +41,7 @@ type NewWait = Pick<Wait, "cause" | "question"> &
   >;
 type Unstamped<Event> = Event extends unknown ? Omit<Event, "transition"> : never;
 
-/** One transition in the making. It replaces parts of its own copy of the state, and changes none in place. */
+/** A transition being built. It replaces parts of its own copy of the state, and never mutates them. */
 export class Draft {
   readonly flow: Flow;
   readonly stamp: Stamp;

@@ -1,8 +1,7 @@
 import { messageOf } from "../errors.ts";
 import type { Flow } from "../flows/flow.ts";
 import { resultProblem } from "../flows/result-checks.ts";
-import type { Step } from "../flows/step-kinds.ts";
-import { stepKinds } from "../flows/step-kinds.ts";
+import { type Step, stepKinds } from "../flows/step-kinds.ts";
 import { renderValue } from "../flows/templates.ts";
 import type { RunOutcome } from "./events.ts";
 import { scopeOf } from "./scope.ts";

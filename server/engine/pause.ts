@@ -38,7 +38,7 @@ function pause(draft: Draft, input: PauseInput): void {
   halt(draft);
 }
 
-/** Half a command cannot be taken up again, and children are paused one by one. Such a run goes on to its end. */
+/** A command cannot be resumed halfway, and children are paused one by one. Such a run goes on to its end. */
 function mustFinish({ flow }: Draft, { role, step: id, phase }: Run): boolean {
   const step = stepOf(flow, id);
   return role === "step" && phase === "running" && (hasChildren(step) || runsOnce(step));

@@ -62,7 +62,7 @@ export type Run = {
 /** What a person wrote to the agent. */
 export type Message = {
   id: number;
-  /** Empty where there are only `attachments`, or `since`, to tell of. */
+  /** Empty where there are only `attachments`, or only `since`. */
   text: string;
   attachments?: Attachment[];
   by: string;

@@ -15,7 +15,7 @@ import {
 const OUTCOMES_KEPT = 50;
 
 /** A card is on the board this long before anyone is notified, so that the terminal can answer first. */
-const LEAST_QUIET_MS = 10_000;
+const MIN_QUIET_MS = 10_000;
 
 const outcomeOfAction = { allow: "allowed", deny: "denied", answer: "answered" } as const;
 
@@ -116,7 +116,7 @@ export function serveRequests(draft: Draft, before: State): void {
 }
 
 function openCard(draft: Draft, request: TerminalRequest): void {
-  const quietUntil = Math.max(request.quietUntil, draft.stamp.at + LEAST_QUIET_MS);
+  const quietUntil = Math.max(request.quietUntil, draft.stamp.at + MIN_QUIET_MS);
   switch (request.kind) {
     case "permission": {
       const detail = { type: "permission", request: request.permission } as const;

@@ -5,15 +5,14 @@ import { hasEnded } from "../engine/state.ts";
 import { Refusal } from "../errors.ts";
 import { maskOf } from "../secrets/mask-typed.ts";
 import type { Core } from "../store/core.ts";
-import type { FlowRun } from "../store/flow-run.ts";
-import { originIn } from "../store/flow-run.ts";
+import { type FlowRun, originIn } from "../store/flow-run.ts";
 
 export type ActionRequest = ActionInput | Claim | Take;
 
 /** `role` is given where a token may do less than its member. */
 type Acting = Actor & { role?: Role };
 
-/** All that these can do to a save is to leave the file unwritten. */
+/** Members may take these actions on a save, because none of them writes the file. */
 const harmless: ActionRequest["type"][] = ["deny", "stop", "propose", "claim"];
 
 /** What this request would do that only an admin may. */

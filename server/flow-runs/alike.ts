@@ -8,7 +8,7 @@ import { cardArguments } from "./card-arguments.ts";
 import { type Filter, headsUnder } from "./list-flow-runs.ts";
 
 /** Of this flow, and again of the others. */
-const MOST_OFFERED = 500;
+const MAX_OFFERED = 500;
 
 /** The other cards under a filter that ask the same question as this wait, with the same options. */
 export async function readAlike(core: Core, id: number, waitId: number, filter: Filter, memberId: string) {
@@ -19,7 +19,7 @@ export async function readAlike(core: Core, id: number, waitId: number, filter: 
     JSON.stringify([cause, question, options, strict]);
   const question = searchable(wordsOf(wait.question));
   const read = (which: FlowRunFilter) =>
-    headsUnder(core, filter, { lane: "needs_you", question, ...which }, MOST_OFFERED + 1);
+    headsUnder(core, filter, { lane: "needs_you", question, ...which }, MAX_OFFERED + 1);
   const heads = [
     ...(await read({ OR: [{ flow, projectId }] })),
     ...(await read({ NOT: { flow, projectId } })),

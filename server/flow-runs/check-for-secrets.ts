@@ -6,7 +6,7 @@ import { updateWorkspace } from "../workspace/workspace.ts";
 import type { OperationContext } from "./operation.ts";
 import { storedWorkspaceOf } from "./workspaces.ts";
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 /**
  * Call it before work is pushed or merged. If the commits contain a secret, or something that looks like a key, it
@@ -19,8 +19,8 @@ export async function checkForSecrets(
   const { mask } = await readSecrets(core, project.id);
   const leaks = await findLeaks(core, mask, work, live.signal);
   if (leaks.length === 0) return;
-  const more = leaks.length > MOST_LISTED ? [`and ${leaks.length - MOST_LISTED} more`] : [];
-  const places = [...leaks.slice(0, MOST_LISTED), ...more].join("\n");
+  const more = leaks.length > MAX_LISTED ? [`and ${leaks.length - MAX_LISTED} more`] : [];
+  const places = [...leaks.slice(0, MAX_LISTED), ...more].join("\n");
   const key = hash("sha256", leaks.join("\n"), "base64url");
   // A merge comes here again each time that it is woken.
   const workspace = await storedWorkspaceOf(core, flowRun);

@@ -6,7 +6,7 @@ import { withoutMiddle } from "../text/shorten.ts";
 import { withShortResult } from "./history.ts";
 import { readLogPart } from "./read-log-part.ts";
 
-const MOST_COMMANDS = 5;
+const MAX_COMMANDS = 5;
 const LONGEST_WORDS = 4000;
 
 /** What a person needs beside a question: what the agent last said, and how the commands after it ended. */
@@ -28,7 +28,7 @@ export async function readLeadUp(core: Core, id: number) {
     return outcomeIn(event ? withShortResult(event) : {});
   }
   const { result } = await outcomeAt(agent.seq);
-  const commands = ended.filter(({ kind, seq }) => kind === "run" && seq > agent.seq).slice(-MOST_COMMANDS);
+  const commands = ended.filter(({ kind, seq }) => kind === "run" && seq > agent.seq).slice(-MAX_COMMANDS);
   return {
     step: agent.step,
     /** Null where the step failed, or its result is data and not words. */
@@ -39,7 +39,7 @@ export async function readLeadUp(core: Core, id: number) {
   };
 }
 
-/** What the agent that asks wrote last, less its report. A tool call may have carried that, between two messages. */
+/** What the agent that asks wrote last, without its report. A tool call may have carried that, between two messages. */
 async function lastWords(core: Core, flowRunId: number): Promise<string | null> {
   const ends = await readHistory(core.db.prisma, flowRunId, {
     where: { type: "run_ended" },

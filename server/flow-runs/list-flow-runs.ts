@@ -20,7 +20,7 @@ export type Filter = {
   search?: string;
 };
 
-const MOST_WORDS = 8;
+const MAX_WORDS = 8;
 
 /** `among` are the only flow runs that can match, where those are few. */
 type Found = { matches: FlowRunFilter; among?: number[] };
@@ -28,7 +28,7 @@ type Found = { matches: FlowRunFilter; among?: number[] };
 async function searchFor({ db }: Core, search = ""): Promise<Found> {
   const [, hash, digits] = /^(#?)(\d{1,9})$/.exec(search.trim()) ?? [];
   const numbered = digits ? [Number(digits)] : [];
-  const words = hash ? [] : wordsOf(search).slice(0, MOST_WORDS);
+  const words = hash ? [] : wordsOf(search).slice(0, MAX_WORDS);
   if (words.length === 0) return { matches: {}, among: search.trim() ? numbered : undefined };
 
   const AND = words.map((word) => ({
@@ -76,7 +76,7 @@ export type LaneRequest = Filter & { lane: Lane; limit: number; after?: { since:
 /** Narrows a column to a few flow runs, or leaves a few out. */
 type Part = { only?: number[]; without?: number[] };
 
-/** One column of the board: the oldest first, but for Ended. */
+/** One column of the board: the oldest first, except in Ended. */
 export async function readLane(
   core: Core,
   { lane, limit, after, ...filter }: LaneRequest,

@@ -5,12 +5,12 @@ import { runsOnce } from "../engine/steps.ts";
 import { stepOf } from "../flows/find-step.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunHead } from "../store/flow-run.ts";
-import { snapshot } from "../workspace/find-work.ts";
 import { keepSnapshots } from "../workspace/snapshots.ts";
+import { snapshot } from "../workspace/work/find-work.ts";
 import { findWorkspace, isInGit } from "../workspace/workspace.ts";
 import { workspaceIdOf } from "./workspaces.ts";
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 const LOOK_AGAIN_MS = 50;
 
 /** Paused, with nothing of its own left to finish, but its files have not been recorded yet. */
@@ -23,7 +23,7 @@ export function isSettling({ flow, state }: Pick<FlowRunHead, "flow"> & { state:
 /** Resolves once the agent has stopped, so that whatever changes in the files from then on is the person's. */
 export async function pauseFlowRun(core: Core, id: number, actor: Actor): Promise<FlowRun> {
   await core.flowRuns.dispatch(id, { type: "pause" }, actor);
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   while (isSettling(await core.flowRuns.head(id)) && Date.now() < deadline) await sleep(LOOK_AGAIN_MS);
   return core.flowRuns.read(id);
 }

@@ -11,9 +11,9 @@ import { walkHistory } from "./trail.ts";
 import { summaries } from "./views.ts";
 
 const PAGE = 25;
-const MOST_TROUBLED = 5;
-const MOST_UNSTARTED = 200;
-const MOST_STEPS = 10;
+const MAX_TROUBLED = 5;
+const MAX_UNSTARTED = 200;
+const MAX_STEPS = 10;
 const LINE = 300;
 
 const labelOf = (item: Json | undefined) =>
@@ -82,10 +82,10 @@ export async function listChildren(core: Core, { id, status, cursor }: ChildrenR
   };
 }
 
-async function unstartedOf({ db }: Core, parentRunId: number, items: Json[]) {
+/** The places, among a run's items, of the children that it has started. */
+export async function startedIndexes({ db }: Core, parentRunId: number): Promise<Set<number>> {
   const rows = await db.prisma.flowRun.findMany({ where: { parentRunId }, select: { origin: true } });
-  const started = new Set(rows.map(originIn).map((origin) => origin.type === "child" && origin.index));
-  return items.filter((_, index) => !started.has(index));
+  return new Set(rows.map(originIn).flatMap((origin) => (origin.type === "child" ? origin.index : [])));
 }
 
 async function readFanOut(core: Core, step: string, parentRunId: number) {
@@ -93,10 +93,11 @@ async function readFanOut(core: Core, step: string, parentRunId: number) {
   const items = lists.get(parentRunId) ?? [];
   const counts = await countByStatus(core, { parentRunId });
   const started = Object.values(counts).reduce((sum, count) => sum + count, 0);
-  const unstarted = started < items.length ? await unstartedOf(core, parentRunId, items) : [];
+  const taken = started < items.length && (await startedIndexes(core, parentRunId));
+  const unstarted = taken ? items.filter((_, index) => !taken.has(index)) : [];
   const troubled: FlowRunHead[] = [];
   for (const status of ["waiting", "failed", "stopped"] as const) {
-    const take = MOST_TROUBLED - troubled.length;
+    const take = MAX_TROUBLED - troubled.length;
     if (counts[status] && take > 0)
       troubled.push(
         ...(await core.flowRuns.heads({ where: { parentRunId, status }, orderBy: { since: "asc" }, take })),
@@ -108,7 +109,7 @@ async function readFanOut(core: Core, step: string, parentRunId: number) {
     total: started + unstarted.length,
     counts,
     troubled: await childViews(core, troubled, lists),
-    unstarted: { count: unstarted.length, items: unstarted.slice(0, MOST_UNSTARTED).map(labelOf) },
+    unstarted: { count: unstarted.length, items: unstarted.slice(0, MAX_UNSTARTED).map(labelOf) },
   };
 }
 
@@ -122,7 +123,6 @@ export const countChildren = (core: Core, parentId: number) => countByStatus(cor
 export async function readFanOuts(core: Core, id: number) {
   const { fanOuts } = await walkHistory(core, await core.flowRuns.head(id));
   const found = [];
-  for (const [step, runId] of [...fanOuts].slice(-MOST_STEPS))
-    found.push(await readFanOut(core, step, runId));
+  for (const [step, runId] of [...fanOuts].slice(-MAX_STEPS)) found.push(await readFanOut(core, step, runId));
   return found;
 }

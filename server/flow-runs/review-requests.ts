@@ -10,7 +10,7 @@ const byRule: Actor = { kind: "system", name: "A project rule" };
 
 const requestOf = ({ state: { wait } }: FlowRunHead) => requestIn(wait?.detail);
 
-/** Allows each open request that a rule has come to cover. Tells whether it did. */
+/** Allows each open request that a rule has come to cover. Returns whether it did. */
 async function allowByRule(core: Core, head: FlowRunHead): Promise<boolean> {
   const request = requestOf(head);
   // A host's rule is counted when a run connects.

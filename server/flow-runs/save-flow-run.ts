@@ -3,9 +3,9 @@ import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Store } from "../store/store.ts";
 import { oneLine } from "../text/shorten.ts";
 import { adoptWorkspace } from "../workspace/adopt-workspaces.ts";
-import { describeLeftovers } from "../workspace/check-work.ts";
-import { releaseChild } from "../workspace/merge-into.ts";
-import { saveWork, UnclearWork } from "../workspace/save-work.ts";
+import { describeLeftovers } from "../workspace/work/check-work.ts";
+import { releaseChild } from "../workspace/work/merge-into.ts";
+import { saveWork, UnclearWork } from "../workspace/work/save-work.ts";
 import {
   findWorkspace,
   isPresent,

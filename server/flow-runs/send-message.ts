@@ -3,9 +3,9 @@ import { hasEnded } from "../engine/state.ts";
 import { maskOf } from "../secrets/mask-typed.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
-import { startFollowUp } from "./follow-up.ts";
 import { followUpsOf } from "./follow-ups.ts";
 import { recordedKey } from "./request-keys.ts";
+import { startFollowUp } from "./start-follow-up.ts";
 
 /**
  * Returns the flow run that gets the message: this one, or if it has ended, its parent or its follow-up. A message

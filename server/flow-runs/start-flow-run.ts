@@ -38,7 +38,7 @@ export type StartRequest = {
   after?: number[];
   issue?: Issue;
   attachments?: Started["attachments"];
-  /** A second start with the same key gives the first one's flow run. */
+  /** A second start with the same key returns the first one's flow run. */
   key?: string;
   /** What the card calls an outside agent that asks. Nothing then runs until a person allows it. */
   asker?: string;
@@ -64,7 +64,7 @@ export async function startFlowRun(core: Core, request: StartRequest, actor: Act
   if (request.key === undefined) return startAnew(core, project, request, actor);
   const owner = actor.kind === "person" ? actor.id : actor.name;
   const storedKey = hash("sha256", JSON.stringify([owner, request.key]), "base64url");
-  // A repeat is held against the first one's copy of the flow, since the file may have changed or gone.
+  // A repeat is compared with the first one's copy of the flow, since the file may have changed or gone.
   const flowRun =
     (await startedWith(core, storedKey)) ??
     (await startAnew(core, project, { ...request, storedKey }, actor));

@@ -8,7 +8,7 @@ import type { Core } from "../store/core.ts";
 import { type FlowRunHead, openLanes } from "../store/flow-run.ts";
 import type { AgentSession } from "../store/generated/sqlite/client.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
-import { disarmGit } from "../workspace/disarm-git.ts";
+import { disarmGit } from "../workspace/git/disarm-git.ts";
 import { isInGit } from "../workspace/workspace.ts";
 import { sessionOwnerOf } from "./follow-ups.ts";
 import { type Visit, visitWorkspace } from "./visit-workspace.ts";

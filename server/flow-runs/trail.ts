@@ -9,7 +9,7 @@ import { type HistoryItem, readHistoryPage } from "./history.ts";
 
 const ROUNDS_KEPT = 200;
 
-/** What history comes to, up to the event `seq`. */
+/** A summary of history up to the event `seq`. */
 type Walk = {
   seq: number;
   at: string | null;

@@ -1,5 +1,5 @@
 import { isTrial, type Origin } from "../store/flow-run.ts";
-import { configVariables } from "../workspace/git.ts";
+import { configVariables } from "../workspace/git/git.ts";
 
 /** No flow file can have this name, so a trial is never listed or counted among a flow's own flow runs. */
 export function trialName(flow: string): string {

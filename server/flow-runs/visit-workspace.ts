@@ -7,10 +7,10 @@ import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { openWorkspace } from "../workspace/open-workspace.ts";
-import { setUpFilesOf } from "../workspace/set-up-files.ts";
 import { stepFiles } from "../workspace/step-files.ts";
 import { isPresent } from "../workspace/workspace.ts";
 import type { WorkspaceRequest } from "../workspace/workspace-request.ts";
+import { setUpFilesOf } from "../workspace/worktrees/set-up-files.ts";
 import { storedWorkspaceOf } from "./workspaces.ts";
 
 /** For a process that a person starts in a flow run's workspace. */

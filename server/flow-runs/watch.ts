@@ -12,9 +12,9 @@ type Acted = (Signal & { type: "flow_runs" })["acted"];
 export type Change = { ids: number[] | null; waits: boolean; logs: number[]; acted: Acted };
 
 const EVERYTHING: Change = { ids: null, waits: true, logs: [], acted: [] };
-const MOST_IDS = 200;
-const MOST_ACTS = 20;
-// A card is news at once; steps that merely go by can gather.
+const MAX_IDS = 200;
+const MAX_ACTS = 20;
+// A change to a card is sent at once, while steps' progress is batched.
 const GAP_MS = { urgent: 40, log: 200, calm: 500 };
 // Each board that hears of a change reads again. So boards are told one after another, each on a timer that
 // starts when the last has fired: the busier the server is, the slower they come, and an action never queues behind many.
@@ -24,10 +24,10 @@ function merge(a: Change | undefined, b: Change): Change {
   if (!a) return b;
   const ids = a.ids && b.ids && [...new Set([...a.ids, ...b.ids])];
   return {
-    ids: ids && ids.length <= MOST_IDS ? ids : null,
+    ids: ids && ids.length <= MAX_IDS ? ids : null,
     waits: a.waits || b.waits,
-    logs: [...new Set([...a.logs, ...b.logs])].slice(0, MOST_IDS),
-    acted: [...a.acted, ...b.acted].slice(0, MOST_ACTS),
+    logs: [...new Set([...a.logs, ...b.logs])].slice(0, MAX_IDS),
+    acted: [...a.acted, ...b.acted].slice(0, MAX_ACTS),
   };
 }
 

@@ -2,8 +2,7 @@ import { argumentIn, countKeys } from "./bind-arguments.ts";
 import { durationMs } from "./duration.ts";
 import type { Flow } from "./flow.ts";
 import type { FlowEntries, StepEntry } from "./flow-schema.ts";
-import type { Step } from "./step-kinds.ts";
-import { kindNamedIn, stepKinds } from "./step-kinds.ts";
+import { kindNamedIn, type Step, stepKinds } from "./step-kinds.ts";
 
 /** Fills in the defaults of a file that has passed every check. */
 export function buildFlow({ args, steps, ...rest }: FlowEntries): Flow {

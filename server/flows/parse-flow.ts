@@ -6,8 +6,8 @@ import { checkSessionRules, warnOfCarriedSettings } from "./check/check-session-
 import { checkStep } from "./check/check-steps.ts";
 import { checkTemplates } from "./check/check-templates.ts";
 import { type Draft, entriesOf, stepEntriesIn } from "./check/draft.ts";
-import { foreignKeys } from "./check/foreign-keys.ts";
-import { warnOfLikelySlips } from "./check/likely-slips.ts";
+import { keysFromOtherTools } from "./check/keys-from-other-tools.ts";
+import { warnOfLikelyMistakes } from "./check/likely-mistakes.ts";
 import { warnOfUnreachedSteps } from "./check/routes.ts";
 import type { Flow } from "./flow.ts";
 import { argumentSchema, flowJsonSchema, flowSchema, NAME, NAME_RULE } from "./flow-schema.ts";
@@ -52,7 +52,7 @@ export function parseFlow(source: string, readPrompt: PromptReader = promptsIn()
   try {
     if (file.data !== undefined) {
       const viaPromptFile = insertPrompts(file.data, readPrompt, error);
-      const entries = checkShape(flowSchema, shape, file.data, viaPromptFile(error), foreignKeys);
+      const entries = checkShape(flowSchema, shape, file.data, viaPromptFile(error), keysFromOtherTools);
       checkMeaning(file.data, viaPromptFile(error), viaPromptFile(warn));
       if (entries && errors.length === 0) flow = buildFlow(entries);
     }
@@ -61,7 +61,7 @@ export function parseFlow(source: string, readPrompt: PromptReader = promptsIn()
   }
   if (flow) {
     warnOfUnreachedSteps(flow, warn);
-    warnOfLikelySlips(flow, warn);
+    warnOfLikelyMistakes(flow, warn);
     warnOfCarriedSettings(flow, warn);
   }
   return { flow, errors: inFileOrder(errors), warnings: inFileOrder([...file.warnings, ...warnings]) };

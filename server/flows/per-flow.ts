@@ -1,6 +1,6 @@
 import type { Flow } from "./flow.ts";
 
-/** Works a fact about a flow out once. A flow never changes, and may have thousands of steps. */
+/** Memoizes a function of a flow. A flow never changes, and may have thousands of steps. */
 export function perFlow<Fact>(workOut: (flow: Flow) => Fact): (flow: Flow) => Fact {
   const facts = new WeakMap<Flow, Fact>();
   return (flow) => {

@@ -47,7 +47,7 @@ function requireUnchanged(path: string, seen: string): void {
   throw new Refusal("conflict", `${path} has changed or gone since you read it. Look at it again first.`);
 }
 
-/** Refuses just as `saveFlow` would, and writes nothing. Gives where the file would go. */
+/** Refuses just as `saveFlow` would, and writes nothing. Returns where the file would go. */
 export function checkSave(catalog: Catalog, save: Save): { folder: string; path: string } {
   const { folder, path, exists } = locate(catalog, save);
   if (byteLength(save.source) > limits.flowFile)

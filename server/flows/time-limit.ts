@@ -6,7 +6,7 @@ let context: Context | undefined;
 
 /**
  * Runs synchronous work that may never end, such as a user's regular expression. Only a script's
- * time-out can interrupt that. Gives undefined when the time ran out.
+ * time-out can interrupt that. Returns undefined when the time ran out.
  */
 export function withinTimeLimit<Value>(work: () => Value, timeout = LIMIT_MS): Value | undefined {
   context ??= createContext({});

@@ -12,7 +12,7 @@ export type PullState = Pull & {
   /** Its branch is in another repository, where the token cannot push. */
   fromFork: boolean;
   /**
-   * `behind` and `blocked` come from branch protection. Only `mergePull` has the last word: Gitea shows a blocked pull
+   * `behind` and `blocked` come from branch protection. Only `mergePull` can tell for sure: Gitea shows a blocked pull
    * request as `clean`, and one with a conflict as `unknown`, like one that it has not checked yet.
    */
   mergeability: "clean" | "conflict" | "behind" | "blocked" | "unknown";

@@ -33,7 +33,7 @@ export function createApi(app: App, closing: AbortSignal) {
   api.all("/api/trpc/*", (c) => answerTrpc(appRouter, app, c, closing));
   for (const route of routes()) api.on(route.method, route.path, (c) => answer(route, app, c, closing));
   api.notFound(async (c) => {
-    // Strangers do not learn which routes exist.
+    // Callers who are not signed in do not learn which routes exist.
     await contextOf(app, c);
     throw new Refusal(
       "not_found",

@@ -15,7 +15,7 @@ const event = z.object({
   check_suite: checked,
 });
 
-/** A forge's webhook only says where to look sooner. Nothing in it is believed. */
+/** A forge's webhook only triggers an earlier poll. Nothing in its body is trusted. */
 export const forgeWebhookRoute: Route = {
   method: "POST",
   path: "/api/forge-events",

@@ -14,7 +14,7 @@ const encodings = [
 ];
 
 /** More than any page's path has, so that a very long one costs no more than a short one. */
-const MOST_PARTS = 12;
+const MAX_PARTS = 12;
 
 /**
  * Serves the files that Next.js built. They hold no data, which the pages fetch from the API, so Next.js
@@ -58,7 +58,7 @@ function filesIn(cwd: string): Set<string> {
  */
 function filesFor(path: string): string[] {
   const page = path.replace(/\/$/, "") || "/index";
-  const parts = page.split("/").slice(0, MOST_PARTS);
+  const parts = page.split("/").slice(0, MAX_PARTS);
   const general = parts.map((part, index) =>
     parts.with(index, part.endsWith(".txt") ? "_.txt" : "_").join("/"),
   );

@@ -73,7 +73,7 @@ export async function answerTrpc(router: AnyTRPCRouter, app: App, c: Exchange, c
         app.logger.error({ err: error.cause ?? error, path }, "A request failed");
     },
   });
-  // tRPC finds fault with the path or the body before it asks who is calling, and that refusal comes first.
+  // tRPC checks the path and the body before the caller, but an authentication error must come first.
   if (reply.status === 400 || reply.status === 404) await admission;
   if (reply.headers.get("content-type") === "application/json" && !reply.headers.has("transfer-encoding"))
     return withLength(reply);

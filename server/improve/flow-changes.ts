@@ -2,8 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { findStep } from "../flows/find-step.ts";
 import type { Flow } from "../flows/flow.ts";
 import type { Json } from "../flows/json.ts";
-import type { Step } from "../flows/step-kinds.ts";
-import { stepKinds } from "../flows/step-kinds.ts";
+import { type Step, stepKinds } from "../flows/step-kinds.ts";
 
 /** `step` is null for a key of the flow itself. A value is undefined where that side lacks the field. */
 export type FieldChange = {

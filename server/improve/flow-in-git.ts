@@ -4,8 +4,8 @@ import { Refusal } from "../errors.ts";
 import { decodeText } from "../flows/yaml/text-file.ts";
 import { formatLimit, limits } from "../limits.ts";
 import type { Store } from "../store/store.ts";
-import { snapshot } from "../workspace/find-work.ts";
-import { git, gitScript, runGit } from "../workspace/git.ts";
+import { git, gitScript, runGit } from "../workspace/git/git.ts";
+import { snapshot } from "../workspace/work/find-work.ts";
 import { findWorkspace, inFiles, inSnapshots, isWorktree, type Worktree } from "../workspace/workspace.ts";
 
 export async function worktreeOf(store: Store, flowRunId: number): Promise<Worktree> {

@@ -4,8 +4,8 @@ import type { Core } from "../store/core.ts";
 import { findNeedlessCard } from "./cards/needless-card.ts";
 import { readPerMerge } from "./cards/per-merge.ts";
 import { type Digest, digestsOf, lastEnded } from "./digest.ts";
-import { followUps } from "./follow-up.ts";
 import { rankSteps, tooLittle } from "./leverage.ts";
+import { followUps } from "./past-improvements.ts";
 import { SET_UP } from "./signals.ts";
 
 export type FlowQuery = { name: string; project?: number | string; limit: number };

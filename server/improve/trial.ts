@@ -11,7 +11,7 @@ import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import { isInGit } from "../workspace/workspace.ts";
 
-export const MOST_TRIALS = 10;
+export const MAX_TRIALS = 10;
 
 export type TrialRequest = {
   projectId: number;
@@ -33,8 +33,8 @@ export type Trial = { of: number; id: number };
 /** Runs past inputs for real against a version of the flow, each from the files that it first had. */
 export async function startTrials(core: Core, request: TrialRequest, actor: Actor): Promise<Trial[]> {
   const ids = [...new Set(request.ids)];
-  if (ids.length === 0 || ids.length > MOST_TRIALS)
-    throw new Refusal("invalid", `A trial takes 1 to ${MOST_TRIALS} flow runs.`);
+  if (ids.length === 0 || ids.length > MAX_TRIALS)
+    throw new Refusal("invalid", `A trial takes 1 to ${MAX_TRIALS} flow runs.`);
   const { name, source, flow, projectId, key } = request;
   const budget = shareOf(request.budget, ids.length, flow.budget);
   const runnable = {

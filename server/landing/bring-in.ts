@@ -5,10 +5,10 @@ import { Refusal } from "../errors.ts";
 import type { OperationContext } from "../flow-runs/operation.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import { topIdOf } from "../store/flow-run.ts";
-import { withWorkspace } from "../workspace/find-work.ts";
-import { git, gitScript, isAncestor } from "../workspace/git.ts";
-import { identityOf, saveWork, type Work } from "../workspace/save-work.ts";
+import { git, gitScript, isAncestor } from "../workspace/git/git.ts";
 import { keepSnapshots } from "../workspace/snapshots.ts";
+import { withWorkspace } from "../workspace/work/find-work.ts";
+import { identityOf, saveWork, type Work } from "../workspace/work/save-work.ts";
 import {
   findWorkspace,
   inFiles,

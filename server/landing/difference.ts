@@ -2,9 +2,9 @@ import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { shorten } from "../text/shorten.ts";
 import { diffTree } from "../workspace/changes.ts";
-import { checkCommit, gitScript } from "../workspace/git.ts";
-import type { Work } from "../workspace/save-work.ts";
+import { checkCommit, gitScript } from "../workspace/git/git.ts";
 import { hasSnapshot, withScratch } from "../workspace/snapshots.ts";
+import type { Work } from "../workspace/work/save-work.ts";
 import { type GitWorkspace, inSnapshots } from "../workspace/workspace.ts";
 
 /** Names one state of the work, with the commit that its diff was measured from. */

@@ -2,11 +2,11 @@ import { Refusal } from "../errors.ts";
 import type { Connection } from "../forges/connect.ts";
 import { withRemote } from "../pull-requests/remote.ts";
 import type { Store } from "../store/store.ts";
-import { baseTips, defaultBase, fetchFiles } from "../workspace/base.ts";
-import { git, isAncestor } from "../workspace/git.ts";
+import { git, isAncestor } from "../workspace/git/git.ts";
+import { syncMirror } from "../workspace/git/mirror.ts";
 import { inTurn } from "../workspace/in-turn.ts";
-import { syncMirror } from "../workspace/mirror.ts";
 import { inProject, type Worktree } from "../workspace/workspace.ts";
+import { baseTips, defaultBase, fetchFiles } from "../workspace/worktrees/base.ts";
 
 /** A branch to bring in, and the commit that it is at. The workspace has its objects. */
 export type Tip = { name: string; commit: string };

@@ -16,12 +16,12 @@ const AT_ONCE = 20;
 function restAfter({ pullNewsAt }: Workspace, isWatched: boolean, followed: number): number {
   const quietMs = Date.now() - (pullNewsAt?.getTime() ?? 0);
   const longest = Math.max(LONGEST_MS[isWatched ? "watched" : "other"], followed * PACE_MS);
-  // In a crowd, each one slows down sooner.
+  // With many open pull requests, each one's polling slows down sooner.
   return Math.min(longest, Math.max(SHORTEST_MS, (quietMs / 10) * Math.max(1, followed / 10)));
 }
 
 /**
- * Keeps the state of every open pull request true, and wakes the flow run that waits for one when it has changed.
+ * Keeps the state of every open pull request current, and wakes the flow run that waits for one when it has changed.
  * It decides nothing: the woken step reads the forge for itself.
  */
 export function followPulls(core: Core, onMerged: () => void) {

@@ -4,10 +4,10 @@ import { Blocked, type OperationContext, StillWaiting } from "../flow-runs/opera
 import { storedWorkspaceOf } from "../flow-runs/workspaces.ts";
 import type { Core } from "../store/core.ts";
 import { type FlowRunHead, topIdOf } from "../store/flow-run.ts";
-import { gitScript } from "../workspace/git.ts";
+import { gitScript } from "../workspace/git/git.ts";
 import { hasUnmergedWork, inProject, isWorktree, type Worktree } from "../workspace/workspace.ts";
 
-/** A branch that is merged by hand gives no sign. */
+/** A merge by hand causes no event, so it is polled for. */
 const LOOK_AGAIN_MS = 15 * 60_000;
 
 /** The flow runs that this work builds on, directly or not. */

@@ -6,7 +6,7 @@ import type { Look } from "./pull-state.ts";
 
 const LOG_LENGTH = 6000;
 const COMMENT_LENGTH = 8000;
-const MOST_LOGS = 5;
+const MAX_LOGS = 5;
 /** How long a new commit's checks get to show up, before it counts as having none. */
 const FIRST_CHECKS_MS = 30_000;
 const KNOWN_CHECKS_MS = 60_000;
@@ -67,7 +67,7 @@ export class PullNews {
     for (const [index, check] of failed.entries())
       news.splice(index, 0, {
         status: "checks_failed",
-        feedback: await describeCheck(check, index < MOST_LOGS),
+        feedback: await describeCheck(check, index < MAX_LOGS),
       });
     return news;
   }

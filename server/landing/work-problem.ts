@@ -1,6 +1,6 @@
 import { messageOf, RetryLater } from "../errors.ts";
 import { Blocked, StillWaiting } from "../flow-runs/operation.ts";
-import { UnclearWork } from "../workspace/save-work.ts";
+import { UnclearWork } from "../workspace/work/save-work.ts";
 
 /** Something that a change to the work can fix: a conflict, a failed check, a reviewer's comment. */
 export class WorkProblem extends Error {}

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { DevServer, type Launch } from "./dev-server.ts";
-import type { Visitor } from "./passes.ts";
+import type { Visitor } from "./preview-passes.ts";
 
 /** A request, or with a `head` one for a WebSocket. */
 export type Answer = (request: IncomingMessage, reply: ServerResponse | Duplex, head?: Buffer) => void;

@@ -13,9 +13,9 @@ import type { Core } from "../store/core.ts";
 import { passCookie, passesIn } from "./cookies.ts";
 import { DevServer } from "./dev-server.ts";
 import { sendNotice } from "./notice.ts";
-import { PreviewPasses, type Visitor } from "./passes.ts";
 import { type Answer, Preview } from "./preview.ts";
 import { configuredOrigin } from "./preview-address.ts";
+import { PreviewPasses, type Visitor } from "./preview-passes.ts";
 
 const ENTRANCE = "/.needs-you/enter/";
 const AGAIN = "Press Preview on the flow run's card to open it.";

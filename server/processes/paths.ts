@@ -5,7 +5,7 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
-/** Every folder that holds one of the paths, less the root. */
+/** Every folder that holds one of the paths, except the root. */
 export function foldersAbove(paths: string[]): string[] {
   const above = new Set<string>();
   for (const path of paths) for (let at = dirname(path); at !== sep; at = dirname(at)) above.add(at);

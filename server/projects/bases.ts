@@ -1,14 +1,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
-import { findBase } from "../workspace/base.ts";
-import { findRepository } from "../workspace/find-repository.ts";
-import { git } from "../workspace/git.ts";
-import { findUncommitted } from "../workspace/left-behind.ts";
+import { findRepository } from "../workspace/git/find-repository.ts";
+import { git } from "../workspace/git/git.ts";
+import { findBase } from "../workspace/worktrees/base.ts";
+import { findUncommitted } from "../workspace/worktrees/left-behind.ts";
 import type { Project } from "./projects.ts";
 
-const MOST_BRANCHES = 200;
-const MOST_FILES = 5;
+const MAX_BRANCHES = 200;
+const MAX_FILES = 5;
 
 function repositoryOf(store: Store, { path }: Project) {
   return existsSync(path) ? findRepository(store, realpathSync.native(path)) : null;
@@ -35,8 +35,8 @@ export async function describeBases(store: Store, project: Project) {
       .split("\n")
       .filter(Boolean)
       .toSorted((a, b) => isOurs(a) - isOurs(b))
-      .slice(0, MOST_BRANCHES),
-    uncommitted: { count: changed.length, paths: changed.slice(0, MOST_FILES) },
+      .slice(0, MAX_BRANCHES),
+    uncommitted: { count: changed.length, paths: changed.slice(0, MAX_FILES) },
   };
 }
 

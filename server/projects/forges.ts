@@ -6,8 +6,8 @@ import type { ForgeEntry } from "../forges/kinds.ts";
 import { readOrigin } from "../forges/origin.ts";
 import { updateSettings } from "../settings/read-settings.ts";
 import type { Store } from "../store/store.ts";
-import { findRepository } from "../workspace/find-repository.ts";
-import { setUpOutsideGit } from "../workspace/set-up.ts";
+import { findRepository } from "../workspace/git/find-repository.ts";
+import { setUpOutsideGit } from "../workspace/worktrees/set-up.ts";
 import { listProjects, type Project } from "./projects.ts";
 
 /** The forges in the settings, without their tokens. */

@@ -7,9 +7,9 @@ import { shorten } from "../text/shorten.ts";
 import { untilAborted } from "../until-aborted.ts";
 import { changedFiles } from "../workspace/changes.ts";
 import { mergeCommand } from "../workspace/describe-workspace.ts";
-import { git } from "../workspace/git.ts";
+import { git } from "../workspace/git/git.ts";
 import { inTurn } from "../workspace/in-turn.ts";
-import { saveWork } from "../workspace/save-work.ts";
+import { saveWork } from "../workspace/work/save-work.ts";
 import { findWorkspace, isWorktree, type Worktree } from "../workspace/workspace.ts";
 import { type PublishRequest, type PullRequestResult, publish } from "./publish.ts";
 

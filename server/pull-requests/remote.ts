@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { messageOf, Refusal, RetryLater } from "../errors.ts";
 import type { Connection } from "../forges/connect.ts";
 import type { Store } from "../store/store.ts";
-import { gitScript } from "../workspace/git.ts";
+import { gitScript } from "../workspace/git/git.ts";
 import type { Worktree } from "../workspace/workspace.ts";
 
 /** A workspace, and the commit that holds its saved work. */

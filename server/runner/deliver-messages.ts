@@ -2,7 +2,7 @@ import type { Delivery, Messages } from "../agents/agent-task.ts";
 import type { Message } from "../engine/state.ts";
 import { quoteLines } from "../text/quoting.ts";
 import { changedFiles } from "../workspace/changes.ts";
-import { snapshot } from "../workspace/find-work.ts";
+import { snapshot } from "../workspace/work/find-work.ts";
 import { findWorkspace, isInGit } from "../workspace/workspace.ts";
 import type { Held } from "./mailbox.ts";
 import type { RunContext } from "./run-context.ts";

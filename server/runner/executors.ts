@@ -8,7 +8,7 @@ import { propose } from "./advisers/proposer.ts";
 import { endWith } from "./check-result.ts";
 import type { RunJob } from "./jobs.ts";
 import type { Ending, RunContext } from "./run-context.ts";
-import { saveRun } from "./save-work.ts";
+import { saveRun } from "./save-run.ts";
 import { collectChildren } from "./steps/children.ts";
 import { promptStep } from "./steps/prompt.ts";
 import { commandStep } from "./steps/run.ts";

@@ -7,13 +7,13 @@ import type { Project } from "../projects/projects.ts";
 import { listRules } from "../projects/rules.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Store } from "../store/store.ts";
-import { likelyBase } from "../workspace/base.ts";
-import { findRepository } from "../workspace/find-repository.ts";
-import { mirrorOf, syncMirror } from "../workspace/mirror.ts";
+import { findRepository } from "../workspace/git/find-repository.ts";
+import { mirrorOf, syncMirror } from "../workspace/git/mirror.ts";
 import { freshSpares } from "../workspace/spares/claim-spare.ts";
 import { prepareSpare, type SpareOrder } from "../workspace/spares/prepare-spare.ts";
 import { readInputs } from "../workspace/spares/set-up-inputs.ts";
 import { listSpares, removeAbandonedSpares, removeSpares, type Spare } from "../workspace/spares/spares.ts";
+import { likelyBase } from "../workspace/worktrees/base.ts";
 
 /** Starts come together, and should not have to share the machine with their own replacements. */
 const AFTER_START_MS = 1500;
@@ -22,8 +22,8 @@ const RECHECK_MS = 5 * 60_000;
 const IN_USE_MS = 3 * DAY_MS;
 const SET_UP_LIMIT_MS = 60 * 60_000;
 const AT_ONCE = 2;
-const MOST_BYTES = 5 * 2 ** 30;
-const LEAST_FREE_BYTES = 5 * 2 ** 30;
+const MAX_BYTES = 5 * 2 ** 30;
+const MIN_FREE_BYTES = 5 * 2 ** 30;
 /** About 5,000 files. A smaller checkout with no set-up command is quick enough as it is. */
 const LARGE_INDEX_BYTES = 400_000;
 
@@ -136,6 +136,6 @@ export class SpareKeeper {
 function roomFor({ dataDir }: Store, spares: Spare[]): number {
   const { bavail, bsize } = statfsSync(dataDir);
   const used = spares.reduce((sum, { bytes }) => sum + bytes, 0);
-  const room = Math.min(MOST_BYTES - used, bavail * bsize - LEAST_FREE_BYTES);
+  const room = Math.min(MAX_BYTES - used, bavail * bsize - MIN_FREE_BYTES);
   return Math.floor(room / (spares[0]?.bytes || 1));
 }

@@ -8,8 +8,8 @@ import { timedOut } from "./work-clock.ts";
 
 const FIRST_PAUSE_MS = 30_000;
 // With no reset time, these come to about half an hour.
-const MOST_BLIND_PAUSES = 6;
-const MOST_PAUSES = 30;
+const MAX_BLIND_PAUSES = 6;
+const MAX_PAUSES = 30;
 // A weekly limit is the longest that is waited out.
 const FARTHEST_RESET_MS = 8 * 24 * 3600_000;
 
@@ -72,7 +72,7 @@ function whyNotToWait(reason: string, resets: number | undefined, pauses: number
     return "The agent's account has no quota or credit left. Add some or raise its cap, then retry.";
   if (resets !== undefined && resets > Date.now() + FARTHEST_RESET_MS)
     return `A usage limit does not reset until ${new Date(resets).toDateString()}.`;
-  if (pauses >= (resets === undefined ? MOST_BLIND_PAUSES : MOST_PAUSES))
+  if (pauses >= (resets === undefined ? MAX_BLIND_PAUSES : MAX_PAUSES))
     return `A rate or usage limit still holds after ${pauses + 1} tries.`;
   return undefined;
 }

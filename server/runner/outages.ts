@@ -6,7 +6,7 @@ import type { Prisma } from "../store/database.ts";
 
 const LONGEST_PAUSE_MS = 5000;
 
-/** Work that is done must not be lost to a full disk or a database restart, so this tries until it can. */
+/** Retries until it succeeds, since finished work must not be lost to a full disk or a database restart. */
 export async function persistently<Result>(
   { logger }: Core,
   closing: AbortSignal,

@@ -40,7 +40,7 @@ export type Queue = {
 
 export type QueueMaker = (core: Core, runner: QueueConsumer) => Queue;
 
-/** How this process hears of, and shares, the work on its database. */
+/** How this process receives and shares the work on its database. */
 export type Sharing = { signals: Signals; makeQueue: QueueMaker; close(): Promise<void> };
 
 export function workAlone(): Sharing {

@@ -10,7 +10,7 @@ import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
 
-const MOST_NOTED = 20;
+const MAX_NOTED = 20;
 
 type RecordAllowed = (allowed: Allowed) => Promise<void>;
 
@@ -77,7 +77,7 @@ export class RunSandbox {
 
   #note(host: string, incidental = false): void {
     // Telemetry must not use up the room for a host that the step needs.
-    if (this.#noted.has(host) || this.#noted.size >= MOST_NOTED * (isTelemetry(host) ? 1 : 2)) return;
+    if (this.#noted.has(host) || this.#noted.size >= MAX_NOTED * (isTelemetry(host) ? 1 : 2)) return;
     this.#noted.set(host, incidental);
     this.#log.write({ type: "note", text: `The sandbox refused a connection to ${host}.\n` });
   }

@@ -6,8 +6,8 @@ import type { Workspace } from "../flow-runs/workspaces.ts";
 import type { Core } from "../store/core.ts";
 import type { LogWriter } from "../store/run-log/log-writer.ts";
 import { changesBetween } from "../workspace/changes.ts";
-import { snapshot } from "../workspace/find-work.ts";
-import { refreshWorktree } from "../workspace/refresh-worktree.ts";
+import { snapshot } from "../workspace/work/find-work.ts";
+import { refreshWorktree } from "../workspace/worktrees/refresh-worktree.ts";
 import type { LiveRun } from "./live-run.ts";
 
 /** For a moment, the snapshot that ended a step can begin the next, which halves what git adds to a command. */

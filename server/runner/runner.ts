@@ -8,12 +8,11 @@ import { stepOf } from "../flows/find-step.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { withOutcomes } from "../store/read-flow-runs.ts";
-import { freeInstalled } from "../workspace/free-installed.ts";
+import { freeInstalled } from "../workspace/worktrees/free-installed.ts";
 import { Parents } from "./children/parents.ts";
 import { executeRun, giveUp } from "./execute-run.ts";
 import { executorFor } from "./executors.ts";
-import type { RunJob } from "./jobs.ts";
-import { type Job, roleOf, standingOf } from "./jobs.ts";
+import { type Job, type RunJob, roleOf, standingOf } from "./jobs.ts";
 import { SpareKeeper } from "./keep-spares.ts";
 import { LiveRun, type RunHost } from "./live-run.ts";
 import { persistently, waitingOutOutages } from "./outages.ts";
@@ -36,7 +35,7 @@ export class Runner {
   readonly #spares: SpareKeeper;
   /** Everything under way, the live runs included. */
   #tasks = 0;
-  /** How many want it to start runs: `serve` itself, and calls of the background route. */
+  /** The number of callers that want runs started: `serve` itself, and calls of the background route. */
   #drivers = 0;
   #started = 0;
 
@@ -86,7 +85,7 @@ export class Runner {
     await opening;
   }
 
-  /** Starts runs until none is left that can work, or the time is up. Gives how many it started. */
+  /** Starts runs until none is left that can work, or the time is up. Returns how many it started. */
   async drive(ms: number): Promise<number> {
     const before = this.#started;
     const signal = AbortSignal.any([AbortSignal.timeout(ms), this.#closing.signal]);

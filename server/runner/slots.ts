@@ -17,7 +17,7 @@ export class Slots {
     this.#ownLimit = ownLimit;
   }
 
-  /** Reads the limit afresh, and gives it. */
+  /** Reads the limit again, and returns it. */
   resize(): number {
     try {
       this.#queue.concurrency = this.#ownLimit() ?? this.#store.settings().concurrency;
@@ -33,7 +33,7 @@ export class Slots {
     return work().finally(free);
   }
 
-  /** Gives the function that frees the slot. */
+  /** Returns the function that frees the slot. */
   take(priority: number, signal: AbortSignal): Promise<() => void> {
     this.resize();
     return hold(this.#queue, { priority, signal });

@@ -12,7 +12,7 @@ const EVERY_MS = 2000;
 // A turn that is nearly over may finish: cutting it off would waste what it has cost.
 const BUDGET_GRACE_MS = 10_000;
 
-/** Books a run's spending as it works, and holds it to the budgets and timeouts above it. Gives the function that stops. */
+/** Books a run's spending as it works, and holds it to the budgets and timeouts above it. Returns the function that stops. */
 export function watchBounds(
   { core, report, live }: { core: Core; report: Report; live: LiveRun },
   meter: Meter,

@@ -1,6 +1,6 @@
 import type { Store } from "../store/store.ts";
 import type { Mask } from "../text/mask.ts";
-import { checkCommit, runGit } from "../workspace/git.ts";
+import { checkCommit, runGit } from "../workspace/git/git.ts";
 import { inProject } from "../workspace/workspace.ts";
 import { type Added, addedText, logWithPatches } from "./added-text.ts";
 import { lfsText } from "./lfs-text.ts";

@@ -5,9 +5,9 @@ import type { Project } from "../projects/projects.ts";
 import type { Store } from "../store/store.ts";
 import { SHORTEST_SECRET } from "../text/secret-forms.ts";
 
-const MOST_SECRETS = 100;
+const MAX_SECRETS = 100;
 // All variables together must fit the system's limit, which is 1 MB on macOS.
-const MOST_BYTES = { each: 64 * 1024, together: 512 * 1024 };
+const MAX_BYTES = { each: 64 * 1024, together: 512 * 1024 };
 
 export const secretFields = z.strictObject({
   name: z
@@ -23,7 +23,7 @@ export const secretFields = z.strictObject({
       (value) => value.trim().length >= SHORTEST_SECRET,
       `must have at least ${SHORTEST_SECRET} characters, or masking it would hide ordinary text`,
     )
-    .refine((value) => Buffer.byteLength(value) <= MOST_BYTES.each, "must be at most 64 KB")
+    .refine((value) => Buffer.byteLength(value) <= MAX_BYTES.each, "must be at most 64 KB")
     .refine((value) => !value.includes("\0") && value.isWellFormed(), "must be text, with no NUL character"),
 });
 
@@ -47,8 +47,8 @@ export async function setSecret(
   const projectId = project.id;
   const others = await secrets.findMany({ where: { projectId, name: { not: name } } });
   const bytes = others.reduce((sum, other) => sum + Buffer.byteLength(other.value), Buffer.byteLength(value));
-  if (others.length >= MOST_SECRETS || bytes > MOST_BYTES.together) {
-    const limit = `A project can have up to ${MOST_SECRETS} secrets, of 512 KB in all.`;
+  if (others.length >= MAX_SECRETS || bytes > MAX_BYTES.together) {
+    const limit = `A project can have up to ${MAX_SECRETS} secrets, of 512 KB in all.`;
     throw new Refusal("too_large", `${limit} Remove one from ${project.name} first.`);
   }
   const fields = { value, setBy: actor.name, setAt: new Date() };

@@ -29,7 +29,7 @@ export function parseSettings(source: string, path: string): Settings {
   throw new Refusal("invalid", lines.join("\n"));
 }
 
-/** A slip such as `token:abc` or `KEY=abc` makes a secret part of a key, which the error would quote. */
+/** A typo such as `token:abc` or `KEY=abc` makes a secret part of a key, which the error would quote. */
 function withoutSecrets(message: string): string {
   return message.replace(/"(\w+[:=])[^"]+"/g, '"$1…"').replace(/"([\w-]{4})[\w-]{20,}"/g, '"$1…"');
 }
@@ -43,7 +43,7 @@ function readSource(path: string): string {
   }
 }
 
-/** Gives the settings as they are on disk now, at the cost of one stat while the file stays the same. */
+/** Returns the settings as they are on disk now, at the cost of one stat while the file stays the same. */
 export function settingsReader(dataDir: string): () => Settings {
   const path = settingsPath(dataDir);
   let last: { stamp: string | null; source: string; settings: Settings } | undefined;

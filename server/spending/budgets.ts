@@ -1,8 +1,7 @@
 import type { BudgetDetail } from "../engine/state.ts";
 import { describeBudget } from "../engine/usage.ts";
 import type { Budget } from "../flows/flow.ts";
-import type { Project } from "../projects/projects.ts";
-import { dailyBudget } from "../projects/projects.ts";
+import { dailyBudget, type Project } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRunHead } from "../store/flow-run.ts";
 import type { Ledger } from "../store/generated/sqlite/client.ts";

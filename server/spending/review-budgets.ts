@@ -21,7 +21,7 @@ const hadCard = ({ head: { state } }: Waiter) => state.settled?.seq === state.se
 
 /**
  * Looks at all flow runs that wait for a budget. Where it has room again, they go on. Otherwise exactly one of
- * them has the card, with current figures, and the others are held behind it. Tells whether any waited.
+ * them has the card, with current figures, and the others are held behind it. Returns whether any waited.
  */
 async function reviewBudgets(core: Core): Promise<boolean> {
   const heads = await core.flowRuns.heads({
@@ -67,7 +67,7 @@ function bearsOnBudgets(event: HistoryEvent): boolean {
   );
 }
 
-/** Reviews the budgets after each commit that bears on them, and on a timer, since none tells of midnight or the CLI. */
+/** Reviews the budgets after each commit that affects them, and on a timer for midnight and for CLI changes. */
 export function watchBudgets(core: Core) {
   const alarm = new Alarm(core, async () =>
     (await reviewBudgets(core)) ? new Date(Date.now() + LOOK_MS) : null,

@@ -7,7 +7,7 @@ const SWEEP_MS = 30_000;
 const LONGEST_MS = 60_000;
 const AFTER_ERROR_MS = 5000;
 
-/** Runs `work` when rung and at the time that it last gave, one run at a time. With no time, it rests. */
+/** Runs `work` on `ring()` and at the time that `work` last returned, one run at a time. No time means no timer. */
 export class Alarm {
   readonly #store: Store;
   readonly #work: () => Promise<Date | null | undefined>;

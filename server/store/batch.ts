@@ -21,7 +21,7 @@ export type Start = {
 /** The engine threw on an input. It is pure, so the same input would fail again. */
 export class EngineFault extends Error {}
 
-/** What a flow run's inputs come to. Nobody hears of it until it is on disk. */
+/** The result of a flow run's inputs. No caller or listener gets it until it is on disk. */
 export type Applied = Commit & { read: FlowRun; dispatches: Dispatch[]; replies: (() => void)[] };
 
 export function applyStart({ identity, input }: Start, id: number, stamp: Stamp): Commit {

@@ -15,7 +15,7 @@ export function makeDataFolder(dataDir: string): void {
   }
 }
 
-/** Keeps a second server out, and gives the function that lets go. */
+/** Keeps a second server out, and returns the function that releases the lock. */
 export function lockDataFolder(dataDir: string): () => void {
   makeDataFolder(dataDir);
   try {

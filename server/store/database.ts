@@ -7,7 +7,7 @@ export type SqlValue = string | number | Date | null;
 
 /** One transaction on Prisma's own connection, for the hot commit. */
 export type SqlTransaction = {
-  /** Runs `sql`, whose parameters are written `?`, as a prepared statement, and gives any rows it returns. */
+  /** Runs `sql`, whose parameters are written `?`, as a prepared statement, and returns any rows. */
   query<Row = never>(sql: string, parameters: SqlValue[]): Promise<Row[]> | Row[];
 };
 

@@ -7,7 +7,7 @@ import type { Database, SqlTransaction } from "./database.ts";
 import { FlowCopies, type FlowCopy } from "./flow-copies.ts";
 import { type Commit, type CommitHook, type FlowRun, type FlowRunHead, isBusy } from "./flow-run.ts";
 import { IdBlocks } from "./id-blocks.ts";
-import { didLand } from "./postgres/did-land.ts";
+import { wasCommitted } from "./postgres/was-committed.ts";
 import { type FlowRunQuery, noSuchFlowRun, readHeads, withOutcomes } from "./read-flow-runs.ts";
 import { writeOtherPages } from "./step-counts.ts";
 import { writeVisibility } from "./visibility.ts";
@@ -24,7 +24,7 @@ const DEADLOCK = "40P01";
 
 /**
  * The only way that a flow run changes. Inputs that are ready together go through the engine and into one
- * transaction, each guarded by its flow run's version; callers and listeners hear once it is on disk.
+ * transaction, each guarded by its flow run's version; callers and listeners are told once it is on disk.
  */
 export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   readonly copies: FlowCopies;
@@ -202,7 +202,7 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   async #learnOutcome(commit: Commit): Promise<boolean> {
     for (;;) {
       try {
-        return await didLand(this.#db, commit);
+        return await wasCommitted(this.#db, commit);
       } catch (error) {
         if (this.#closing) throw error;
         await setTimeout(ASK_AGAIN_MS);

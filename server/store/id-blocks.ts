@@ -12,7 +12,7 @@ export class IdBlocks {
     this.#prisma = prisma;
   }
 
-  /** Gives the first of `count` ids in a row. One call at a time. */
+  /** Returns the first of `count` ids in a row. One call at a time. */
   async take(count: number): Promise<number> {
     if (this.#next + count > this.#end) {
       const size = Math.max(BLOCK, count);

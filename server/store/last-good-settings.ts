@@ -5,7 +5,7 @@ import type { Store } from "./store.ts";
 const lastRead = new WeakMap<Store["settings"], Settings>();
 
 /**
- * For what a slip in `config.yaml` must not stop, such as signing in, a commit or a chat's callback. While the
+ * For what a mistake in `config.yaml` must not stop, such as signing in, a commit or a chat's callback. While the
  * file has errors, the settings that were last read hold.
  */
 export function lastGoodSettings({ settings }: Pick<Store, "settings">): Settings | undefined {

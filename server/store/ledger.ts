@@ -127,7 +127,7 @@ export const raiseBudgets: CommitHook = async (tx, commits) => {
   }
 };
 
-/** Takes back what people have added to a project's budget today. Tells whether there was anything. */
+/** Takes back what people have added to a project's budget today. Returns whether there was anything. */
 export async function clearRaise({ db }: Store, projectId: number): Promise<boolean> {
   const where = { key: ledgerKeys.projectDay(projectId, new Date()), NOT: { AND: [noRaise] } };
   return (await db.prisma.ledger.updateMany({ where, data: noRaise })).count > 0;

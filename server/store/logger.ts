@@ -6,7 +6,7 @@ import type { Settings } from "../settings/settings.ts";
 import { HIDDEN, Mask } from "../text/mask.ts";
 
 /** Lines are dropped, and not piled up in memory, while nothing reads them. */
-const MOST_UNREAD = 1024 * 1024;
+const MAX_UNREAD = 1024 * 1024;
 
 const secretShapes = [
   // API tokens, one-time links and webhook secrets.
@@ -42,7 +42,7 @@ export function createLogger(
   }
 
   function write(line: string): void {
-    if (output.writableLength > MOST_UNREAD) return;
+    if (output.writableLength > MAX_UNREAD) return;
     try {
       const now = settings();
       if (now !== lastRead) {

@@ -4,8 +4,7 @@ import { StepMap } from "../engine/step-map.ts";
 import { Refusal } from "../errors.ts";
 import type { Prisma } from "./database.ts";
 import type { FlowCopies } from "./flow-copies.ts";
-import type { FlowRun, FlowRunHead } from "./flow-run.ts";
-import { originIn } from "./flow-run.ts";
+import { type FlowRun, type FlowRunHead, originIn } from "./flow-run.ts";
 import type { Prisma as Types } from "./generated/sqlite/client.ts";
 import { readCounts } from "./step-counts.ts";
 

@@ -7,9 +7,9 @@ import { rowInserter } from "./insert-rows.ts";
 const SEARCHED_LENGTH = 1000;
 const KEY_LENGTH = 24;
 /** Past this many, a word is so common that reading flow runs in order finds a page of them sooner. */
-const MOST_CANDIDATES = 300;
+const MAX_CANDIDATES = 300;
 /** Past this many, comparing a word's flow runs with another's takes too long for what it rules out. */
-const MOST_COMPARED = 20_000;
+const MAX_COMPARED = 20_000;
 
 // Scripts without spaces are searched by the character.
 const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}]";
@@ -106,8 +106,8 @@ export function candidatesFor(prisma: Prisma, starts: string[]): Candidates {
 async function readCandidates(prisma: Prisma, starts: string[]): Candidates {
   const read = (sql: string) => prisma.$queryRawUnsafe<{ flowRunId: number }[]>(sql);
   async function ifFew(select: string) {
-    const rows = await read(`${select} LIMIT ${MOST_CANDIDATES + 1}`);
-    return rows.length > MOST_CANDIDATES ? undefined : rows.map(({ flowRunId }) => Number(flowRunId));
+    const rows = await read(`${select} LIMIT ${MAX_CANDIDATES + 1}`);
+    return rows.length > MAX_CANDIDATES ? undefined : rows.map(({ flowRunId }) => Number(flowRunId));
   }
   // Only hex digits go into the text.
   const selects = starts
@@ -123,7 +123,7 @@ async function readCandidates(prisma: Prisma, starts: string[]): Candidates {
   // Words that are each common may still be rare together.
   const comparable = [];
   for (const select of selects) {
-    if ((await read(`${select} LIMIT 1 OFFSET ${MOST_COMPARED}`)).length === 0) comparable.push(select);
+    if ((await read(`${select} LIMIT 1 OFFSET ${MAX_COMPARED}`)).length === 0) comparable.push(select);
   }
   return comparable.length < 2 ? undefined : ifFew(comparable.join(" INTERSECT "));
 }

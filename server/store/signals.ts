@@ -26,7 +26,7 @@ export type Signal =
 
 export type Signals = {
   publish(signal: Signal): void;
-  /** Gives the function that unsubscribes. */
+  /** Returns the function that unsubscribes. */
   subscribe(listener: (signal: Signal) => void): () => void;
 };
 

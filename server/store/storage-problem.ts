@@ -5,7 +5,7 @@ import { messageOf } from "../errors.ts";
 import type { Database } from "./database.ts";
 import type { Store } from "./store.ts";
 
-const LEAST_FREE_BYTES = 1024 * 1024;
+const MIN_FREE_BYTES = 1024 * 1024;
 const ANSWER_MS = 5000;
 
 // Anyone can read these at /api/health, so they name no path or address.
@@ -22,7 +22,7 @@ export async function storageProblem({ db, dataDir }: Store, { afterFailure = fa
   if (afterFailure) suspects.add(db);
   const disk = await statfs(dataDir).catch(() => undefined);
   const freeBlocks = process.getuid?.() === 0 ? disk?.bfree : disk?.bavail;
-  if (disk?.blocks && Number(freeBlocks) * disk.bsize < LEAST_FREE_BYTES) return DATA_DISK_FULL;
+  if (disk?.blocks && Number(freeBlocks) * disk.bsize < MIN_FREE_BYTES) return DATA_DISK_FULL;
   const checked = databaseProblem(db);
   // SQLite can be busy for a while, but never absent.
   return db.dialect === "sqlite"

@@ -1,7 +1,7 @@
 import Sqlite from "better-sqlite3";
 
 /**
- * Gives the function that lets go, or undefined if another holds the lock. It is the system's own,
+ * Returns the function that releases the lock, or undefined if another process holds it. It is a file lock,
  * taken through SQLite, so it ends with the process however that dies.
  */
 export function tryLock(file: string, waitMs: number): (() => void) | undefined {

@@ -79,7 +79,7 @@ function staysInPlace({ read, flowRun }: Applied): boolean {
   );
 }
 
-/** Gives those that were written. The others have changed since they were read. */
+/** Returns those that were written. The others have changed since they were read. */
 export async function updateFlowRuns(tx: SqlTransaction, changed: Applied[]): Promise<Commit[]> {
   const { stays = [], moves = [] } = Object.groupBy(changed, (each) =>
     staysInPlace(each) ? "stays" : "moves",

@@ -3,10 +3,10 @@ import { messageOf } from "../errors.ts";
 import { DAY_MS } from "../flows/duration.ts";
 import { isTrial, originIn } from "../store/flow-run.ts";
 import type { Store } from "../store/store.ts";
-import { compactMirror } from "../workspace/compact-mirror.ts";
-import { freeInstalled } from "../workspace/free-installed.ts";
-import { removeFolder, removeWorktree } from "../workspace/remove-worktree.ts";
+import { compactMirror } from "../workspace/git/compact-mirror.ts";
 import { isInGit } from "../workspace/workspace.ts";
+import { freeInstalled } from "../workspace/worktrees/free-installed.ts";
+import { removeFolder, removeWorktree } from "../workspace/worktrees/remove-worktree.ts";
 
 export function endedBefore({ db }: Store, id: number, now: Date | number, days: number, projectId?: number) {
   const since = { lte: new Date(Number(now) - days * DAY_MS) };

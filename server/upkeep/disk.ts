@@ -7,8 +7,8 @@ import { openLanes } from "../store/flow-run.ts";
 import type { Store } from "../store/store.ts";
 import { formatBytes } from "../text/format-bytes.ts";
 import { bytesIn } from "../workspace/disk-use.ts";
-import { removeFolder } from "../workspace/remove-worktree.ts";
 import { listSpares, removeAbandonedSpares, removeSpares } from "../workspace/spares/spares.ts";
+import { removeFolder } from "../workspace/worktrees/remove-worktree.ts";
 import { cleanWorktrees, compactMirrors } from "./clean-worktrees.ts";
 
 type Row = {

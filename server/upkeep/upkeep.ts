@@ -10,7 +10,7 @@ const HOUR_MS = 60 * 60_000;
 /** Soon, for a server that never runs for an hour; but not while it starts. */
 const FIRST_MS = 5 * 60_000;
 
-/** Each gives how many things it removed. All are safe to do in several processes at once. */
+/** Each returns how many things it removed. All are safe to do in several processes at once. */
 const chores: Record<string, (store: Store, now: number, signal?: AbortSignal) => Promise<number>> = {
   logs: expireLogs,
   agent_folders: expireAgentFolders,

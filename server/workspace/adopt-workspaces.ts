@@ -4,12 +4,12 @@ import { messageOf } from "../errors.ts";
 import { isWithin } from "../processes/paths.ts";
 import { readBriefHistories } from "../store/read-flow-runs.ts";
 import type { Store } from "../store/store.ts";
-import { namesIn } from "./link-objects.ts";
+import { namesIn } from "./git/link-objects.ts";
+import { mirrorOf, syncMirror } from "./git/mirror.ts";
 import { migrateWorkspace } from "./migrate-workspace.ts";
-import { mirrorOf, syncMirror } from "./mirror.ts";
-import { moveWorktree } from "./move-worktree.ts";
 import { createSnapshotDir, snapshotDirOf } from "./snapshots.ts";
 import { findWorkspace, isInGit, isPresent, updateWorkspace, type Workspace } from "./workspace.ts";
+import { moveWorktree } from "./worktrees/move-worktree.ts";
 
 /** As a process starts: readies the workspaces that the first release or a restore left in its data folder. */
 export async function adoptWorkspaces(store: Store): Promise<void> {

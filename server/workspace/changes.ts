@@ -1,7 +1,7 @@
 import type { Changes } from "../engine/events.ts";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
-import { checkCommit, git } from "./git.ts";
+import { checkCommit, git } from "./git/git.ts";
 import { findWorkspace, isInGit } from "./workspace.ts";
 
 export type ChangedFile = {

@@ -1,7 +1,7 @@
 import type { Store } from "../store/store.ts";
+import { syncMirror } from "./git/mirror.ts";
 import { inTurn } from "./in-turn.ts";
-import { syncMirror } from "./mirror.ts";
-import { freeBranchName } from "./project-branch.ts";
+import { freeBranchName } from "./work/project-branch.ts";
 import { findWorkspace, isInGit, isPresent, type Workspace } from "./workspace.ts";
 
 /**

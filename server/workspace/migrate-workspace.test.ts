@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { createRepository, open, projectWith, save, sh } from "../../test/git.ts";
 import { adoptWorkspaces } from "./adopt-workspaces.ts";
 import { readDiff } from "./read-diff.ts";
-import { removeWorktree } from "./remove-worktree.ts";
+import { removeWorktree } from "./worktrees/remove-worktree.ts";
 
 /** What the first release ran to take a snapshot. */
 const oldSnapshot = `

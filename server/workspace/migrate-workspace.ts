@@ -12,15 +12,13 @@ import {
 import { dirname, join, relative, resolve } from "node:path";
 import { isWithin } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
-import { createRepository } from "./create-repository.ts";
-import { findRepository } from "./find-repository.ts";
-import { findWork } from "./find-work.ts";
-import { git, gitScript } from "./git.ts";
-import { mirrorOf, type ProjectRefs, syncMirror } from "./mirror.ts";
-import { rememberRefs } from "./refresh-worktree.ts";
-import { hideSetUpFiles, type SetUpFiles } from "./set-up-files.ts";
-import { readIfPresent, writeInto } from "./small-files.ts";
+import { createRepository } from "./git/create-repository.ts";
+import { findRepository } from "./git/find-repository.ts";
+import { git, gitScript } from "./git/git.ts";
+import { mirrorOf, type ProjectRefs, syncMirror } from "./git/mirror.ts";
+import { readIfPresent, writeInto } from "./git/small-files.ts";
 import { createSnapshotDir, keepSnapshots, readCommit, snapshotDirOf } from "./snapshots.ts";
+import { findWork } from "./work/find-work.ts";
 import {
   type GitWorkspace,
   inFiles,
@@ -31,6 +29,8 @@ import {
   type Workspace,
   type Worktree,
 } from "./workspace.ts";
+import { rememberRefs } from "./worktrees/refresh-worktree.ts";
+import { hideSetUpFiles, type SetUpFiles } from "./worktrees/set-up-files.ts";
 
 // The first release used linked worktrees of the project's repository, and kept snapshots under its refs.
 

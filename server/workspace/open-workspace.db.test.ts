@@ -14,8 +14,8 @@ import {
   writeFiles,
 } from "../../test/git.ts";
 import { describeWorkspace } from "./describe-workspace.ts";
-import { snapshot } from "./find-work.ts";
 import { readDiff } from "./read-diff.ts";
+import { snapshot } from "./work/find-work.ts";
 import { findWorkspace, updateWorkspace } from "./workspace.ts";
 
 const read = (folder, name) => readFileSync(join(folder, name), "utf8");

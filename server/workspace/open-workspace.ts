@@ -2,17 +2,12 @@ import { existsSync, realpathSync } from "node:fs";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { adoptWorkspace } from "./adopt-workspaces.ts";
-import { checkOutWorktree } from "./check-out-worktree.ts";
-import { findRepository, type Repository } from "./find-repository.ts";
-import { findWork, withWorkspace } from "./find-work.ts";
+import { findRepository, type Repository } from "./git/find-repository.ts";
 import { inTurn } from "./in-turn.ts";
 import { inheritWorkspace } from "./inherit-workspace.ts";
-import { moveWorktree } from "./move-worktree.ts";
-import { readFiles } from "./read-files.ts";
-import { draftWorkspace, reserveWorktree } from "./reserve-worktree.ts";
-import { setUp, setUpOutsideGit } from "./set-up.ts";
-import { setUpFilesOf } from "./set-up-files.ts";
 import { type StepFiles, stepFiles } from "./step-files.ts";
+import { findWork, withWorkspace } from "./work/find-work.ts";
+import { readFiles } from "./work/read-files.ts";
 import {
   checkPresent,
   findWorkspace,
@@ -22,6 +17,11 @@ import {
   type Workspace,
 } from "./workspace.ts";
 import type { WorkspaceRequest } from "./workspace-request.ts";
+import { checkOutWorktree } from "./worktrees/check-out-worktree.ts";
+import { moveWorktree } from "./worktrees/move-worktree.ts";
+import { draftWorkspace, reserveWorktree } from "./worktrees/reserve-worktree.ts";
+import { setUp, setUpOutsideGit } from "./worktrees/set-up.ts";
+import { setUpFilesOf } from "./worktrees/set-up-files.ts";
 
 export type OpenWorkspace = {
   path: string;
@@ -30,7 +30,7 @@ export type OpenWorkspace = {
   files: StepFiles;
 };
 
-/** Gives the flow run's workspace, making it first if need be. Each stage can be taken up again after a crash. */
+/** Returns the flow run's workspace, making it first if need be. Each stage can be taken up again after a crash. */
 export function openWorkspace(store: Store, request: WorkspaceRequest): Promise<OpenWorkspace> {
   const { flowRunId, earlier, signal } = request;
   return inTurn(`open ${store.dataDir} ${flowRunId}`, async () => {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git, open, projectWith, writeFiles } from "../../test/git.ts";
 import { changesBetween } from "./changes.ts";
-import { snapshot } from "./find-work.ts";
 import { readDiff } from "./read-diff.ts";
+import { snapshot } from "./work/find-work.ts";
 
 async function worktreeWith(files?) {
   const { store, project } = await projectWith(files);

@@ -3,10 +3,10 @@ import PQueue from "p-queue";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 import { type ChangedFile, changedFiles, diffTree, totalOf } from "./changes.ts";
-import { currentWorkspace, workOf } from "./find-work.ts";
-import { runGit } from "./git.ts";
+import { runGit } from "./git/git.ts";
 import { type FilePatch, parsePatch } from "./parse-patch.ts";
 import { checkSnapshot } from "./snapshots.ts";
+import { currentWorkspace, workOf } from "./work/find-work.ts";
 import { findWorkspace, type GitWorkspace, isInGit } from "./workspace.ts";
 
 export type Diff = {

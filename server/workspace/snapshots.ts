@@ -4,9 +4,9 @@ import type { Readable } from "node:stream";
 import { LRUCache } from "lru-cache";
 import { Refusal } from "../errors.ts";
 import type { Store } from "../store/store.ts";
-import { createGitDir } from "./create-repository.ts";
-import { checkCommit, type GitPlace, git, runGit } from "./git.ts";
-import { writeInto } from "./small-files.ts";
+import { createGitDir } from "./git/create-repository.ts";
+import { checkCommit, type GitPlace, git, runGit } from "./git/git.ts";
+import { writeInto } from "./git/small-files.ts";
 import { type GitWorkspace, inSnapshots } from "./workspace.ts";
 
 // A snapshot is a commit of a workspace's files on top of its HEAD, or HEAD itself where nothing is uncommitted.

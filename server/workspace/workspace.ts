@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Refusal } from "../errors.ts";
 import type { Workspace } from "../store/generated/sqlite/client.ts";
 import type { Store } from "../store/store.ts";
-import type { GitPlace } from "./git.ts";
+import type { GitPlace } from "./git/git.ts";
 import { stepFiles } from "./step-files.ts";
 
 export type { Workspace };

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Question } from "../../engine/events.ts";
 import { shorten } from "../../text/shorten.ts";
 
-const MOST_FIELDS = 20;
+const MAX_FIELDS = 20;
 const QUESTION_LENGTH = 16_000;
 
 const text = z.string().nullish();
@@ -41,7 +41,7 @@ export async function fillForm(request: unknown, ask: Ask): Promise<CreateElicit
   const form = formSchema.safeParse(request).data;
   const fields = Object.entries(form?.requestedSchema.properties ?? {});
   // Answers are kept in history, which is no place for a password.
-  if (!form || fields.length > MOST_FIELDS || fields.some(([, { _meta }]) => _meta?.codex?.isSecret))
+  if (!form || fields.length > MAX_FIELDS || fields.some(([, { _meta }]) => _meta?.codex?.isSecret))
     return { action: "decline" };
   if (fields.length === 0) {
     const reply = await ask({

@@ -10,7 +10,7 @@ import { fillForm } from "./fill-form.ts";
 import type { Transcript } from "./transcript.ts";
 import type { UsageMeter } from "./usage-meter.ts";
 
-/** Takes what an agent sends. Outside a turn it keeps nothing said, so that a replay is not taken for news. */
+/** Receives what an agent sends. Text outside a turn is dropped, so a replayed session is not read as new. */
 export class Listener {
   readonly client: acp.ClientApp;
   /** The `pluginReady` notifications that have come. */

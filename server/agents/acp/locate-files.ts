@@ -1,7 +1,7 @@
 import { isAbsolute, join } from "node:path";
 import { isFile } from "../../processes/paths.ts";
 
-/** Gives each word of a command that is a relative path the full path of its file, in the first folder that has it. */
+/** Resolves each relative path in a command against the first of these folders that has the file. */
 export function locateFiles(command: string[], folders: string[]): string[] {
   return command.map((word, index) => {
     // As in a shell, a program with no slash is on the PATH. A plain word after it is more likely a subcommand.

@@ -1,7 +1,7 @@
 import type { Boundary } from "../../processes/boundary.ts";
 import { isTelemetry } from "../../processes/network/host-rules.ts";
 
-const PATIENCE_S = 20;
+const TIMEOUT_S = 20;
 
 /**
  * Notices an agent that cannot reach its model, and would retry or hang until the step's timeout: it was refused a
@@ -13,13 +13,13 @@ export function watchRefusals(base: Boundary, ownPorts: number[], onStuck: (why:
   let timer: NodeJS.Timeout | undefined;
   const stuck = () =>
     onStuck(
-      `did nothing for ${PATIENCE_S} s after the sandbox refused its connection to ${[...refused].join(", ")}`,
+      `did nothing for ${TIMEOUT_S} s after the sandbox refused its connection to ${[...refused].join(", ")}`,
     );
   function review() {
     if (!prompted || ended || open > 0 || refused.size === 0) {
       clearTimeout(timer);
       timer = undefined;
-    } else timer ??= setTimeout(stuck, PATIENCE_S * 1000).unref();
+    } else timer ??= setTimeout(stuck, TIMEOUT_S * 1000).unref();
   }
   const hooks: Partial<Boundary> = {
     onRefused(host, incidental) {

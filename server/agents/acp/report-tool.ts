@@ -137,7 +137,7 @@ function toolInput(reportSchema: Json) {
   return { ...schema, type: "object" as const, properties: Object.fromEntries(properties) };
 }
 
-/** For an agent of unknown make. A command or an edit never passes, whatever its title. */
+/** For an unrecognised agent. A command or an edit never passes, whatever its title. */
 export function namesReportTool(call: ToolCallUpdate): boolean {
   const name = /^(?:mcp(?:__?|[.:/]))?flow(?:__?|[./]|: ?)submit_result$/;
   const runs = z.object({ command: z.unknown().refine(Boolean) }).safeParse(call.rawInput).success;

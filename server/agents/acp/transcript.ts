@@ -83,7 +83,7 @@ export class Transcript {
     }
   }
 
-  /** Gives all that is known of the call, since a permission request may hold no more than its id. */
+  /** Returns all that is known of the call, since a permission request may hold no more than its id. */
   addToolCall(update: ToolCallUpdate): ToolCallUpdate {
     const { toolCallId: id, title, kind, status, rawInput, rawOutput, content } = update;
     this.usedTools = true;

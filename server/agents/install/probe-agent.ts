@@ -10,7 +10,7 @@ import { startProcess } from "../../processes/start-process.ts";
 import { programFiles } from "../access/program-files.ts";
 import { type AuthMethod, authMethods } from "./sign-in-methods.ts";
 
-const PATIENCE_S = 30;
+const TIMEOUT_S = 30;
 
 /** Agents list their terminal sign-in only to a client that declares it, in ACP's way or in the older `_meta`. */
 export const signInGreeting = {
@@ -47,7 +47,7 @@ export async function probeAgent(base: Boundary, command: string[]): Promise<Pro
 }
 
 async function greet(boundary: Boundary, command: string[], cwd: string): Promise<Probe> {
-  const silence = AbortSignal.timeout(PATIENCE_S * 1000);
+  const silence = AbortSignal.timeout(TIMEOUT_S * 1000);
   const child = await startProcess(boundary, { command, cwd, signal: silence });
   const request = { jsonrpc: "2.0", id: 0, method: "initialize", params: signInGreeting };
   child.stdin.write(`${JSON.stringify(request)}\n`);
@@ -69,7 +69,7 @@ async function greet(boundary: Boundary, command: string[], cwd: string): Promis
   if (reply)
     return { problem: `It speaks version ${reply.protocolVersion} of ACP, and Needs You speaks version 1.` };
   const printed = stripVTControlCharacters(output).trim();
-  const what = silence.aborted ? `gave no answer for ${PATIENCE_S} s` : "ended without an answer";
+  const what = silence.aborted ? `gave no answer for ${TIMEOUT_S} s` : "ended without an answer";
   return { problem: `It was started, and ${what}.${printed && ` It last printed: ${printed}`}` };
 }
 

@@ -21,7 +21,7 @@ export type AgentTraits = {
   sandboxedMode?: string;
   /** It must rest on fields that the agent's program sets, and its model cannot. */
   isReportTool?(call: ToolCallUpdate): boolean;
-  /** An edit that it gives no kind. */
+  /** Recognises an edit that the agent sends without a `kind`. */
   isEdit?(call: ToolCallUpdate): boolean;
   /** It asks only because a path is outside the workspace, which the sandbox decides on. */
   isAboutPath?(call: ToolCallUpdate): boolean;

@@ -9,7 +9,7 @@ import { type Context, router, viewerProcedure } from "../trpc.ts";
 
 const filter = z.object({ ...filterFields, mine: z.boolean().optional() });
 
-/** Boards share a read only if they ask alike, so the viewer is named only where that could change the answer. */
+/** Only identical queries share a read, so the viewer is in the query only where that could change the answer. */
 async function forUser<Input extends z.infer<typeof filter>>({ app, user }: Context, input: Input) {
   const seesMore = input.search || input.flow || (await hasOpenSession(app, user.id));
   return { ...input, mine: input.mine ? user.id : undefined, viewer: seesMore ? user.id : undefined };

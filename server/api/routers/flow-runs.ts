@@ -89,7 +89,7 @@ export const flowRunsRouter = router({
       items: await readLog(ctx.app, { flowRunId: id, runId: run_id, ...range }),
     })),
 
-  /** What the flow run's page needs, less the results, which may be large. */
+  /** What the flow run's page needs, except the results, which may be large. */
   overview: viewerProcedure.input(z.object({ id })).query(({ ctx, input }) => overview(ctx.app, input.id)),
 
   source: viewerProcedure

@@ -9,7 +9,7 @@ import {
   replayFlowRun,
 } from "../../improve/replay/replay-flow-runs.ts";
 import { summarise } from "../../improve/replay/summary.ts";
-import { MOST_TRIALS, startTrials } from "../../improve/trial.ts";
+import { MAX_TRIALS, startTrials } from "../../improve/trial.ts";
 import { catalogOf, findProject } from "../../projects/projects.ts";
 import { requireVisible } from "../../store/visibility.ts";
 import { id, project } from "../fields.ts";
@@ -73,7 +73,7 @@ export const replayRouter = router({
         name: z.string(),
         project: project.optional(),
         source,
-        flow_runs: z.array(id).min(1).max(MOST_TRIALS),
+        flow_runs: z.array(id).min(1).max(MAX_TRIALS),
         budget: z.strictObject({ usd: z.number().positive(), minutes: z.number().positive() }),
       }),
     )

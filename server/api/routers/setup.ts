@@ -6,7 +6,7 @@ import { sandboxStatus } from "../../processes/sandbox.ts";
 import { chooseAgents } from "../../upkeep/choose-agents.ts";
 import { adminProcedure, router, viewerProcedure } from "../trpc.ts";
 
-/** What a new install still lacks, and the one step that mends each. */
+/** What a new install still lacks, and the one step that fixes each. */
 export const setupRouter = router({
   agents: viewerProcedure.query(({ ctx }) => ({
     items: agentStatus(ctx.app)

@@ -1,7 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { flowRunUrl } from "../../auth/address.ts";
-import type { ActionName } from "../../engine/actions.ts";
-import { describeAction } from "../../engine/actions.ts";
+import { type ActionName, describeAction } from "../../engine/actions.ts";
 import { showsWhole } from "../../engine/agreement.ts";
 import type { Wait } from "../../engine/state.ts";
 import { readLeadUp } from "../../flow-runs/lead-up.ts";

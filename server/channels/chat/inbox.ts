@@ -7,9 +7,9 @@ import type { Outbox } from "../outbox/outbox.ts";
 import { deliveryRow } from "../outbox/rows.ts";
 import { repliesOf } from "./chat-channel.ts";
 import { linkedMember } from "./links.ts";
-import type { Outcome } from "./respond.ts";
 import { type Callback, type Incoming, notTheService, type ServiceName } from "./service.ts";
 import { chatSettings, isService, services } from "./services.ts";
+import type { Outcome } from "./turn.ts";
 
 const LEASE_MS = 20_000;
 /** Slack repeats a callback that takes 3 s. */
@@ -35,7 +35,7 @@ export class ChatInbox {
     if (answers) this.#alarm.ring();
   }
 
-  /** Gives the body of the reply to the callback, if it needs one. */
+  /** Returns the body of the reply to the callback, if it needs one. */
   async receive(service: string, callback: Callback): Promise<object | undefined> {
     if (!isService(service)) throw notTheService();
     const group = services[service].open(chatSettings(this.#core));
@@ -44,7 +44,7 @@ export class ChatInbox {
     const id = incoming && (await this.#keep(service, incoming));
     if (id !== undefined) {
       await this.#claimDue().finally(() => this.#alarm.ring());
-      // A command is answered well within this, so whatever its sender says next comes after the answer.
+      // A command is answered well within this time, so whatever its sender says next comes after the answer.
       await Promise.race([this.#working.get(id), delay(ACKNOWLEDGE_MS, undefined, { ref: false })]);
     }
     return reply;
@@ -56,7 +56,7 @@ export class ChatInbox {
     await Promise.all(this.#working.values());
   }
 
-  /** Gives the id of a message that is to be handled, which a redelivery is not. Of what strangers write, only the key is kept. */
+  /** Returns the id of a message that is to be handled, which a redelivery is not. Of what strangers write, only the key is kept. */
   async #keep(service: ServiceName, incoming: Incoming): Promise<number | undefined> {
     const { prisma } = this.#core.db;
     const { key, user } = incoming;
@@ -81,7 +81,7 @@ export class ChatInbox {
     return wanted ? row.id : undefined;
   }
 
-  /** Starts on the oldest message of each person, unless a server is at it. Gives when to look again. */
+  /** Starts on the oldest message of each person, unless a server is at it. Returns when to look again. */
   async #claimDue(): Promise<Date | undefined> {
     const { chatMessage } = this.#core.db.prisma;
     const oldest = await chatMessage.groupBy({

@@ -3,7 +3,7 @@ import type { FlowRunHead } from "../../store/flow-run.ts";
 const address =
   /^\s*(?:(?:hey|hi|ok)[\s,]+)?(?:@?needs[\s_-]?you\s*[,:]|@needs[\s_-]?you\b|@?bot\b[,:]?)\s*/i;
 
-/** The message less a leading "bot," or "Needs You:", if it has one. */
+/** The message without a leading "bot," or "Needs You:", if it has one. */
 export function afterAddress(text: string): string | undefined {
   return address.test(text) ? text.replace(address, "") : undefined;
 }

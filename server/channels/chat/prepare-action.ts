@@ -129,7 +129,7 @@ export function standing({ status, wait, step }: Progress): string {
   return `${wait ? "waits" : "is running"} at ${inline(wait?.step ?? step, 40)}`;
 }
 
-/** Gives what changed. */
+/** Returns what changed. */
 export async function performAction(
   core: Core,
   { id, input, action, did }: PreparedAction,

@@ -48,7 +48,7 @@ export async function prepareStart(
   return { type: "start", projectId: project.id, flow: name, content: hash("sha256", source), args, will };
 }
 
-/** Gives what changed. A second start with the same key gives the first one's flow run. */
+/** Returns what changed. A second start with the same key returns the first one's flow run. */
 export async function performStart(
   core: Core,
   prepared: PreparedStart,

@@ -4,7 +4,7 @@ import type { FlowRunHead } from "../../store/flow-run.ts";
 import { asText } from "../../text/as-text.ts";
 import { oneLine, shorten } from "../../text/shorten.ts";
 
-/** Text from an agent, a flow or a member, less whatever could hide, reorder or pass for the bot's words. */
+/** Text from an agent, a flow or a member, without anything that could hide, reorder or pass for the bot's words. */
 function harmless(text: string, max: number): string {
   return stripVTControlCharacters(shorten(text.trim(), max * 8).toWellFormed())
     .replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n")

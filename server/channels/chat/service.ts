@@ -36,9 +36,9 @@ export type Callback = { body: string; headers: Headers; secret: string | undefi
 export type Group = {
   /** Where it is a private chat with the bot, the service's id of the one person in it. */
   onlyUser?: string;
-  /** Refuses a callback that is not the service's. It hears nothing from bots or from other groups. */
+  /** Refuses a callback that is not the service's. It ignores bots and other groups. */
   receive(callback: Callback): { incoming?: Incoming; reply?: object };
-  /** Gives the message's id, where there is one. */
+  /** Returns the message's id, where there is one. */
   post(post: Post, signal: AbortSignal): Promise<string | undefined>;
   /** Where messages can be changed, and so have buttons. */
   edit?(id: string, post: Post, signal: AbortSignal): Promise<void>;

@@ -148,7 +148,7 @@ export async function unlinkMember(store: Store, admin: Member, removed: Member)
   }
 }
 
-/** Past the outbox, since an admin is waiting to hear how it went. */
+/** Bypasses the outbox, since an admin is waiting for the result. */
 async function callNow(
   store: Store,
   service: ServiceName,

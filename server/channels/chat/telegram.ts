@@ -49,8 +49,8 @@ const resultSchema = z.object({
   parameters: z.object({ retry_after: z.number().optional(), migrate_to_chat_id: id.optional() }).optional(),
 });
 
-/** The slips of setting up, by Telegram's words for them. A bare "400 Bad Request" would not say which. */
-const slips: [RegExp, string][] = [
+/** Common set-up mistakes, keyed by Telegram's error text. A bare "400 Bad Request" would not say which. */
+const mistakes: [RegExp, string][] = [
   [/^Unauthorized$/, "It does not know this bot token."],
   [/chat not found/i, "It knows no such group. Check the chat id, and add the bot to the group."],
   [/bot was kicked|bot is not a member|rights to send/i, "The bot may not write in the group."],
@@ -109,8 +109,8 @@ async function call(config: Config, method: string, fields: object, signal: Abor
     throw new DeliveryFailure(`The group has a new id. Set ${migrate_to_chat_id} as the chat id.`, {
       final: true,
     });
-  const slip = slips.find(([words]) => words.test(result?.description ?? ""));
-  throw slip ? new DeliveryFailure(slip[1], { final: true }) : failureOfReply(reply);
+  const mistake = mistakes.find(([words]) => words.test(result?.description ?? ""));
+  throw mistake ? new DeliveryFailure(mistake[1], { final: true }) : failureOfReply(reply);
 }
 
 export const telegram: Service = {

@@ -8,7 +8,7 @@ import type { Notice } from "./notices.ts";
 import type { Claimed } from "./rows.ts";
 
 export const TIMEOUT_MS = 20_000;
-/** The rests between tries, which come to about a day. */
+/** The delays between retries, which add up to about a day. */
 const BACKOFF_SECONDS = [2, 10, 60, 300, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600];
 const LONGEST_REST_MS = 24 * 3600_000;
 

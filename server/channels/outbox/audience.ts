@@ -11,7 +11,7 @@ const KEY = "outbox-audience";
 const SHARE_EVERY_MS = 1000;
 const usualSettings = settingsSchema.parse({});
 
-/** Who hears of notices. Part of that comes from a server's `config.yaml`, which workers do not have. */
+/** Who receives notices. Part of that comes from a server's `config.yaml`, which workers do not have. */
 export class Audience {
   readonly #store: Store;
   readonly #channels: Map<string, Pick<Channel, "listeners">>;

@@ -25,7 +25,7 @@ export type Delivery<Own> = {
 export type Channel<Own extends { type: string } = never> = {
   /** Called inside each commit that has a notice. It must be quick, and must neither throw nor use `prisma`. */
   listeners(tx: SqlTransaction): Listener[] | Promise<Listener[]>;
-  /** The member who alone reads what is sent there. Without one, it hears nothing of private flow runs. */
+  /** The member who alone reads what is sent there. Without one, it receives nothing about private flow runs. */
   readerOf?(destination: Destination): Promise<Viewer>;
   /** Throws a `DeliveryFailure`. "skipped" is for a message that is no longer worth sending. */
   send(delivery: Delivery<Own>): Promise<"sent" | "skipped">;

@@ -4,7 +4,7 @@ import { STATUS_CODES } from "node:http";
 export class DeliveryFailure extends Error {
   /** Trying again would not help. */
   readonly final: boolean;
-  /** The destination asked for this long a rest. */
+  /** The destination asked for this delay before the next try. */
   readonly retryAfterMs: number | undefined;
 
   constructor(
@@ -24,7 +24,7 @@ function retryAfterMs(header: string | null): number | undefined {
   return ms > 0 ? ms : undefined;
 }
 
-/** By default a reply in the 300s or 400s is final, but for those that ask for patience. */
+/** By default a reply in the 300s or 400s is final, unless it asks to try again later. */
 export function failureOfReply(
   { status, headers }: Response,
   final = status < 500 && status !== 408 && status !== 429,
@@ -36,7 +36,7 @@ export function failureOfReply(
   });
 }
 
-/** A POST that follows no redirect. It gives any reply, and throws a `DeliveryFailure` when there is none. */
+/** A POST that follows no redirect. It returns any reply, and throws a `DeliveryFailure` when there is none. */
 export async function post(url: string, init: RequestInit & { signal: AbortSignal }): Promise<Response> {
   try {
     return await fetch(url, { ...init, method: "POST", redirect: "manual" });

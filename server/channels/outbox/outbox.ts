@@ -99,7 +99,7 @@ export class Outbox {
     this.#written.add(commits);
   }
 
-  /** Gives the time at which more falls due. */
+  /** Returns the time at which more falls due. */
   async #serveDue(): Promise<Date | undefined> {
     await this.#audience.share();
     const { delivery } = this.#core.db.prisma;

@@ -33,7 +33,7 @@ export async function startScheduled(
   return flowRun;
 }
 
-/** Gives the time of the next slot. */
+/** Returns the time of the next slot. */
 async function fireDue(core: Core): Promise<Date | null> {
   const { schedule } = core.db.prisma;
   const due = await schedule.findMany({ where: { nextAt: { lte: new Date() } } });
@@ -54,7 +54,7 @@ async function fire(core: Core, schedule: Schedule): Promise<void> {
   });
 }
 
-/** Gives why, if it starts nothing. */
+/** Returns why, if it starts nothing. */
 async function startSlot(core: Core, schedule: Schedule): Promise<Firing | undefined> {
   const { id, name, nextAt, overlap, lastFlowRunId } = schedule;
   const key = `schedule:${id}:${nextAt?.getTime()}`;

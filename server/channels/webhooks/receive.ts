@@ -17,7 +17,7 @@ const STARTS_PER_MINUTE = 60;
 
 const starts = new LRUCache<string, { count: number }>({ max: 10_000, ttl: 60_000 });
 
-/** Only starts count, so neither strangers nor events that the condition passes over can use up the limit. */
+/** Only starts count, so neither unsigned calls nor events that the condition skips can use up the limit. */
 function countStart({ id, secret }: IncomingWebhook): void {
   const key = `${id} ${secret}`;
   const window = starts.get(key) ?? { count: 0 };

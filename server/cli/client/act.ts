@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import type { Action, ActionName } from "../../engine/actions.ts";
-import { actions, describeAction } from "../../engine/actions.ts";
+import { type Action, type ActionName, actions, describeAction } from "../../engine/actions.ts";
 import { agreesToCard } from "../../engine/agrees-to-card.ts";
 import { Refusal } from "../../errors.ts";
 import type { FlowRunView, NeedsYou } from "../../flow-runs/views.ts";

@@ -51,7 +51,7 @@ export function define(command: Command): void {
     });
 }
 
-/** Nobody would hear the answer, so the card must not stay on the board. */
+/** Nobody would receive the answer, so the card must not stay on the board. */
 function withdrawOnSignal(starting: Promise<FlowRunView>): void {
   let withdrawing = false;
   async function withdraw(signal: (typeof stopSignals)[number]): Promise<void> {

@@ -17,8 +17,8 @@ export async function* readHistory(id: number, after = 0): AsyncGenerator<Histor
 }
 
 /**
- * Gives each event once, until the flow run has ended, and calls `between` after each look at history.
- * It asks again and again, since a stream would not pass every proxy, and less often while nothing happens.
+ * Calls `onEvent` once for each event, until the flow run has ended, and calls `between` after each look at history.
+ * It polls, since a stream would not pass every proxy, and less often while nothing happens.
  */
 export async function follow(
   id: number,

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import type { ActionName } from "../../engine/actions.ts";
-import { actions } from "../../engine/actions.ts";
+import { type ActionName, actions } from "../../engine/actions.ts";
 import { Refusal } from "../../errors.ts";
 import type { HistoryItem } from "../../flow-runs/history.ts";
 import type { FlowRunView } from "../../flow-runs/views.ts";

@@ -5,7 +5,7 @@ import { get } from "./api.ts";
 const list = async (filter: object) =>
   (await get<{ items: FlowRunSummary[] }>("/flow-runs", { ...filter })).items;
 
-/** Gives a reader of the flow run, if it waits, or else of those that wait at any depth below it. */
+/** Returns a reader of the flow run, if it waits, or else of those that wait at any depth below it. */
 export function waitsUnder(top: number): () => Promise<FlowRunSummary[]> {
   const isUnder = new Map([[top, true]]);
 

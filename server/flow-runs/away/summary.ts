@@ -9,8 +9,8 @@ import { workViews } from "../work-view.ts";
 import { readAbsence } from "./last-look.ts";
 
 /** It reads no more than so many merges, waits and ended flow runs, so a long absence costs no more than a short one. */
-const MOST_READ = 50;
-const MOST_NAMED = 5;
+const MAX_READ = 50;
+const MAX_NAMED = 5;
 
 type Item = { id: number; title: string; why: string | null };
 
@@ -24,7 +24,7 @@ const itemOf = (head: FlowRunHead, why: string | null = null): Item => ({
 const groupOf = (items: Item[], at_least: boolean) => ({
   count: items.length,
   at_least,
-  items: items.slice(0, MOST_NAMED),
+  items: items.slice(0, MAX_NAMED),
 });
 
 const isReady = ({ flow, state: { wait } }: FlowRunHead) =>
@@ -37,7 +37,7 @@ export async function summarizeAbsence(core: Core, userId: string) {
   const absence = await readAbsence(core, userId);
   if (!absence) return null;
   const during = { gt: absence.since ?? undefined, lte: absence.until };
-  const take = MOST_READ;
+  const take = MAX_READ;
   const newest = { orderBy: { since: "desc" }, take } as const;
   const merges = await core.db.prisma.merge.findMany({
     where: { at: during },

@@ -6,7 +6,7 @@ import { type Commit, IS_OPEN, laneOf } from "../../store/flow-run.ts";
 import { inBacklogTurn } from "./in-backlog-turn.ts";
 import { describeLost, readPrerequisites } from "./prerequisites.ts";
 
-/** No commit tells of a limit that the CLI has changed. */
+/** The CLI changes a project's limit without a commit, so the backlog is also polled. */
 const LOOK_MS = 15_000;
 const AT_ONCE = 500;
 

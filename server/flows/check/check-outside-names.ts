@@ -3,13 +3,12 @@ import { inspectArguments } from "../arguments.ts";
 import type { Flow } from "../flow.ts";
 import { flowJsonSchema } from "../flow-schema.ts";
 import type { ParsedFlow } from "../parse-flow.ts";
-import type { StepOf } from "../step-kinds.ts";
-import { innerSteps } from "../step-kinds.ts";
+import { innerSteps, type StepOf } from "../step-kinds.ts";
 import { isTemplate } from "../templates.ts";
 import { inFileOrder, type Path, type Problem, type Report } from "../yaml/problem.ts";
 import { YamlFile } from "../yaml/yaml-file.ts";
 
-const MOST_WARNINGS = 100;
+const MAX_WARNINGS = 100;
 
 /** What a flow will find around it, as far as that is known. */
 export type Surroundings = {
@@ -38,7 +37,7 @@ export function warningsIn(around: Surroundings, source: string, { flow, warning
   }
   if (found.length === 0) return warnings;
   const file = new YamlFile(source, flowJsonSchema());
-  return inFileOrder([...warnings, ...found.slice(0, MOST_WARNINGS).map((each) => file.problemAt(...each))]);
+  return inFileOrder([...warnings, ...found.slice(0, MAX_WARNINGS).map((each) => file.problemAt(...each))]);
 }
 
 export function namesOtherFlows(flow: Flow | null): boolean {

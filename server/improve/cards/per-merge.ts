@@ -1,8 +1,8 @@
 import { dayOf } from "../../store/ledger.ts";
 import type { Store } from "../../store/store.ts";
 
-const MOST_DAYS = 30;
-const MOST_MERGES = 1000;
+const MAX_DAYS = 30;
+const MAX_MERGES = 1000;
 
 type Merge = { cards: number; waitingMs: number };
 
@@ -22,10 +22,10 @@ export async function readPerMerge({ db }: Store, projectId: number, flow: strin
     where: { projectId, flow },
     select: { at: true, cards: true, waitingMs: true },
     orderBy: { at: "desc" },
-    take: MOST_MERGES,
+    take: MAX_MERGES,
   });
   if (newest.length === 0) return null;
-  const days = [...Map.groupBy(newest, ({ at }) => dayOf(at))].slice(0, MOST_DAYS).reverse();
+  const days = [...Map.groupBy(newest, ({ at }) => dayOf(at))].slice(0, MAX_DAYS).reverse();
   return {
     ...figuresOf(days.flatMap(([, merges]) => merges)),
     days: days.map(([day, merges]) => ({ day, ...figuresOf(merges) })),

@@ -15,7 +15,7 @@ export async function replayEdit(
   const replays: FlowRunReplay[] = [];
   const problems: string[] = [];
   for (const { id } of flow_runs) {
-    // SQLite answers without yielding, so a stop or a timeout would go unheard.
+    // SQLite answers without yielding, so a stop or a timeout would go unnoticed.
     await setImmediate(undefined, { signal });
     const recorded = await readRecorded(core, await core.flowRuns.head(id));
     const [was, now] = [replayAgainst(recorded, original), replayAgainst(recorded, edited)];

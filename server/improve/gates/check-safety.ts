@@ -1,7 +1,6 @@
 import { findStep } from "../../flows/find-step.ts";
 import type { Flow } from "../../flows/flow.ts";
-import type { Permissions, Step } from "../../flows/step-kinds.ts";
-import { asksPerson, permissionLevels } from "../../flows/step-kinds.ts";
+import { asksPerson, type Permissions, permissionLevels, type Step } from "../../flows/step-kinds.ts";
 import { stepChanges } from "../flow-changes.ts";
 import { routesAround } from "./route-around.ts";
 

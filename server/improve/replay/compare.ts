@@ -1,8 +1,7 @@
 import type { EventOf, HistoryEvent } from "../../engine/events.ts";
 import type { Status } from "../../engine/state.ts";
 import { addUsage, describeBudget, noUsage } from "../../engine/usage.ts";
-import type { Cause } from "../../engine/waits.ts";
-import { causes } from "../../engine/waits.ts";
+import { type Cause, causes } from "../../engine/waits.ts";
 import type { Budget } from "../../flows/flow.ts";
 import { asText } from "../../text/as-text.ts";
 import { counted } from "../../text/counted.ts";

@@ -15,8 +15,7 @@ import { findStep, stepOf } from "../../flows/find-step.ts";
 import type { Flow } from "../../flows/flow.ts";
 import { gateCommands } from "../../flows/gates.ts";
 import { readsStep } from "../../flows/reads-result.ts";
-import type { Step } from "../../flows/step-kinds.ts";
-import { stepKinds } from "../../flows/step-kinds.ts";
+import { type Step, stepKinds } from "../../flows/step-kinds.ts";
 import { counted } from "../../text/counted.ts";
 import { flowChanges } from "../flow-changes.ts";
 import type { Findings } from "./findings.ts";
@@ -27,7 +26,7 @@ import { type RecordedRun, Recording } from "./recording.ts";
 export type Recorded = { flow: Flow; history: HistoryEvent[]; step: string };
 
 /** Steps that take nothing from the record could go round for as long as their limits allow. */
-const MOST_UNRECORDED_RUNS = 2000;
+const MAX_UNRECORDED_RUNS = 2000;
 
 /** Drives the engine on one version of a flow, with the results and answers of a flow run of another. */
 export class Playback {
@@ -132,8 +131,8 @@ export class Playback {
     if (!recorded && this.state.readying) return this.#feed({ type: "ready", run_id: run.id, commit: null });
     if (!recorded && run.role === "save")
       return this.#feed({ type: "ended", run_id: run.id, status: "done" });
-    if (!recorded && ++this.#unrecorded > MOST_UNRECORDED_RUNS)
-      return this.#runOut(`the flow has gone ${counted(MOST_UNRECORDED_RUNS, "run")} past it`);
+    if (!recorded && ++this.#unrecorded > MAX_UNRECORDED_RUNS)
+      return this.#runOut(`the flow has gone ${counted(MAX_UNRECORDED_RUNS, "run")} past it`);
     if (
       run.role === "step" &&
       !hasChildren(step) &&

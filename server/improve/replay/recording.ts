@@ -1,7 +1,6 @@
 import { isActionName } from "../../engine/actions.ts";
 import type { ActionInput, EventOf, HistoryEvent, Role, WaitTimedOut } from "../../engine/events.ts";
-import type { Cause } from "../../engine/waits.ts";
-import { causes } from "../../engine/waits.ts";
+import { type Cause, causes } from "../../engine/waits.ts";
 
 export type RecordedRun = {
   /** Permissions and budgets that it waited for on its way. They belong to the run, wherever it is replayed. */

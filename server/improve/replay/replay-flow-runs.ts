@@ -16,12 +16,12 @@ import { type Replay, replayAgainst } from "./replay-against.ts";
 export type FlowRunReplay = Replay & { flow_run_id: number };
 
 /** A replay holds the whole history, since a route may read any result. */
-const MOST_CHARACTERS = 128_000_000;
+const MAX_CHARACTERS = 128_000_000;
 
 export async function readRecorded({ db: { prisma } }: Core, head: FlowRunHead): Promise<Recorded> {
   const [size] = await prisma.$queryRaw<{ length: bigint }[]>`
     SELECT SUM(LENGTH("data")) AS "length" FROM "HistoryEvent" WHERE "flowRunId" = ${head.id}`;
-  if (Number(size?.length) > MOST_CHARACTERS)
+  if (Number(size?.length) > MAX_CHARACTERS)
     throw new Refusal("too_large", `The history of flow run ${head.id} is over 128 MB, too large to replay.`);
   const history = await readHistory(prisma, head.id, { where: { seq: { lte: head.state.seq } } });
   return { flow: head.flow, history, step: head.state.step };

@@ -1,8 +1,7 @@
 import type { State } from "../../engine/state.ts";
 import type { Flow } from "../../flows/flow.ts";
 import { bareExpression } from "../../flows/liquid.ts";
-import type { Step } from "../../flows/step-kinds.ts";
-import { stepKinds } from "../../flows/step-kinds.ts";
+import { type Step, stepKinds } from "../../flows/step-kinds.ts";
 import { counted } from "../../text/counted.ts";
 import { quoteInline } from "../../text/quoting.ts";
 import { oneLine } from "../../text/shorten.ts";

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Checked } from "../../agents/agent-task.ts";
 import { actionSchemas } from "../../engine/action-schemas.ts";
-import type { Action, ActionName } from "../../engine/actions.ts";
-import { actions as definitions } from "../../engine/actions.ts";
+import { type Action, type ActionName, actions as definitions } from "../../engine/actions.ts";
 import { checkAction } from "../../engine/check-action.ts";
 import type { RunOutcome } from "../../engine/events.ts";
 import type { Wait } from "../../engine/state.ts";

@@ -3,22 +3,21 @@ import { isPaused } from "../../engine/state.ts";
 import { mayWrite } from "../../engine/steps.ts";
 import { Refusal } from "../../errors.ts";
 import { stopChildren } from "../../flow-runs/act.ts";
-import { continuationOf } from "../../flow-runs/follow-up.ts";
 import { passPauseDown } from "../../flow-runs/pause.ts";
-import { countByStatus } from "../../flow-runs/read-children.ts";
+import { countByStatus, startedIndexes } from "../../flow-runs/read-children.ts";
 import { saveUnmergedChildren } from "../../flow-runs/save-flow-run.ts";
 import { type Beginning, beginFlowRun } from "../../flow-runs/start-flow-run.ts";
+import { continuationOf } from "../../flow-runs/start-follow-up.ts";
 import { stepOf } from "../../flows/find-step.ts";
 import { limits } from "../../limits.ts";
 import type { Core } from "../../store/core.ts";
-import type { FlowRun } from "../../store/flow-run.ts";
-import { isTrial, type Origin, originIn } from "../../store/flow-run.ts";
+import { type FlowRun, isTrial, type Origin } from "../../store/flow-run.ts";
 import { type Child, childMaker } from "./child-flows.ts";
 import { fanOutOf } from "./fan-out.ts";
 
 /**
  * Brings a run's children in line with the database: starts those that are due, and stops those that are no
- * longer wanted. It keeps nothing in memory, and can be called at any time. Gives the parent once no child is
+ * longer wanted. It keeps nothing in memory, and can be called at any time. Returns the parent once no child is
  * left to wait for; throws a Refusal if a child cannot be started.
  */
 export async function advanceChildren(
@@ -49,7 +48,7 @@ export async function advanceChildren(
 
     const childFor = await childMaker(core, parent, step);
     // One after another, so that a crash leaves no gap in their order. Only children kept from a failed run do.
-    const taken = new Set(run.again ? await indexesOf(core, runId) : []);
+    const taken = new Set(run.again ? await startedIndexes(core, runId) : []);
     for (let index = run.again ? 0 : started, left = due; left > 0 && index < items.length; index++) {
       if (taken.has(index)) continue;
       await startChild(core, parent, runId, {
@@ -67,11 +66,6 @@ async function giveUp(core: Core, runId: number, parent: FlowRun | undefined) {
   // Nothing will be merged, so the work of those that are done must be on their own branches.
   await saveUnmergedChildren(core, runId);
   return parent;
-}
-
-async function indexesOf({ db }: Core, parentRunId: number): Promise<number[]> {
-  const rows = await db.prisma.flowRun.findMany({ where: { parentRunId }, select: { origin: true } });
-  return rows.map((row) => indexOf({ origin: originIn(row) }));
 }
 
 export const indexOf = ({ origin }: { origin: Origin }) => (origin.type === "child" ? origin.index : 0);

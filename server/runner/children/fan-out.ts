@@ -6,7 +6,7 @@ import { projectOf } from "../../projects/projects.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRun } from "../../store/flow-run.ts";
 import { readEvents } from "../../store/read-flow-runs.ts";
-import { findRepository } from "../../workspace/find-repository.ts";
+import { findRepository } from "../../workspace/git/find-repository.ts";
 import { itemsOf, namedFlow } from "./child-flows.ts";
 
 export type FanOut = { items: Json[]; parallel: number };

@@ -1,8 +1,8 @@
 import type { Operation, OperationContext } from "../../flow-runs/operation.ts";
 import { findStep } from "../../flows/find-step.ts";
 import { readHistory } from "../../store/read-flow-runs.ts";
-import { snapshot } from "../../workspace/find-work.ts";
 import { hasSnapshot, treeOf } from "../../workspace/snapshots.ts";
+import { snapshot } from "../../workspace/work/find-work.ts";
 import { findWorkspace, isInGit } from "../../workspace/workspace.ts";
 
 export const changedSince: Operation<"changed_since"> = async (context, { step }) => {

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { WorkProblem } from "../../landing/work-problem.ts";
-import { applyChanges } from "../../workspace/apply-changes.ts";
-import { snapshot } from "../../workspace/find-work.ts";
-import type { Work } from "../../workspace/save-work.ts";
+import { applyChanges } from "../../workspace/work/apply-changes.ts";
+import { snapshot } from "../../workspace/work/find-work.ts";
+import type { Work } from "../../workspace/work/save-work.ts";
 import { updateWorkspace, type Worktree } from "../../workspace/workspace.ts";
 import type { RunContext } from "../run-context.ts";
 import { runShell } from "../shell.ts";

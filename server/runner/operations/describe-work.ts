@@ -3,7 +3,7 @@ import { titleOfWork, worktreeOf } from "../../landing/bring-in.ts";
 import { patchBetween, versionOf } from "../../landing/difference.ts";
 import { blockUnlessWorkProblem } from "../../landing/work-problem.ts";
 import { changesBetween } from "../../workspace/changes.ts";
-import { workOf } from "../../workspace/find-work.ts";
+import { workOf } from "../../workspace/work/find-work.ts";
 
 const DIFF_LENGTH = 60_000;
 

@@ -4,7 +4,7 @@ import type { Json } from "../../flows/json.ts";
 import type { Step } from "../../flows/step-kinds.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { withOutcomes } from "../../store/read-flow-runs.ts";
-import { mergeInto } from "../../workspace/merge-into.ts";
+import { mergeInto } from "../../workspace/work/merge-into.ts";
 import { checkResult, endWith } from "../check-result.ts";
 import { indexOf } from "../children/children.ts";
 import type { Ending, RunContext } from "../run-context.ts";

@@ -1,6 +1,5 @@
 import { Blocked, type Operation, StillWaiting } from "../../flow-runs/operation.ts";
-import type { OperationName } from "../../flows/operations.ts";
-import { parseInputs } from "../../flows/operations.ts";
+import { type OperationName, parseInputs } from "../../flows/operations.ts";
 import type { StepOf } from "../../flows/step-kinds.ts";
 import { renderValue } from "../../flows/templates.ts";
 import { improveOperations } from "../../improve/operations/operations.ts";

@@ -1,6 +1,5 @@
 import type { SqlTransaction, SqlValue } from "../../store/database.ts";
-import type { FlowRunHead } from "../../store/flow-run.ts";
-import { topIdOf } from "../../store/flow-run.ts";
+import { type FlowRunHead, topIdOf } from "../../store/flow-run.ts";
 import type { PgBoss } from "../../store/postgres/open-boss.ts";
 import type { Signals } from "../../store/signals.ts";
 import { executorFor } from "../executors.ts";
@@ -53,7 +52,7 @@ export class JobQueues {
     this.#boss = boss;
   }
 
-  /** Gives the queues that it added to. */
+  /** Returns the queues that it added to. */
   async send(tx: SqlTransaction, jobs: PlacedJob[], startAfter?: number): Promise<string[]> {
     if (jobs.length === 0) return [];
     const holders = await holdersOf(tx, jobs);

@@ -23,7 +23,7 @@ type Row = {
 };
 type Judge = { core: Core; jobQueues: JobQueues; runner: QueueConsumer; ownId: number | undefined };
 
-// Nobody could beat while the database was down.
+// No worker could send a heartbeat while the database was down.
 const list = `
   SELECT "id", "folder", "seat", "life", "state", "settled",
     CAST(EXTRACT(EPOCH FROM ${NOW} - GREATEST("beatAt", pg_postmaster_start_time() AT TIME ZONE 'UTC')) AS FLOAT) AS "silent"

@@ -64,7 +64,7 @@ export class Membership {
     return rows[0];
   }
 
-  /** Gives false if the others have given this worker up. */
+  /** Returns false if the others have given this worker up. */
   async beat({ slots, running }: { slots: number; running: number }): Promise<boolean> {
     const { worker } = this;
     if (!worker) return true;

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import type { Core } from "../../store/core.ts";
 import { IS_OPEN } from "../../store/flow-run.ts";
-import { canReach, moveWorktree } from "../../workspace/move-worktree.ts";
 import { type GitWorkspace, isInGit, isPresent, type Workspace } from "../../workspace/workspace.ts";
+import { canReach, moveWorktree } from "../../workspace/worktrees/move-worktree.ts";
 
 /** The workspaces of a flow run and its children that are not on this machine. `host` is where it ran before. */
 async function missingWorkspaces(core: Core, topId: number, host: string | null): Promise<Workspace[]> {
@@ -33,7 +33,7 @@ async function missingWorkspaces(core: Core, topId: number, host: string | null)
 const canBeRebuilt = (each: Workspace): each is GitWorkspace => each.kind === "worktree" && isInGit(each);
 
 /**
- * Gives whether the flow run can go on here. With `rebuild`, a worktree that is elsewhere is made again from its last
+ * Returns whether the flow run can go on here. With `rebuild`, a worktree that is elsewhere is made again from its last
  * snapshot, when its next run opens it.
  */
 export async function bringWork(

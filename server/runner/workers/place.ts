@@ -9,7 +9,7 @@ import { bringWork, dropWork } from "./move-work.ts";
 import { answerToStranding, strand } from "./stranded.ts";
 
 /** A worker that is only being restarted should find its flow runs as it left them. */
-const PATIENCE_SECONDS = 20;
+const GRACE_SECONDS = 20;
 const LOOK_AGAIN_SECONDS = 2;
 
 type Placing = {
@@ -21,7 +21,7 @@ type Placing = {
 };
 type Gone = { name: string; host: string | null; silent: number; sibling: number | null };
 
-/** Settles whose each job is. Gives this worker's own, and the queues that the others were passed on to. */
+/** Decides which worker owns each job. Returns this worker's own, and the queues that the others were passed on to. */
 export async function place(
   placing: Placing,
   jobs: PlacedJob[],
@@ -79,7 +79,7 @@ async function move({ core, tx, runner, workerId }: Placing, job: PlacedJob): Pr
      FROM "Worker" gone WHERE "id" = ?`,
       [holder?.id ?? 0],
     );
-  const patient = gone.silent < PATIENCE_SECONDS;
+  const patient = gone.silent < GRACE_SECONDS;
   if (await bringWork(core, topId, { rebuild: !patient && gone.sibling === null, host: gone.host }))
     return placeOn(workerId);
   if (gone.sibling !== null) return placeOn(gone.sibling);

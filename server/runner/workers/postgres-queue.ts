@@ -16,7 +16,7 @@ import { placeFollowUps } from "./place.ts";
 import { readChangesForOthers } from "./read-changes.ts";
 
 const BEAT_MS = 2000;
-/** After trouble of its own, a process gives the others this long to beat again. */
+/** After losing the database, a process waits this long for the others' next heartbeats. */
 const GRACE_MS = 8000;
 const STALE_INSTANT_MS = 10_000;
 

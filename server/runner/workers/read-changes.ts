@@ -6,12 +6,12 @@ import { readSecrets } from "../../secrets/read-secrets.ts";
 import type { Core } from "../../store/core.ts";
 import { topIdOf } from "../../store/flow-run.ts";
 import type { ChangesQuery } from "../../store/signals.ts";
-import { canReach } from "../../workspace/move-worktree.ts";
 import { readDiff, readWorkTotals } from "../../workspace/read-diff.ts";
 import { findWorkspace, isInGit, isPresent } from "../../workspace/workspace.ts";
+import { canReach } from "../../workspace/worktrees/move-worktree.ts";
 import { folderId } from "./seat.ts";
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 const readers = {
   async diff(core: Core, query: ChangesQuery) {
@@ -57,14 +57,14 @@ async function ask(
   const unsubscribe = signals.subscribe((signal) => {
     if (signal.type === "replied" && signal.key === key) replied.resolve();
   });
-  const timer = setTimeout(replied.resolve, PATIENCE_MS);
+  const timer = setTimeout(replied.resolve, TIMEOUT_MS);
   signals.publish({ type: "asked", key, workerId: worker.id, query });
   await replied.promise;
   clearTimeout(timer);
   unsubscribe();
 
   const row = await db.prisma.workerReply.findUnique({ where: { key } });
-  const unclaimed = { at: { lt: new Date(Date.now() - 10 * PATIENCE_MS) } };
+  const unclaimed = { at: { lt: new Date(Date.now() - 10 * TIMEOUT_MS) } };
   await db.prisma.workerReply.deleteMany({ where: { OR: [{ key }, unclaimed] } });
   const reply: Reply = row ? JSON.parse(row.data) : { error: "it did not answer" };
   if ("value" in reply) return reply.value;

@@ -69,7 +69,7 @@ export async function changeWorker(
   return name;
 }
 
-/** Only for one that nothing waits for, since it would come back as a stranger to its own flow runs. */
+/** Only for a worker that no flow run waits for: if it came back, it would no longer own its flow runs. */
 export async function forgetWorker(core: Core, id: number): Promise<string> {
   const { name } = await findWorker(core, id);
   if ((await heldCounts(core)).has(id))

@@ -29,7 +29,7 @@ export async function openPostgres(url: string, dataDir: string): Promise<Databa
     // PgBouncer refuses this as a startup parameter, so it is set afterwards.
     onConnect: (client) => client.query("SET idle_in_transaction_session_timeout = '10s'"),
   });
-  // A lost connection fails its query and leaves the pool; unheard, its event would end the process.
+  // A lost connection fails its query and leaves the pool; with no listener, its event would end the process.
   pool.on("error", () => {});
   pool.on("connect", (client) => client.on("error", () => {}));
 

@@ -6,9 +6,9 @@ import type { PgBoss } from "./open-boss.ts";
 const CHANNEL = "needs_you";
 // PostgreSQL takes 8,000 bytes in one notification. Past these, it is cheaper to read everything again.
 const PAYLOAD_BYTES = 7900;
-const MOST_IDS = 500;
-const MOST_ACTS = 20;
-const MOST_PENDING = 1000;
+const MAX_IDS = 500;
+const MAX_ACTS = 20;
+const MAX_PENDING = 1000;
 const GATHER_MS = 25;
 const RETRY_MS = 500;
 
@@ -47,11 +47,11 @@ export class PostgresSignals implements Signals {
     if (signal.type === "flow_runs") {
       this.#changed ??= { type: "flow_runs", ids: new Set(), waits: false, acted: [] };
       const { ids, acted } = this.#changed;
-      for (const id of signal.ids) if (ids.size <= MOST_IDS) ids.add(id);
-      acted.push(...signal.acted.slice(0, MOST_ACTS - acted.length));
+      for (const id of signal.ids) if (ids.size <= MAX_IDS) ids.add(id);
+      acted.push(...signal.acted.slice(0, MAX_ACTS - acted.length));
       this.#changed.waits ||= signal.waits;
     } else {
-      this.#pending.add(JSON.stringify(this.#pending.size < MOST_PENDING ? signal : { type: "missed" }));
+      this.#pending.add(JSON.stringify(this.#pending.size < MAX_PENDING ? signal : { type: "missed" }));
       if (signal.type !== "log") this.#hurry();
     }
     this.#sending ??= this.#keepSending();
@@ -87,7 +87,7 @@ export class PostgresSignals implements Signals {
     const texts = [...this.#pending];
     const changed = this.#changed;
     if (changed) {
-      const whole = changed.ids.size <= MOST_IDS;
+      const whole = changed.ids.size <= MAX_IDS;
       texts.push(JSON.stringify(whole ? { ...changed, ids: [...changed.ids] } : { type: "missed" }));
     }
     this.#pending.clear();

@@ -8,7 +8,7 @@ const FLUSH_MS = 100;
 const RETRY_MS = 500;
 const BACKLOG_CHUNKS = 32;
 // A command that prints without end must not fill the disk that every flow run depends on.
-const MOST_STORED = 128 * 1024 * 1024;
+const MAX_STORED = 128 * 1024 * 1024;
 const CUT: LogEntry = {
   type: "note",
   text: "\nThe log is cut here, at 128 MB. Its last part follows when the run ends.\n",
@@ -72,13 +72,13 @@ export class LogWriter {
   #flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (this.#stored >= MOST_STORED) {
+    if (this.#stored >= MAX_STORED) {
       this.#chunks = this.#chunks.slice(-BACKLOG_CHUNKS / 2);
       return;
     }
     const chunks = this.#chunks.splice(0);
     for (const { length } of chunks) this.#stored += length;
-    this.#save(this.#stored < MOST_STORED ? chunks : [...chunks, { entries: [CUT], length: 0 }]);
+    this.#save(this.#stored < MAX_STORED ? chunks : [...chunks, { entries: [CUT], length: 0 }]);
   }
 
   #save(chunks: Chunk[]): void {

@@ -40,7 +40,7 @@ export function sqliteAdapter(connection: SqliteConnection): SqlDriverAdapterFac
   return { ...names, connect };
 }
 
-/** The part of the driver that the stock adapter calls. Its `bind` is for good, so ours only remembers. */
+/** The part of the driver that the stock adapter calls. The driver's `bind` is permanent, so ours only stores the values. */
 function cachingClient(connection: SqliteConnection) {
   return {
     prepare: (sql: string) => ({

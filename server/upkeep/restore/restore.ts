@@ -22,7 +22,7 @@ type Options = {
   patienceMs?: number;
 };
 
-/** Puts a backup in place of all the data, or changes nothing. Gives the safety copy, if there was data to keep. */
+/** Puts a backup in place of all the data, or changes nothing. Returns the safety copy, if there was data to keep. */
 export async function restoreBackup(place: StorePlace, file: string, options: Options) {
   const { dataDir, databaseUrl } = place;
   checkDatabaseUrl(databaseUrl);

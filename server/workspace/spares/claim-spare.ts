@@ -2,9 +2,9 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { realPath, textOf } from "../../processes/paths.ts";
 import type { Store } from "../../store/store.ts";
-import { packedRefs } from "../create-repository.ts";
-import type { ProjectRefs } from "../mirror.ts";
-import { writeInto } from "../small-files.ts";
+import { packedRefs } from "../git/create-repository.ts";
+import type { ProjectRefs } from "../git/mirror.ts";
+import { writeInto } from "../git/small-files.ts";
 import { changedSince, type Inputs, keyOf } from "./set-up-inputs.ts";
 import { hasExpired, listSpares, recordFolder, SPARE_BRANCH, type Spare, takeSpare } from "./spares.ts";
 

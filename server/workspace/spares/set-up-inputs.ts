@@ -7,10 +7,10 @@ import { processEnvironment } from "../../processes/environment.ts";
 import { entriesOf, isWithin, realPath } from "../../processes/paths.ts";
 import { toolSettings } from "../../processes/tool-settings.ts";
 import type { Store } from "../../store/store.ts";
-import type { Repository } from "../find-repository.ts";
-import { gitScript } from "../git.ts";
+import type { Repository } from "../git/find-repository.ts";
+import { gitScript } from "../git/git.ts";
+import type { ProjectRefs } from "../git/mirror.ts";
 import { inSharedTurn } from "../in-turn.ts";
-import type { ProjectRefs } from "../mirror.ts";
 import { type GitWorkspace, inSnapshots } from "../workspace.ts";
 import type { WorkspaceRequest } from "../workspace-request.ts";
 

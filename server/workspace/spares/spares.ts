@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSyn
 import { basename, join } from "node:path";
 import { entriesOf, textOf } from "../../processes/paths.ts";
 import type { Store } from "../../store/store.ts";
-import { removeFolder } from "../remove-worktree.ts";
+import { removeFolder } from "../worktrees/remove-worktree.ts";
 
 // A spare is a worktree that was checked out and set up ahead of time, at the path where it will stay. Each has a
 // folder of the same name in <data>/spares, which holds its record. Only this machine can use it, so it has no row.
