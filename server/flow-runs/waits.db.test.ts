@@ -43,7 +43,7 @@ test("of one answer sent twenty times at once, one wins and the others hear who 
   for (const reply of refused) {
     expect(reply).toEqual({
       status: 409,
-      body: { error: "wait_changed", message: expect.stringContaining("owner answered") },
+      body: { error: "wait_changed", message: expect.stringContaining("owner already answered") },
     });
   }
   await server.until(id, { status: "done" });

@@ -73,7 +73,7 @@ test("a yes does nothing once the wait, the proposal, the flow's file or the rol
   for (const request of [`answer ${id} ship`, `stop ${id}`]) {
     await chat.say(request, ada);
     await chat.act(id, "answer", { answer: "rework" });
-    expect(await chat.say("yes", ada)).toEqual([refused("owner answered")]);
+    expect(await chat.say("yes", ada)).toEqual([refused("owner already answered")]);
   }
 
   async function propose() {
