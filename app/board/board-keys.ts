@@ -1,5 +1,6 @@
 import { pressKey, useCardKeys } from "../cards/card-keys";
 import { useKeys } from "../shell/use-keys";
+import { isSplit } from "./layout";
 import { goToCard, openCardElement } from "./open-card";
 
 const steps: Record<string, [columns: number, cards: number]> = {
@@ -9,6 +10,8 @@ const steps: Record<string, [columns: number, cards: number]> = {
   l: [1, 0],
 };
 const arrows: Record<string, string> = { ArrowDown: "j", ArrowUp: "k", ArrowLeft: "h", ArrowRight: "l" };
+
+const pages: Record<string, number> = { PageDown: 0.8, PageUp: -0.8 };
 
 const cardsIn = (column: ParentNode) => [...column.querySelectorAll<HTMLElement>("[data-card]")];
 
@@ -31,12 +34,14 @@ export function useBoardKeys(onSearch: () => void): void {
     const card = within ?? (focused === document.body ? openCardElement() : null);
     // Inside an open card, the arrows scroll it.
     const step = steps[(focused === card && arrows[key]) || key];
+    const reader = isSplit() && card?.querySelector("[data-pane] > *");
     if (step) {
       const next = within
         ? (cardBeside(within, step) ?? within)
         : (openCardElement() ?? cardsIn(document)[0]);
       if (next) goToCard(next);
     } else if (key === "/") onSearch();
+    else if (pages[key] && focused === card && reader) reader.scrollBy(0, pages[key] * reader.clientHeight);
     else {
       if (!card || repeat || (key === "Enter" && focused !== card)) return false;
       if (card.matches("[data-wait]:not([data-open])") && /^(\w|Enter)$/.test(key)) goToCard(card);

@@ -89,7 +89,7 @@ export function Board() {
       <MessageDialog />
       {(wide || filtering) && <FilterBar filter={filter} />}
       <SinceAway className="max-xl:rounded-none max-xl:border-x-0 max-xl:border-t-0 max-xl:shadow-none xl:mx-4 xl:mt-3 xl:-mb-1" />
-      <div className="flex min-h-0 flex-1 max-xl:*:flex-1 xl:gap-2 xl:px-4 xl:pt-3 xl:pb-4">
+      <div className="flex min-h-0 flex-1 max-xl:*:min-w-0 max-xl:*:flex-1 xl:gap-2 xl:px-4 xl:pt-3 xl:pb-4">
         {sides && <Side lanes={[laneOf("backlog"), laneOf("running")]} {...{ filter, counts, roomy }} />}
         {wide || tab === "needs_you" ? (
           <Inbox {...inbox} filter={filter} count={counts.needs_you} />

@@ -44,8 +44,8 @@ export function Row({ flowRun, open, state, onOpen }: Props) {
           causes[wait.cause].trouble ? "bg-danger" : "bg-accent",
         )}
       />
-      <div className="flex items-baseline gap-2">
-        <h3 className="min-w-0 flex-1 font-medium">
+      <div className="flex flex-wrap items-baseline gap-x-2">
+        <h3 className="min-w-0 flex-1 basis-24 font-medium">
           <button
             type="button"
             aria-expanded={open}
@@ -56,15 +56,15 @@ export function Row({ flowRun, open, state, onOpen }: Props) {
           </button>
         </h3>
         <Owner wait={wait} brief />
-        <p className="flex shrink-0 gap-1 text-xs text-muted tabular-nums">
+        <p className="flex flex-wrap gap-x-1 text-xs text-muted tabular-nums">
           {place && <span className="max-w-20 truncate">{place}</span>} #{id} ·{" "}
           <RelativeTime bare at={since} />
         </p>
       </div>
-      <div className="flex min-h-7 items-center gap-3">
+      <div className="flex min-h-7 flex-wrap items-center gap-x-3">
         <p
           className={clsx(
-            "min-w-0 flex-1 text-xs text-balance text-muted wrap-anywhere",
+            "min-w-0 flex-1 basis-24 text-xs text-balance text-muted wrap-anywhere",
             !direct && "line-clamp-2",
           )}
         >

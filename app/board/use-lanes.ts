@@ -1,10 +1,11 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { useRef } from "react";
 import type { Card } from "@/server/flow-runs/board/read-column.ts";
 import type { Change } from "@/server/flow-runs/watch.ts";
 import type { Lane } from "@/server/store/flow-run.ts";
 import type { Waiting } from "../cards/use-act";
 import { queryClient, trpc } from "../client/api";
-import { refresh, useChanges } from "../client/live";
+import { refresh, touchesAny, useChanges } from "../client/live";
 import type { Filter } from "./filter";
 
 /** The Backlog column also holds the flow runs that are queued. */
@@ -16,6 +17,7 @@ export type WaitingCard = Waiting & Required<Pick<Card, "row">>;
 const PAGE_SIZE = 15;
 /** However busy the engine is, the columns that need nobody are read at most this often. */
 const CALM_REST_MS = 400;
+const REORDER_MS = 3000;
 /** So that a reader who comes back from a long review finds the pages that they had scrolled through. */
 const KEPT_MS = 30 * 60_000;
 
@@ -41,9 +43,8 @@ function useLane(lane: ColumnName, filter: Filter, shown: ColumnName[]) {
   function couldShow({ ids, waits, acted }: Change): boolean {
     if (ids === null || cards.some(({ id }) => ids.includes(id))) return true;
     if (urgent ? !waits : ids.length === 0) return false;
-    // Newcomers join the end of Running and In review, which is not loaded yet. A claim can bring an older card to Mine.
+    // Newcomers join the end of an open column, which is not loaded yet. A claim can bring an older card to Mine.
     return (
-      urgent ||
       lane === "ended" ||
       lane === "backlog" ||
       !query.hasNextPage ||
@@ -52,12 +53,23 @@ function useLane(lane: ColumnName, filter: Filter, shown: ColumnName[]) {
     );
   }
 
-  useChanges((change) => {
-    if (!enabled || !couldShow(change)) return;
+  function readAgain() {
     const { queryKey } = options;
     // A hidden tab reads when it is looked at again.
     if (document.hidden) void queryClient.invalidateQueries({ queryKey, refetchType: "none" });
     else void refresh(queryKey, urgent ? 0 : CALM_REST_MS);
+  }
+
+  const reorder = useRef<number>(undefined);
+  useChanges((change) => {
+    if (!enabled) return;
+    if (couldShow(change)) readAgain();
+    // Any other flow run may have come to wait for a card, or ceased to, which changes the inbox's order.
+    else if (urgent && touchesAny(change))
+      reorder.current ??= window.setTimeout(() => {
+        reorder.current = undefined;
+        readAgain();
+      }, REORDER_MS);
   });
   return { query, cards };
 }

@@ -19,7 +19,6 @@ export function EarlierAnswers({ flowRun: { id, needs_you: wait }, all, onPick }
         <li key={answer}>
           <button
             type="button"
-            title="Puts this in the form"
             onClick={() => onPick(answer)}
             className="flex min-h-6 max-w-full items-center gap-1.5 rounded text-xs text-muted hover:text-ink touch:min-h-11"
           >

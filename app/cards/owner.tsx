@@ -13,7 +13,7 @@ export function Owner({ wait: { owner }, brief }: { wait: NeedsYou; brief?: bool
   const { me } = useMe();
   if (!owner) return null;
   return (
-    <span className="relative flex min-w-0 items-center gap-1.5 self-center text-xs text-muted">
+    <span className="flex min-w-0 items-center gap-1.5 self-center text-xs text-muted">
       <Avatar name={owner.name} />
       <span className={brief ? "sr-only" : "truncate"}>
         Claimed by {owner.id === me?.id ? "you" : owner.name}

@@ -39,7 +39,7 @@ export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting 
                 <span className="max-md:sr-only">run </span>
                 {number}
               </span>
-              <span title={progress === null ? undefined : trend}>
+              <span>
                 {progress !== null && (
                   <Trend
                     role="img"
@@ -49,9 +49,7 @@ export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting 
                   />
                 )}
               </span>
-              <span className="line-clamp-2 wrap-anywhere" title={outcome}>
-                {outcome}
-              </span>
+              <span className="line-clamp-2 wrap-anywhere">{outcome}</span>
               <span className="text-right">
                 {changes && changes.files > 0 && (
                   <ChangeCounts added={changes.added} removed={changes.removed} />
@@ -63,6 +61,10 @@ export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting 
           );
         })}
       </ol>
+      <p aria-hidden className="-mt-1.5 flex items-center gap-1 text-xs text-muted">
+        <TrendingUp className="size-3.5 text-success" /> progress
+        <Equal className="ml-2 size-3.5 text-warning" /> none
+      </p>
       {data.at(-1)?.failed && <LastFailure id={id} />}
     </>
   );

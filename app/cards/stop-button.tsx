@@ -17,7 +17,6 @@ export function StopButton({ flowRun, ...look }: ButtonProps & { flowRun: FlowRu
   if (!canAct) return null;
   return (
     <Button
-      title="Ends the flow run"
       data-key={actions.stop.key}
       busy={stop.isPending}
       onClick={async () => (await confirmStop(flowRun)) && stop.mutate({ id })}

@@ -12,12 +12,7 @@ export function TryNowButton({ flowRunId: id, ...look }: ButtonProps & { flowRun
   const tryNow = useMutation(trpc.waits.tryNow.mutationOptions({ onSettled: () => refreshFlowRun(id) }));
   if (!canAct) return null;
   return (
-    <Button
-      title="Tries again without waiting"
-      busy={tryNow.isPending}
-      onClick={() => tryNow.mutate({ id })}
-      {...look}
-    >
+    <Button busy={tryNow.isPending} onClick={() => tryNow.mutate({ id })} {...look}>
       Try now
     </Button>
   );

@@ -30,7 +30,7 @@ const groups: Record<string, [what: string, ...keys: string[]][]> = {
     ["Write to the agent", "W"],
     ["Review the changes", "V"],
     ["Claim or release", "C"],
-    ["Assign", "I"],
+    ["Open the menu", "I"],
   ],
 };
 
