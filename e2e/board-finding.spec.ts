@@ -42,7 +42,7 @@ test("the board is worked from the keyboard", async ({ page, serve }) => {
   await expectAccessible(page);
   await page.keyboard.press("Escape");
 
-  await page.keyboard.type("jj2");
+  await page.keyboard.type("j2");
   await page.keyboard.press("Control+Enter");
   await server.until(picked, { steps: { review: { result: "rework" } } });
   await expect(cardOf(page, opened)).toBeFocused();

@@ -40,7 +40,7 @@ test("Insights ranks the weak step, and leads through self-improve's card to a f
   await server.until(4, { needs_you: { step: "review", proposing: false } });
   await page.goto(server.url);
   await expect(cardOf(page, 4)).toContainText("Prompt edits are untested");
-  await buttonOf(page, 4, "Show all").click();
+  for (const fold of await buttonOf(page, 4, "Show all").all()) await fold.click();
   await look(page, "improve-card");
   await buttonOf(page, 4, "publish").click();
   await server.until(4, { status: "done" });

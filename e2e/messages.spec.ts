@@ -46,7 +46,8 @@ test.describe("on a phone", () => {
     await expect.poll(() => eventsOf(server, id, "pause_settled")).toHaveLength(1);
     writeFileSync(join((await server.api(`/flow-runs/${id}/workspace`)).path, "NOTES.md"), "Mine\n");
     await screenshot(page, "paused");
-    await page.getByRole("button", { name: "Resume with a note" }).tap();
+    await page.getByRole("button", { name: "More actions" }).tap();
+    await page.getByRole("menuitem", { name: "Resume with a note" }).tap();
     await page.getByRole("textbox", { name: "Note" }).fill("I added notes");
     await page.getByRole("button", { name: "Resume it" }).tap();
     await server.until(id, { needs_you: { cause: "question" } });

@@ -42,7 +42,7 @@ export function Column({ filter, count, rail, ...loaded }: Props) {
     >
       <ColumnHeading
         {...{ lane, count, filter }}
-        className={clsx(rail ? "py-3 [writing-mode:vertical-rl]" : "h-10 px-3", !filled && "text-muted")}
+        className={clsx(rail ? "px-3 [writing-mode:vertical-rl]" : "h-10 px-3", !filled && "text-muted")}
       />
       {lane === "backlog" && (
         <BacklogToolbar project={filter.project} isEmpty={!cards.some((card) => card.backlog)} />

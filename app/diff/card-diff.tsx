@@ -10,5 +10,6 @@ export function CardDiff({ id, folded }: { id: number; folded: boolean }) {
   const files = (
     <QueryState query={diff}>{(data) => data && <Files diff={data} commenting={null} />}</QueryState>
   );
-  return folded ? <Folded>{files}</Folded> : files;
+  // The message box has the foot of the card, so the bar of files does not stick there.
+  return folded ? <Folded>{files}</Folded> : <div className="**:[.bottom-0]:static">{files}</div>;
 }
