@@ -58,7 +58,7 @@ test("the board is worked from the keyboard", async ({ page, serve }) => {
   await page.keyboard.press("j");
   await page.keyboard.press("Enter");
   await expect(page).toHaveURL(`${server.url}/flow-runs/${opened}`);
-  await expect(page.getByRole("definition").getByText("owner")).toBeVisible();
+  await expect(page.getByRole("tab", { name: "History" })).toBeVisible();
   await page.keyboard.press("Escape");
   await expect(cardOf(page, opened)).toBeFocused();
   await page.keyboard.press("Enter");
