@@ -17,7 +17,7 @@ test("typing never settles a card, and a key after an answer is not dropped", as
   await expect(take).toBeVisible();
   await openCard(page, first);
 
-  await page.keyboard.type("jayes");
+  await page.keyboard.type("ayes");
   await page.keyboard.press("Control+Enter");
   await expect(cardOf(page, second)).toBeFocused();
   await page.keyboard.type("aboth");
