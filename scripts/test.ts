@@ -6,6 +6,7 @@ import { findChromium } from "./find-chromium.ts";
 const missing = () => [
   ...(findChromium() ? [] : ["chromium"]),
   ...(process.platform !== "linux" || which.sync("bwrap", { nothrow: true }) ? [] : ["bubblewrap"]),
+  ...(which.sync("ps", { nothrow: true }) ? [] : ["procps"]),
 ];
 
 if (missing().length > 0) {

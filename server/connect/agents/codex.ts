@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import type { Session } from "../watcher/session.ts";
 import { lastUsedTerminal, programOf, terminalOf } from "../watcher/terminal.ts";
 import { askWhileAway } from "./ask-while-away.ts";
@@ -16,9 +17,11 @@ async function passMessages(session: Session, pid: number): Promise<void> {
   while (true) {
     const text = await session.nextMessage(session.ended);
     if (!text) return;
-    execFile(program, ["queue", `--thread=${session.id}`, `--message=${text}`], { env }, (error) => {
-      if (error) session.notify("main message", `it could not take your message: ${text}`);
-    });
+    try {
+      await promisify(execFile)(program, ["queue", `--thread=${session.id}`, `--message=${text}`], { env });
+    } catch {
+      session.notify("main message", `it could not take your message: ${text}`);
+    }
   }
 }
 

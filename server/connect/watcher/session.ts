@@ -12,6 +12,8 @@ type Report = { state: "working" | "idle"; prompt?: string; last_words?: string 
 
 const POLL_SECONDS = 15;
 const RETRY_MS = 1000;
+/** With a token that has expired, or over the rate limit, trying again soon would not help. */
+const REJECTED_RETRY_MS = 30_000;
 const MAX_TEXT = 20_000;
 
 /** The server will never take this request as it is. */
@@ -130,7 +132,7 @@ export class Session {
       if (reply?.status === "withdrawn") return wasCutOff ? this.#poll(request, signal, patient) : undefined;
       if (isRefused(status) && request.kind !== "notice") return this.#poll(tooLarge, signal, patient);
       wasCutOff = !reply;
-      if (wasCutOff) await pause(signal);
+      if (wasCutOff) await pause(signal, status);
       sent = await send(wasCutOff ? 0 : POLL_SECONDS, signal);
     }
     void this.#clearCard(request_id);
@@ -141,7 +143,7 @@ export class Session {
     while (!this.ended.aborted) {
       const sent = await this.#call("/withdraw", { request_id });
       if (sent && sent.status < 429) return;
-      await pause(this.ended);
+      await pause(this.ended, sent?.status);
     }
   }
 
@@ -160,7 +162,7 @@ export class Session {
         this.report();
         return messages.map(({ text }) => text).join("\n\n");
       }
-      await pause(listening);
+      await pause(listening, sent?.status);
     }
     return undefined;
   }
@@ -185,7 +187,10 @@ export class Session {
   }
 }
 
-const pause = (signal: AbortSignal) => delay(RETRY_MS, undefined, { signal }).catch(() => {});
+function pause(signal: AbortSignal, status = 0): Promise<void> {
+  const ms = [401, 403, 429].includes(status) ? REJECTED_RETRY_MS : RETRY_MS;
+  return delay(ms, undefined, { signal }).catch(() => {});
+}
 
 function branchOf(cwd: string): Promise<string | undefined> {
   return promisify(execFile)("git", ["branch", "--show-current"], { cwd, timeout: 2000 }).then(
