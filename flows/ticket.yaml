@@ -27,12 +27,13 @@ steps:
       {{ steps.test.error | quote }}
       {% endif %}
       Nobody is watching, so where the task leaves a choice open, make the most usual one and mention it. Follow the
-      project's conventions, and change nothing that the task does not need. Do not commit or push: that is done for
-      you. Run the tests yourself before you report. They are run again after your turn.{% if args.check %} The test command is:
+      project's conventions, correct the docs that your change makes wrong, and change nothing else. Do not commit or
+      push: that is done for you. Run the tests yourself before you report. They are run again after your turn.{% if args.check %} The test command is:
 
       {{ args.check | quote }}{% endif %}
 
-      Your result describes the whole change so far in Markdown, short enough to read on a phone: what it does and why.
+      Your result describes all of your change that is not merged yet, in Markdown that is short enough to read on a
+      phone: what it does and why.
     max_runs: 6
   # Its result is the test command, or empty if there is none.
   test:
@@ -70,8 +71,9 @@ steps:
       The workspace has the files with the change applied. Read the code around it, and try out what you suspect. Look
       for wrong results, parts of the task that are missing, weakened tests, and changes that the task did not ask for.
 
-      Your result is a few short lines of Markdown: what you doubt, with the file and line, or "No doubts." Start it
-      with "Must fix:" only for a fault that you are sure of. The author then gets one chance to fix it.
+      Your result is a few short lines of Markdown: what you doubt, with the file and line, or "No doubts." If you are
+      sure of something that the author should correct, however small, start with "Must fix:". The author then gets one
+      chance to do so before the person looks, which saves them a second review.
     context: fresh
     permissions: read_only
     max_runs: 100000
@@ -99,7 +101,11 @@ steps:
       ```diff
       {{ steps.merge.result.difference | replace: "```", "` ` `" }}
       ```
-      {%- else -%}
+      {%- elsif steps.work.result.files == 0 -%}
+      Nothing to merge: the agent changed no file
+
+      {{ steps.implement.result }}
+      {% else -%}
       Ready to merge · +{{ steps.work.result.added }} −{{ steps.work.result.removed }} · {% if steps.test.result == "" %}no tests were found{% else %}tests pass on this code{% endif %}
 
       {{ steps.implement.result }}
@@ -108,7 +114,7 @@ steps:
 
       {{ steps.review.result }}
       {% endif %}{% endif %}
-      {% if steps.test.result != "" %}Tested with `{{ steps.test.result }}`. {% endif %}To send it back, add a remark and choose rework.
+      {% if steps.test.result != "" and steps.work.result.files > 0 %}Tested with `{{ steps.test.result }}`. {% endif %}To send it back, add a remark and choose rework.
     options: [merge, rework]
     max_runs: 100000
     next:

@@ -26,11 +26,20 @@ export async function patchBetween(
 // Where the approved change conflicts with the new base, its markers show in the patch beside the resolution.
 const sinceApproved = `${withScratch}
 from=$(record "$1^{tree}")
-merged=$(git merge-tree --write-tree --no-messages $(record -p $from "$2^{tree}") $(record -p $from "$3^{tree}")) || [ $? = 1 ]
+merged=$(git -c merge.conflictStyle=$STYLE merge-tree --write-tree --no-messages $(record -p $from "$2^{tree}") $(record -p $from "$3^{tree}")) || [ $? = 1 ]
 git ${diffTree.join(" ")} --patch "$(echo "$merged" | head -n 1)" $4 > "$scratch/patch"
 head -c $5 "$scratch/patch"`;
 
-/** How the work differs from the approved version, beyond a clean update from the base. Empty if it does not. */
+const fileHeader = /^diff --git .*\nindex .*\n--- .*\n\+\+\+ .*$/gm;
+/** The markers of a conflict whose common ancestor had no lines there. */
+const markersOfAdditions = /^-(([<>])\2{6} \w{40,}.*|\|{7} \w+.*\n-={7}\r?)$/gm;
+
+/** Whether a patch only resolves conflicts in which both sides added lines, as to a changelog, by keeping them all. */
+function keepsBothSides(patch: string): boolean {
+  return !/^[^ @\n]/m.test(patch.replace(fileHeader, "").replace(markersOfAdditions, ""));
+}
+
+/** How the work differs from the approved version, beyond what the base brought. Empty if it does not. */
 export async function differenceFrom(
   store: Store,
   workspace: GitWorkspace,
@@ -43,9 +52,28 @@ export async function differenceFrom(
     throw new Refusal("invalid", "`approved` must be the `version` that a describe_work step gave.");
   if (!hasSnapshot(workspace, commit)) return patchBetween(store, workspace, work.base, work.commit, max);
   const place = inSnapshots(store, workspace);
-  const env = { ...place.env, SNAPSHOTS: workspace.snapshotDir };
-  const args = [checkCommit(base), commit, work.base, work.commit, String(4 * max)];
-  const patch = await gitScript({ ...place, env }, sinceApproved, ...args);
+  const mostBytes = 4 * max;
+  const against = (STYLE: string, ...sides: string[]) => {
+    const env = { ...place.env, SNAPSHOTS: workspace.snapshotDir, STYLE };
+    return gitScript(
+      { ...place, env },
+      sinceApproved,
+      checkCommit(base),
+      ...sides,
+      work.commit,
+      String(mostBytes),
+    );
+  };
+  const patch = await against("merge", commit, work.base);
+  if (/^-<{7} /m.test(patch))
+    for (const sides of [
+      [commit, work.base],
+      [work.base, commit],
+    ]) {
+      const withAncestor = await against("zdiff3", ...sides);
+      const isWhole = Buffer.byteLength(withAncestor) < mostBytes - 1;
+      if (isWhole && keepsBothSides(withAncestor)) return "";
+    }
   const named = (label: string) => (_: string, marker: string) => `${marker} ${label}`;
   return shorten(
     patch
