@@ -19,6 +19,8 @@ const PRODUCT_PARTS = [
   "start",
   "steer",
   "hook",
+  "features",
+  "agents",
 ];
 const PARTS = ["engines", ...PRODUCT_PARTS];
 

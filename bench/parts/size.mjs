@@ -6,7 +6,7 @@ import { FLOWS, PROJECTS, RARE_WORD, seed } from "../product/seed.mjs";
 import { pageClient, serve } from "../product/server.mjs";
 
 const MOST = 1.5;
-const LANES = ["backlog", "running", "needs_you", "ended"];
+const LANES = ["backlog", "running", "needs_you", "in_review", "ended"];
 
 /** Everything that the board reads when it opens, or when its filter changes. */
 export const board =

@@ -8,7 +8,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { createGunzip } from "node:zlib";
 
 const { url, cookies, count } = workerData;
-const REST_MS = { needs_you: 0, backlog: 400, running: 400, ended: 400 };
+const REST_MS = { needs_you: 0, backlog: 400, running: 400, in_review: 400, ended: 400 };
 const COUNT_REST_MS = 100;
 const agent = new Agent({ keepAlive: true });
 const tally = { requests: 0, changes: 0 };
@@ -67,7 +67,7 @@ function query(read, restMs) {
 function couldShow(lane, { data, reading }, { ids, waits }) {
   if (ids === null || data?.items.some(({ id }) => ids.includes(id))) return true;
   if (lane === "needs_you" ? !waits : ids.length === 0) return false;
-  return lane === "ended" || !data?.next || reading;
+  return ["needs_you", "ended", "backlog"].includes(lane) || !data?.next || reading;
 }
 
 async function openBoard(cookie) {

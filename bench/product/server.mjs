@@ -52,20 +52,34 @@ export async function serve(site, [command, ...args] = [process.execPath, progra
   assert(url, "The server ended before it was ready.");
   child.stdout.resume();
 
-  /** The REST API: a GET, or with a body a POST. */
-  async function api(path, body) {
+  /** The REST API: a GET, or with a body a POST. Bytes are sent as they are. */
+  async function api(path, body, method = body ? "POST" : "GET") {
+    const isFile = body instanceof Uint8Array;
     const reply = await fetch(`${url}/api${path}`, {
-      method: body ? "POST" : "GET",
+      method,
       headers: {
         authorization: `Bearer ${site.token}`,
-        "content-type": "application/json",
+        "content-type": isFile ? "application/octet-stream" : "application/json",
         accept: "application/json, text/event-stream",
       },
-      body: JSON.stringify(body),
+      body: isFile ? body : JSON.stringify(body),
     });
     const text = await reply.text();
     assert(reply.ok, `${path} gave ${reply.status}: ${text}`);
     return JSON.parse(text);
+  }
+
+  /** Waits for a flow run's status, in a way that reads no results. */
+  async function until(id, wanted, everyMs = 10) {
+    const deadline = Date.now() + SETTLE_LIMIT_MS;
+    for (;;) {
+      const [flowRun] = (await api(`/flow-runs?limit=1&cursor=${id + 1}`)).items;
+      const { flow, status, needs_you } = flowRun;
+      if (status === wanted) return flowRun;
+      const isUnderWay = ["running", "backlog"].includes(status) && Date.now() < deadline;
+      assert(isUnderWay, `${flow} is ${status}: ${needs_you?.question}`);
+      await sleep(everyMs);
+    }
   }
 
   return {
@@ -77,17 +91,9 @@ export async function serve(site, [command, ...args] = [process.execPath, progra
       promisify(execFile)(node, [program, ...words], {
         env: { ...process.env, NEEDS_YOU_URL: url, NEEDS_YOU_TOKEN: site.token },
       }),
-    /** Runs a flow to its end, and gives its id. It asks in a way that reads no results. */
-    async finish(flow, args) {
-      const { id } = await api("/flow-runs", { flow, args });
-      const deadline = Date.now() + SETTLE_LIMIT_MS;
-      for (;;) {
-        const [{ status, needs_you }] = (await api(`/flow-runs?limit=1&cursor=${id + 1}`)).items;
-        if (status === "done") return id;
-        assert(status === "running" && Date.now() < deadline, `${flow} is ${status}: ${needs_you?.question}`);
-        await sleep(100);
-      }
-    },
+    until,
+    /** Runs a flow to its end, and gives its id. */
+    finish: async (flow, args) => (await until((await api("/flow-runs", { flow, args })).id, "done", 100)).id,
     async [Symbol.asyncDispose]() {
       child.kill();
       await closed;
