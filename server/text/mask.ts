@@ -4,6 +4,10 @@ export const HIDDEN = "[hidden]";
 /** Deeper data would overflow the stack, and is refused as a result anyway. */
 const DEEPEST = 500;
 
+/** `startsWith` compares one character at a time, which takes seconds where long secrets begin alike. */
+const hasAt = (text: string, part: string, index: number) =>
+  text[index + part.length - 1] === part.at(-1) && text.slice(index, index + part.length) === part;
+
 /** Masks a text that arrives in pieces. An end that may be the start of a secret is held until more is known. */
 export type MaskStream = { write(piece: string): string; end(): string };
 
@@ -79,7 +83,7 @@ export class Mask {
     let [shown, at] = ["", from];
     for (const [index, forms] of this.#candidates(text)) {
       if (index >= until) break;
-      const form = forms.find((each) => text.startsWith(each, index));
+      const form = forms.find((each) => hasAt(text, each, index));
       if (!form) continue;
       if (index >= at) shown += text.slice(at, index) + HIDDEN;
       at = Math.max(at, index + form.length);
@@ -90,7 +94,7 @@ export class Mask {
   /** Where the longest end of `text` starts that more text could turn into a secret. */
   #undecidedFrom(text: string): number {
     const mayGrow = (index: number, forms: string[]) =>
-      forms.some((form) => form.length > text.length - index && form.startsWith(text.slice(index)));
+      forms.some((form) => form.length > text.length - index && hasAt(form, text.slice(index), 0));
     for (const [index, forms] of this.#candidates(text)) if (mayGrow(index, forms)) return index;
     const heads = [...this.#byHead.keys()];
     let index = Math.max(text.length - SHORTEST_SECRET + 1, 0);
