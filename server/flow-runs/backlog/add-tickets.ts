@@ -10,6 +10,9 @@ import type { FlowRun } from "../../store/flow-run.ts";
 import { oneLine } from "../../text/shorten.ts";
 import { runnableFlow, startFlowRun } from "../start-flow-run.ts";
 
+/** More long tickets in one commit would hold up other requests while their words are indexed. */
+const TOGETHER = 25;
+
 export type Ticket = {
   /** It becomes the flow's main argument. */
   task: string;
@@ -55,11 +58,31 @@ export async function addTickets(core: Core, target: Target, tickets: Ticket[], 
 
   const { project, flow, hold } = target;
   const added: FlowRun[] = [];
-  for (const { args, issue, key: storedKey, ...ticket } of checked) {
+  function start({ args, issue, key: storedKey, ...ticket }: (typeof checked)[number]) {
     const title = oneLine(ticket.title ?? "", limits.title) || undefined;
     const after = ticket.after?.flatMap((number) => added[number - 1]?.id ?? []);
     const request = { project: project.name, flow, hold, args, title, after, issue, storedKey };
-    added.push(await startFlowRun(core, request, actor));
+    return startFlowRun(core, request, actor);
   }
+  for (const group of inGroups(checked)) added.push(...(await Promise.all(group.map(start))));
   return added;
+}
+
+/**
+ * Starts that are made together share their reads and one commit, and keep their order. Those with a query of
+ * their own go alone: the first, which stores the flow's copy, and each that has prerequisites.
+ */
+function inGroups<Each extends Ticket>(tickets: Each[]): Each[][] {
+  const groups: Each[][] = [];
+  let open: Each[] | undefined;
+  for (const [index, ticket] of tickets.entries()) {
+    const isAlone = index === 0 || Boolean(ticket.after?.length);
+    if (isAlone || !open || open.length === TOGETHER) {
+      open = [];
+      groups.push(open);
+    }
+    open.push(ticket);
+    if (isAlone) open = undefined;
+  }
+  return groups;
 }

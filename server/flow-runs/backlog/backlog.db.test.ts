@@ -146,3 +146,11 @@ test("a follow-up takes the place of a prerequisite that was stopped", async () 
   expect(followUp.title).toBe("Kept");
   await server.until(second, { status: "done", after: [followUp.id] });
 });
+
+test("a long list keeps its order, although its tickets share commits", async () => {
+  const server = await startServer({ flows });
+  const titles = Array.from({ length: 60 }, (_, n) => `Ticket ${n}`);
+  const added = await server.api("/backlog", { flow: "gate", text: titles.join("\n") });
+  const listed = await server.api("/backlog?limit=100");
+  for (const { items } of [added, listed]) expect(items.map(({ title }) => title)).toEqual(titles);
+});
