@@ -12,6 +12,8 @@ import { FileDiff } from "./file-diff";
 
 /** Files start open until about this many lines are on the page. */
 const OPEN_LINES = 1200;
+/** A longer line wraps, and counts as several. */
+const LINE_WIDTH = 160;
 /** More than this many lines and files do not fit a screen, and get a bar to move by. */
 const SCREENFUL = 30;
 
@@ -119,8 +121,9 @@ function survey({ files }: Diff) {
     const lines = hunks.flatMap((hunk) => hunk.lines);
     shown.add(anchorKey({ path }));
     for (const line of lines) shown.add(anchorKey(anchorOf(path, line)));
-    if (lines.length > room) continue;
-    room -= lines.length;
+    const rows = lines.reduce((sum, { text }) => sum + 1 + Math.floor(text.length / LINE_WIDTH), 0);
+    if (rows > room) continue;
+    room -= rows;
     fitting.add(path);
   }
   return { shown, fitting };

@@ -1,12 +1,16 @@
 import { useMutation } from "@tanstack/react-query";
 import { type Attachment, hasEnded } from "@/server/engine/state.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import { shorten } from "@/server/text/shorten.ts";
 import { AttachmentList } from "../attachments/attachment-list";
 import { trpc } from "../client/api";
 import { refreshFlowRun } from "../client/flow-run";
 import { useMe } from "../client/me";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+
+/** More than its six lines hold. The browser would lay out all the rest too. */
+const MOST_SHOWN = 2000;
 
 type Props = { flowRun: FlowRunSummary; onReuse(text: string, files: Attachment[]): void };
 
@@ -42,7 +46,7 @@ export function PendingMessages({ flowRun, onReuse }: Props) {
               </Button>
             )}
           </div>
-          <p className="line-clamp-6 whitespace-pre-wrap wrap-anywhere">{text}</p>
+          <p className="line-clamp-6 whitespace-pre-wrap wrap-anywhere">{shorten(text, MOST_SHOWN)}</p>
           <AttachmentList files={attachments} />
         </li>
       ))}
