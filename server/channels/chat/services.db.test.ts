@@ -137,7 +137,7 @@ describe.each(["slack", "telegram"] as const)("buttons on %s", (service) => {
     const take = tap(current, users.ada);
     expect(await chat.repliesTo(take, take)).toEqual([]);
     expect(await chat.repliesTo(tap(rework))).toEqual([
-      expect.stringMatching(/^Nothing was done.*Ada answered/),
+      expect.stringMatching(/^Nothing was done.*Ada already answered/),
     ]);
     expect(await chat.history(id, "answer")).toMatchObject([{ answer: "ship", actor: "Ada", via: service }]);
 

@@ -158,7 +158,7 @@ test("an action is for the wait that it names; to allow or take without one, a t
   expect(await at({ cause: "failed" }, "take")).toMatch(/^refused.*no proposal/);
   await at({ cause: "failed" }, "retry");
   expect(await at({ cause: "failed" }, "go-to", "c", "--wait-id", wait_id)).toMatch(
-    /^refused.*owner retried/,
+    /^refused.*owner already retried/,
   );
   await at({ cause: "failed" }, "propose");
   expect(await at({ proposal: { action: "go_to" } }, "take", "--run-id", 1)).toMatch(/^refused.*replaced/);
