@@ -64,7 +64,7 @@ function filesOf(repository: Repository): string[] {
   const refs = [`refs/heads/${branch}`, "packed-refs", "reftable"].map((name) => join(gitDir, name));
   const link =
     checkoutGitDir === join(root, ".git") ? [] : [join(root, ".git"), join(checkoutGitDir, "reftable")];
-  return [...configFiles(repository), ...refs, ...link];
+  return [...configFiles(repository), join(gitDir, "commondir"), ...refs, ...link];
 }
 
 async function readRepository(store: Store, path: string): Promise<Repository | null> {
