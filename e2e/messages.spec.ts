@@ -57,7 +57,8 @@ test.describe("on a phone", () => {
     const pending = page.getByRole("list", { name: "Pending messages" }).getByRole("listitem");
     for (const text of ["Never mind", "Keep it short"]) {
       await box.fill(text);
-      await send.tap();
+      // Two quick taps on Send would be a double tap, which counts once.
+      await box.press("Control+Enter");
       await expect(pending.last()).toContainText(text);
       await expect(box).toHaveValue("");
     }

@@ -38,7 +38,7 @@ for (const device of [desktop, phone]) {
       await expect(cardOf(page, id).locator("pre")).toHaveText("npm publish");
       await press(page, id, "Deny with a reason");
       await page.getByLabel("Reason").fill("Not before the review.");
-      await cardOf(page, id).locator("[type=submit]").click();
+      await cardOf(page, id).getByRole("form", { name: "Deny" }).locator("[type=submit]").click();
       await server.until(id, { status: "done", result: "told" });
 
       await page.goto(`${server.url}/flow-runs/${id}`);

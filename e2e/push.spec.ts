@@ -139,6 +139,6 @@ test("notifications are offered once, and a server that is down gives a page tha
   await expectAccessible(page);
   await screenshot(page, "offline");
   await server.restart();
-  await expect(page.getByText("Ship it?")).toBeVisible();
+  await expect(page.getByRole("article")).toBeVisible();
   await expect(offer).toBeHidden();
 });

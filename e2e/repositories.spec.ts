@@ -27,7 +27,7 @@ for (const device of [desktop, phone]) {
       const card = page.getByRole("article");
       await expect(card).toContainText("HEAD has left the branch needs-you/1");
       await screenshot(page, "unsaved-card");
-      await card.getByRole("button", { name: /Go back to needs-you\/1 and save that/ }).click();
+      await card.getByRole("button", { name: /Go back to needs-you\/1 and save its work/ }).click();
       await expect.poll(async () => (await server.api("/flow-runs/1")).status).toBe("done");
       expect(await server.api("/flow-runs/1/workspace")).toMatchObject({ base_branch: "release" });
       expect(sh("git diff --name-only release needs-you/1")).toBe("notes\n");

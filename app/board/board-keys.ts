@@ -16,8 +16,9 @@ const pages: Record<string, number> = { PageDown: 0.8, PageUp: -0.8 };
 const cardsIn = (column: ParentNode) => [...column.querySelectorAll<HTMLElement>("[data-card]")];
 
 function cardBeside(from: HTMLElement, [across, down]: [number, number]): HTMLElement | undefined {
+  // A card that has been settled is about to go.
   const columns = [...document.querySelectorAll("[data-lane]")]
-    .map(cardsIn)
+    .map((column) => cardsIn(column).filter((card) => card === from || !card.matches("[data-acting]")))
     .filter(({ length }) => length > 0);
   const cards = columns[columns.findIndex((each) => each.includes(from)) + across];
   return across

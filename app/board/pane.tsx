@@ -82,7 +82,7 @@ function Arguments({ flowRun: { args, title, needs_you } }: { flowRun: WaitingCa
   const shown = cardArguments(args, needs_you).flatMap(([name, value]) => {
     const text = asText(value).trim();
     const rest = firstLine(text) === title ? text.slice(title.length).trim() : text;
-    return rest ? { name, rest } : [];
+    return rest && !needs_you.question.includes(`\`${rest}\``) ? { name, rest } : [];
   });
   if (shown.length === 0) return null;
   return (

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { primaryButtonOf } from "@/server/engine/primary-button.ts";
 import { causes } from "@/server/engine/waits.ts";
+import { counted } from "@/server/text/counted.ts";
 import { Owner } from "../cards/owner";
 import { pressPrimary } from "../cards/press-primary";
 import { useSteady } from "../cards/use-steady";
@@ -28,6 +29,8 @@ export function Row({ flowRun, open, state, onOpen }: Props) {
       state.alsoFor.length,
   );
   const direct = canAct && row.whole && !hasDraft ? primaryButtonOf(wait) : null;
+  const asked = wait.detail?.type === "permission" ? wait.detail.request.command : undefined;
+  const command = asked && row.why.endsWith(asked) ? asked : null;
 
   return (
     <div
@@ -68,9 +71,12 @@ export function Row({ flowRun, open, state, onOpen }: Props) {
             !direct && "line-clamp-2",
           )}
         >
-          {row.holds_up > 0 && <span className="font-medium text-ink">Holds up {row.holds_up} · </span>}
+          {row.holds_up > 0 && (
+            <span className="font-medium text-ink">Holds up {counted(row.holds_up, "flow run")} · </span>
+          )}
           {hasDraft && !open && <span className="font-medium text-ink">Draft · </span>}
-          {row.why}
+          {command ? row.why.slice(0, -command.length) : row.why}
+          {command && <code className="text-ink">{command}</code>}
         </p>
         {!open && canAct && (
           <Button

@@ -32,6 +32,7 @@ export function ActionButtons({ flowRun, state, unread }: Props) {
   const primary = mayAllow(wait, isAdmin) ? primaryButtonOf(wait) : null;
   const controls = controlsOf(wait, primary, state, isAdmin);
   const rare = controls.filter(({ rare }) => rare);
+  const { hint } = causes[wait.cause];
   const stop = controls.find(({ from, rare }) => from === "stop" && !rare);
   const options = wait.actions.includes("answer") ? [...new Set(wait.options)] : [];
 
@@ -75,6 +76,7 @@ export function ActionButtons({ flowRun, state, unread }: Props) {
 
   return (
     <div className="flex flex-col gap-1">
+      {hint && <p className="mb-1.5 text-muted">{hint}</p>}
       <div className="flex flex-wrap gap-1.5 md:*:min-h-8">
         {main}
         {options.map(
@@ -95,11 +97,7 @@ export function ActionButtons({ flowRun, state, unread }: Props) {
       </div>
       <div className="flex items-center gap-2">
         <p className="min-w-0 flex-1 text-xs text-muted wrap-anywhere">
-          {!draft?.form && (
-            <>
-              <ExactText>{primary ? explain(wait, primary) : ""}</ExactText> {causes[wait.cause].hint}
-            </>
-          )}
+          {!draft?.form && primary && <ExactText>{explain(wait, primary)}</ExactText>}
         </p>
         <div className="-mr-1 flex shrink-0">
           {stop && button(stop, { variant: "ghost", className: "hover:text-danger!" })}
@@ -128,7 +126,7 @@ function keysOf(primary: PrimaryButton, controls: Control[], options: string[]):
 }
 
 /** A finger cannot hover, so the card spells out what its primary button does. */
-function explain(wait: NeedsYou, { label, effect, action, proposal, option }: PrimaryButton): string {
+function explain(wait: NeedsYou, { effect, action, proposal }: PrimaryButton): string {
   const request = wait.detail?.type === "permission" ? wait.detail.request : undefined;
   const allowing = action?.action === "allow" ? action : undefined;
   if (request && allowing?.always)
@@ -137,8 +135,9 @@ function explain(wait: NeedsYou, { label, effect, action, proposal, option }: Pr
     return `Take covers ${request.scope_label}, until this flow run ends.`;
   if (request?.hosts)
     return "The sandbox refused this, and the step failed. Allow runs it again; Deny lets the failure stand.";
-  const name = proposal ? "Take" : option === undefined ? `“${label}”` : "The first button";
-  return `${name} ${effect.charAt(0).toLowerCase()}${effect.slice(1)}.`;
+  return proposal
+    ? `Accepts the proposal: ${effect.charAt(0).toLowerCase()}${effect.slice(1)}.`
+    : `${effect}.`;
 }
 
 function OptionButton({ option: answer, index, acting }: { option: string; index: number; acting: Acting }) {

@@ -5,9 +5,14 @@ import { Folded } from "../ui/folded";
 import { Markdown } from "../ui/markdown";
 
 /** A first paragraph up to this long is set as a headline. */
-const HEADLINE_LENGTH = 160;
+const HEADLINE_LENGTH = 120;
 
-export function Question({ wait: { cause, question, detail } }: { wait: NeedsYou }) {
+/** The server puts commands between backticks. */
+const withCode = (text: string) =>
+  // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no identity but their place
+  text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+
+export function Question({ wait: { cause, question, detail, step } }: { wait: NeedsYou }) {
   // Agents often give a request its command as its title, and the card shows that below.
   const isCommand =
     detail?.type === "permission" && question.replace(/^`|`$/g, "") === detail.request.command;
@@ -19,7 +24,11 @@ export function Question({ wait: { cause, question, detail } }: { wait: NeedsYou
       {causes[cause].markdown ? (
         <Markdown className={clsx(headline && "*:first:text-base *:first:font-medium")}>{text}</Markdown>
       ) : (
-        <p className={clsx("font-medium wrap-anywhere", headline && "text-base")}>{text}</p>
+        <p className={clsx("prose *:mt-0!", headline && "text-base font-medium")}>
+          {cause === "permission"
+            ? text
+            : withCode(text.startsWith(`${step} `) ? `\`${step}\`${text.slice(step.length)}` : text)}
+        </p>
       )}
     </Folded>
   );

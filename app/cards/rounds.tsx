@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Equal, TrendingUp } from "lucide-react";
+import { Minus, TrendingUp } from "lucide-react";
 import { afresh, trpc } from "../client/api";
 import { ChangeCounts } from "../diff/change-counts";
 import { Ansi } from "../ui/ansi";
@@ -28,7 +28,7 @@ export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting 
           </li>
         )}
         {data.map(({ number, run_id, outcome, changes, cost, progress }) => {
-          const Trend = progress ? TrendingUp : Equal;
+          const Trend = progress ? TrendingUp : Minus;
           const trend = progress ? "Made progress" : "No progress";
           return (
             <li
@@ -63,7 +63,7 @@ export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting 
       </ol>
       <p aria-hidden className="-mt-1.5 flex items-center gap-1 text-xs text-muted">
         <TrendingUp className="size-3.5 text-success" /> progress
-        <Equal className="ml-2 size-3.5 text-warning" /> none
+        <Minus className="ml-2 size-3.5 text-warning" /> no progress
       </p>
       {data.at(-1)?.failed && <LastFailure id={id} />}
     </>

@@ -54,7 +54,11 @@ export function WaitBody({ flowRun, state, together }: BodyProps) {
       <div className="flex items-center gap-2">
         <Badge tone={trouble ? "danger" : "accent"}>{label}</Badge>
         <span className="mr-auto truncate text-xs text-muted">
-          {wait.cause !== "approval" && !flowRun.terminal && `at ${wait.step}`}
+          {wait.cause !== "approval" && !flowRun.terminal && (
+            <>
+              Step <code>{wait.step}</code>
+            </>
+          )}
         </span>
         <Owner wait={wait} />
       </div>

@@ -31,7 +31,7 @@ export const inBrief = (action: Action) =>
   describeAction(action, (text) => `“${oneLine(text, QUOTED_LENGTH)}”`);
 
 const answering = (option: string) =>
-  `Answers “${oneLine(option, QUOTED_LENGTH)}”, and the flow run continues`;
+  `Sends the answer “${oneLine(option, QUOTED_LENGTH)}”, and the flow run continues`;
 
 function take(wait: Offer, proposal: Proposed): PrimaryButton {
   const action = actionIn(proposal);

@@ -119,7 +119,7 @@ const definitions = {
     told: "lost a prerequisite",
     waitsFor: "on a prerequisite",
     trouble: true,
-    hint: "To wait for another flow run instead, edit this one.",
+    hint: "To wait for another flow run instead, open this one's page and press Edit.",
     labels: { allow: "Continue without it" },
     effects: { allow: "Continues without that work" },
   },
@@ -128,8 +128,10 @@ const definitions = {
     actions: ["allow", "deny", "stop"],
     told: "waited for approval",
     waitsFor: "for approval",
-    hint: "Deny ends the request.",
-    effects: { allow: "Does what is shown here", deny: "Ends it as stopped" },
+    effects: {
+      allow: "Allow does what is shown here, and Deny ends the request",
+      deny: "Ends it as stopped",
+    },
   },
   paused: {
     label: "Paused",

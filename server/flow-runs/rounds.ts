@@ -23,7 +23,7 @@ export type Round = {
   /** How long the project's set-up took before this round. */
   set_up_ms: number;
   changes: End["changes"] | null;
-  /** Null where nothing tells: a round that only asked, or the first one outside a git repository. */
+  /** Null where nothing tells: a round that only asked, or a first one with a count of failures or outside git. */
   progress: boolean | null;
 };
 
@@ -83,6 +83,8 @@ function progressSince(
 ): boolean | null {
   const fewer = last ? countIn(last.outcome) - countIn(outcome) : Number.NaN;
   if (!Number.isNaN(fewer)) return fewer > 0;
+  // A first count has nothing to be compared with.
+  if (!last && !Number.isNaN(countIn(outcome))) return null;
   if (changes) return changes.files > 0;
   return last ? last.outcome !== outcome : null;
 }

@@ -143,7 +143,7 @@ function offLine({ branch, firstHead }: Worktree, { status, tip }: Files): Doubt
   return {
     what: `HEAD has left the branch ${branch}, and is ${status.branch ? `on ${status.branch}` : `at ${status.head?.slice(0, 12)}`}`,
     remedy: `Run \`git switch ${tip ? branch : `-c ${branch} ${start}`}\`, and merge whatever else belongs to the work`,
-    ...(tip && { choice: { label: `Go back to ${branch} and save that`, git: ["switch", branch] } }),
+    ...(tip && { choice: { label: `Go back to ${branch} and save its work`, git: ["switch", branch] } }),
   };
 }
 
