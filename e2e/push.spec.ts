@@ -115,7 +115,7 @@ test("a notification announces a wait, counts it on the icon, takes its proposal
   await worker.pressButton();
   await expect
     .poll(worker.shown)
-    .toMatchObject([{ title: `Not taken: #${id}`, body: expect.stringContaining("owner answered") }]);
+    .toMatchObject([{ title: `Not taken: #${id}`, body: expect.stringContaining("owner already answered") }]);
   service.close();
 });
 
