@@ -129,8 +129,8 @@ steps:
       {{ steps.retest.error | quote }}
       {% endif %}
       Fix the cause, and do not weaken a test. Change nothing else: a person reads all that differs from what they
-      approved. Do not commit or push. If something cannot be fixed here, or a reviewer's request is unclear or wrong,
-      report a question.
+      approved. Do not commit or push. If a check fails for a reason that is no part of your change, do not work around
+      it: report a question. Do the same if a reviewer's request is unclear or wrong.
 
       Your result says in a sentence or two what you changed and why.
     max_runs: 5
