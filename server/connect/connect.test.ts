@@ -3,6 +3,7 @@ import {
   globSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   statSync,
   symlinkSync,
@@ -10,12 +11,14 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import which from "which";
 import { tempFolder } from "../../test/git.ts";
 import { openTerminal } from "../../test/pseudo-terminal.ts";
 import { program } from "../../test/serve.ts";
 import { restClient, startServer } from "../../test/server.ts";
 import { markName } from "../processes/process-tree.ts";
+import { codex } from "./agents/codex.ts";
 
 const own = '// Mine\n{\n\t"env": { "KEY": "hunter2" } // keep\n}\n';
 const session = { id: "s", agent: "claude", folder: "/shop", machine: "laptop" };
@@ -99,10 +102,12 @@ test("each agent's variable for its folder is honoured, and a file that connect 
   ];
   for (const [agent, variable, file] of cases) {
     const more = { [variable]: join(home, agent) };
-    await run(["connect", agent, "--yes"], more);
+    // Only `connect` is told where the token goes.
+    const state = join(home, `a 'b" $c`);
+    await run(["connect", agent, "--yes"], { ...more, XDG_STATE_HOME: state });
     expect(existsSync(join(home, agent, file))).toBe(true);
     await run(["disconnect", agent], more);
-    expect(existsSync(join(home, agent, file))).toBe(false);
+    expect([existsSync(join(home, agent, file)), readdirSync(join(state, "needs-you"))]).toEqual([false, []]);
   }
 });
 
@@ -150,4 +155,44 @@ test("a hook does nothing in a process of the server's, in `claude -p`, or where
   await asking.shows(/^ended with 0$/);
   expect(await list()).toMatchObject([{ status: "done" }]);
   await fire({}).shows(/^ended with 0$/);
+});
+
+test("a command that is allowed for the session gets a new card after a `cd`, which names the folder", async () => {
+  const { server, home, env, run } = await machine();
+  await run(["connect", "claude", "--yes"], { XDG_STATE_HOME: join(home, `a 'b" $c`) });
+  const { command } = JSON.parse(readFileSync(join(home, ".claude/settings.json"), "utf8")).hooks
+    .PermissionRequest[0].hooks[0];
+  const removeIn = (cwd) =>
+    JSON.stringify({
+      session_id: "s",
+      cwd,
+      hook_event_name: "PermissionRequest",
+      tool_name: "Bash",
+      tool_input: { command: "rm -r out" },
+    });
+  const folder = join(home, "docs");
+  const script = 'for input in "$HERE" "$THERE"; do echo "$input" | sh -c "$HOOK"; done; read line';
+  const more = { HERE: removeIn(home), THERE: removeIn(folder), HOOK: command };
+  const terminal = openTerminal(["sh", "-c", script], home, { ...env, ...more });
+
+  await expect
+    .poll(async () => (await server.api("/flow-runs")).items)
+    .toMatchObject([{ status: "waiting" }]);
+  await server.act(1, "allow", { for_flow_run: true });
+  await terminal.shows('"allow"');
+  await server.until(1, { needs_you: { detail: { request: { input: expect.stringContaining(folder) } } } });
+  await run(["disconnect", "claude"]);
+});
+
+test("Codex's background server gets the terminal of an open Codex, and `codex exec` in a script gets none", async () => {
+  const cwd = tempFolder();
+  symlinkSync(which.sync("sh"), join(cwd, "codex"));
+  const open = openTerminal([join(cwd, "codex"), "-c", "echo ready; read line"], cwd, {});
+  await open.shows("ready");
+  function terminalOf(subcommand) {
+    const child = execa("sh", ["-c", "read line", subcommand], { detached: true, reject: false });
+    onTestFinished(() => void child.kill());
+    return codex.findTerminal({ pid: child.pid, input: { cwd } })?.device;
+  }
+  expect([terminalOf("app-server"), terminalOf("exec")]).toEqual([open.device, undefined]);
 });

@@ -22,7 +22,7 @@ const STATUS_POLL_MS = 300;
 const STATUS_LAG_MS = 2000;
 const BACKGROUND = "background ";
 
-function requestOf(input: HookInput): Request & { kind: "permission" } {
+function requestOf(input: HookInput, { folder }: Session): Request & { kind: "permission" } {
   const { file_path, content, old_string, new_string, replace_all } = input.tool_input ?? {};
   const path = String(file_path);
   if (input.tool_name === "Write") {
@@ -33,7 +33,7 @@ function requestOf(input: HookInput): Request & { kind: "permission" } {
       diffs: [{ path, old_text, new_text: String(content) }],
     };
   }
-  if (input.tool_name !== "Edit") return toolRequest(input);
+  if (input.tool_name !== "Edit") return toolRequest(input, folder);
   return {
     kind: "permission",
     title: `Edit ${path}${replace_all ? ", at every match" : ""}`,
@@ -45,9 +45,11 @@ async function ask(session: Session, input: HookInput, gone: AbortSignal): Promi
   // For a subagent in the background, Claude shows its prompt only after the hook.
   if (input.agent_id && statusOf(session) !== "waiting") await delay(STATUS_POLL_MS);
   if (input.agent_id && statusOf(session) !== "waiting")
-    return permissionReply(await askWhileAway(session, BACKGROUND + toolKey(input), requestOf(input), gone));
+    return permissionReply(
+      await askWhileAway(session, BACKGROUND + toolKey(input), requestOf(input, session), gone),
+    );
   if (input.tool_name !== "AskUserQuestion") {
-    const outcomes = await session.ask(toolKey(input), [requestOf(input)], gone);
+    const outcomes = await session.ask(toolKey(input), [requestOf(input, session)], gone);
     // Claude takes a hook's approval of a plan only together with the plan.
     return permissionReply(
       outcomes?.[0],

@@ -2,13 +2,16 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Session } from "../watcher/session.ts";
-import { lastUsedTerminal, programOf, terminalOf } from "../watcher/terminal.ts";
+import { argumentsOf, lastUsedTerminal, programOf, terminalOf } from "../watcher/terminal.ts";
 import { askWhileAway } from "./ask-while-away.ts";
 import { joinDaemon } from "./codex-daemon.ts";
 import { type ConnectedAgent, type HookInput, type HookReply, isSessionEnd } from "./connected-agent.ts";
 import { isMainTool, permissionReply, toolKey, toolRequest } from "./requests.ts";
 
 const HOLD_SECONDS = 12 * 3600;
+
+/** Such a Codex runs its hooks itself, and must not be taken for one that is open in some other terminal. */
+const isScripted = (pid: number) => argumentsOf(pid).some((word) => ["exec", "e", "review"].includes(word));
 
 /** `codex queue` reaches a session with or without the background server. */
 async function passMessages(session: Session, pid: number): Promise<void> {
@@ -42,7 +45,8 @@ export const codex: ConnectedAgent<HookInput, HookReply> = {
   },
   nextStep: "Start Codex again, trust the new hooks when it asks, and send a prompt.",
   // The background server runs the hooks and has no terminal, but the prompt was typed in one a moment ago.
-  findTerminal: ({ pid, input }) => terminalOf(pid) ?? lastUsedTerminal("codex", input.cwd),
+  findTerminal: ({ pid, input }) =>
+    terminalOf(pid) ?? (isScripted(pid) ? undefined : lastUsedTerminal("codex", input.cwd)),
   isEnd: isSessionEnd,
   follow(session, { pid }) {
     const followThread = pid === session.terminal.pid ? undefined : joinDaemon(session);
@@ -52,7 +56,9 @@ export const codex: ConnectedAgent<HookInput, HookReply> = {
       const event = input.hook_event_name;
       // Without its background server, only the hook can answer Codex.
       if (event === "PermissionRequest" && !followThread)
-        return permissionReply(await askWhileAway(session, toolKey(input), toolRequest(input), gone));
+        return permissionReply(
+          await askWhileAway(session, toolKey(input), toolRequest(input, session.folder), gone),
+        );
       if (input.agent_id) return undefined;
       if (event !== "PermissionRequest") session.withdraw(isMainTool);
       if (event === "UserPromptSubmit") session.working(input.prompt);

@@ -32,12 +32,21 @@ export function diffOfPatch(path: string, patch: string) {
   return { path, old_text: side("-"), new_text: side("+") };
 }
 
-export function toolRequest({ tool_name, tool_input = {} }: HookInput): Request & { kind: "permission" } {
+/** A `cd` outlasts its command, so the card names the folder wherever that is no longer the session's. */
+export function toolRequest(
+  { tool_name, tool_input = {}, cwd }: HookInput,
+  sessionFolder: string,
+): Request & { kind: "permission" } {
+  const folder = cwd === sessionFolder ? undefined : cwd;
   const { command, description, ...rest } = tool_input;
   if (tool_name !== "Bash" || typeof command !== "string")
-    return { kind: "permission", title: `Use ${tool_name}`, input: otherInput(tool_input) };
+    return {
+      kind: "permission",
+      title: `Use ${tool_name}${folder ? ` in ${folder}` : ""}`,
+      input: otherInput(tool_input),
+    };
   const reason = typeof description === "string" ? description : undefined;
-  return { kind: "permission", title: command, command, reason, input: otherInput(rest) };
+  return { kind: "permission", title: command, command, reason, input: otherInput({ ...rest, folder }) };
 }
 
 /** A request has no id of its own, so it is matched to its result by what stays the same between them. */

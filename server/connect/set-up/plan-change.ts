@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { accessSync, constants, existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import { quote } from "shlex";
+import { basename, dirname, join, resolve } from "node:path";
+import { quote, split } from "shlex";
 import type { TerminalAgentName } from "../../engine/terminal-agents.ts";
 import { messageOf, Refusal } from "../../errors.ts";
 import { connectedAgents } from "../agents/connected-agents.ts";
@@ -44,19 +44,25 @@ function readText(file: string): string | undefined {
   return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
 }
 
+/** The folder that the settings already use, since XDG_STATE_HOME may have had another value at `connect`. */
+function folderIn(settings: string, name: string): string | undefined {
+  const literals = settings.match(/"(test ! -x |\/)([^"\\\n]|\\.)*"/g) ?? [];
+  return literals
+    .filter((literal) => literal.includes(name))
+    .map((literal): string => JSON.parse(literal))
+    .map((text) => (text.startsWith("/") ? text : dirname(split(text)[3] ?? "")))
+    .find((folder) => basename(folder) === name && readConnection(folder));
+}
+
 /** Changes nothing yet. Refuses a file that it could not edit safely. */
 export function planChange(name: TerminalAgentName, connected: boolean): Change {
   const agent = connectedAgents[name];
   const agentFolder = resolve(agent.folder(process.env, homedir()));
   const file = join(agentFolder, agent.file);
   // An agent can have several folders of settings, each with its own connection.
-  const folder = join(
-    connectionsFolder(),
-    `${name}-${createHash("sha256").update(file).digest("hex").slice(0, 6)}`,
-  );
-  const stored = readConnection(folder);
+  const folderName = `${name}-${createHash("sha256").update(file).digest("hex").slice(0, 6)}`;
 
-  function edit(text: string | undefined): Settings {
+  function edit(text: string | undefined, folder: string, stored?: Connection): Settings {
     if (!agent.hooks) {
       if (text !== undefined && !text.startsWith(PLUGIN_HEADER))
         throw new Error("it is not a file of Needs You");
@@ -73,7 +79,9 @@ export function planChange(name: TerminalAgentName, connected: boolean): Change 
 
   try {
     const before = readText(file);
-    const after = edit(before);
+    const folder = folderIn(before ?? "", folderName) ?? join(connectionsFolder(), folderName);
+    const stored = readConnection(folder);
+    const after = edit(before, folder, stored);
     if (before !== undefined && after.text !== before) accessSync(file, constants.W_OK);
     return { agentFolder, file, before, after, folder, stored };
   } catch (error) {

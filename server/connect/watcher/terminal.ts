@@ -33,6 +33,11 @@ export function lastUsedTerminal(program: string, folder: string): Terminal | un
 export const programOf = (pid: number) =>
   linkOf(pid, "exe") ?? execFileSync("ps", ["-o", "comm=", "-p", String(pid)], { encoding: "utf8" }).trim();
 
+export const argumentsOf = (pid: number) =>
+  execFileSync("ps", ["-ww", "-o", "args=", "-p", String(pid)], { encoding: "utf8" })
+    .trim()
+    .split(" ");
+
 /** Only Linux has these. */
 function linkOf(pid: number, name: "cwd" | "exe"): string | undefined {
   try {
