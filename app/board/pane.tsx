@@ -16,7 +16,7 @@ import { formatCost } from "../ui/format";
 import { Link } from "../ui/link";
 import { loadLater } from "../ui/load-later";
 import { RelativeTime } from "../ui/relative-time";
-import { useSplit } from "./layout";
+import { useSplit } from "./fit-columns";
 import type { WaitingCard } from "./use-lanes";
 import { WorkNotes } from "./work-notes";
 
