@@ -56,3 +56,27 @@ test("the first press of an option unfolds a long question, and sends nothing", 
   await press(page, id, "go");
   await server.until(id, { result: "go" });
 });
+
+test("keys for a field whose card went before the first character are handed back", async ({
+  page,
+  serve,
+}) => {
+  const steps = { review: { ask: "Ship it?" }, fix: { prompt: "Fix it" } };
+  const server = await serve({ flows: { gate: { description: "Ask, then fix", steps } }, script: [] });
+  for (const [key, field] of [
+    ["a", "Your answer"],
+    ["w", "Message"],
+  ]) {
+    const id = await server.start("gate");
+    const card = await openCard(page, id);
+    await expect(card.getByRole("textbox", { name: "Message" })).toBeVisible();
+    await page.keyboard.press(key);
+    await expect(card.getByRole("textbox", { name: field })).toBeFocused();
+    await actByApi(server, id, "stop");
+    await expect(card).toHaveCount(0);
+    await page.keyboard.type("take both");
+    await expect(page.getByLabel("Your text")).toHaveValue("take both");
+    await page.getByRole("button", { name: "Discard" }).click();
+    await expect(page.getByRole("dialog")).toBeHidden();
+  }
+});

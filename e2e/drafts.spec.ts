@@ -217,7 +217,8 @@ test("Same for covers the cards of this flow that are not loaded, and leaves one
   while (ids.length < 20) ids.push(await server.start("gate"));
   const twin = await server.start("twin");
   const card = await openCard(page, ids[0]);
-  await card.getByLabel("Same for 19 other cards").check();
+  await card.getByLabel("Same for 19 other cards").click();
+  await expect(card.getByLabel("Same for 19 other cards")).toBeChecked();
   await expect(card.getByLabel("Same for 1 card of other flows")).not.toBeChecked();
 
   await (await addMember(server, "Ada")).close();

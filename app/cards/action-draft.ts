@@ -58,9 +58,10 @@ export function withNote(action: Action, ...texts: (string | undefined)[]): Acti
 export function withTyped(action: Action, draft: Draft | null, takesAlong: boolean, inAction: string[]) {
   const typed = Object.entries(draft?.fields ?? {});
   const values: unknown[] = Object.values(action);
-  const rest = typed.filter(
-    ([name, text]) => text?.trim() && !inAction.includes(name) && !values.includes(text),
-  );
+  // Another form may have a field of the same name, such as the answer that goes with Go to.
+  const isIn = (name: string, text: string) =>
+    values.includes(text) || (inAction.includes(name) && String(Object(action)[name]).includes(text.trim()));
+  const rest = typed.filter(([name, text]) => text?.trim() && !isIn(name, text));
   const left = takesAlong ? [] : rest;
   // A remark that the open form shows goes along too, whoever wrote it.
   const shown = draft?.form === "answer" && draft.fields?.note === undefined ? draft.filled?.note : undefined;

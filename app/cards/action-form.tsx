@@ -27,6 +27,7 @@ type Props = {
   wait: NeedsYou;
   form: ActionName;
   draft: Draft;
+  draftName: string;
   /** A field, or true for the first. False for a draft that comes back after a reload. */
   focus: string | boolean;
   acting: Acting;
@@ -44,7 +45,7 @@ function submitLabel(form: ActionName, action: Action | undefined): string {
   return capitalize(describeAction({ ...action, ...Object.fromEntries(texts) }));
 }
 
-export function ActionForm({ wait, form, draft, focus, acting, attaching, onChange }: Props) {
+export function ActionForm({ wait, form, draft, draftName, focus, acting, attaching, onChange }: Props) {
   const ref = useRef<HTMLFormElement>(null);
   const [tried, setTried] = useState(false);
   const own = Object.entries(draft.fields ?? {}).filter(([name]) => isText(form, name, wait));
@@ -124,6 +125,7 @@ export function ActionForm({ wait, form, draft, focus, acting, attaching, onChan
   return (
     <form
       ref={ref}
+      data-draft={draftName}
       aria-label={actions[form].label}
       className="flex scroll-my-3 flex-col gap-2.5 border-t pt-2.5"
       onKeyDown={onKeyDown}

@@ -30,7 +30,8 @@ export function useWait(flowRun: Waiting, onSettling?: () => void) {
   /** An answer of one's own takes along all that was typed. Any other button first says what it leaves behind. */
   async function act(chosen: CardAction) {
     const { action, from } = chosen;
-    if (agreesToCard(wait, action, from === "form") && asked.current && unfold(asked.current))
+    const isTyped = from === "form" || from === "review";
+    if (agreesToCard(wait, action, isTyped) && asked.current && unfold(asked.current))
       return toast("Part of this card was folded. Read it all, then press the button again.");
     if (attaching.uploading) return toast("A file is still being attached.");
     if (busy) return;
@@ -45,7 +46,7 @@ export function useWait(flowRun: Waiting, onSettling?: () => void) {
     const isOwn =
       action.action === "answer" &&
       (chosen.proposal === undefined || !!wait.options?.includes(action.answer));
-    const inAction = from === "form" || from === "review" ? Object.keys(action) : [];
+    const inAction = isTyped ? Object.keys(action) : [];
     const typed = withTyped(action, draft, isOwn, inAction);
     if (review && !chosen.inReview) {
       const description = `You have not sent ${counted(comments?.filter(isWritten).length ?? 0, "comment")} on the diff.`;

@@ -1,5 +1,6 @@
 import { actions } from "@/server/engine/actions.ts";
 import { AttachField } from "../attachments/attach-field";
+import { draftName } from "../client/draft-name";
 import { Button } from "../ui/button";
 import { InlineError } from "../ui/field";
 import { formFieldsOf } from "./action-draft";
@@ -40,6 +41,7 @@ export function WaitForm({ flowRun, state }: { flowRun: Waiting; state: WaitStat
       {form && (
         <ActionForm
           key={`${form} ${opened.times}`}
+          draftName={draftName("wait", flowRun)}
           wait={wait}
           form={form}
           draft={draft}

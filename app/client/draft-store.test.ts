@@ -109,6 +109,8 @@ const steps = {
     ),
   "press an option": (...at) =>
     press(...at.slice(0, 3), () => ({ action: "answer", answer: "ship" }), true, []),
+  "choose an option in the form": (...at) =>
+    press(...at.slice(0, 3), () => ({ action: "answer", answer: "ship" }), true, ["answer"]),
   "press Retry": (...at) => press(...at.slice(0, 3), () => ({ action: "retry" }), false, []),
   deny: (...at) =>
     press(...at.slice(0, 3), (fields) => ({ action: "deny", reason: fields?.reason }), false, ["reason"]),

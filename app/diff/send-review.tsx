@@ -1,13 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { type Ref, useState } from "react";
 import { counted } from "@/server/text/counted.ts";
-import { oneLine } from "@/server/text/shorten.ts";
 import { OptionButtons } from "../cards/action-buttons";
 import type { Waiting } from "../cards/use-act";
 import { useWait } from "../cards/use-wait";
 import { trpc } from "../client/api";
+import { draftName } from "../client/draft-name";
 import { Button } from "../ui/button";
 import { Field, InlineError, Textarea } from "../ui/field";
+import { Folded } from "../ui/folded";
 import { type Comment, isWritten, reviewText } from "./comments";
 
 type Props = {
@@ -19,7 +20,7 @@ type Props = {
 /** Sends the comments as the wait's answer, or as the note beside it where the answer must be an option. */
 export function SendReview({ ref, flowRun, comments }: Props) {
   const { step, question, strict, options } = flowRun.needs_you;
-  const { acting, error, draft, setDraft } = useWait(flowRun);
+  const { acting, asked, error, draft, setDraft } = useWait(flowRun);
   const { act, busy } = acting;
   // The remark is the card's own text, so there is only one to send.
   const field = strict ? "note" : "answer";
@@ -44,6 +45,7 @@ export function SendReview({ ref, flowRun, comments }: Props) {
   return (
     <form
       ref={ref}
+      data-draft={draftName("wait", flowRun)}
       aria-label="Send the review"
       className="card flex flex-col gap-3 border-accent-line p-3"
       onSubmit={(event) => {
@@ -51,10 +53,14 @@ export function SendReview({ ref, flowRun, comments }: Props) {
         send();
       }}
     >
-      <p className="wrap-anywhere">
-        <span className="text-muted">{step} waits: </span>
-        <span className="font-medium">{oneLine(question, 200)}</span>
-      </p>
+      <div ref={asked}>
+        <Folded short>
+          <p className="whitespace-pre-line wrap-anywhere">
+            <span className="text-muted">{step} waits: </span>
+            <span className="font-medium">{question}</span>
+          </p>
+        </Folded>
+      </div>
       <Field label="Remark">
         <Textarea placeholder="Optional" value={remark} onChange={(event) => onRemark(event.target.value)} />
       </Field>

@@ -75,6 +75,7 @@ export function MessageBox({ flowRun, comments = [], ref, onSent }: Props) {
       {canAct && words && (
         <form
           ref={ref}
+          data-draft={name}
           {...(!flowRun.terminal && attaching.target)}
           aria-label="Write to the agent"
           className="flex flex-col gap-1.5"

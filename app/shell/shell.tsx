@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { WifiOff } from "lucide-react";
 import { usePathname } from "next/navigation";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { boardAddress } from "../client/address";
 import { offline, queryClient, trpc } from "../client/api";
 import { drafts, useDrafts } from "../client/draft";
@@ -43,9 +43,14 @@ export function Shell({ children }: { children: ReactNode }) {
   useAppBadge(waiting);
   const board = boardAddress.useValue();
   const drafted = useDrafts(() => drafts.names().filter(mayLosePlace).join(" "));
+  // A field can go before it has a draft.
+  const [hadField, setHadField] = useState(false);
 
   return (
-    <div className="flex h-dvh flex-col">
+    <div
+      className="flex h-dvh flex-col"
+      onFocusCapture={({ target }) => target.closest("[data-draft]") && setHadField(true)}
+    >
       <header className="flex min-h-12 shrink-0 flex-wrap items-center gap-x-1 border-b px-2 md:px-4">
         <span className="mr-3 flex items-center gap-2 font-semibold tracking-tight max-md:hidden">
           {/* biome-ignore lint/performance/noImgElement: a small SVG gains nothing from next/image */}
@@ -82,7 +87,7 @@ export function Shell({ children }: { children: ReactNode }) {
         )}
       </header>
       <OfflineBanner />
-      {drafted && <UnsentText names={drafted} />}
+      {(drafted || hadField) && <UnsentText names={drafted ?? ""} />}
       <main className="relative min-h-0 flex-1 overflow-y-auto">{children}</main>
       {path === "/" && waiting && isSecureContext ? <PushPrompt /> : null}
     </div>
