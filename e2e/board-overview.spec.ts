@@ -137,7 +137,7 @@ test("a busy board shows eight waits at once, and the first in full", async ({ p
   for (const id of others) await expect(cardOf(page, id)).toBeInViewport({ ratio: 1 });
   const open = cardOf(page, ticket);
   await expect(open).toContainText(
-    /^Show prices with tax.*Holds up 1 flow run · Ready to merge · \+\d+ −\d+ · tests pass/,
+    /^Show prices with tax.*Holds up 1 flow run\s· Ready to merge\s· \+\d+ −\d+\s· tests pass/,
   );
   for (const part of [
     buttonOf(page, ticket, "Take: merge"),

@@ -23,22 +23,12 @@ export function HoldButtons({ flowRun: { id, backlog }, ...look }: Props) {
   return (
     <>
       {backlog.held && (
-        <Button
-          title="Begins as soon as its prerequisites are ready"
-          busy={start.isPending}
-          onClick={() => start.mutate({ id })}
-          {...look}
-        >
+        <Button busy={start.isPending} onClick={() => start.mutate({ id })} {...look}>
           Start
         </Button>
       )}
       {(!backlog.held || backlog.starts_at) && (
-        <Button
-          title="Keeps it in the backlog until you start it"
-          busy={hold.isPending}
-          onClick={() => hold.mutate({ id })}
-          {...look}
-        >
+        <Button busy={hold.isPending} onClick={() => hold.mutate({ id })} {...look}>
           Hold
         </Button>
       )}

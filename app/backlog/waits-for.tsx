@@ -4,7 +4,7 @@ import { Link } from "../ui/link";
 
 export function describePlace({ held, starts_at, blocked_by }: BacklogView): string {
   if (starts_at) return `Starts ${formatTime(starts_at)}`;
-  return held ? "Held" : blocked_by.length > 0 ? "Blocked" : "Waits its turn";
+  return held ? "Held until started" : blocked_by.length > 0 ? "Blocked" : "Waits its turn";
 }
 
 /** The prerequisites that a flow run in the backlog still waits for. */

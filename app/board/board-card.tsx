@@ -3,7 +3,7 @@ import type { Card } from "@/server/flow-runs/board/read-column.ts";
 import { nameOf } from "../cards/words";
 import { useProjectName } from "../client/projects";
 import { MessageButton } from "../messages/message-dialog";
-import { formatCost } from "../ui/format";
+import { formatAnyCost } from "../ui/format";
 import { Link } from "../ui/link";
 import { loadLater } from "../ui/load-later";
 import { RelativeTime } from "../ui/relative-time";
@@ -18,7 +18,6 @@ const SessionProgress = loadLater(async () => (await import("../terminal/session
 export const BoardCard = memo(function BoardCard({ flowRun }: { flowRun: Card }) {
   const { id, title, backlog, cost, since } = flowRun;
   const project = useProjectName(flowRun.project_id);
-  const spent = cost.usd === 0 && !cost.tokens ? null : formatCost(cost);
 
   return (
     <article
@@ -52,7 +51,7 @@ export const BoardCard = memo(function BoardCard({ flowRun }: { flowRun: Card })
       ) : flowRun.terminal && flowRun.lane === "running" ? (
         <SessionProgress session={flowRun.terminal} />
       ) : (
-        <Progress flowRun={flowRun} spent={spent} />
+        <Progress flowRun={flowRun} spent={formatAnyCost(cost)} />
       )}
     </article>
   );

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { trpc } from "../client/api";
 import { CardChanges } from "../diff/card-changes";
-import { LandButtons } from "../diff/land-buttons";
+import { LandButtons, LandHint } from "../diff/land-buttons";
 
 /** What an ended flow run has left on its branch. */
 export function Delivered({ flowRun }: { flowRun: FlowRunSummary }) {
@@ -15,6 +15,7 @@ export function Delivered({ flowRun }: { flowRun: FlowRunSummary }) {
       <CardChanges flowRun={flowRun} />
       <div className="mt-1 flex flex-wrap gap-1.5 empty:hidden">
         <LandButtons flowRun={flowRun} className="relative text-xs!" />
+        <LandHint flowRun={flowRun} />
       </div>
     </>
   );

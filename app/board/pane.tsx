@@ -10,9 +10,10 @@ import { nameOf } from "../cards/words";
 import { useProjectName } from "../client/projects";
 import { CardChanges } from "../diff/card-changes";
 import { MessageButton } from "../messages/message-dialog";
+import { Dot, withDots } from "../ui/dot";
 import { isComposing } from "../ui/field";
 import { Folded } from "../ui/folded";
-import { formatCost } from "../ui/format";
+import { formatAnyCost } from "../ui/format";
 import { Link } from "../ui/link";
 import { loadLater } from "../ui/load-later";
 import { RelativeTime } from "../ui/relative-time";
@@ -30,7 +31,7 @@ export function Pane({ flowRun, state }: { flowRun: WaitingCard; state: WaitStat
   const { id, title, cost, since, row } = flowRun;
   const split = useSplit();
   const project = useProjectName(flowRun.project_id);
-  const spent = cost.usd === 0 && !cost.tokens ? null : formatCost(cost);
+  const spent = formatAnyCost(cost);
 
   return (
     <div
@@ -49,16 +50,18 @@ export function Pane({ flowRun, state }: { flowRun: WaitingCard; state: WaitStat
               </h3>
               {!split && <MessageButton flowRun={flowRun} />}
             </div>
-            <p className="flex flex-wrap items-center gap-x-1 text-xs text-muted tabular-nums">
+            <p className="text-xs text-muted tabular-nums wrap-anywhere">
               <Link
                 href={`/flow-runs/${id}`}
                 data-key="Enter"
-                className="link flex items-center gap-0.5 wrap-anywhere touch:-my-3 touch:min-h-11"
+                className="link inline-flex items-center gap-0.5 wrap-anywhere touch:-my-3 touch:min-h-11"
               >
                 {nameOf(flowRun)}
                 <ArrowUpRight className="size-3 shrink-0" />
               </Link>
-              {[project, spent].map((fact) => fact && ` · ${fact}`)} · <RelativeTime at={since} />
+              {[project, spent].map((fact) => fact && withDots(` · ${fact}`))}
+              <Dot />
+              <RelativeTime at={since} />
             </p>
             {row.holds_up > 0 && (
               <p className="text-xs font-medium">Holds up {counted(row.holds_up, "other flow run")}</p>

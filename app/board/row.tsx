@@ -9,6 +9,7 @@ import type { WaitState } from "../cards/use-wait";
 import { useMe } from "../client/me";
 import { useProjectName } from "../client/projects";
 import { Button } from "../ui/button";
+import { Dot, withDots } from "../ui/dot";
 import { InlineError } from "../ui/field";
 import { RelativeTime } from "../ui/relative-time";
 import type { WaitingCard } from "./use-lanes";
@@ -60,8 +61,10 @@ export function Row({ flowRun, open, state, onOpen }: Props) {
         </h3>
         <Owner wait={wait} brief />
         <p className="flex flex-wrap gap-x-1 text-xs text-muted tabular-nums">
-          {place && <span className="max-w-20 truncate">{place}</span>} #{id} ·{" "}
-          <RelativeTime bare at={since} />
+          {place && <span className="max-w-20 truncate">{place}</span>}{" "}
+          <span>
+            #{id} · <RelativeTime bare at={since} />
+          </span>
         </p>
       </div>
       <div className="flex min-h-7 flex-wrap items-center gap-x-3">
@@ -72,10 +75,18 @@ export function Row({ flowRun, open, state, onOpen }: Props) {
           )}
         >
           {row.holds_up > 0 && (
-            <span className="font-medium text-ink">Holds up {counted(row.holds_up, "flow run")} · </span>
+            <span className="font-medium text-ink">
+              Holds up {counted(row.holds_up, "flow run")}
+              <Dot />
+            </span>
           )}
-          {hasDraft && !open && <span className="font-medium text-ink">Draft · </span>}
-          {command ? row.why.slice(0, -command.length) : row.why}
+          {hasDraft && !open && (
+            <span className="font-medium text-ink">
+              Draft
+              <Dot />
+            </span>
+          )}
+          {command ? row.why.slice(0, -command.length) : withDots(row.why)}
           {command && <code className="text-ink">{command}</code>}
         </p>
         {!open && canAct && (

@@ -11,18 +11,35 @@ type Props = ButtonProps & {
   flowRun: Pick<FlowRunSummary, "id" | "unmerged" | "pull_request" | "followed_by">;
 };
 
-/** Starts `land` on the unmerged work of a flow run that has ended. A viewer sees nothing. */
-export function LandButtons({ flowRun: { id, unmerged, pull_request, followed_by }, ...look }: Props) {
+function useOffers({ id, unmerged, pull_request, followed_by }: Props["flowRun"]) {
   const offered = useMe().canAct && unmerged && followed_by === null;
   const mayOpen = offered && pull_request === null;
   const { data: hasForge } = useQuery(
     trpc.workspaces.hasForge.queryOptions({ id }, { enabled: mayOpen, staleTime: 60_000 }),
   );
+  return { offered, withPullRequest: mayOpen && hasForge };
+}
+
+/** What the buttons will do. */
+export function LandHint({ flowRun }: Pick<Props, "flowRun">) {
+  const { offered, withPullRequest } = useOffers(flowRun);
+  if (!offered) return null;
+  return (
+    <p className="w-full text-xs text-muted">
+      Merge first tests the work with its base.
+      {withPullRequest && " A pull request asks before it is merged."}
+    </p>
+  );
+}
+
+/** Starts `land` on the unmerged work of a flow run that has ended. A viewer sees nothing. */
+export function LandButtons({ flowRun, ...look }: Props) {
+  const { id } = flowRun;
+  const { offered, withPullRequest } = useOffers(flowRun);
   const land = useMutation(trpc.workspaces.land.mutationOptions({ onSettled: () => refreshFlowRun(id) }));
   if (!offered) return null;
-  const button = (merge: boolean, label: string, title: string) => (
+  const button = (merge: boolean, label: string) => (
     <Button
-      title={title}
       busy={land.isPending && land.variables.merge === merge}
       disabled={land.isPending}
       onClick={() => land.mutate({ id, merge })}
@@ -33,10 +50,8 @@ export function LandButtons({ flowRun: { id, unmerged, pull_request, followed_by
   );
   return (
     <>
-      {button(true, "Merge", "Tests the work together with its base, and merges it")}
-      {mayOpen &&
-        hasForge &&
-        button(false, "Open pull request", "Follows the pull request, and asks before merging it")}
+      {button(true, "Merge")}
+      {withPullRequest && button(false, "Open pull request")}
     </>
   );
 }

@@ -16,12 +16,7 @@ export function InstallAgent({ agent: { name, label, found, installable } }: Pro
   if (!installable) return null;
   const verb = found ? "Update" : "Install";
   return (
-    <Button
-      aria-label={`${verb} ${label}`}
-      title={`Installs version ${installable}`}
-      busy={install.isPending}
-      onClick={() => install.mutate({ name })}
-    >
+    <Button aria-label={`${verb} ${label}`} busy={install.isPending} onClick={() => install.mutate({ name })}>
       {install.isPending ? "Installing…" : verb}
     </Button>
   );

@@ -34,13 +34,12 @@ export function NoSandbox({ sandbox, refetch }: Props) {
           <Button variant="primary" onClick={() => refetch()}>
             Check again
           </Button>
-          <Button
-            title="Sets sandbox: off in config.yaml"
-            busy={turnOff.isPending}
-            onClick={() => turnOff.mutate()}
-          >
+          <Button busy={turnOff.isPending} onClick={() => turnOff.mutate()}>
             Run without a sandbox
           </Button>
+          <p className="w-full text-xs text-muted">
+            Running without one sets <code>sandbox: off</code> in config.yaml.
+          </p>
         </div>
       )}
       <InlineError>{turnOff.error?.message}</InlineError>

@@ -18,12 +18,7 @@ export function PauseButton({ flowRun: { id, run, needs_you }, onPaused, ...look
   );
   if (!canAct || !run || run.paused_above || (needs_you && needs_you.cause !== "permission")) return null;
   return (
-    <Button
-      title="Stops the agent and keeps everything, so that you can take over"
-      busy={pause.isPending}
-      onClick={() => pause.mutate({ id })}
-      {...look}
-    >
+    <Button busy={pause.isPending} onClick={() => pause.mutate({ id })} {...look}>
       {!pause.isPending && <Pause />} Pause
     </Button>
   );

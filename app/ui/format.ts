@@ -51,6 +51,10 @@ export function formatCost(cost: Cost & { tokens: number | null }): string {
   return cost.tokens ? `${formatTokens(cost.tokens)}, cost unknown` : "cost unknown";
 }
 
+/** Null where nothing was spent. */
+export const formatAnyCost = (cost: Parameters<typeof formatCost>[0]) =>
+  cost.usd === 0 && !cost.tokens ? null : formatCost(cost);
+
 export function formatDateTime(at: string | number): string {
   return new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }

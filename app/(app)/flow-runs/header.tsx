@@ -7,7 +7,7 @@ import { nameOf } from "@/app/cards/words";
 import { useWorkspace } from "@/app/client/flow-run";
 import { useMe } from "@/app/client/me";
 import { useProjectName } from "@/app/client/projects";
-import { LandButtons } from "@/app/diff/land-buttons";
+import { LandButtons, LandHint } from "@/app/diff/land-buttons";
 import { PullRequestLink } from "@/app/diff/workspace-line";
 import { openLauncher } from "@/app/launcher/open-launcher";
 import { PauseButton } from "@/app/messages/pause-button";
@@ -121,6 +121,7 @@ export function Header({ flowRun }: { flowRun: Overview }) {
           )}
         </dl>
       )}
+      <LandHint flowRun={flowRun} />
     </div>
   );
 }
