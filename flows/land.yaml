@@ -128,9 +128,11 @@ steps:
 
       {{ steps.retest.error | quote }}
       {% endif %}
-      Fix the cause, and do not weaken a test. Change nothing else: a person reads all that differs from what they
-      approved. Do not commit or push. If a check fails for a reason that is no part of your change, do not work around
-      it: report a question. Do the same if a reviewer's request is unclear or wrong.
+      Fix the cause, and do not weaken a test. Change only what that needs: a person reads all that differs from what
+      they approved. Do not commit or push. After your turn, the branch is brought up to date and checked again.
+
+      If a check fails for a reason that is no part of your change, do not work around it: report a question. Do the
+      same if a reviewer's request is unclear or wrong.
 
       Your result says in a sentence or two what you changed and why.
     max_runs: 5
@@ -154,9 +156,10 @@ steps:
 
       {{ steps.merge.error | quote }}{% endif %}
 
-      The workspace now also has what others have merged. Make your change work together with theirs: keep both, and
-      do not weaken a test. Change nothing else: a person reads all that differs from what they approved. Do not
-      commit or push. If it cannot be fixed here, report a question.
+      The workspace now also has what others have merged. Make your change work together with theirs: keep both,
+      extend your change to code that they added if it applies there, and do not weaken a test. Change nothing else: a
+      person reads all that differs from what they approved. Do not commit or push. If it cannot be fixed here, report
+      a question.
 
       Your result says in a sentence or two what you changed and why.
     max_runs: 5

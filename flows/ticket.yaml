@@ -33,7 +33,7 @@ steps:
       {{ args.check | quote }}{% endif %}
 
       Your result describes all of your change that is not merged yet, in Markdown that is short enough to read on a
-      phone: what it does and why.
+      phone: what it does and why, and anything else that a person asked for on the way.
     max_runs: 6
   # Its result is the test command, or empty if there is none.
   test:
@@ -63,6 +63,14 @@ steps:
       The task:
 
       {{ args.task | quote }}
+      {% if steps.approve.note %}
+      The person sent an earlier version back with this remark:
+
+      {{ steps.approve.note | quote }}
+      {% endif %}
+      What its author says, which may be wrong:
+
+      {{ steps.implement.result | quote }}
 
       The change:
 
@@ -93,7 +101,20 @@ steps:
   approve:
     ready: true
     ask: |
-      {%- if steps.merge.result.version == steps.work.result.version -%}
+      {%- if steps.merge.result.version != steps.work.result.version -%}
+      {%- if steps.work.result.files > 0 -%}
+      Ready to merge · +{{ steps.work.result.added }} −{{ steps.work.result.removed }} · {% if steps.test.result == "" %}no tests were found{% else %}tests pass on this code{% endif %}
+
+      {% else -%}
+      Nothing to merge: the agent changed no file
+
+      {% endif -%}
+      {{ steps.implement.result }}
+      {% if steps.review.result %}
+      **Review by a second agent**
+
+      {{ steps.review.result }}
+      {% endif %}{% else -%}
       The code has changed since it was approved. Merge it with this difference?
 
       {{ steps.resolve.result | default: steps.fix.result }}
@@ -101,19 +122,7 @@ steps:
       ```diff
       {{ steps.merge.result.difference | replace: "```", "` ` `" }}
       ```
-      {%- elsif steps.work.result.files == 0 -%}
-      Nothing to merge: the agent changed no file
-
-      {{ steps.implement.result }}
-      {% else -%}
-      Ready to merge · +{{ steps.work.result.added }} −{{ steps.work.result.removed }} · {% if steps.test.result == "" %}no tests were found{% else %}tests pass on this code{% endif %}
-
-      {{ steps.implement.result }}
-      {% if steps.review.result %}
-      **Review by a second agent**
-
-      {{ steps.review.result }}
-      {% endif %}{% endif %}
+      {% endif %}
       {% if steps.test.result != "" and steps.work.result.files > 0 %}Tested with `{{ steps.test.result }}`. {% endif %}To send it back, add a remark and choose rework.
     options: [merge, rework]
     max_runs: 100000
@@ -181,9 +190,11 @@ steps:
 
       {{ steps.retest.error | quote }}
       {% endif %}
-      Fix the cause, and do not weaken a test. Change nothing else: a person reads all that differs from what they
-      approved. Do not commit or push. If a check fails for a reason that is no part of your change, do not work around
-      it: report a question. Do the same if a reviewer's request is unclear or wrong.
+      Fix the cause, and do not weaken a test. Change only what that needs: a person reads all that differs from what
+      they approved. Do not commit or push. After your turn, the branch is brought up to date and checked again.
+
+      If a check fails for a reason that is no part of your change, do not work around it: report a question. Do the
+      same if a reviewer's request is unclear or wrong.
 
       Your result says in a sentence or two what you changed and why.
     max_runs: 5
@@ -207,9 +218,10 @@ steps:
 
       {{ steps.merge.error | quote }}{% endif %}
 
-      The workspace now also has what others have merged. Make your change work together with theirs: keep both, and
-      do not weaken a test. Change nothing else: a person reads all that differs from what they approved. Do not
-      commit or push. If it cannot be fixed here, report a question.
+      The workspace now also has what others have merged. Make your change work together with theirs: keep both,
+      extend your change to code that they added if it applies there, and do not weaken a test. Change nothing else: a
+      person reads all that differs from what they approved. Do not commit or push. If it cannot be fixed here, report
+      a question.
 
       Your result says in a sentence or two what you changed and why.
     max_runs: 5
