@@ -259,3 +259,31 @@ test("the Proposer at ship's review gets the diff and the routes, and each text 
   expect(prompt).not.toMatch(/\{[{%]/);
   expect(prompt.length).toBeLessThan(45_000);
 });
+
+test("ticket says when nothing changed, tells its reviewer of a remark, and names a follow-up after its message", async () => {
+  const script = [
+    proposer,
+    reply("Another agent made this change", "No doubts."),
+    reply("Add a sign", "Added a sign.", { run: "touch sign" }),
+    reply("Open it anyway", "Opened.", { run: "touch open" }),
+    reply("Carry out this task", "It is open already."),
+  ];
+  const server = await startServer({ git: true, script });
+  const id = await server.start("ticket", { task: "Open the shop" });
+  const { question } = await server.waitAt(id);
+  expect(question).toMatch(/^Nothing to merge: the agent changed no file\n\nIt is open already/);
+  await server.act(id, "answer", { answer: "rework", note: "Open it anyway" });
+  await server.waitAt(id, {
+    question: expect.stringMatching(/^Ready to merge · \+0 −0 · no tests were found\n\nOpened/),
+  });
+  expect(promptsWith(server, "Another agent made this change")).toEqual([
+    expect.stringContaining("> Open it anyway"),
+  ]);
+  await server.act(id, "answer", { answer: "merge" });
+  await server.until(id, { status: "done" });
+
+  const followUp = await server.api(`/flow-runs/${id}/message`, { text: "Add a sign" });
+  await server.act(followUp.id, "answer", { answer: "merge" });
+  await server.until(followUp.id, { status: "done" });
+  expect(gitIn(server, "git log --format=%s")).toBe("Add a sign\nOpen the shop\nStart\n");
+});

@@ -11,6 +11,8 @@ export function mainArgumentOf({ args }: Pick<Flow, "args">): string | undefined
   return (texts.find(([, { required }]) => required) ?? texts[0])?.[0];
 }
 
+export const titleFrom = (text: string) => oneLine(firstLine(text).replace(/^#+\s+/, ""), limits.title);
+
 /** The title that it was given, or else one from its arguments or its flow. */
 export function titleOf({ flow, state: { title, args } }: Titled): string {
   if (title) return title;
@@ -20,6 +22,6 @@ export function titleOf({ flow, state: { title, args } }: Titled): string {
     .map(([key]) => ({ key, value: args[key] }));
   const text = given.find(({ value }) => typeof value === "string" && value.trim())?.value;
   const number = given.find(({ value }) => typeof value === "number");
-  if (typeof text === "string") return oneLine(firstLine(text).replace(/^#+\s+/, ""), limits.title);
+  if (typeof text === "string") return titleFrom(text);
   return oneLine(flow.description + (number ? ` (${number.key} ${number.value})` : ""), limits.title);
 }

@@ -1,5 +1,6 @@
 import type { Actor, HistoryEvent, Said, Started } from "../engine/events.ts";
 import { hasChildren, mayHaveAgent } from "../engine/steps.ts";
+import { titleFrom } from "../engine/title.ts";
 import { Refusal } from "../errors.ts";
 import { stepOf } from "../flows/find-step.ts";
 import { accessOf } from "../flows/step-kinds.ts";
@@ -7,6 +8,7 @@ import { projectOf } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunHead } from "../store/flow-run.ts";
 import { readBriefHistories } from "../store/read-flow-runs.ts";
+import { findWorkspace, hasUnmergedWork } from "../workspace/workspace.ts";
 import { followUpKey } from "./follow-ups.ts";
 import { type Beginning, beginOnce, inheritedFrom } from "./start-flow-run.ts";
 
@@ -24,7 +26,11 @@ export async function startFollowUp(core: Core, ended: FlowRun, message: Said, a
   if (project.removedAt)
     throw new Refusal("not_found", `The project ${project.name} has been removed. Add it again first.`);
   const { runnable, input } = await continuationOf(core, ended);
-  const beginning = { projectId: ended.projectId, runnable, input: { ...input, message } };
+  const workspace = await findWorkspace(core, ended.id);
+  // After a merge it is a change of its own, which must not repeat the title of the merged commit.
+  const isNewChange = workspace?.mergedWork && !hasUnmergedWork(workspace);
+  const title = (isNewChange && titleFrom(message.text)) || input.title;
+  const beginning = { projectId: ended.projectId, runnable, input: { ...input, title, message } };
   return beginOnce(core, { ...beginning, key: followUpKey(ended.id) }, actor);
 }
 

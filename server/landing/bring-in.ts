@@ -52,13 +52,13 @@ export async function worktreeOf(context: OperationContext): Promise<Worktree> {
   );
 }
 
-/** What the work is called: its pull request's title, or else that of the flow run. */
+/** What the work is called: the title of its unmerged pull request, or else that of the flow run. */
 export async function titleOfWork(
   { core, flowRun, project }: OperationContext,
   worktree: Worktree,
 ): Promise<string> {
-  const title =
-    JSON.parse(worktree.pullFields ?? "{}").title ?? titleOf(await core.flowRuns.head(topIdOf(flowRun)));
+  const fields = worktree.pullStatus === "merged" ? null : worktree.pullFields;
+  const title = JSON.parse(fields ?? "{}").title ?? titleOf(await core.flowRuns.head(topIdOf(flowRun)));
   return (await readSecrets(core, project.id)).mask.text(title);
 }
 

@@ -67,7 +67,7 @@ export class PullNews {
     for (const [index, check] of failed.entries())
       news.splice(index, 0, {
         status: "checks_failed",
-        feedback: await describeCheck(check, index < MAX_LOGS),
+        feedback: await describeCheck(check, pull.commit, index < MAX_LOGS),
       });
     return news;
   }
@@ -110,10 +110,15 @@ export async function waitForForge(
   throw new StillWaiting({ for: "forge", reason, seen, until: Date.now() + ms });
 }
 
-async function describeCheck({ name, summary, url, readLog }: Check, withLog: boolean): Promise<string> {
+async function describeCheck(
+  { name, summary, url, readLog }: Check,
+  commit: string,
+  withLog: boolean,
+): Promise<string> {
   const log = withLog ? await readLog() : null;
   return [
     `The check "${name}" failed. ${summary}`.trim(),
+    `It ran on commit ${commit.slice(0, 12)}.`,
     url,
     log && `Its log ends:\n${log.slice(-LOG_LENGTH)}`,
   ]
