@@ -80,7 +80,18 @@ const usual = [
     spares: 3,
   },
   {
-    name: "600 files, 400 packages",
+    name: "600 files, 400 packages unpacked",
+    fill(folder) {
+      generated(600, 400)(folder);
+      execFileSync("tar", ["-cf", "packages.tar", "node_modules"], { cwd: folder });
+    },
+    setup: 'tar -xf "$PROJECT_DIR/packages.tar" --no-same-owner',
+    most: 2.5,
+    spares: 3,
+    startsOnly: true,
+  },
+  {
+    name: "600 files, 400 packages copied",
     fill: generated(600, 400),
     setup: 'cp -R "$PROJECT_DIR/node_modules" .',
     most: 2.5,
@@ -88,7 +99,7 @@ const usual = [
   },
 ];
 
-async function measure({ name, fill, setup, most, spares }, { scratch, repeat }) {
+async function measure({ name, fill, setup, most, spares, startsOnly }, { scratch, repeat }) {
   const site = newSite(scratch, { settings: { access: {}, concurrency: BURST, spare_worktrees: spares } });
   rmSync(join(site.projectDir, "README.md"));
   fill(site.projectDir);
@@ -134,6 +145,7 @@ async function measure({ name, fill, setup, most, spares }, { scratch, repeat })
   };
   const starts = await inTurns([worktreeAdd, untilFirstCommand], rested, { samples: repeat });
   rows[`${name}: ms for git worktree add, and to the first command`] = growth(starts, most);
+  if (startsOnly) return rows;
   const ready = spares >= BURST && (await rested(burst));
   // From here on there are no spares, so nothing runs beside what is measured.
   setProject("--setup-every-time");
