@@ -80,3 +80,33 @@ test("keys for a field whose card went before the first character are handed bac
     await expect(page.getByRole("dialog")).toBeHidden();
   }
 });
+
+test("an answer that was begun just as a teammate settled the open card needs a second look", async ({
+  page,
+  serve,
+}) => {
+  const server = await serve({ flows: gates });
+  const [first, second] = [await server.start("gate"), await server.start("gate")];
+  await expect(cardOf(page, second)).toBeVisible();
+  const card = await openCard(page, first);
+  await expect(card.getByRole("button", { name: "Answer" })).toBeVisible();
+  // Inside the page, so that the key follows the change at once on a slow machine too.
+  await card.evaluate((element) => {
+    const observer = new MutationObserver(() => {
+      if (element.isConnected) return;
+      observer.disconnect();
+      setTimeout(() =>
+        document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true })),
+      );
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+  });
+  await actByApi(server, first, "stop");
+  await expect(cardOf(page, second).getByRole("textbox", { name: "Your answer" })).toBeFocused();
+  await page.keyboard.type("yes");
+  await page.keyboard.press("Control+Enter");
+  await expect(page.getByText("Not sent yet")).toBeVisible();
+  expect(await eventsOf(server, second, "answer")).toEqual([]);
+  await page.keyboard.press("Control+Enter");
+  await server.until(second, { result: "yes" });
+});

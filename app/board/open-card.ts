@@ -68,7 +68,7 @@ export function noteLeaving(card: HTMLElement): void {
   following =
     activeElement === card || (settledHere && (activeElement === body || card.contains(activeElement)));
   // The next card comes unasked, under keys that were meant for this one.
-  if (!settledHere) holdKeys();
+  if (!settledHere) holdKeys("card");
 }
 
 /** Which of these waits is open. */

@@ -9,17 +9,20 @@ let selected: HTMLElement | null = null;
 let typing = false;
 let openedByKey = false;
 let lastWasKey = false;
-let held: number | undefined;
+let held: { by: "card" | "proposal"; timer: number } | undefined;
+/** A key opened a form on a card that had only just taken the place of another. */
+let mayBeWrongCard = false;
 
 /** Whether the reader's last press was of a key, and not of the mouse or a finger. */
 export const cameByKey = () => lastWasKey;
 
 /** Something has come unasked under the keys, so for a moment Ctrl/⌘ Enter confirms nothing. */
-export function holdKeys(): void {
-  clearTimeout(held);
-  held = window.setTimeout(() => {
+export function holdKeys(by: "card" | "proposal"): void {
+  clearTimeout(held?.timer);
+  const timer = window.setTimeout(() => {
     held = undefined;
   }, SETTLE_MS);
+  held = { by: held?.by === "card" ? "card" : by, timer };
 }
 
 function select(button: HTMLElement | null): void {
@@ -32,6 +35,7 @@ function select(button: HTMLElement | null): void {
 function reset(): void {
   select(null);
   typing = false;
+  mayBeWrongCard = false;
 }
 
 /**
@@ -49,6 +53,7 @@ export function pressKey(card: Element, key: string): boolean {
   else if (control.matches("[data-settles]")) select(control);
   else {
     openedByKey = true;
+    mayBeWrongCard = held?.by === "card";
     control.click();
   }
   return control !== null;
@@ -63,6 +68,13 @@ function onKeyDown(event: KeyboardEvent): void {
     if (key === "Escape" && (selected || typing) && !isField(target) && !inDialog(target))
       event.preventDefault();
     reset();
+  } else if (key === "Enter" && modified && mayBeWrongCard) {
+    event.preventDefault();
+    event.stopPropagation();
+    mayBeWrongCard = false;
+    toast(
+      "Not sent yet: the open card changed just before you began. Check that it is the right one, and send again.",
+    );
   } else if (key === "Enter" && modified && selected) {
     event.preventDefault();
     if (repeat || held || selected.matches(":disabled, [data-card]:has([data-parsing]) *")) return;

@@ -26,7 +26,7 @@ export function useProposalChange(
   useEffect(() => {
     if (!isNew || before) return;
     // It has arrived under the keys.
-    holdKeys();
+    holdKeys("proposal");
     setRead(proposal);
     onCame();
   });

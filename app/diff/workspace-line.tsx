@@ -20,7 +20,7 @@ export function WorkspaceLine({ id, ended }: { id: number; ended: boolean }) {
   return (
     <div className="flex flex-col gap-2 text-muted">
       <div className="flex flex-wrap items-center justify-between gap-2">
-        <p className="min-w-0 wrap-anywhere" title={removed ? "The worktree has been cleaned up" : path}>
+        <p className="min-w-0 wrap-anywhere">
           <Icon className="mr-1.5 inline size-3.5 align-[-2px]" />
           {branch ? "On the branch " : "In the project's own folder, "}
           <code className="text-xs text-ink">{branch ?? path}</code>
@@ -29,6 +29,7 @@ export function WorkspaceLine({ id, ended }: { id: number; ended: boolean }) {
               , from <code className="text-xs text-ink">{base_branch}</code>
             </>
           )}
+          {removed && ". Its worktree has been cleaned up."}
         </p>
         {pull_request && <PullRequestLink {...pull_request} />}
       </div>
