@@ -38,7 +38,10 @@ test("two people take one proposal at once: it is taken once, and the other hear
   const answers = await eventsOf(server, id, "answer");
   expect(answers).toHaveLength(1);
   const loser = answers[0].actor === "Ada" ? page : ada;
-  await expect(loser.getByText(`${answers[0].actor} already answered this card.`)).toBeVisible();
+  // The loser may come before or after the next card opens.
+  await expect(
+    loser.getByText(RegExp(`${answers[0].actor} (already answered this card|answered)\\.`)),
+  ).toBeVisible();
   for (const each of [page, ada]) await expect(cardOf(each, id)).toContainText("Second?");
 });
 

@@ -42,6 +42,13 @@ export const sendDrafts = <Reply>(sending: Sending, request: (key: string) => Pr
 
 const AUTHOR = "author";
 let author: string | undefined;
+let reloading = false;
+
+/** Several signs of a new sign-in come at once, and each reload would cut the one before it short. */
+function reload(): void {
+  if (!reloading) location.reload();
+  reloading = true;
+}
 
 /** A page shows one member's drafts for as long as it lives. When the sign-in changes, each tab loads again. */
 export function setAuthor(next: string): void {
@@ -56,12 +63,12 @@ export function setAuthor(next: string): void {
   } catch {}
   if (!next || next === author) return;
   if (author) {
-    location.reload();
+    reload();
     return;
   }
   author = next;
   drafts.signIn(next);
-  const look = () => ((localStorage.getItem(AUTHOR) ?? next) === next ? changed() : location.reload());
+  const look = () => ((localStorage.getItem(AUTHOR) ?? next) === next ? changed() : reload());
   addEventListener("storage", look);
   addEventListener("pageshow", ({ persisted }) => persisted && look());
   addEventListener("beforeunload", (event) => drafts.unsaved.size > 0 && event.preventDefault());

@@ -1,10 +1,22 @@
-import { type ReactNode, Suspense } from "react";
+"use client";
 
-/** The layout of a top-level page. Suspense lets it read the query in its address, which a prebuilt page lacks. */
+import { type ReactNode, Suspense, useSyncExternalStore } from "react";
+
+const never = () => () => {};
+
+/**
+ * The layout of a top-level page. The page is drawn in the browser alone: a prebuilt one lacks the query in its
+ * address, and no longer matches if the header's data arrives before the page's code.
+ */
 export default function PageFrame({ children }: { children: ReactNode }) {
+  const inBrowser = useSyncExternalStore(
+    never,
+    () => true,
+    () => false,
+  );
   return (
     <div className="mx-auto max-w-5xl p-4 md:px-6 md:py-8">
-      <Suspense>{children}</Suspense>
+      <Suspense>{inBrowser && children}</Suspense>
     </div>
   );
 }
