@@ -5,7 +5,7 @@ import { hasEnded } from "../engine/state.ts";
 import { Refusal } from "../errors.ts";
 import { maskOf } from "../secrets/mask-typed.ts";
 import type { Core } from "../store/core.ts";
-import { type FlowRun, originIn } from "../store/flow-run.ts";
+import type { FlowRun, FlowRunHead } from "../store/flow-run.ts";
 
 export type ActionRequest = ActionInput | Claim | Take;
 
@@ -16,35 +16,42 @@ type Acting = Actor & { role?: Role };
 const harmless: ActionRequest["type"][] = ["deny", "stop", "propose", "claim"];
 
 /** What this request would do that only an admin may. */
-async function adminPart(core: Core, id: number, request: ActionRequest): Promise<string | undefined> {
+function adminPart({ origin }: FlowRunHead, request: ActionRequest): string | undefined {
   if (request.type === "allow" && request.always) return "allow a request always";
-  if (harmless.includes(request.type)) return undefined;
-  const row = await core.db.prisma.flowRun.findUnique({ where: { id }, select: { origin: true } });
-  return row && originIn(row).type === "save" ? "let a flow file be saved" : undefined;
+  return origin.type === "save" && !harmless.includes(request.type) ? "let a flow file be saved" : undefined;
 }
 
-async function checkRole(core: Core, id: number, request: ActionRequest, actor: Acting): Promise<void> {
-  const part = await adminPart(core, id, request);
+async function checkRole(
+  core: Core,
+  head: FlowRunHead,
+  request: ActionRequest,
+  actor: Acting,
+): Promise<void> {
+  const part = adminPart(head, request);
   if (!part) return;
   const role = actor.kind === "person" ? (actor.role ?? (await getMember(core, actor.id)).role) : undefined;
   if (role !== "admin") throw new Refusal("forbidden", `Only an admin can ${part}.`);
 }
 
-async function masked(core: Core, id: number, request: ActionRequest): Promise<ActionRequest> {
+async function masked(
+  core: Core,
+  { projectId, state }: FlowRunHead,
+  request: ActionRequest,
+): Promise<ActionRequest> {
   const typed = Object.entries(request).filter(
     ([name, value]) => typeof value === "string" && !["type", "step", "key"].includes(name),
   );
-  if (typed.length === 0) return request;
-  const { projectId, state } = await core.flowRuns.head(id);
-  const mask = await maskOf(core, projectId);
   const hidden = typed.filter(([, text]) => !state.wait?.options?.includes(text));
+  if (hidden.length === 0) return request;
+  const mask = await maskOf(core, projectId);
   return { ...request, ...mask.data(Object.fromEntries(hidden)) };
 }
 
 /** Every channel acts on a wait through here. It resolves once the action is on disk. */
 export async function act(core: Core, id: number, request: ActionRequest, actor: Acting): Promise<FlowRun> {
-  await checkRole(core, id, request, actor);
-  const { flowRun, effects } = await core.flowRuns.dispatch(id, await masked(core, id, request), actor);
+  const head = await core.flowRuns.head(id);
+  await checkRole(core, head, request, actor);
+  const { flowRun, effects } = await core.flowRuns.dispatch(id, await masked(core, head, request), actor);
   if (hasEnded(flowRun.state)) {
     for (const effect of effects) if (effect.type === "cancel") await stopChildren(core, effect.runId, actor);
   }

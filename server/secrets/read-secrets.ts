@@ -34,9 +34,11 @@ export async function readSecrets(store: Store, projectId: number): Promise<Secr
   const where = projectId === NO_PROJECT ? {} : { projectId };
   const rows = await store.db.prisma.projectSecret.findMany({ where });
   const settings = store.settings();
+  // Each read of `process.env` is a call into Node, so it is copied once.
+  const env = { ...process.env };
   const own = [
-    ...credentialsIn([process.env, settings]),
-    ...storedSignIns(settings),
+    ...credentialsIn([env, settings]),
+    ...storedSignIns(settings, env),
     ...signInFiles(store.dataDir).flatMap(tokensIn),
   ];
   const values = [...rows.map(({ value }) => value), ...own.filter((value) => !plainWord.test(value))];
@@ -47,17 +49,17 @@ export async function readSecrets(store: Store, projectId: number): Promise<Secr
   return { variables: Object.fromEntries(granted.map(({ name, value }) => [name, value])), mask };
 }
 
-function storedSignIns(settings: Settings): string[] {
+function storedSignIns(settings: Settings, inherited: NodeJS.ProcessEnv): string[] {
   const environments = [{}, ...Object.values(settings.agents).map(({ env }) => env)];
   const files = environments.flatMap((own) => {
-    const env = { ...process.env, ...own };
+    const env = { ...inherited, ...own };
     const home = env.HOME ?? homedir();
     const ofAgents = Object.values(knownAccess).flatMap((agent) =>
       [...agent.signIn, ...agent.settings].map((name) => join(agent.folder(env, home), name)),
     );
     return [join(home, ".npmrc"), ...ofAgents.filter((file) => !file.endsWith(".md"))];
   });
-  return [...new Set([...files, ...Object.values(packageSettings(process.env))])].flatMap(tokensIn);
+  return [...new Set([...files, ...Object.values(packageSettings(inherited))])].flatMap(tokensIn);
 }
 
 function credentialsInText(text: string): string[] {
