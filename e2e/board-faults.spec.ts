@@ -118,6 +118,8 @@ test("a sentence whose card was settled elsewhere is handed back, and its rest p
   await actByApi(server, empty, "answer", { answer: "From elsewhere" });
   await expect(page.getByLabel("Your answer")).toBeHidden();
   await page.keyboard.type("jj1");
+  await expect(page.getByLabel("Your text")).toHaveValue("jj1");
+  await page.getByRole("button", { name: "Discard" }).click();
 
   await press(page, begun, "Answer");
   await page.keyboard.type("Use SQLite\n");

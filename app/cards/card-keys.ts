@@ -98,6 +98,8 @@ const inDialog = (target: unknown) =>
 /** Call it on each page that uses `pressKey`. */
 export function useCardKeys(): void {
   useLayoutEffect(() => {
+    // The cards that went with the last page were not replaced unasked.
+    held = undefined;
     const listening = new AbortController();
     const options = { capture: true, signal: listening.signal };
     function onPointerDown() {
