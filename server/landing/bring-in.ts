@@ -6,9 +6,10 @@ import type { OperationContext } from "../flow-runs/operation.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import { topIdOf } from "../store/flow-run.ts";
 import { git, gitScript, isAncestor } from "../workspace/git/git.ts";
+import { identityOf } from "../workspace/git/identity.ts";
 import { keepSnapshots } from "../workspace/snapshots.ts";
 import { withWorkspace } from "../workspace/work/find-work.ts";
-import { identityOf, saveWork, type Work } from "../workspace/work/save-work.ts";
+import { saveWork, type Work } from "../workspace/work/save-work.ts";
 import {
   findWorkspace,
   inFiles,

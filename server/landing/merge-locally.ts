@@ -3,8 +3,9 @@ import { messageOf, Refusal } from "../errors.ts";
 import type { MergeMethod } from "../forges/replies.ts";
 import type { Store } from "../store/store.ts";
 import { git, gitScript, isAncestor } from "../workspace/git/git.ts";
+import { identityOf } from "../workspace/git/identity.ts";
 import { isBeingRebased } from "../workspace/work/project-branch.ts";
-import { identityOf, type Work } from "../workspace/work/save-work.ts";
+import type { Work } from "../workspace/work/save-work.ts";
 import { inProject, updateWorkspace, type Worktree } from "../workspace/workspace.ts";
 import { localTip, type Tip } from "./find-target.ts";
 

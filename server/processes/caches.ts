@@ -46,7 +46,7 @@ export function cacheSettings(cache: string, homeFiles: Boundary["homeFiles"]): 
 /** Playwright finds the browsers that the user has installed, and can still install others for the project. */
 function lendBrowsers(folder: string): string[] {
   const caches = process.platform === "darwin" ? "Library/Caches" : ".cache";
-  const own = join(process.env.XDG_CACHE_HOME ?? join(homedir(), caches), "ms-playwright");
+  const own = join(process.env.XDG_CACHE_HOME || join(homedir(), caches), "ms-playwright");
   const browsers = entriesOf(own).filter(({ name }) => /-\d+$/.test(name));
   for (const { name } of browsers.filter(({ name }) => !existsSync(join(folder, name)))) {
     try {

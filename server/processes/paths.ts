@@ -1,8 +1,14 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, sep } from "node:path";
+import { homedir } from "node:os";
+import { dirname, join, sep } from "node:path";
 
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** Where programs keep the user's settings. An empty variable counts as none. */
+export function configHome(env: Record<string, string | undefined> = process.env): string {
+  return env.XDG_CONFIG_HOME || join(homedir(), ".config");
 }
 
 /** Every folder that holds one of the paths, except the root. */

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Boundary } from "./boundary.ts";
 import { hostsIn } from "./network/host-rules.ts";
-import { textOf } from "./paths.ts";
+import { configHome, textOf } from "./paths.ts";
 
 type Env = Record<string, string | undefined>;
 
@@ -27,7 +27,7 @@ const proxyLine = /^\s*(https?[-_]?)?proxy\s*[=:].*$/gim;
 /** Each package manager's settings: where they go in the private home, and where the user has them. */
 export function packageSettings(env: Env): Record<string, string> {
   const inHome = (name: string) => join(homedir(), name);
-  const config = env.XDG_CONFIG_HOME ?? inHome(".config");
+  const config = configHome(env);
   const cargo = env.CARGO_HOME ?? inHome(".cargo");
   const plain = [".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".pip/pip.conf", ".m2/settings.xml"];
   const inConfig = ["pnpm/rc", "pnpm/config.yaml", "uv/uv.toml", "go/env"];
@@ -93,7 +93,7 @@ function withoutCredentials(text: string): string {
 
 /** Git keeps the user's name and ignore rules. It cannot sign, since the keys are hidden. */
 function gitSettings(env: Env): (readonly [string, string])[] {
-  const folder = join(env.XDG_CONFIG_HOME ?? join(homedir(), ".config"), "git");
+  const folder = join(configHome(env), "git");
   const given = env.GIT_CONFIG_GLOBAL;
   const paths = given ? [given] : [join(folder, "config"), join(homedir(), ".gitconfig")];
   const text = withoutCredentials(paths.map(textOf).join("\n")).replace(proxyLine, "");

@@ -4,6 +4,7 @@ import { messageOf } from "../errors.ts";
 import { isWithin } from "../processes/paths.ts";
 import { readBriefHistories } from "../store/read-flow-runs.ts";
 import type { Store } from "../store/store.ts";
+import { objectFormatOf } from "./git/git.ts";
 import { namesIn } from "./git/link-objects.ts";
 import { mirrorOf, syncMirror } from "./git/mirror.ts";
 import { migrateWorkspace } from "./migrate-workspace.ts";
@@ -54,7 +55,7 @@ export async function adoptWorkspace(store: Store, workspace: Workspace): Promis
   const isHere = isPresent(workspace) && isWithin(workspace.root, realpathSync(store.dataDir));
   if (workspace.kind === "worktree" && workspace.stage !== "removed" && !isHere)
     await moveWorktree(store, workspace);
-  else createSnapshotDir(here, workspace.base.length === 64 ? "sha256" : "sha1");
+  else createSnapshotDir(here, objectFormatOf(workspace.base));
 }
 
 /** A backup holds a snapshot repository's objects and refs, but nothing that names a path. */

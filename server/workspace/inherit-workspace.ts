@@ -1,6 +1,6 @@
 import type { Store } from "../store/store.ts";
 import { syncMirror } from "./git/mirror.ts";
-import { inTurn } from "./in-turn.ts";
+import { withFiles } from "./work/find-work.ts";
 import { freeBranchName } from "./work/project-branch.ts";
 import { findWorkspace, isInGit, isPresent, type Workspace } from "./workspace.ts";
 
@@ -16,7 +16,7 @@ export async function inheritWorkspace(store: Store, flowRunId: number, earlier:
   });
   if (!holder) return null;
   // After a save or a clean-up that is under way.
-  return inTurn(`files ${store.dataDir} ${holder.flowRunId}`, async () => {
+  return withFiles(store, holder.flowRunId, async () => {
     const workspace = await findWorkspace(store, holder.flowRunId);
     const data = workspace && { flowRunId, ...(await toMakeAgain(store, workspace)) };
     return data && table.update({ where: holder, data });

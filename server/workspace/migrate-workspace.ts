@@ -14,7 +14,7 @@ import { isWithin } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
 import { createRepository } from "./git/create-repository.ts";
 import { findRepository } from "./git/find-repository.ts";
-import { git, gitScript } from "./git/git.ts";
+import { git, gitScript, objectFormatOf } from "./git/git.ts";
 import { mirrorOf, type ProjectRefs, syncMirror } from "./git/mirror.ts";
 import { readIfPresent, writeInto } from "./git/small-files.ts";
 import { createSnapshotDir, keepSnapshots, readCommit, snapshotDirOf } from "./snapshots.ts";
@@ -58,7 +58,7 @@ export async function migrateWorkspace(store: Store, old: Workspace, snapshots: 
   };
   const workspace = { ...old, ...folders } as GitWorkspace;
   const refs = await syncMirror(store, workspace, { force: true });
-  createSnapshotDir(workspace, base.length === 64 ? "sha256" : "sha1");
+  createSnapshotDir(workspace, objectFormatOf(base));
   const { head: firstHead } = await readCommit(store, workspace, base);
   const saved = refs.get(`refs/heads/${branch}`)?.commit ?? null;
   const input = [...new Set([...snapshots, base, start, latest ?? start, saved ?? start])].join("\n");
@@ -106,7 +106,7 @@ async function unlinkWorktree(store: Store, worktree: Worktree, refs: ProjectRef
         : gitDir;
     const draft = join(snapshotDir, "draft");
     rmSync(draft, { recursive: true, force: true });
-    const objectFormat = firstHead.length === 64 ? "sha256" : "sha1";
+    const objectFormat = objectFormatOf(firstHead);
     const project = { root: checkout, gitDir, checkoutGitDir: admin, objectFormat };
     await createRepository(store, draft, project, { ...worktree, head: saved ?? firstHead, refs });
     takeStashes(gitDir, draft, branch);

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import { isWithin } from "../../processes/paths.ts";
+import { configHome, isWithin } from "../../processes/paths.ts";
 import type { Store } from "../../store/store.ts";
 import { cacheByFiles } from "./file-stamps.ts";
 import { configFiles, type Repository } from "./find-repository.ts";
@@ -76,7 +76,6 @@ export async function createRepository(store: Store, folder: string, project: Ch
   createGitDir(folder, wanted, project.objectFormat, config);
   if (!hooksAreFiles) copyIfPresent(hooks, join(folder, "hooks"));
 
-  const userFolder = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git");
   const rules = (name: string, global: string) =>
     `${readIfPresent(global)}\n${readIfPresent(join(project.gitDir, "info", name))}\n`;
   const others = [...refs].filter(([name]) => name !== `refs/heads/${branch}`);
@@ -87,7 +86,7 @@ export async function createRepository(store: Store, folder: string, project: Ch
       others.flatMap(([name, { symref }]) => (symref ? [[name, `ref: ${symref}\n`]] : [])),
     ),
     [`refs/heads/${branch}`]: `${head}\n`,
-    "info/exclude": rules("exclude", pathIn("core.excludesfile", join(userFolder, "ignore"))),
+    "info/exclude": rules("exclude", pathIn("core.excludesfile", join(configHome(), "git/ignore"))),
     "info/attributes": readIfPresent(join(project.gitDir, "info/attributes")),
   });
   copyIfPresent(join(project.checkoutGitDir, "info/sparse-checkout"), join(folder, "info/sparse-checkout"));

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
-import { foldersAbove } from "../../processes/paths.ts";
+import { configHome, foldersAbove } from "../../processes/paths.ts";
 import type { Store } from "../../store/store.ts";
 import { cacheByFiles } from "./file-stamps.ts";
 import { gitScript } from "./git.ts";
@@ -51,11 +51,10 @@ export function configFiles({
   gitDir,
   checkoutGitDir,
 }: Pick<Repository, "gitDir" | "checkoutGitDir">): string[] {
-  const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env;
   return [
     ...[join(gitDir, "config"), join(checkoutGitDir, "config.worktree"), join(checkoutGitDir, "HEAD")],
-    GIT_CONFIG_GLOBAL ?? join(homedir(), ".gitconfig"),
-    join(XDG_CONFIG_HOME || join(homedir(), ".config"), "git/config"),
+    process.env.GIT_CONFIG_GLOBAL ?? join(homedir(), ".gitconfig"),
+    join(configHome(), "git/config"),
   ];
 }
 

@@ -103,6 +103,10 @@ export function checkCommit(commit: string): string {
   throw new Refusal("invalid", `"${commit.slice(0, 80)}" is not the full id of a commit.`);
 }
 
+export function objectFormatOf(commit: string): string {
+  return commit.length === 64 ? "sha256" : "sha1";
+}
+
 export async function isAncestor(place: GitPlace, older: string, newer: string): Promise<boolean> {
   return older === newer || !(await git(place, "rev-list", "--max-count=1", older, `^${newer}`));
 }

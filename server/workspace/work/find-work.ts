@@ -40,13 +40,18 @@ const operations = {
   sequencer: "cherry-pick",
 };
 
-/** Runs `work` on the workspace's newest row, while nothing else of the server's reads or changes its files. */
+/** Runs `work` while nothing else of the server's reads or changes the workspace's files. */
+export function withFiles<Result>(store: Store, flowRunId: number, work: () => Promise<Result>) {
+  return inTurn(`files ${store.dataDir} ${flowRunId}`, work);
+}
+
+/** `withFiles`, on the workspace's newest row. Null outside git. */
 export function withWorkspace<Result>(
   store: Store,
   flowRunId: number,
   work: (workspace: GitWorkspace) => Promise<Result>,
 ): Promise<Result | null> {
-  return inTurn(`files ${store.dataDir} ${flowRunId}`, async () => {
+  return withFiles(store, flowRunId, async () => {
     const workspace = await findWorkspace(store, flowRunId);
     return isInGit(workspace) ? work(workspace) : null;
   });

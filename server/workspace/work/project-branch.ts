@@ -1,25 +1,13 @@
-import { createHash } from "node:crypto";
-import {
-  createReadStream,
-  createWriteStream,
-  existsSync,
-  globSync,
-  mkdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from "node:fs";
-import { readdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { pipeline } from "node:stream/promises";
+import { existsSync, globSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../errors.ts";
-import { realPath } from "../../processes/paths.ts";
 import type { Store } from "../../store/store.ts";
 import { git, gitScript } from "../git/git.ts";
 import type { ProjectRefs } from "../git/mirror.ts";
 import { readIfPresent } from "../git/small-files.ts";
 import { inProject, type Worktree } from "../workspace.ts";
+import { copyLargeFiles } from "./large-files.ts";
 
 /** Git holds a ref's lock for a moment. One that is older was left by a process that died. */
 const STALE_LOCK_MS = 2000;
@@ -126,24 +114,4 @@ async function clearStaleLock(lock: string): Promise<void> {
   if (first === undefined) return;
   await sleep(Math.max(0, Math.min(STALE_LOCK_MS, first + STALE_LOCK_MS - Date.now())));
   if (time() === first) rmSync(lock, { force: true });
-}
-
-/** Git LFS keeps its files outside git's objects. A step wrote these, so each must match the hash that names it. */
-async function copyLargeFiles({ root, gitDir }: Worktree): Promise<void> {
-  const folder = join(root, ".git/lfs/objects");
-  if (realPath(folder) !== folder) return;
-  for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
-    const { name, parentPath } = entry;
-    const target = join(gitDir, "lfs/objects", name.slice(0, 2), name.slice(2, 4), name);
-    if (!entry.isFile() || !/^[0-9a-f]{64}$/.test(name) || existsSync(target)) continue;
-    mkdirSync(dirname(target), { recursive: true });
-    const [draft, digest] = [`${target}.needs-you`, createHash("sha256")];
-    try {
-      const file = createReadStream(join(parentPath, name)).on("data", (chunk) => digest.update(chunk));
-      await pipeline(file, createWriteStream(draft));
-      if (digest.digest("hex") === name) renameSync(draft, target);
-    } finally {
-      rmSync(draft, { force: true });
-    }
-  }
 }

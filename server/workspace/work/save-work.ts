@@ -3,14 +3,13 @@ import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
 import type { Store } from "../../store/store.ts";
 import { shorten } from "../../text/shorten.ts";
-import { git, gitScript, isAncestor } from "../git/git.ts";
+import { git, gitScript } from "../git/git.ts";
 import { syncMirror } from "../git/mirror.ts";
 import { writeInto } from "../git/small-files.ts";
 import { bringCommit, hasSnapshot, keepSnapshots, readCommit, treeOf } from "../snapshots.ts";
 import {
   checkPresent,
   inFiles,
-  inProject,
   inSnapshots,
   isWorktree,
   updateWorkspace,
@@ -20,8 +19,9 @@ import { clearLocks } from "../worktrees/refresh-worktree.ts";
 import { hideSetUpChanges } from "../worktrees/set-up-files.ts";
 import { applyChanges } from "./apply-changes.ts";
 import { findLeftOut, findSaveBlocker } from "./check-work.ts";
+import { commitWork, parentsOf } from "./commit-work.ts";
 import { type Doubt, findWork, withWorkspace, workOf } from "./find-work.ts";
-import { checkoutOn, freeBranchName, moveBranch } from "./project-branch.ts";
+import { freeBranchName, moveBranch } from "./project-branch.ts";
 import { findUnshownFiles } from "./unshown-files.ts";
 
 /** Among the snapshots: the commits that a person added to the branch, which the server never rewrites. */
@@ -146,23 +146,6 @@ async function takeAddedCommits(store: Store, worktree: Worktree, tip: string): 
   await findWork(store, worktree);
 }
 
-/** The commits that the saved work must descend from. */
-async function parentsOf(store: Store, worktree: Worktree, added: string | undefined): Promise<string[]> {
-  const place = inSnapshots(store, worktree);
-  const { saved, base } = worktree;
-  const { before, after } = workOf(worktree);
-  const { head } = await readCommit(store, worktree, after);
-  const independent = async (...commits: string[]) =>
-    (await git(place, "merge-base", "--independent", ...commits)).split("\n");
-  if (!saved || (saved === head && !added)) return [head];
-  // Whoever rewrote the commits that were saved, the old ones must not come back.
-  const savedHead = (await readCommit(store, worktree, worktree.savedWork ?? saved)).head;
-  const isRewritten = !(await isAncestor(place, savedHead, added ?? head));
-  if (added && isRewritten) return before === base ? [added] : independent(added, before);
-  if (added) return independent(added, head);
-  return !isRewritten && (await mustKeep(store, worktree, saved, head)) ? independent(saved, head) : [head];
-}
-
 /** Puts one commit in the place of those that hold a file which no review showed. */
 async function dropUnshownFiles(store: Store, worktree: Worktree, commit: string, message: string) {
   const { files, commits, parents } = await findUnshownFiles(store, worktree, commit);
@@ -175,51 +158,6 @@ async function dropUnshownFiles(store: Store, worktree: Worktree, commit: string
     remedy: `To publish the work as one commit, run \`git reset --soft ${parents[0]?.slice(0, 12)}\` and retry`,
   };
   return { commit, doubt };
-}
-
-/** The commit that holds the work: HEAD, the last saved one, or a new one. */
-async function commitWork(store: Store, worktree: Worktree, message: string, parents: string[]) {
-  const place = inSnapshots(store, worktree);
-  const { saved } = worktree;
-  const { tree, head } = await readCommit(store, worktree, workOf(worktree).after);
-  const [only = head] = parents;
-  if (parents.length === 1 && (await treeOf(store, worktree, only)) === tree) return only;
-  const last = saved && (await readCommit(store, worktree, saved));
-  if (saved && last && last.tree === tree && `${last.parents}` === `${parents}` && last.subject === message)
-    return saved;
-
-  const env = { ...place.env, ...(await identityOf(store, worktree)) };
-  return git(
-    { ...place, env, input: message },
-    "commit-tree",
-    ...parents.flatMap((each) => ["-p", each]),
-    tree,
-  );
-}
-
-/** A provisional commit is replaced by the next one, unless someone has built on it or merged it. */
-async function mustKeep(store: Store, worktree: Worktree, saved: string, head: string): Promise<boolean> {
-  const place = inSnapshots(store, worktree);
-  const ahead = Number(await git(place, "rev-list", "--count", saved, `^${head}`));
-  if (ahead === 0) return false;
-  if (ahead > 1 || (await checkoutOn(store, worktree))) return true;
-  const list = 'git for-each-ref --format="%(refname)" --contains $1 refs/heads refs/remotes refs/tags || :';
-  const holders = await gitScript(inProject(store, worktree), list, saved);
-  return holders !== "" && holders !== `refs/heads/${worktree.branch}`;
-}
-
-export async function identityOf(
-  store: Store,
-  worktree: { gitDir: string },
-): Promise<Record<string, string>> {
-  const script = 'echo "$(git config user.name)"; echo "$(git config user.email)"';
-  const [name, email] = (await gitScript(inProject(store, worktree), script)).split("\n");
-  const { env } = process;
-  const variables = ["AUTHOR", "COMMITTER"].flatMap((role) => [
-    [`GIT_${role}_NAME`, env[`GIT_${role}_NAME`] || name || "Needs You"],
-    [`GIT_${role}_EMAIL`, env[`GIT_${role}_EMAIL`] || email || env.EMAIL || "needs-you@localhost"],
-  ]);
-  return Object.fromEntries(variables);
 }
 
 /** A step may have moved to a branch of its own. That branch stays as it is. */

@@ -1,10 +1,10 @@
 import { Refusal } from "../../errors.ts";
 import type { Store } from "../../store/store.ts";
 import { git, gitScript, isAncestor } from "../git/git.ts";
+import { identityOf } from "../git/identity.ts";
 import { syncMirror } from "../git/mirror.ts";
 import { named } from "../git/status.ts";
 import { treeOf } from "../snapshots.ts";
-import { identityOf } from "../work/save-work.ts";
 import { type GitWorkspace, inProject, inSnapshots } from "../workspace.ts";
 import type { PrerequisiteWork } from "../workspace-request.ts";
 import { fetchFiles } from "./base.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import type { Store } from "../../store/store.ts";
-import { git } from "../git/git.ts";
+import { git, objectFormatOf } from "../git/git.ts";
 import { linkObjects, namesIn } from "../git/link-objects.ts";
 import { mirrorOf, syncMirror } from "../git/mirror.ts";
 import { createSnapshotDir, hasSnapshot, keepSnapshots, snapshotDirOf } from "../snapshots.ts";
@@ -40,7 +40,7 @@ export async function moveWorktree(store: Store, workspace: GitWorkspace): Promi
   await syncMirror(store, here, { force: true });
   if (existsSync(workspace.mirror))
     await linkObjects(join(workspace.mirror, "objects"), join(here.mirror, "objects"));
-  createSnapshotDir(here, base.length === 64 ? "sha256" : "sha1");
+  createSnapshotDir(here, objectFormatOf(base));
   await linkObjects(join(old, "objects"), join(here.snapshotDir, "objects"));
   keepSnapshots(here, work, firstHead, workBase, saved, ...(await namesIn(join(old, "refs/snapshots"))));
   await updateWorkspace(store, workspace, moved);
