@@ -1,25 +1,18 @@
 import type { Json } from "../flows/json.ts";
-import { type Settings, settingsSchema } from "../settings/settings.ts";
+import { settingsSchema } from "../settings/settings.ts";
 import { sharedCalls } from "../shared-calls.ts";
+import { lastGoodSettings } from "../store/last-good-settings.ts";
 import type { Store } from "../store/store.ts";
 import type { Mask } from "../text/mask.ts";
 import { readSecrets } from "./read-secrets.ts";
 
 const shareRead = sharedCalls<Mask>();
 
-/** A mistake in config.yaml must not keep people from starting flow runs, or from answering. */
-function settingsOf(store: Store): Settings {
-  try {
-    return store.settings();
-  } catch {
-    return settingsSchema.parse({});
-  }
-}
-
 /** For what people type. Requests that arrive together share one read, as they go on to share one commit. */
 export function maskOf(store: Store, projectId: number): Promise<Mask> {
-  const read = async () =>
-    (await readSecrets({ ...store, settings: () => settingsOf(store) }, projectId)).mask;
+  // A mistake in config.yaml must not keep people from starting flow runs, or from answering.
+  const settings = () => lastGoodSettings(store) ?? settingsSchema.parse({});
+  const read = async () => (await readSecrets({ ...store, settings }, projectId)).mask;
   return shareRead(projectId, read, store.db);
 }
 

@@ -138,6 +138,17 @@ test("a secret that a person types is not stored", async () => {
   expect(await storedText(server.app)).not.toContain(head);
 });
 
+test("a token from config.yaml that a person types stays masked while that file has a mistake", async () => {
+  const flow = { steps: { first: { ask: "First?" }, second: { ask: "Second?" } } };
+  const forges = { "forge.test": { kind: "gitea", token: value } };
+  const server = await startServer({ flows: { flow }, settings: { forges } });
+  const id = await server.start("flow");
+  await server.waitAt(id, { question: "First?" });
+  writeFiles(server.app.dataDir, { "config.yaml": "concurrency: many" });
+  await server.act(id, "answer", { answer: `Use ${value}` });
+  await server.until(id, { steps: { first: { result: "Use [hidden]" } } });
+});
+
 test("the server's and the agents' own credentials are masked, and ordinary values are not", async () => {
   const keys = ["variable", "forge", "sign-in", "proxy", "agent", "cargo", "pip", "maven"].map(madeUp);
   const home = tempFolder();
