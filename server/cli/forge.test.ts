@@ -21,6 +21,6 @@ test("forge set reads the token from its input, list never prints it, and remove
   expect((await runOn({ dataDir }, "forge", "list")).stdout).toBe(
     "git.example.com  Gitea or Forgejo  https://git.example.com/api/v1",
   );
-  await runOn({ dataDir }, "forge", "remove", "git.example.com");
+  await runOn({ dataDir }, "forge", "remove", "Git.Example.com");
   expect(settings()).not.toContain("a-token");
 });

@@ -62,9 +62,12 @@ async function describeOrigin(store: Store, { id, path, setup }: Project) {
   }
 }
 
-/** `host` is in lower case, and the file may spell it otherwise. */
+/** The host as config.yaml spells it, which may be in another case. */
+const keyOf = (store: Store, host: string) =>
+  Object.keys(store.settings().forges).find((key) => key.toLowerCase() === host.toLowerCase());
+
 export async function setForge(store: Store, by: AuditActor, host: string, entry: ForgeEntry) {
-  const key = Object.keys(store.settings().forges).find((known) => known.toLowerCase() === host) ?? host;
+  const key = keyOf(store, host) ?? host;
   const { webhook_secret } = store.settings().forges[key] ?? {};
   updateSettings(store.dataDir, ["forges", key], { ...(webhook_secret && { webhook_secret }), ...entry });
   await recordAudit(store, by, "forge_set", host);
@@ -72,9 +75,9 @@ export async function setForge(store: Store, by: AuditActor, host: string, entry
 }
 
 export async function removeForge(store: Store, by: AuditActor, host: string) {
-  if (!Object.hasOwn(store.settings().forges, host))
-    throw new Refusal("not_found", `There is no forge ${host}.`);
-  updateSettings(store.dataDir, ["forges", host], undefined);
+  const key = keyOf(store, host);
+  if (!key) throw new Refusal("not_found", `There is no forge ${host}.`);
+  updateSettings(store.dataDir, ["forges", key], undefined);
   await recordAudit(store, by, "forge_removed", host);
   return { host };
 }
