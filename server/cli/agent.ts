@@ -9,12 +9,12 @@ import { Refusal } from "../errors.ts";
 import { settingsReader } from "../settings/read-settings.ts";
 import { removeAgent, saveAgent } from "../upkeep/edit-agents.ts";
 import { dataOption, withStore } from "./data-option.ts";
-import { table } from "./terminal.ts";
+import { collect } from "./options.ts";
+import { table } from "./output.ts";
 
 type Options = { data: string; method?: string; env?: string[]; host?: string[] };
 
 const setupOf = (data: string): AgentSetup => ({ dataDir: data, settings: settingsReader(data) });
-const collect = (value: string, earlier: string[] = []) => (value ? [...earlier, value] : earlier);
 
 export function define(command: Command): void {
   const sub = (usage: string, description: string) =>

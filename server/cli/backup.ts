@@ -6,9 +6,12 @@ import { backupName, backupsFolder, writeBackup } from "../store/backup/write-ba
 import { readMigrations } from "../upkeep/check-database.ts";
 import { dataOption, parseFolder, storePlace } from "./data-option.ts";
 
+/** Keeps a final slash, which asks for a folder that may not exist yet. */
+const parseTarget = (text: string) => parseFolder(text) + (text.endsWith("/") ? "/" : "");
+
 export function define(command: Command): void {
   command
-    .argument("[to]", "a new file, or a folder (default: backups/ in the data folder)")
+    .argument("[to]", "a new file, or a folder (default: backups/ in the data folder)", parseTarget)
     .addOption(dataOption())
     .action(async (to: string | undefined, { data }: { data: string }) => {
       const place = storePlace(data);
@@ -19,7 +22,7 @@ export function define(command: Command): void {
           `There is no data ${where}. Give the server's own --data and DATABASE_URL.`,
         );
       }
-      const target = to === undefined ? backupsFolder(data) : parseFolder(to);
+      const target = to ?? backupsFolder(data);
       if (to?.endsWith("/")) mkdirSync(target, { recursive: true, mode: 0o700 });
       const isFolder = statSync(target, { throwIfNoEntry: false })?.isDirectory();
       const file = isFolder ? join(target, backupName("needs-you")) : target;

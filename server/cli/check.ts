@@ -8,7 +8,7 @@ import { FLOW_NAME, FLOW_NAME_RULE } from "../flows/flow-name.ts";
 import { formatProblem } from "../flows/yaml/problem.ts";
 import { counted } from "../text/counted.ts";
 import { dataOption } from "./data-option.ts";
-import { note, print } from "./terminal.ts";
+import { note, print } from "./output.ts";
 
 export function define(command: Command): void {
   command

@@ -5,7 +5,7 @@ import { describeClean } from "../text/describe-clean.ts";
 import { formatBytes } from "../text/format-bytes.ts";
 import { clean, type DiskUse, diskUse } from "../upkeep/disk.ts";
 import { dataOption, withStore } from "./data-option.ts";
-import { print, printJson, table } from "./terminal.ts";
+import { print, printJson, table } from "./output.ts";
 
 type Options = { data: string; project?: string; list?: true; json?: true };
 

@@ -1,7 +1,7 @@
 import { Refusal } from "../errors.ts";
 import { commands } from "./commands.ts";
+import { plain } from "./output.ts";
 import { dieWithLauncher, nodeIsTooOld, relaunch } from "./relaunch.ts";
-import { plain } from "./terminal.ts";
 
 const [first, second] = process.argv.slice(2);
 const typed = (first === "help" ? second : first) ?? "";

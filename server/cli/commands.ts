@@ -90,7 +90,6 @@ export const commands: Record<string, Entry> = {
   share: client("let the team see and answer your terminal session", () => import("./client/control.ts")),
   unshare: client("make your terminal session private again", () => import("./client/control.ts")),
   land: client("merge the work of a flow run that has ended", () => import("./client/land.ts")),
-  resume: action("continue after a pause"),
   preview: client("start a flow run's preview, and print a link to it", () => import("./client/preview.ts")),
   open: {
     summary: "open a flow run's workspace in your editor or shell, or its agent in the terminal",

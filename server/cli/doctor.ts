@@ -5,7 +5,7 @@ import { startedStatus } from "../agents/started-status.ts";
 import { checkDatabase } from "../upkeep/check-database.ts";
 import { diagnose } from "../upkeep/diagnose.ts";
 import { dataOption, storePlace } from "./data-option.ts";
-import { printJson } from "./terminal.ts";
+import { printJson } from "./output.ts";
 
 const marks = { good: styleText("green", "✓"), bad: styleText("red", "✗"), absent: styleText("dim", "–") };
 

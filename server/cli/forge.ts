@@ -5,7 +5,7 @@ import { parseInput } from "../flows/parse-input.ts";
 import { forgeInput, forgeKindNames, forgeKinds, likelyKind, usualApiUrl } from "../forges/kinds.ts";
 import { listForges, removeForge, setForge } from "../projects/forges.ts";
 import { dataOption, withStore } from "./data-option.ts";
-import { note, print, printJson, table } from "./terminal.ts";
+import { note, print, printJson, table } from "./output.ts";
 
 type Options = { data: string; json?: boolean; kind?: string; apiUrl?: string };
 

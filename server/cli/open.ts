@@ -4,9 +4,9 @@ import { agentInTerminal, takeOver } from "../flow-runs/take-over.ts";
 import { runInTerminal } from "../processes/run-in-terminal.ts";
 import { workAlone } from "../runner/queue.ts";
 import { FlowRunStore } from "../store/flow-run-store.ts";
-import { idArgument } from "./client/options.ts";
 import { dataOption, withStore } from "./data-option.ts";
-import { note } from "./terminal.ts";
+import { idArgument } from "./options.ts";
+import { note } from "./output.ts";
 
 type Options = { data: string; shell?: true; agent?: true };
 

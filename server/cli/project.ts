@@ -14,7 +14,8 @@ import { accessOf } from "../projects/project-access.ts";
 import { findProject, listProjects, type Project } from "../projects/projects.ts";
 import { type Access, describeAccess } from "../settings/access.ts";
 import { dataOption, parseFolder, withStore } from "./data-option.ts";
-import { note, print, printJson, table } from "./terminal.ts";
+import { collect } from "./options.ts";
+import { note, print, printJson, table } from "./output.ts";
 
 type Options = {
   data: string;
@@ -23,11 +24,11 @@ type Options = {
   setup?: string;
   preview?: string;
   setupEveryTime?: boolean;
-} & {
-  [Part in "atOnce" | "usd" | "tokens" | "minutes"]?: number;
-} & { budget?: boolean; earlyDrafts?: boolean } & { [List in "host" | "read" | "write" | "env"]?: string[] };
-
-const collect = (value: string, earlier: string[] = []) => (value ? [...earlier, value] : earlier);
+  earlyDrafts?: boolean;
+  /** False with `--no-budget`. */
+  budget?: boolean;
+} & Partial<Record<"atOnce" | "usd" | "tokens" | "minutes", number>> &
+  Partial<Record<"host" | "read" | "write" | "env", string[]>>;
 
 export function define(command: Command): void {
   const subcommand = (name: string, description: string) =>
@@ -112,23 +113,11 @@ function rowOf({ name, path, budget, access }: ReturnType<typeof projectView>): 
 }
 
 function fieldsIn(options: Options, old?: Access) {
-  const {
-    name,
-    setup,
-    preview,
-    usd,
-    tokens,
-    minutes,
-    budget: keepBudget = true,
-    host,
-    read,
-    write,
-    env,
-  } = options;
+  const { name, setup, preview, usd, tokens, minutes, host, read, write, env } = options;
   const lists = Object.entries({ hosts: host, read, write, env }).filter(([, values]) => values);
   const access = lists.length > 0 ? { ...old, ...Object.fromEntries(lists) } : undefined;
   const given = (usd ?? tokens ?? minutes) !== undefined;
-  const budget = given ? { usd, tokens, minutes } : keepBudget ? undefined : null;
+  const budget = given ? { usd, tokens, minutes } : options.budget === false ? null : undefined;
   return parseInput(projectFields, {
     name,
     setup,

@@ -4,9 +4,9 @@ import { commandLine } from "../auth/audit.ts";
 import { describeRules, type Rule, ruleKinds } from "../engine/permission.ts";
 import { addRule, listRules, removeRule } from "../projects/rules.ts";
 import { counted } from "../text/counted.ts";
-import { parseWhole } from "./client/options.ts";
+import { parseWhole } from "./options.ts";
+import { note, print, printJson, table } from "./output.ts";
 import { type ProjectOptions, projectSubcommand, withProject } from "./project-subcommand.ts";
-import { note, print, printJson, table } from "./terminal.ts";
 
 export function define(command: Command): void {
   projectSubcommand(command, "list", 'list a project\'s "Allow always" rules').action(

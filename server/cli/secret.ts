@@ -4,8 +4,8 @@ import { commandLine } from "../auth/audit.ts";
 import { Refusal } from "../errors.ts";
 import { parseInput } from "../flows/parse-input.ts";
 import { listSecrets, removeSecret, secretFields, setSecret } from "../secrets/project-secrets.ts";
+import { note, print, printJson, table } from "./output.ts";
 import { type ProjectOptions, projectSubcommand, withProject } from "./project-subcommand.ts";
-import { note, print, printJson, table } from "./terminal.ts";
 
 export function define(command: Command): void {
   projectSubcommand(command, "set", "set a secret to the value on standard input")

@@ -3,13 +3,13 @@ import { type Action, type ActionName, actions, describeAction } from "../../eng
 import { agreesToCard } from "../../engine/agrees-to-card.ts";
 import { Refusal } from "../../errors.ts";
 import type { FlowRunView, NeedsYou } from "../../flow-runs/views.ts";
-import { brief, print, printJson } from "../terminal.ts";
+import { idArgument, jsonOption, parseWhole } from "../options.ts";
+import { brief, print, printJson } from "../output.ts";
 import { declareFields, readFields } from "./action-syntax.ts";
 import { get, post } from "./api.ts";
 import { attachOption, upload } from "./attach.ts";
 import { confirmAction, countWaits } from "./confirm.ts";
 import { describeProposal, describeStatus } from "./describe.ts";
-import { idArgument, jsonOption, parseWhole } from "./options.ts";
 
 type Options = { waitId?: number; runId?: number; json?: true; attach?: string[] };
 

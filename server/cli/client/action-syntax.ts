@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type ActionField, isNumber } from "../../engine/action-fields.ts";
 import { type ActionName, fieldsOf } from "../../engine/actions.ts";
-import { parseWhole } from "./options.ts";
+import { parseWhole } from "../options.ts";
 
 function parseAmount(text: string): number {
   if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError("It must be a number.");

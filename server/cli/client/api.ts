@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { type ErrorCode, errorStatus, messageOf, Refusal } from "../../errors.ts";
-import { note } from "../terminal.ts";
+import { note } from "../output.ts";
 
 const DEFAULT_URL = "http://127.0.0.1:4747";
 const TIMEOUT_MS = 60_000;
@@ -95,7 +95,7 @@ function refusalIn(
 }
 
 /** Tries again for as long as the server is away, so that a command which waits outlasts a restart. */
-export async function patiently<Reply>(read: () => Promise<Reply>): Promise<Reply> {
+export async function withRetries<Reply>(read: () => Promise<Reply>): Promise<Reply> {
   for (let tries = 0; ; tries++) {
     try {
       const reply = await read();

@@ -2,12 +2,12 @@ import { constants } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
 import { messageOf, Refusal } from "../../errors.ts";
 import type { FlowRunView } from "../../flow-runs/views.ts";
+import { jsonOption, projectOption } from "../options.ts";
+import { note, print, printJson, resultText } from "../output.ts";
 import { stopSignals } from "../relaunch.ts";
-import { note, print, printJson, resultText } from "../terminal.ts";
-import { get, pageOf, patiently, post } from "./api.ts";
+import { get, pageOf, post, withRetries } from "./api.ts";
 import { describeStatus } from "./describe.ts";
 import { exitCodeOf, follow } from "./follow.ts";
-import { jsonOption, projectOption } from "./options.ts";
 import { chooseProject } from "./projects.ts";
 
 const WITHDRAW_MS = 5000;
@@ -43,7 +43,7 @@ export function define(command: Command): void {
       const { id } = await starting;
       note(`Waiting for an answer at ${pageOf(id)}`);
       await follow(id, () => {});
-      const ended = await patiently(() => get<FlowRunView>(`/flow-runs/${id}`));
+      const ended = await withRetries(() => get<FlowRunView>(`/flow-runs/${id}`));
       if (json) printJson(ended);
       else if (ended.status === "done") print(resultText(ended.result));
       if (ended.status !== "done") note(`There is no answer: ${describeStatus(ended)}.`);

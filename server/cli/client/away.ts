@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { AwaySummary } from "../../flow-runs/away/summary.ts";
-import { brief, note, print, printJson } from "../terminal.ts";
+import { jsonOption } from "../options.ts";
+import { brief, note, print, printJson } from "../output.ts";
 import { get, post } from "./api.ts";
 import { describeCost } from "./describe-cost.ts";
-import { jsonOption } from "./options.ts";
 
 export function define(command: Command): void {
   command

@@ -7,12 +7,12 @@ import type { FlowRunSummary } from "../../flow-runs/views.ts";
 import { parseFlowWords } from "../../flows/flow-command.ts";
 import { counted } from "../../text/counted.ts";
 import { nextTimeOfDay } from "../../text/time-of-day.ts";
-import { brief, note, print, printJson, table } from "../terminal.ts";
+import { idArgument, jsonOption, parseIds, parseWhole, projectOption } from "../options.ts";
+import { brief, note, print, printJson, table } from "../output.ts";
 import { get, patch, post } from "./api.ts";
 import { describeStatus } from "./describe.ts";
 import { describePlace } from "./describe-place.ts";
 import { readFlows } from "./flows.ts";
-import { idArgument, jsonOption, parseIds, parseWhole, projectOption } from "./options.ts";
 import { chooseProject } from "./projects.ts";
 
 type Options = { json?: true; project?: string; flow: string };

@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { Refusal } from "../../errors.ts";
 import type { describeBases } from "../../projects/bases.ts";
 import { counted } from "../../text/counted.ts";
-import { brief, note, print, printJson } from "../terminal.ts";
+import { jsonOption, projectOption } from "../options.ts";
+import { brief, note, print, printJson } from "../output.ts";
 import { get } from "./api.ts";
-import { jsonOption, projectOption } from "./options.ts";
 import { chooseProject, readProjects } from "./projects.ts";
 
 export function define(command: Command): void {

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import { Refusal } from "../../errors.ts";
 import type { NeedsYou } from "../../flow-runs/views.ts";
-import { note } from "../terminal.ts";
+import { note } from "../output.ts";
 import { describeWait } from "./describe.ts";
 import { readHistory } from "./follow.ts";
 

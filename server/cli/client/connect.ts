@@ -9,7 +9,7 @@ import { install, revokeIfUnused, uninstall } from "../../connect/set-up/apply-c
 import { type Change, planChange } from "../../connect/set-up/plan-change.ts";
 import { type TerminalAgentName, terminalAgentNames, terminalAgents } from "../../engine/terminal-agents.ts";
 import { messageOf, Refusal } from "../../errors.ts";
-import { note, print } from "../terminal.ts";
+import { note, print } from "../output.ts";
 import { post, serverUrl, token } from "./api.ts";
 import { confirm } from "./confirm.ts";
 

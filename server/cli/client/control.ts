@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { FlowRunView } from "../../flow-runs/views.ts";
-import { print, printJson } from "../terminal.ts";
+import { idArgument, jsonOption, parseWhole } from "../options.ts";
+import { print, printJson } from "../output.ts";
 import { post } from "./api.ts";
 import { describeStatus } from "./describe.ts";
-import { idArgument, jsonOption, parseWhole } from "./options.ts";
 
 /** Defines `pause`, `try-now`, `withdraw`, `share` or `unshare`, which change a flow run without settling a wait. */
 export function define(command: Command): void {

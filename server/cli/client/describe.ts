@@ -5,7 +5,7 @@ import { describeRules } from "../../engine/permission.ts";
 import { requestIn } from "../../engine/state.ts";
 import type { FlowRunSummary, NeedsYou } from "../../flow-runs/views.ts";
 import { spellOut } from "../../text/spell-out.ts";
-import { brief, indent } from "../terminal.ts";
+import { brief, indent } from "../output.ts";
 import { describePlace } from "./describe-place.ts";
 
 type Proposal = NonNullable<NeedsYou["proposal"]>;

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { Flow } from "../../flows/flow.ts";
 import type { Problem } from "../../flows/yaml/problem.ts";
-import { brief, note, print, printJson, table } from "../terminal.ts";
+import { jsonOption, projectOption } from "../options.ts";
+import { brief, note, print, printJson, table } from "../output.ts";
 import { get } from "./api.ts";
-import { jsonOption, projectOption } from "./options.ts";
 import { chooseProject } from "./projects.ts";
 
 type Listed = {

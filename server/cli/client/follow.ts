@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { HistoryItem } from "../../flow-runs/history.ts";
-import { get, patiently } from "./api.ts";
+import { get, withRetries } from "./api.ts";
 
-const QUICKEST_MS = 100;
-const SLOWEST_MS = 1000;
+const MIN_PAUSE_MS = 100;
+const MAX_PAUSE_MS = 1000;
 
 /** The events after `after`, as far as history goes now. */
 export async function* readHistory(id: number, after = 0): AsyncGenerator<HistoryItem> {
@@ -27,18 +27,18 @@ export async function follow(
 ): Promise<void> {
   let seq = 0;
   let ended = false;
-  for (let rest = QUICKEST_MS; ; rest = Math.min(1.5 * rest, SLOWEST_MS)) {
-    await patiently(async () => {
+  for (let pauseMs = MIN_PAUSE_MS; ; pauseMs = Math.min(1.5 * pauseMs, MAX_PAUSE_MS)) {
+    await withRetries(async () => {
       for await (const event of readHistory(id, seq)) {
         onEvent(event);
         seq = event.seq;
         ended ||= event.type === "ended";
-        rest = QUICKEST_MS;
+        pauseMs = MIN_PAUSE_MS;
       }
       await between?.();
     });
     if (ended) return;
-    await delay(rest);
+    await delay(pauseMs);
   }
 }
 

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
+import { quote } from "shlex";
 import type { readInsights } from "../../improve/insights.ts";
 import { counted } from "../../text/counted.ts";
-import { indent, print, printJson, table } from "../terminal.ts";
+import { jsonOption, parseWhole, projectOption } from "../options.ts";
+import { indent, print, printJson, table } from "../output.ts";
 import { get } from "./api.ts";
-import { jsonOption, parseWhole, projectOption } from "./options.ts";
 import { chooseProject } from "./projects.ts";
 
 type Insights = Awaited<ReturnType<typeof readInsights>>;
@@ -35,9 +36,8 @@ function perMerge({ merged }: Insights): string {
 
 function needless({ needless_card: card }: Insights): string {
   if (!card) return "";
-  const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
   const commands = (card.rules ?? []).map(
-    ({ kind, value }) => `needs-you rule add ${card.project_id} ${kind} ${quoted(value)}`,
+    ({ kind, value }) => `needs-you rule add ${card.project_id} ${kind} ${quote(value)}`,
   );
   return [
     `The commonest needless card, ${card.count} of ${counted(card.of, "card")}:`,

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { FlowRunView } from "../../flow-runs/views.ts";
-import { print, printJson } from "../terminal.ts";
+import { idArgument, jsonOption } from "../options.ts";
+import { print, printJson } from "../output.ts";
 import { pageOf, post } from "./api.ts";
 import { describeStatus } from "./describe.ts";
-import { idArgument, jsonOption } from "./options.ts";
 
 export function define(command: Command): void {
   command

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { statuses } from "../../engine/state.ts";
 import type { FlowRunSummary } from "../../flow-runs/views.ts";
-import { brief, note, print, printJson, table } from "../terminal.ts";
+import { jsonOption, parseWhole } from "../options.ts";
+import { brief, note, print, printJson, table } from "../output.ts";
 import { get } from "./api.ts";
-import { jsonOption, parseWhole } from "./options.ts";
 import { readProjects } from "./projects.ts";
 
 type Options = {

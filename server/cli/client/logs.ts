@@ -4,10 +4,10 @@ import { Refusal } from "../../errors.ts";
 import type { HistoryItem } from "../../flow-runs/history.ts";
 import type { LogChunk } from "../../flow-runs/read-log.ts";
 import { entryText, type LogEntry, partOf } from "../../store/run-log/log-entry.ts";
-import { note, plain, printJson } from "../terminal.ts";
+import { idArgument, jsonOption, parseWhole } from "../options.ts";
+import { note, plain, printJson } from "../output.ts";
 import { get } from "./api.ts";
 import { follow, readHistory } from "./follow.ts";
-import { idArgument, jsonOption, parseWhole } from "./options.ts";
 
 type Options = { step?: string; runId?: number; follow?: true; json?: true };
 

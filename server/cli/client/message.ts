@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import type { FlowRunView } from "../../flow-runs/views.ts";
-import { print, printJson } from "../terminal.ts";
+import { idArgument, jsonOption } from "../options.ts";
+import { print, printJson } from "../output.ts";
 import { post } from "./api.ts";
 import { attachOption, upload } from "./attach.ts";
 import { describeStatus, nameOf } from "./describe.ts";
-import { idArgument, jsonOption } from "./options.ts";
 
 export function define(command: Command): void {
   command

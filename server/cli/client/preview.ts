@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { note, print } from "../terminal.ts";
+import { idArgument } from "../options.ts";
+import { note, print } from "../output.ts";
 import { post } from "./api.ts";
-import { idArgument } from "./options.ts";
 
 export function define(command: Command): void {
   command

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { messageOf, Refusal } from "../../errors.ts";
 import { decodeText } from "../../flows/yaml/text-file.ts";
 import type { FlowRunReplay } from "../../improve/replay/replay-flow-runs.ts";
 import { verdictWords } from "../../improve/replay/summary.ts";
-import { indent, print, printJson } from "../terminal.ts";
+import { jsonOption, parseWhole, projectOption } from "../options.ts";
+import { indent, print, printJson } from "../output.ts";
 import { post } from "./api.ts";
-import { jsonOption, parseWhole, projectOption } from "./options.ts";
 import { chooseProject } from "./projects.ts";
 
 type Options = { own?: true; limit?: number; project?: string; json?: true };
@@ -16,9 +16,7 @@ export function define(command: Command): void {
     .argument("<what>", "a flow run's number, or a flow's name for its last ended flow runs")
     .argument("[file]", "the version to replay against (default: the flow's file as it is now)")
     .option("--own", "replay a flow run against its own copy of the flow")
-    .addOption(
-      new Option("--limit <n>", "how many of a flow's flow runs (default: 10)").argParser(parseWhole),
-    )
+    .option("--limit <n>", "how many of a flow's flow runs (default: 10)", parseWhole)
     .addOption(projectOption())
     .addOption(jsonOption())
     .addHelpText("after", "\nExits with 1 if a successful flow run would now fail or wait more.")

@@ -4,13 +4,13 @@ import { Refusal } from "../../errors.ts";
 import type { HistoryItem } from "../../flow-runs/history.ts";
 import type { FlowRunView } from "../../flow-runs/views.ts";
 import { parseFlowWords } from "../../flows/flow-command.ts";
-import { brief, indent, note, print, printJson, resultText } from "../terminal.ts";
-import { get, pageOf, patiently, post } from "./api.ts";
+import { jsonOption, parseIds, projectOption } from "../options.ts";
+import { brief, indent, note, print, printJson, resultText } from "../output.ts";
+import { get, pageOf, post, withRetries } from "./api.ts";
 import { attachOption, upload } from "./attach.ts";
 import { cardText, describeStatus, nameOf } from "./describe.ts";
 import { readFlows } from "./flows.ts";
 import { exitCodeOf, follow } from "./follow.ts";
-import { jsonOption, parseIds, projectOption } from "./options.ts";
 import { chooseProject } from "./projects.ts";
 import { waitsUnder } from "./waits-under.ts";
 
@@ -75,7 +75,7 @@ async function showProgress(id: number): Promise<FlowRunView> {
       note(`${describeStatus(waiting)}\n${indent(cardText(waiting.id, wait))}`);
     }
   });
-  return patiently(() => get(`/flow-runs/${id}`));
+  return withRetries(() => get(`/flow-runs/${id}`));
 }
 
 function describeEvent(event: HistoryItem): string | undefined {

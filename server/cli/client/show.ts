@@ -3,11 +3,11 @@ import type { FlowRunView } from "../../flow-runs/views.ts";
 import { pullStatuses } from "../../forges/replies.ts";
 import { counted } from "../../text/counted.ts";
 import type { WorkspaceDescription } from "../../workspace/describe-workspace.ts";
-import { brief, indent, print, printJson, resultText, table } from "../terminal.ts";
+import { idArgument, jsonOption } from "../options.ts";
+import { brief, indent, print, printJson, resultText, table } from "../output.ts";
 import { get, pageOf } from "./api.ts";
 import { cardText, describeStatus } from "./describe.ts";
 import { describeCost } from "./describe-cost.ts";
-import { idArgument, jsonOption } from "./options.ts";
 import { readProjects } from "./projects.ts";
 
 export function define(command: Command): void {

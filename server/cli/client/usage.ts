@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { parseWhole } from "../options.ts";
 import { get } from "./api.ts";
-import { parseWhole } from "./options.ts";
 
 export function define(command: Command): void {
   command

@@ -21,3 +21,6 @@ export const parseIds = (text: string) =>
     .split(/[\s,]+/)
     .filter(Boolean)
     .map(parseWhole);
+
+/** For an option that can be repeated. An empty value adds nothing, so that `--host ""` gives an empty list. */
+export const collect = (value: string, earlier: string[] = []) => (value ? [...earlier, value] : earlier);
