@@ -114,7 +114,7 @@ export async function openApp(options: AppOptions): Promise<App> {
       outbox,
       chat: opened(new ChatInbox(core, outbox, { answers: !worker })),
       scheduler: opened(startScheduler(core, { fires: !worker })),
-      leases: opened(watchLeases(core, { hears: !worker })),
+      leases: opened(watchLeases(core, { servesHooks: !worker })),
       activity,
       previews: opened(new Previews(core)),
       budgets,

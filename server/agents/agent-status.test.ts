@@ -45,6 +45,14 @@ test("sign-in is read from the agent's own files and from its variables", () => 
   expect(of("opencode")).toMatchObject({ signed_in: null, fix: null });
 });
 
+test("an empty variable does not move an agent's folder", () => {
+  const { of, home } = machineWith(["codex-acp"]);
+  vi.stubEnv("CODEX_HOME", "");
+  mkdirSync(join(home, ".codex"));
+  writeFileSync(join(home, ".codex", "auth.json"), '{"tokens": {}}');
+  expect(of("codex").signed_in).toBe(true);
+});
+
 test.each([
   ["the first that is found", {}, "gemini"],
   ["the only one configured", { agents: { mine: { command: ["absent"] } } }, "mine"],

@@ -25,12 +25,12 @@ export async function collectReport<Report>(
 ): Promise<AgentOutcome<Report>> {
   let delivery: Delivery | undefined;
   /** What people have to tell the agent. */
-  async function takeNews(newConversation = false): Promise<string[]> {
+  async function takeMessages(newConversation = false): Promise<string[]> {
     delivery = await task.messages?.take({ newConversation });
     return [...(task.inbox?.splice(0) ?? []), ...(delivery ? [delivery.text] : [])];
   }
   const opening = [task.prompt, ...(task.resumed ? [resumedNote] : [])];
-  let prompt = [...opening, ...(await takeNews(!conversation.remembers))].join("\n\n");
+  let prompt = [...opening, ...(await takeMessages(!conversation.remembers))].join("\n\n");
   const goOn = `Go on with the work, and then report. ${conversation.howToReport}`;
   let images = conversation.remembers ? [] : (task.images ?? []);
   let nudged = false;
@@ -47,12 +47,12 @@ export async function collectReport<Report>(
     } catch (error) {
       return outcomeOfError(error, agent, task, repairs);
     }
-    // A report that was made without this news does not count.
-    const news = await takeNews();
+    // A report that was made without these messages does not count.
+    const messages = await takeMessages();
     const again = turn.forgotten ? [prompt, forgottenNote] : [];
     if (!turn.forgotten) images = [];
-    if (news.length > 0) {
-      prompt = [...again, ...news, goOn].join("\n\n");
+    if (messages.length > 0) {
+      prompt = [...again, ...messages, goOn].join("\n\n");
       continue;
     }
     const checked = await checkTurn(turn, task);

@@ -15,8 +15,8 @@ export type Turn = {
 
 /** An agent or a model, ready for prompts. */
 export type Conversation = {
-  /** Throws when the turn ends in any way but the ordinary one. */
-  say(prompt: string, carries?: Delivery, images?: Image[]): Promise<Turn>;
+  /** `delivery` is the messages that the prompt includes. Throws when the turn ends in any way but the ordinary one. */
+  say(prompt: string, delivery?: Delivery, images?: Image[]): Promise<Turn>;
   /** It still holds all that earlier runs told it. */
   remembers?: boolean;
   /** Where a report goes, in words for a nudge or a repair request. */

@@ -35,10 +35,10 @@ export async function callServer<Reply>(
   body?: Record<string, unknown>,
   { method = "POST", signal }: Options = {},
 ): Promise<{ status: number; reply?: Reply }> {
+  signal?.throwIfAborted();
   const stop = new AbortController();
   const abort = () => stop.abort();
   const timer = setTimeout(abort, REPLY_LIMIT_MS + Number(body?.wait ?? 0) * 1000);
-  signal?.throwIfAborted();
   signal?.addEventListener("abort", abort);
   try {
     const response = await fetch(`${url}/api/terminal${path}`, {

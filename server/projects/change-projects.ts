@@ -1,11 +1,11 @@
 import { realpath } from "node:fs/promises";
-import { homedir } from "node:os";
 import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
 import { describeBudget } from "../engine/usage.ts";
 import { Refusal } from "../errors.ts";
 import { flowSchema } from "../flows/flow-schema.ts";
+import { expandHome } from "../processes/boundary.ts";
 import { isWithin } from "../processes/paths.ts";
 import { accessSchema, describeAccess } from "../settings/access.ts";
 import { openLanes } from "../store/flow-run.ts";
@@ -69,7 +69,7 @@ export function projectView(project: Project) {
 }
 
 export async function createProject(store: Store, actor: AuditActor, folder: string, fields: Fields) {
-  const typed = folder.replace(/^~(?=\/|$)/, homedir);
+  const typed = expandHome(folder);
   if (!isAbsolute(typed)) {
     throw new Refusal("invalid", `Give the whole path of the folder, from / or ~, and not "${folder}".`);
   }

@@ -2,8 +2,8 @@ import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
-import { knownAccess } from "../agents/access/known-access.ts";
 import { signInFiles } from "../agents/access/own-home.ts";
+import { knownAgents } from "../agents/known/known-agents.ts";
 import { packageSettings } from "../processes/tool-settings.ts";
 import { credentialsIn } from "../settings/credentials.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -54,8 +54,8 @@ function storedSignIns(settings: Settings, inherited: NodeJS.ProcessEnv): string
   const files = environments.flatMap((own) => {
     const env = { ...inherited, ...own };
     const home = env.HOME ?? homedir();
-    const ofAgents = Object.values(knownAccess).flatMap((agent) =>
-      [...agent.signIn, ...agent.settings].map((name) => join(agent.folder(env, home), name)),
+    const ofAgents = knownAgents.flatMap(({ access }) =>
+      [...access.signIn, ...access.settings].map((name) => join(access.folder(env, home), name)),
     );
     return [join(home, ".npmrc"), ...ofAgents.filter((file) => !file.endsWith(".md"))];
   });

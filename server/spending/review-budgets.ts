@@ -6,7 +6,7 @@ import type { FlowRunHead } from "../store/flow-run.ts";
 import { counted } from "../text/counted.ts";
 import { budgetsOver, findSpent, findUnpriced, type SpentBudget } from "./budgets.ts";
 
-const LOOK_MS = 15_000;
+const REVIEW_EVERY_MS = 15_000;
 
 type Waiter = { head: FlowRunHead; run_id: number; key: string; unpriced: boolean };
 
@@ -31,15 +31,15 @@ async function reviewBudgets(core: Core): Promise<boolean> {
   });
   const groups = Map.groupBy(heads.flatMap(waiterOf), ({ key, unpriced }) => `${key} ${unpriced}`);
   for (const waiters of groups.values()) {
-    const speaker =
+    const cardHolder =
       waiters.find(({ head }) => head.state.wait) ?? waiters.find(hadCard) ?? (waiters[0] as Waiter);
-    const budgets = await budgetsOver(core, speaker.head, await projectOf(core, speaker.head));
+    const budgets = await budgetsOver(core, cardHolder.head, await projectOf(core, cardHolder.head));
     // Yesterday's budget, or one that was removed, is not among them.
-    const waitedFor = budgets.filter((budget) => budget.key() === speaker.key);
-    const spent = await (speaker.unpriced ? findUnpriced : findSpent)(core, waitedFor);
+    const waitedFor = budgets.filter((budget) => budget.key() === cardHolder.key);
+    const spent = await (cardHolder.unpriced ? findUnpriced : findSpent)(core, waitedFor);
     await Promise.all(
       waiters.map((waiter) => {
-        const input = inputFor(waiter, spent, waiter === speaker ? waiters.length - 1 : undefined);
+        const input = inputFor(waiter, spent, waiter === cardHolder ? waiters.length - 1 : undefined);
         return input && core.flowRuns.dispatch(waiter.head.id, input, system);
       }),
     );
@@ -60,7 +60,7 @@ function inputFor({ head, run_id }: Waiter, spent?: SpentBudget, others?: number
     : { type: "budget_changed", run_id, question, detail: spent.detail, card: true };
 }
 
-function bearsOnBudgets(event: HistoryEvent): boolean {
+function affectsBudgets(event: HistoryEvent): boolean {
   if (event.type === "run_ended") return Boolean(event.usage?.usd || event.usage?.tokens);
   return (
     event.type === "budget_spent" || event.type === "stop" || ("budget" in event && Boolean(event.budget))
@@ -70,12 +70,12 @@ function bearsOnBudgets(event: HistoryEvent): boolean {
 /** Reviews the budgets after each commit that affects them, and on a timer for midnight and for CLI changes. */
 export function watchBudgets(core: Core) {
   const alarm = new Alarm(core, async () =>
-    (await reviewBudgets(core)) ? new Date(Date.now() + LOOK_MS) : null,
+    (await reviewBudgets(core)) ? new Date(Date.now() + REVIEW_EVERY_MS) : null,
   );
   core.flowRuns.on("committed", (commits) => {
-    if (commits.some(({ events }) => events.some(bearsOnBudgets))) alarm.ring();
+    if (commits.some(({ events }) => events.some(affectsBudgets))) alarm.ring();
   });
-  const first = setTimeout(() => alarm.ring(), LOOK_MS).unref();
+  const first = setTimeout(() => alarm.ring(), REVIEW_EVERY_MS).unref();
   return {
     review: () => alarm.ring(),
     close() {

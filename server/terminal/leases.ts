@@ -32,8 +32,8 @@ async function expire({ db: { prisma }, flowRuns }: Core): Promise<Date | undefi
   return times.find((until) => until > now);
 }
 
-/** A worker does not `hear` from hooks, so it leaves this to the servers. */
-export function watchLeases(core: Core, { hears }: { hears: boolean }): Alarm {
+/** Hooks never call a worker, so it leaves this to the servers. */
+export function watchLeases(core: Core, { servesHooks }: { servesHooks: boolean }): Alarm {
   let starting = true;
   const alarm = new Alarm(core, async () => {
     if (starting) {
@@ -44,6 +44,6 @@ export function watchLeases(core: Core, { hears }: { hears: boolean }): Alarm {
     }
     return expire(core);
   });
-  if (hears) alarm.ring();
+  if (servesHooks) alarm.ring();
   return alarm;
 }

@@ -1,8 +1,9 @@
+import { unicodeEscape } from "./quoting.ts";
+
 /** Hiding a shorter text would mangle ordinary words. */
 export const SHORTEST_SECRET = 6;
 
 const percent = (character: string) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
-const unicode = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** The ways in which a secret turns up in output: as it is, line by line, and in the common encodings. */
 export function formsOf(secret: string): string[] {
@@ -17,8 +18,8 @@ export function formsOf(secret: string): string[] {
 function jsonForms(value: string): string[] {
   const escaped = (text: string) => JSON.stringify(text).slice(1, -1);
   const json = escaped(value);
-  const ascii = json.replace(/[^ -~]/g, unicode);
-  return [json, ascii, ascii.replaceAll("/", "\\/"), json.replace(/[<>&]/g, unicode), escaped(json)];
+  const ascii = json.replace(/[^ -~]/g, unicodeEscape);
+  return [json, ascii, ascii.replaceAll("/", "\\/"), json.replace(/[<>&]/g, unicodeEscape), escaped(json)];
 }
 
 function urlForms(value: string): string[] {

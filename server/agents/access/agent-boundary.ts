@@ -5,10 +5,9 @@ import { type Boundary, type HomeFile, widen } from "../../processes/boundary.ts
 import { searchPath } from "../../processes/environment.ts";
 import { hostsIn } from "../../processes/network/host-rules.ts";
 import { entriesOf, isFile, realPath, textOf } from "../../processes/paths.ts";
-import type { Environment } from "../known/known-agent.ts";
+import type { AgentAccess, Environment } from "../known/agent-access.ts";
 import type { ProgramAgent } from "../list-agents.ts";
 import { agentFoldersRoot, openAgentFolder } from "./agent-folder.ts";
-import { type AgentAccess, knownAccess } from "./known-access.ts";
 import { folderName, hasOwnHome, openOwnHome, signInHome } from "./own-home.ts";
 import { programFiles } from "./program-files.ts";
 
@@ -30,7 +29,7 @@ export function agentBoundary(
     read: [...ownPrograms, ...programFiles(command, cwd, home)],
     hosts: Object.entries(agent.env).flatMap(([name, value]) => servicesIn(`${name}=${value}`)),
   });
-  const access = agent.known && knownAccess[agent.known.name];
+  const access = agent.known?.access;
   const root = join(agentFoldersRoot(base.dataDir), String(flowRunId), folderName(agent.name));
   if (hasOwnHome(agent, base)) {
     const own = openOwnHome(signInHome(base.dataDir, agent.name), root, adviser);

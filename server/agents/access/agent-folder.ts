@@ -1,7 +1,7 @@
 import { cpSync, existsSync, globSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { textOf } from "../../processes/paths.ts";
-import type { AgentAccess } from "./known-access.ts";
+import type { AgentAccess } from "../known/agent-access.ts";
 import { lendSignIn, replaceFile } from "./sign-in-copy.ts";
 
 /** Holds one folder for each flow run, and in that, one for each agent: its sessions and other state. */

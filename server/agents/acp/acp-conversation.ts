@@ -45,7 +45,7 @@ async function converse<Report>(
   try {
     connection = await connectAgent(store, agent, task, listener.client, [tool.port]);
     listener.onWork = connection.reachedModel;
-    const { known, session, steers, sees } = await prepareSession(
+    const { traits, session, acceptsSteering, acceptsImages } = await prepareSession(
       store,
       agent,
       task,
@@ -57,12 +57,12 @@ async function converse<Report>(
     const model = options.ofCategory("model")?.value.toString();
     const meter = new UsageMeter({
       ...agent,
-      known,
+      traits,
       model,
       continued,
-      hasPlugin: listener.heard.size > 0,
+      hasPlugin: listener.loadedPlugins.size > 0,
       totals: row,
-      priceList: (known || model) && !agent.price ? await loadPriceList() : undefined,
+      priceList: (traits || model) && !agent.price ? await loadPriceList() : undefined,
       onUsage: (usage) => task.onUsage(usage),
       // At once, or after a crash of the server the same cost would be booked again.
       onTotals(data) {
@@ -75,15 +75,24 @@ async function converse<Report>(
     listener.meter = meter;
 
     const transcripts: Transcript[] = [];
-    const parts = { connection, listener, meter, tool, task, steers, sees, sessionId: row.sessionId };
+    const parts = {
+      connection,
+      listener,
+      meter,
+      tool,
+      task,
+      acceptsSteering,
+      acceptsImages,
+      sessionId: row.sessionId,
+    };
     const outcome = await use({
       howToReport,
-      remembers: continued && !(task.resumed && known?.forgetsCancelledTurn),
-      say(text, carries, images) {
+      remembers: continued && !(task.resumed && traits?.forgetsCancelledTurn),
+      say(text, delivery, images) {
         const transcript = new Transcript((entry) => task.log(entry), task.mask);
         transcripts.push(transcript);
-        listener.turn = { transcript, known };
-        return takeTurn(parts, transcript, promptOf({ text, images }, sees), carries);
+        listener.turn = { transcript, traits };
+        return takeTurn(parts, transcript, promptOf({ text, images }, acceptsImages), delivery);
       },
     });
 

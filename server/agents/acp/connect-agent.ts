@@ -13,8 +13,8 @@ import { locateFiles } from "./locate-files.ts";
 import { watchRefusals } from "./refusal-watch.ts";
 
 /** Seconds to answer. A session may have MCP servers to start, and a turn has the step's own timeout. */
-const patience: Record<string, number> = { initialize: 30, "session/prompt": Number.POSITIVE_INFINITY };
-const usualPatience = 60;
+const timeouts: Record<string, number> = { initialize: 30, "session/prompt": Number.POSITIVE_INFINITY };
+const DEFAULT_TIMEOUT_S = 60;
 
 export type AgentConnection = {
   /** Rejects, with the reason in words, if the program ends or stays silent or the run is stopped. */
@@ -95,7 +95,7 @@ export async function connectAgent(
   async function request(method: string, params: unknown) {
     task.signal.throwIfAborted();
     if (method === "session/prompt") refusals.begin();
-    const seconds = patience[method] ?? usualPatience;
+    const seconds = timeouts[method] ?? DEFAULT_TIMEOUT_S;
     let silent = false;
     const giveUp = () => {
       silent = true;

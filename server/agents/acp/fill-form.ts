@@ -63,11 +63,10 @@ export async function fillForm(request: unknown, ask: Ask): Promise<CreateElicit
     const place = questions.length > 1 ? ` (${index + 1} of ${questions.length})` : "";
     const question = describe(form.message + place, field);
     const strict = options.length > 0 && field.type !== "array" && !ownWords;
-    let reply = await ask({ question, options: options.length > 0 ? options : undefined, strict });
-    while (reply && !ownWords && readValue(field, reply) === undefined) {
-      const again = `That answer does not fit this question.\n\n${question}`;
-      reply = await ask({ question: again, options: options.length > 0 ? options : undefined, strict });
-    }
+    const card = { question, options: options.length > 0 ? options : undefined, strict };
+    let reply = await ask(card);
+    while (reply && !ownWords && readValue(field, reply) === undefined)
+      reply = await ask({ ...card, question: `That answer does not fit this question.\n\n${question}` });
     if (!reply) return { action: "cancel" };
     const value = readValue(field, reply);
     content.set(value === undefined && ownWords ? ownWords : key, value ?? reply);

@@ -14,8 +14,8 @@ import type { UsageMeter } from "./usage-meter.ts";
 export class Listener {
   readonly client: acp.ClientApp;
   /** The `pluginReady` notifications that have come. */
-  readonly heard = new Set<string>();
-  turn: { transcript: Transcript; known: AgentTraits | undefined; interrupted?: boolean } | undefined;
+  readonly loadedPlugins = new Set<string>();
+  turn: { transcript: Transcript; traits: AgentTraits | undefined; interrupted?: boolean } | undefined;
   meter: UsageMeter | undefined;
   updates = 0;
   onInterrupt: (() => void) | undefined;
@@ -31,7 +31,7 @@ export class Listener {
         this.updates++;
         if (this.turn && update.sessionUpdate === "tool_call") this.onWork?.();
         const usage =
-          update.sessionUpdate === "agent_message_chunk" && this.turn?.known?.usageInUpdate?.(update._meta);
+          update.sessionUpdate === "agent_message_chunk" && this.turn?.traits?.usageInUpdate?.(update._meta);
         if (usage) this.meter?.addCall(usage);
         if (update.sessionUpdate !== "usage_update") this.turn?.transcript.add(update);
         else this.meter?.add(update, this.turn?.transcript.begun ?? false);
@@ -40,11 +40,11 @@ export class Listener {
       .onRequest("elicitation/create", ({ params }) => this.#fill(params, task));
     for (const { pluginReady, usageNews = {} } of knownAgents) {
       if (pluginReady)
-        this.client.onNotification(pluginReady, z.unknown(), () => void this.heard.add(pluginReady));
+        this.client.onNotification(pluginReady, z.unknown(), () => void this.loadedPlugins.add(pluginReady));
       for (const [method, read] of Object.entries(usageNews)) {
         this.client.onNotification(method, z.unknown(), ({ params }) => {
           // A fork of the agent may read the same notification differently.
-          const news = (this.turn?.known?.usageNews?.[method] ?? read)(params);
+          const news = (this.turn?.traits?.usageNews?.[method] ?? read)(params);
           if (news) this.meter?.addNews(news);
         });
       }
@@ -57,14 +57,14 @@ export class Listener {
   ): Promise<acp.RequestPermissionResponse> {
     const { turn } = this;
     if (!turn || turn.interrupted || task.signal.aborted) return { outcome: { outcome: "cancelled" } };
-    const { transcript, known } = turn;
+    const { transcript, traits } = turn;
     const call = transcript.addToolCall(toolCall);
     this.onWork?.();
     this.#openRequests++;
     // A request that comes before the agent has heard the reason would only raise another card.
     const deciding = task.inbox?.length
       ? Promise.resolve(false)
-      : decidePermission(call, known, task, transcript.takeLeadIn());
+      : decidePermission(call, traits, task, transcript.takeLeadIn());
     const allowed = await deciding.finally(() => this.#openRequests--);
     this.#answers.emit("answer");
     transcript.endsAtDenial = !allowed;

@@ -19,7 +19,7 @@ const MAX_FAILURES = 2;
 type Peer = {
   name: string;
   connection: AgentConnection;
-  can: AgentCapabilities;
+  capabilities: AgentCapabilities;
   params: { cwd: string; mcpServers: McpServer[]; _meta?: Record<string, unknown> };
 };
 
@@ -36,9 +36,9 @@ export async function openSession(store: Store, task: AgentTask<unknown>, peer: 
   };
   const where = { flowRunId_agent_ownRunId: key };
   const stored = await sessions.findUnique({ where });
-  const method = peer.can.sessionCapabilities?.resume
+  const method = peer.capabilities.sessionCapabilities?.resume
     ? "session/resume"
-    : peer.can.loadSession && "session/load";
+    : peer.capabilities.loadSession && "session/load";
   const note = (text: string) => task.log({ type: "note", text: `${text}\n` });
 
   let replaced: AgentSession | undefined;

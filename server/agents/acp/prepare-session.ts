@@ -36,16 +36,16 @@ export async function prepareSession(
   const builtIn =
     knownAgents.find(({ acpName }) => acpName === greeting.agentInfo?.name) ??
     (agent.kind === "known" ? agent.known : undefined);
-  const known = builtIn ?? agent.traits;
-  const can = greeting.agentCapabilities ?? {};
+  const traits = builtIn ?? agent.traits;
+  const capabilities = greeting.agentCapabilities ?? {};
   const session = await openSession(store, task, {
     name: agent.name,
     connection,
-    can,
-    params: { cwd: task.cwd, mcpServers: [reportServer], _meta: known?.sessionMeta },
+    capabilities,
+    params: { cwd: task.cwd, mcpServers: [reportServer], _meta: traits?.sessionMeta },
   });
-  const plugin = !builtIn || builtIn.acpName === greeting.agentInfo?.name ? known?.pluginReady : undefined;
-  if (plugin && !listener.heard.has(plugin) && task.permissions !== "all") {
+  const plugin = !builtIn || builtIn.acpName === greeting.agentInfo?.name ? traits?.pluginReady : undefined;
+  if (plugin && !listener.loadedPlugins.has(plugin) && task.permissions !== "all") {
     throw new Error(
       `The agent "${agent.name}" did not load the plugin that makes it ask, so the step's permissions could not be enforced. Start it${builtIn ? ` as \`${builtIn.command.join(" ")}\`` : ""} with plugins on, and keep any config in its variables plain JSON.`,
     );
@@ -53,21 +53,21 @@ export async function prepareSession(
 
   const mode = session.options.ofCategory("mode");
   const usual = !builtIn && mode?.choices.includes("default") ? "default" : undefined;
-  const asking = known?.mode?.(task) ?? usual;
-  await configureSession(store, task, session, asking && mode?.id);
-  if (asking && !(mode && (await session.options.set(mode.id, asking)))) {
+  const askingMode = traits?.mode?.(task) ?? usual;
+  await configureSession(store, task, session, askingMode && mode?.id);
+  if (askingMode && !(mode && (await session.options.set(mode.id, askingMode)))) {
     throw new Error(
-      `The agent "${agent.name}" would not switch to its mode "${asking}", so the step's permissions could not be enforced. Update the agent, or check its own settings.`,
+      `The agent "${agent.name}" would not switch to its mode "${askingMode}", so the step's permissions could not be enforced. Update the agent, or check its own settings.`,
     );
   }
   // Lets the last of a loaded session's replay go by.
   await nextTick();
-  if (session.continued && !can.sessionCapabilities?.resume) await listener.quiet(REPLAY_MS);
+  if (session.continued && !capabilities.sessionCapabilities?.resume) await listener.quiet(REPLAY_MS);
   const steering = greeting._meta?.steering as { supported?: boolean } | undefined;
   return {
-    known,
+    traits,
     session,
-    steers: steering?.supported === true,
-    sees: can.promptCapabilities?.image === true,
+    acceptsSteering: steering?.supported === true,
+    acceptsImages: capabilities.promptCapabilities?.image === true,
   };
 }

@@ -4,7 +4,7 @@ import type { Image } from "../agent-task.ts";
 /** An agent that takes no images still has their paths, in the text. */
 export function promptOf(
   { text, images = [] }: { text: string; images?: Image[] },
-  sees: boolean,
+  acceptsImages: boolean,
 ): ContentBlock[] {
-  return [{ type: "text", text }, ...(sees ? images : [])];
+  return [{ type: "text", text }, ...(acceptsImages ? images : [])];
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Store } from "../../store/store.ts";
+import { parseJsonAs } from "../../text/parse-json-as.ts";
 import type { AgentTask } from "../agent-task.ts";
 import type { Session } from "./session.ts";
 import type { OptionValue, SessionOptions } from "./session-options.ts";
@@ -10,11 +11,7 @@ const storedValues = z.record(z.string(), z.union([z.string(), z.boolean()]));
 
 /** Stored values that cannot be read count as none, or no step could ever run in the session again. */
 function readValues(json: string): Values {
-  try {
-    return new Map(Object.entries(storedValues.parse(JSON.parse(json))));
-  } catch {
-    return new Map();
-  }
+  return new Map(Object.entries(parseJsonAs(storedValues, json) ?? {}));
 }
 
 function currentValues(options: SessionOptions): Values {

@@ -12,9 +12,8 @@ type Steering = {
   transcript: Transcript;
   sessionId: string;
   /** The agent has advertised the steering extension. */
-  steers: boolean;
-  /** It takes images. */
-  sees: boolean;
+  acceptsSteering: boolean;
+  acceptsImages: boolean;
   /** Is called just before a message joins the turn. */
   onSteer(): void;
 };
@@ -24,7 +23,7 @@ type Steering = {
  * and gets it as its next prompt. Returns the function to call when the turn is over.
  */
 export function steerTurn(steering: Steering): (finished: boolean) => Promise<void> {
-  const { task, connection, listener, transcript, sessionId, steers, onSteer } = steering;
+  const { task, connection, listener, transcript, sessionId, acceptsSteering, onSteer } = steering;
   const over = new AbortController();
   /** The agent holds these until its tool calls end. If its turn is cut off first, it never reads them. */
   const queued: Delivery[] = [];
@@ -37,7 +36,7 @@ export function steerTurn(steering: Steering): (finished: boolean) => Promise<vo
     const reply = await connection
       .request<{ outcome?: string }>("_session/steering", {
         sessionId,
-        prompt: promptOf(delivery, steering.sees),
+        prompt: promptOf(delivery, steering.acceptsImages),
         // Or an agent whose turn has just ended would start one that nobody follows.
         _meta: { steering: { idleBehavior: "promptRequired" } },
       })
@@ -52,7 +51,7 @@ export function steerTurn(steering: Steering): (finished: boolean) => Promise<vo
       // Lets the last answer go out first.
       await nextTick();
       if (over.signal.aborted) return;
-      if (!steers) return listener.interrupt();
+      if (!acceptsSteering) return listener.interrupt();
       const delivery = await messages.take();
       if (!delivery) continue;
       if (over.signal.aborted) return delivery.putBack();

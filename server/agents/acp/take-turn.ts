@@ -1,5 +1,7 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { ContentBlock, PromptResponse } from "@agentclientprotocol/sdk/unstable";
+import { z } from "zod";
+import { parseJsonAs } from "../../text/parse-json-as.ts";
 import type { AgentTask, Delivery } from "../agent-task.ts";
 import type { Turn } from "../conversation.ts";
 import { lastJsonBlock } from "../json-block.ts";
@@ -27,8 +29,8 @@ type Parts = {
   meter: UsageMeter;
   tool: ReportTool;
   task: AgentTask<unknown>;
-  steers: boolean;
-  sees: boolean;
+  acceptsSteering: boolean;
+  acceptsImages: boolean;
   sessionId: string;
 };
 
@@ -37,24 +39,23 @@ export async function takeTurn(
   parts: Parts,
   transcript: Transcript,
   prompt: ContentBlock[],
-  carries?: Delivery,
+  delivery?: Delivery,
 ): Promise<Turn> {
   const { connection, listener, meter, tool, sessionId } = parts;
   const { signal } = parts.task;
   const cancel = () => connection.notify("session/cancel", { sessionId }).catch(() => {});
   signal.addEventListener("abort", cancel);
   let interrupted = false;
-  /** If it was interrupted in a tool call: how many had completed by then. */
-  let inToolAfter: number | undefined;
-  const known = listener.turn?.known;
-  const forgets = known?.forgetsCancelledTurn;
-  let insisting: NodeJS.Timeout | undefined;
+  /** If it was interrupted in a tool call: how many calls had completed by then. */
+  let completedBefore: number | undefined;
+  const traits = listener.turn?.traits;
+  let cancelAgain: NodeJS.Timeout | undefined;
   listener.onInterrupt = () => {
     interrupted = true;
-    if (transcript.usesTool && !transcript.endsAtDenial) inToolAfter = transcript.completedTools;
+    if (transcript.usesTool && !transcript.endsAtDenial) completedBefore = transcript.completedTools;
     void cancel();
     // An agent that is still starting its turn may miss it.
-    insisting = setInterval(cancel, CANCEL_AGAIN_MS);
+    cancelAgain = setInterval(cancel, CANCEL_AGAIN_MS);
   };
   meter.beginTurn();
   let reply: PromptResponse | undefined;
@@ -70,10 +71,10 @@ export async function takeTurn(
   });
   try {
     const replying = connection.request<PromptResponse>("session/prompt", { sessionId, prompt });
-    if (!signal.aborted) carries?.confirm();
+    if (!signal.aborted) delivery?.confirm();
     // The library can deliver a reply ahead of the updates that came just before it.
     reply = await replying.finally(nextTick);
-    clearInterval(insisting);
+    clearInterval(cancelAgain);
     listener.onInterrupt = undefined;
     await endSteering(reply.stopReason === "end_turn");
     await listener.quiet(LATE_MS, () => {
@@ -82,29 +83,27 @@ export async function takeTurn(
     });
   } finally {
     if (!reply) await endSteering(false);
-    if (!reply && !transcript.begun && !signal.aborted) carries?.retract();
-    clearInterval(insisting);
+    if (!reply && !transcript.begun && !signal.aborted) delivery?.retract();
+    clearInterval(cancelAgain);
     signal.removeEventListener("abort", cancel);
     listener.turn = undefined;
     meter.endTurn(reply, transcript.begun);
   }
   signal.throwIfAborted();
   const { stopReason } = reply;
-  const endedAtDenial = transcript.endsAtDenial || (known?.endsTurnAtDenial && transcript.lastDenied);
+  const endedAtDenial = transcript.endsAtDenial || (traits?.endsTurnAtDenial && transcript.lastDenied);
   if (stopReason !== "end_turn" && !(stopReason === "cancelled" && (interrupted || endedAtDenial))) {
     throw new Error(unfinished[stopReason] ?? `The agent's turn ended with "${stopReason}".`);
   }
   submitted ??= tool.takeSubmitted();
   const forgotten =
-    forgets && stopReason === "cancelled" && interrupted && inToolAfter !== transcript.completedTools;
+    traits?.forgetsCancelledTurn &&
+    stopReason === "cancelled" &&
+    interrupted &&
+    completedBefore !== transcript.completedTools;
   return { message: transcript.finalMessage(), submitted, endedAtDenial, interrupted, forgotten };
 }
 
 function hasReport(message: string): boolean {
-  try {
-    JSON.parse(lastJsonBlock(message) ?? "");
-    return true;
-  } catch {
-    return false;
-  }
+  return parseJsonAs(z.unknown(), lastJsonBlock(message) ?? "") !== undefined;
 }

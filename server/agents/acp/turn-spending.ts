@@ -13,7 +13,7 @@ export class TurnSpending {
   model: string | undefined;
   /** The session's total of tokens grew by this much, subagents included. */
   growth = 0;
-  readonly #known: AgentTraits | undefined;
+  readonly #traits: AgentTraits | undefined;
   readonly #calls = new Map<string, ModelCall>();
   readonly #guessed = { ...noTokens };
   #context = 0;
@@ -21,8 +21,8 @@ export class TurnSpending {
   #cached: boolean;
   #reply: Usage | undefined;
 
-  constructor(known: AgentTraits | undefined, model: string | undefined, continued: boolean) {
-    this.#known = known;
+  constructor(traits: AgentTraits | undefined, model: string | undefined, continued: boolean) {
+    this.#traits = traits;
     this.model = model;
     this.#cached = continued;
   }
@@ -35,7 +35,7 @@ export class TurnSpending {
   addContext(size: number, afterOutput: boolean): void {
     const grown = Math.max(0, size - this.#context);
     const input = this.#cached ? 0 : grown;
-    const isCall = this.#known?.updateIsCall?.(afterOutput);
+    const isCall = this.#traits?.updateIsCall?.(afterOutput);
     if (isCall === false) return;
     this.#guessed.input += input;
     this.#guessed.cacheRead += (isCall ? size : grown) - input;
@@ -44,7 +44,7 @@ export class TurnSpending {
   }
 
   end(reply: PromptResponse | undefined): void {
-    if (reply?.usage?.totalTokens) this.#reply = this.#known?.correctUsage?.(reply.usage) ?? reply.usage;
+    if (reply?.usage?.totalTokens) this.#reply = this.#traits?.correctUsage?.(reply.usage) ?? reply.usage;
     this.model = modelInReply.safeParse(reply?._meta).data?.quota.model_usage[0].model ?? this.model;
   }
 

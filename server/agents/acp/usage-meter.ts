@@ -9,7 +9,7 @@ import { TurnSpending, tokensIn, tokensOf } from "./turn-spending.ts";
 export type Totals = { totalUsd: number; totalTokens: number | null };
 
 type Options = Pick<ProgramAgent, "price" | "costTotal"> & {
-  known: AgentTraits | undefined;
+  traits: AgentTraits | undefined;
   model: string | undefined;
   /** Whether the session has had turns before this run. */
   continued: boolean;
@@ -47,9 +47,9 @@ export class UsageMeter {
   }
 
   beginTurn(): void {
-    const { known, continued, costTotal } = this.#options;
+    const { traits, continued, costTotal } = this.#options;
     const last = this.#turns.at(-1)?.spending;
-    const spending = new TurnSpending(known, last?.model ?? this.#options.model, continued || Boolean(last));
+    const spending = new TurnSpending(traits, last?.model ?? this.#options.model, continued || Boolean(last));
     this.#turns.push({ spending, paid: false });
     if (costTotal === "turn") this.#totals.totalUsd = 0;
   }
@@ -84,7 +84,7 @@ export class UsageMeter {
 
   /** A prompt that was turned away at once has cost nothing, and must not make the cost unknown. */
   endTurn(reply: PromptResponse | undefined, begun: boolean): void {
-    const before = this.#options.known?.usageAddsUp && this.#lastReply;
+    const before = this.#options.traits?.usageAddsUp && this.#lastReply;
     this.#lastReply = reply?.usage ?? this.#lastReply;
     this.#turns
       .at(-1)
@@ -138,8 +138,9 @@ export class UsageMeter {
   }
 
   #estimate({ model, tokens }: ModelCall): number | undefined {
-    const { known, priceList } = this.#options;
-    const price = this.#options.price ?? (model ? priceList?.(known?.pricedAs?.(model) ?? model) : undefined);
+    const { traits, priceList } = this.#options;
+    const price =
+      this.#options.price ?? (model ? priceList?.(traits?.pricedAs?.(model) ?? model) : undefined);
     return price && usdFor(tokens, price);
   }
 }

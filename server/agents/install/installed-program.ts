@@ -2,6 +2,7 @@ import { closeSync, existsSync, openSync, readFileSync, readSync, realpathSync }
 import { join } from "node:path";
 import { z } from "zod";
 import { entriesOf, textOf } from "../../processes/paths.ts";
+import { parseJsonAs } from "../../text/parse-json-as.ts";
 import { signInMethod } from "./sign-in-methods.ts";
 
 export function installFolder(dataDir: string, name = ""): string {
@@ -26,12 +27,9 @@ export const RECORD_FILE = "agent.json";
 export function installedAgents(dataDir: string): Map<string, InstallRecord> {
   const records = new Map<string, InstallRecord>();
   for (const { name } of entriesOf(installFolder(dataDir))) {
-    try {
-      const text = textOf(join(installFolder(dataDir, name), RECORD_FILE));
-      records.set(name, installRecord.parse(JSON.parse(text)));
-    } catch {
-      // An install that is under way has no record yet.
-    }
+    const record = parseJsonAs(installRecord, textOf(join(installFolder(dataDir, name), RECORD_FILE)));
+    // An install that is under way has no record yet.
+    if (record) records.set(name, record);
   }
   return records;
 }

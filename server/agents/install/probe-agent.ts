@@ -7,6 +7,7 @@ import { z } from "zod";
 import { messageOf } from "../../errors.ts";
 import { type Boundary, widen } from "../../processes/boundary.ts";
 import { startProcess } from "../../processes/start-process.ts";
+import { parseJsonAs } from "../../text/parse-json-as.ts";
 import { programFiles } from "../access/program-files.ts";
 import { type AuthMethod, authMethods } from "./sign-in-methods.ts";
 
@@ -59,7 +60,7 @@ async function greet(boundary: Boundary, command: string[], cwd: string): Promis
 
   let reply: z.infer<typeof greeting>["result"] | undefined;
   for await (const line of createInterface({ input: child.stdout })) {
-    reply = readGreeting(line);
+    reply = parseJsonAs(greeting, line)?.result;
     if (reply) break;
   }
   await child.stop();
@@ -71,12 +72,4 @@ async function greet(boundary: Boundary, command: string[], cwd: string): Promis
   const printed = stripVTControlCharacters(output).trim();
   const what = silence.aborted ? `gave no answer for ${TIMEOUT_S} s` : "ended without an answer";
   return { problem: `It was started, and ${what}.${printed && ` It last printed: ${printed}`}` };
-}
-
-function readGreeting(line: string) {
-  try {
-    return greeting.parse(JSON.parse(line)).result;
-  } catch {
-    return undefined;
-  }
 }

@@ -7,6 +7,7 @@ import { z } from "zod";
 import { Refusal } from "../../errors.ts";
 import { type Boundary, boundaryOf } from "../../processes/boundary.ts";
 import { processEnvironment } from "../../processes/environment.ts";
+import { parseJsonAs } from "../../text/parse-json-as.ts";
 import { hasOwnHome, signInHome } from "../access/own-home.ts";
 import { locateFiles } from "../acp/locate-files.ts";
 import { type AgentSetup, type ProgramAgent, programOf } from "../list-agents.ts";
@@ -94,7 +95,7 @@ async function authenticate(
   send(0, "initialize", signInGreeting);
   try {
     for await (const line of createInterface({ input: child.stdout })) {
-      const { id, error } = readReply(line) ?? {};
+      const { id, error } = parseJsonAs(reply, line) ?? {};
       if (error) throw new Refusal("unavailable", `The sign-in failed: ${error.message}`);
       if (id === 0) send(1, "authenticate", { methodId });
       else if (id === 1) return 0;
@@ -105,13 +106,5 @@ async function authenticate(
     // The end of its input lets it save the sign-in.
     child.stdin.end();
     setTimeout(() => child.kill(), 2000).unref();
-  }
-}
-
-function readReply(line: string) {
-  try {
-    return reply.parse(JSON.parse(line));
-  } catch {
-    return undefined;
   }
 }

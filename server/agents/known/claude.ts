@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { type AgentAccess, type Environment, github, googleCloud } from "./agent-access.ts";
 import { fileMatches, type KnownAgent, type UsageNews } from "./known-agent.ts";
 
 const credentials = [
@@ -55,6 +56,36 @@ const sdkMessage = z.object({
   ]),
 });
 
+const bedrock = ({ AWS_REGION: region = "us-east-1" }: Environment) => ({
+  hosts: ["bedrock", "bedrock-runtime", "sts"].map((name) => `${name}.${region}.amazonaws.com`),
+  env: /^AWS_/,
+});
+
+const access: AgentAccess = {
+  movedBy: ["CLAUDE_CONFIG_DIR"],
+  folder: (env, home) => env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+  // It keeps .claude.json beside its folder, unless the variable has moved that.
+  settings: ["settings.json", "CLAUDE.md", ".claude.json", "../.claude.json"],
+  signIn: [".credentials.json"],
+  extensions: ["plugins", "skills", "commands", "agents", "workflows", "hooks", "rules", "output-styles"],
+  hosts: ["api.anthropic.com", "platform.claude.com", "console.anthropic.com"],
+  incidental: [
+    ...github,
+    "claude.ai",
+    "downloads.claude.ai",
+    "storage.googleapis.com",
+    "mcp-proxy.anthropic.com",
+  ],
+  session: (id) => [`projects/*/${id}*`],
+  variables: /^(ANTHROPIC|CLAUDE)_/,
+  more(env, home) {
+    if (env.CLAUDE_CODE_USE_VERTEX) return googleCloud(env, home);
+    if (env.CLAUDE_CODE_USE_BEDROCK) return bedrock(env);
+    const resource = env.ANTHROPIC_FOUNDRY_RESOURCE;
+    return { hosts: resource ? [`${resource}.services.ai.azure.com`] : [] };
+  },
+};
+
 export const claude: KnownAgent = {
   name: "claude",
   label: "Claude",
@@ -66,14 +97,15 @@ export const claude: KnownAgent = {
   loginArgs: ["--cli", "auth", "login"],
   resumeArgs: (id) => ["--cli", "--resume", id],
   signIn: "Run `needs-you agent login claude`, or set ANTHROPIC_API_KEY.",
+  access,
   signedIn(env, home) {
-    const folder = env.CLAUDE_CONFIG_DIR ?? join(home, ".claude");
+    const folder = access.folder(env, home);
     return (
       credentials.some((name) => env[name]) ||
       fileMatches(join(folder, ".credentials.json"), /accessToken/) ||
       fileMatches(join(folder, "settings.json"), new RegExp(["apiKeyHelper", ...credentials].join("|"))) ||
       // On macOS the token is in the keychain, and only the account is on disk.
-      fileMatches(join(env.CLAUDE_CONFIG_DIR ?? home, ".claude.json"), /"(oauthAccount|primaryApiKey)"/)
+      fileMatches(join(env.CLAUDE_CONFIG_DIR || home, ".claude.json"), /"(oauthAccount|primaryApiKey)"/)
     );
   },
   mode: () => "default",

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { type Environment, fileMatches, type KnownAgent } from "./known-agent.ts";
+import { type AgentAccess, type Environment, github } from "./agent-access.ts";
+import { fileMatches, type KnownAgent } from "./known-agent.ts";
 
 const reportCall = z.object({
   _meta: z.object({ is_mcp_tool_call: z.literal(true) }),
@@ -8,6 +9,18 @@ const reportCall = z.object({
 });
 
 const hasKey = (env: Environment) => Boolean(env.CODEX_API_KEY || env.OPENAI_API_KEY);
+
+const access: AgentAccess = {
+  movedBy: ["CODEX_HOME"],
+  folder: (env, home) => env.CODEX_HOME || join(home, ".codex"),
+  settings: ["config.toml", "hooks.json", "AGENTS.md", ".env"],
+  signIn: ["auth.json"],
+  extensions: ["prompts", "rules", "agents"],
+  hosts: ["api.openai.com", "chatgpt.com", "auth.openai.com"],
+  incidental: github,
+  session: (id) => [`sessions/**/*${id}*`],
+  variables: /^(OPENAI|CODEX)_/,
+};
 
 export const codex: KnownAgent = {
   name: "codex",
@@ -26,8 +39,9 @@ export const codex: KnownAgent = {
   loginArgs: ["cli", "login"],
   resumeArgs: (id) => ["cli", "resume", id],
   signIn: "Run `needs-you agent login codex`, or set OPENAI_API_KEY.",
+  access,
   signedIn(env, home) {
-    const folder = env.CODEX_HOME ?? join(home, ".codex");
+    const folder = access.folder(env, home);
     if (hasKey(env)) return true;
     if (fileMatches(join(folder, "auth.json"), /token|key/i)) return true;
     const elsewhere = /^\s*(model_provider|cli_auth_credentials_store)\s*=/m;

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import { type Environment, fileMatches, type KnownAgent } from "./known-agent.ts";
+import { type AgentAccess, type Environment, github, googleCloud } from "./agent-access.ts";
+import { fileMatches, type KnownAgent } from "./known-agent.ts";
 
 const reportMeta = z.object({
   "gemini-cli": z.object({
@@ -12,8 +13,24 @@ const reportMeta = z.object({
 /** Whether Gemini finds the variable, which it also reads from a file. */
 function isSet(name: string, env: Environment, home: string, file = ".gemini/.env"): boolean {
   const line = new RegExp(`^\\s*(export\\s+)?${name}\\s*=\\s*\\S`, "m");
-  return Boolean(env[name]) || fileMatches(join(env.GEMINI_CLI_HOME ?? home, file), line);
+  return Boolean(env[name]) || fileMatches(join(env.GEMINI_CLI_HOME || home, file), line);
 }
+
+const access: AgentAccess = {
+  movedBy: ["GEMINI_CLI_HOME", ".gemini"],
+  folder: (env, home) => join(env.GEMINI_CLI_HOME || home, ".gemini"),
+  settings: [
+    ...["settings.json", "GEMINI.md", ".env", "installation_id"],
+    ...["google_accounts.json", "gemini-credentials.json"],
+  ],
+  signIn: ["oauth_creds.json", "mcp-oauth-tokens.json"],
+  extensions: ["extensions", "commands", "skills", "agents", "policies"],
+  hosts: ["generativelanguage", "cloudcode-pa", "oauth2", "www"].map((name) => `${name}.googleapis.com`),
+  incidental: github,
+  session: (id) => ["projects.json", `tmp/*/chats/*${id.slice(0, 8)}*`],
+  variables: /^(GEMINI_|GOOGLE_(API_KEY|GEMINI_|VERTEX_|GENAI_)|CODE_ASSIST_)/,
+  more: (env, home) => (env.GOOGLE_GENAI_USE_VERTEXAI ? googleCloud(env, home) : {}),
+};
 
 export const gemini: KnownAgent = {
   name: "gemini",
@@ -40,8 +57,9 @@ export const gemini: KnownAgent = {
   loginArgs: [],
   resumeArgs: (id) => ["--resume", id],
   signIn: "Run `needs-you agent login gemini`, or set GEMINI_API_KEY.",
+  access,
   signedIn(env, home) {
-    const folder = join(env.GEMINI_CLI_HOME ?? home, ".gemini");
+    const folder = access.folder(env, home);
     if (isSet("GEMINI_API_KEY", env, home)) return true;
     if (fileMatches(join(folder, "oauth_creds.json"), /token/)) return true;
     return fileMatches(join(folder, "settings.json"), /selectedType/) ? null : false;

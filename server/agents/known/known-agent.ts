@@ -1,9 +1,8 @@
-import { readFileSync } from "node:fs";
 import type { ToolCallUpdate, Usage } from "@agentclientprotocol/sdk/unstable";
 import type { Permissions } from "../../flows/step-kinds.ts";
+import { textOf } from "../../processes/paths.ts";
 import type { Tokens } from "../pricing.ts";
-
-export type Environment = Record<string, string | undefined>;
+import type { AgentAccess, Environment } from "./agent-access.ts";
 
 /** `usd` is the agent's own price for it. */
 export type ModelCall = { model: string | undefined; tokens: Tokens; usd?: number };
@@ -62,15 +61,11 @@ export type KnownAgent = AgentTraits & {
   loginArgs: string[];
   /** What it takes to continue a session in a terminal. */
   resumeArgs(sessionId: string): string[];
+  /** How to sign in, in words for the user. */
   signIn: string;
+  access: AgentAccess;
   /** Judged from variables and files alone. Null where those do not tell. */
   signedIn(env: Environment, home: string): boolean | null;
 };
 
-export function fileMatches(path: string, pattern: RegExp): boolean {
-  try {
-    return pattern.test(readFileSync(path, "utf8"));
-  } catch {
-    return false;
-  }
-}
+export const fileMatches = (path: string, pattern: RegExp) => pattern.test(textOf(path));

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { programPath } from "../../package-files.ts";
+import { type AgentAccess, github } from "./agent-access.ts";
 import { type AgentTraits, fileMatches, type KnownAgent } from "./known-agent.ts";
 
 const count = z.number();
@@ -42,6 +43,27 @@ export const opencodeTraits = (variable: string): AgentTraits => ({
   isAboutPath: (call) => call.kind === "other" && externalDirectory.safeParse(call.rawInput).success,
 });
 
+const access: AgentAccess = {
+  movedBy: ["XDG_DATA_HOME", "opencode"],
+  folder: (env, home) => join(env.XDG_DATA_HOME || join(home, ".local", "share"), "opencode"),
+  settings: [],
+  signIn: ["auth.json", "mcp-auth.json"],
+  extensions: [],
+  hosts: [
+    ...["opencode.ai", "models.opencode.ai", "models.dev", "openrouter.ai", "api.anthropic.com"],
+    ...["api.openai.com", "chatgpt.com", "auth.openai.com", "generativelanguage.googleapis.com"],
+    ...["api.githubcopilot.com", "api.deepseek.com", "api.groq.com", "api.mistral.ai", "api.x.ai"],
+  ],
+  incidental: github,
+  session: () => ["opencode.db*"],
+  variables: /^(OPENCODE|ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE_GENERATIVE_AI|DEEPSEEK|GROQ|MISTRAL|XAI)_/,
+  more: (env, home) => ({
+    config: join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
+    // Where it has downloaded ripgrep to.
+    programs: join(env.XDG_CACHE_HOME || join(home, ".cache"), "opencode", "bin"),
+  }),
+};
+
 export const opencode: KnownAgent = {
   name: "opencode",
   label: "OpenCode",
@@ -53,8 +75,9 @@ export const opencode: KnownAgent = {
   loginArgs: ["auth", "login"],
   resumeArgs: (id) => ["--session", id],
   signIn: "Run `needs-you agent login opencode`.",
+  access,
   signedIn(env, home) {
-    const folder = join(env.XDG_DATA_HOME ?? join(home, ".local", "share"), "opencode");
+    const folder = access.folder(env, home);
     // It also takes any provider's variables, and has models that need no account.
     return fileMatches(join(folder, "auth.json"), /"type"/) || null;
   },

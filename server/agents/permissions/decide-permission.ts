@@ -18,15 +18,15 @@ const REASON_LENGTH = 400;
  */
 export async function decidePermission(
   given: ToolCallUpdate,
-  known: AgentTraits | undefined,
+  traits: AgentTraits | undefined,
   task: AgentTask<unknown>,
   said = "",
 ): Promise<boolean> {
-  const call: ToolCallUpdate = known?.isEdit?.(given) ? { ...given, kind: "edit" } : given;
-  if ((known?.isReportTool ?? namesReportTool)(call)) return true;
+  const call: ToolCallUpdate = traits?.isEdit?.(given) ? { ...given, kind: "edit" } : given;
+  if ((traits?.isReportTool ?? namesReportTool)(call)) return true;
   const { permissions } = task;
   // The command or edit itself is asked about next.
-  if ((permissions === "auto" || task.inCopy) && known?.isAboutPath?.(call)) return true;
+  if ((permissions === "auto" || task.inCopy) && traits?.isAboutPath?.(call)) return true;
   const request = permissionRequest(call, task.cwd, task.inWorktree);
   if (permissions === "read_only") {
     if (task.inCopy && call.kind === "execute" && isOrdinary(call, request)) return true;

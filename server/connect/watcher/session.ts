@@ -85,19 +85,15 @@ export class Session {
 
   /**
    * Raises one card after the other, and resolves to their outcomes. It resolves to undefined where the terminal must
-   * answer. A server that is down gets the card when it is back, unless `patient` is false.
+   * answer. A server that is down gets the card when it is back, unless `retry` is false.
    */
-  async ask(key: string, requests: Request[], signal: AbortSignal, patient = true) {
+  async ask(key: string, requests: Request[], signal: AbortSignal, retry = true) {
     const open = new AbortController();
     this.#requests.set(open, key);
     try {
       const outcomes: Outcome[] = [];
       for (const request of requests) {
-        const outcome = await this.#poll(
-          request,
-          AbortSignal.any([signal, open.signal, this.ended]),
-          patient,
-        );
+        const outcome = await this.#poll(request, AbortSignal.any([signal, open.signal, this.ended]), retry);
         if (!outcome) return undefined;
         outcomes.push(outcome);
       }
@@ -117,20 +113,20 @@ export class Session {
     for (const [open, key] of this.#requests) if (matches(key)) open.abort();
   }
 
-  async #poll(request: Request, signal: AbortSignal, patient: boolean): Promise<Outcome | undefined> {
+  async #poll(request: Request, signal: AbortSignal, retry: boolean): Promise<Outcome | undefined> {
     const request_id = randomUUID();
     const send = (wait: number, limit?: AbortSignal) =>
       this.#call<AskReply>("/ask", { request_id, request, wait, away: secondsAway(this.terminal) }, limit);
-    let sent = await (patient
+    let sent = await (retry
       ? this.#inTurn(async () => (signal.aborted ? undefined : send(0)))
       : send(0, AbortSignal.timeout(RETRY_MS)));
     let wasCutOff = false;
-    while (!signal.aborted && (sent?.reply || patient)) {
+    while (!signal.aborted && (sent?.reply || retry)) {
       const { status, reply } = sent ?? {};
       if (reply && "by" in reply) return reply;
       // The server drops a card that nobody polls for, as while a laptop sleeps.
-      if (reply?.status === "withdrawn") return wasCutOff ? this.#poll(request, signal, patient) : undefined;
-      if (isRefused(status) && request.kind !== "notice") return this.#poll(tooLarge, signal, patient);
+      if (reply?.status === "withdrawn") return wasCutOff ? this.#poll(request, signal, retry) : undefined;
+      if (isRefused(status) && request.kind !== "notice") return this.#poll(tooLarge, signal, retry);
       wasCutOff = !reply;
       if (wasCutOff) await pause(signal, status);
       sent = await send(wasCutOff ? 0 : POLL_SECONDS, signal);
