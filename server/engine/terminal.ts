@@ -152,5 +152,8 @@ export function share(draft: Draft, input: { type: "shared" | "unshared" }): voi
   if (privateTo === state.privateTo) return;
   draft.record(input);
   state.privateTo = privateTo;
-  if (privateTo && state.wait) state.wait = { ...state.wait, owner: undefined };
+  if (!privateTo) return;
+  // Teammates may have allowed these, and must not go on deciding what runs on the owner's machine.
+  state.allowed = undefined;
+  if (state.wait) state.wait = { ...state.wait, owner: undefined };
 }

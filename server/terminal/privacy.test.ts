@@ -192,8 +192,11 @@ test("only its owner shares a session, and boards hear of it only while they may
   expect((await post(ada, "unshare")).needs_you.owner).toBeNull();
   expect((await post(bo, "allow", { wait_id })).error).toBe("not_found");
   await post(ada, "share");
-  await post(bo, "allow", { wait_id });
+  await post(bo, "allow", { wait_id, for_flow_run: true });
   expect(await hooks.ask("a", command("ls"))).toEqual({ status: "allowed", by: "Bo" });
+  expect(await hooks.ask("b", command("ls"))).toMatchObject({ status: "allowed" });
+  await post(ada, "unshare");
+  expect(await hooks.ask("c", command("ls"))).toEqual({ status: "pending" });
 });
 
 /** Lets the time pass for which notices are held, and waits until all have gone out or been dropped. */
