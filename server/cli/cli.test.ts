@@ -128,6 +128,11 @@ test.for([
   expect(exitCode).toBe(1);
 });
 
+test("backup refuses an empty path without a stack trace", async () => {
+  const { exitCode, stderr } = await needsYou(["backup", "", "--data", await newFolder()]);
+  expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/^error: .*Name a folder\.$/)]);
+});
+
 test("check refuses a file in a flows folder whose name no flow can have", async () => {
   const folder = await newFolder();
   const [draft, saved] = [join(folder, "My Flow.yaml"), join(folder, "flows", "My Flow.yaml")];
