@@ -86,6 +86,15 @@ async function connected(name, args = [], own = programs[name]) {
     const moves = {
       both: [{ run: "touch allowed" }, { run: `touch ${word}` }],
       touch: [{ run: `touch ${word}` }],
+      twice: [cwd, home].map((workdir) => ({
+        tool: "exec_command",
+        input: {
+          cmd: `touch ${word}`,
+          workdir,
+          sandbox_permissions: "require_escalated",
+          justification: "It writes.",
+        },
+      })),
       // It runs until the test lets it end.
       hold: [{ run: `touch ${word}; until [ -e ${word}.end ]; do sleep 0.1; done` }],
       write: [{ write: join(cwd, word), text: "new line\n" }],
@@ -262,8 +271,17 @@ async function codexWithoutItsServer() {
   await it.card(notice("touch here"));
   await it.allowHere("here");
   await it.finished("here");
+  await notifies(it);
 
+  // A command that is allowed for the session gets a new card in another folder.
   it.leave();
+  await it.message("please twice again");
+  await it.card(permission("again"));
+  await it.act("allow", { for_flow_run: true });
+  await it.card({ detail: { request: { input: expect.stringContaining(`"folder": "${it.env.HOME}"`) } } });
+  await it.act("deny");
+  await it.finished("again");
+
   await it.message("please both back");
   await it.card(permission("allowed"));
   await it.act("allow");

@@ -184,15 +184,16 @@ test("a command that is allowed for the session gets a new card after a `cd`, wh
   await run(["disconnect", "claude"]);
 });
 
-test("Codex's background server gets the terminal of an open Codex, and `codex exec` in a script gets none", async () => {
+test("Codex's background server gets the terminal of an open Codex, and an editor's server or `codex exec` gets none", async () => {
   const cwd = tempFolder();
   symlinkSync(which.sync("sh"), join(cwd, "codex"));
   const open = openTerminal([join(cwd, "codex"), "-c", "echo ready; read line"], cwd, {});
   await open.shows("ready");
-  function terminalOf(subcommand) {
-    const child = execa("sh", ["-c", "read line", subcommand], { detached: true, reject: false });
+  function terminalOf(...args) {
+    const child = execa("sh", ["-c", "read line", ...args], { detached: true, reject: false });
     onTestFinished(() => void child.kill());
     return codex.findTerminal({ pid: child.pid, input: { cwd } })?.device;
   }
-  expect([terminalOf("app-server"), terminalOf("exec")]).toEqual([open.device, undefined]);
+  expect(terminalOf("app-server", "--listen", "unix://", "--managed-daemon")).toBe(open.device);
+  expect([terminalOf("app-server"), terminalOf("exec")]).toEqual([undefined, undefined]);
 });

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Session } from "../watcher/session.ts";
-import { argumentsOf, lastUsedTerminal, programOf, terminalOf } from "../watcher/terminal.ts";
+import { argumentsOf, lastUsedTerminal, programOf, terminalOf, untilKeyPress } from "../watcher/terminal.ts";
 import { askWhileAway } from "./ask-while-away.ts";
 import { joinDaemon } from "./codex-daemon.ts";
 import { type ConnectedAgent, type HookInput, type HookReply, isSessionEnd } from "./connected-agent.ts";
@@ -10,8 +10,8 @@ import { isMainTool, permissionReply, toolKey, toolRequest } from "./requests.ts
 
 const HOLD_SECONDS = 12 * 3600;
 
-/** Such a Codex runs its hooks itself, and must not be taken for one that is open in some other terminal. */
-const isScripted = (pid: number) => argumentsOf(pid).some((word) => ["exec", "e", "review"].includes(word));
+/** The background server listens on the default socket. An editor's own `codex app-server` and `codex exec` do not. */
+const isDaemon = (pid: number) => argumentsOf(pid).some((word) => word.endsWith("unix://"));
 
 /** `codex queue` reaches a session with or without the background server. */
 async function passMessages(session: Session, pid: number): Promise<void> {
@@ -38,6 +38,7 @@ export const codex: ConnectedAgent<HookInput, HookReply> = {
       timeout: HOLD_SECONDS,
       statusMessage: "Needs You: press any key to answer here",
     },
+    PreToolUse: { matcher: "request_user_input" },
     SubagentStart: {},
     Stop: {},
     Interrupt: {},
@@ -46,7 +47,7 @@ export const codex: ConnectedAgent<HookInput, HookReply> = {
   nextStep: "Start Codex again, trust the new hooks when it asks, and send a prompt.",
   // The background server runs the hooks and has no terminal, but the prompt was typed in one a moment ago.
   findTerminal: ({ pid, input }) =>
-    terminalOf(pid) ?? (isScripted(pid) ? undefined : lastUsedTerminal("codex", input.cwd)),
+    terminalOf(pid) ?? (isDaemon(pid) ? lastUsedTerminal("codex", input.cwd) : undefined),
   isEnd: isSessionEnd,
   follow(session, { pid }) {
     const followThread = pid === session.terminal.pid ? undefined : joinDaemon(session);
@@ -59,7 +60,10 @@ export const codex: ConnectedAgent<HookInput, HookReply> = {
         return permissionReply(
           await askWhileAway(session, toolKey(input), toolRequest(input, session.folder), gone),
         );
-      if (input.agent_id) return undefined;
+      // No hook can answer a question.
+      if (event === "PreToolUse" && !followThread)
+        session.notify(toolKey(input), "it has a question.", untilKeyPress(session.terminal, session.ended));
+      if (input.agent_id || event === "PreToolUse") return undefined;
       if (event !== "PermissionRequest") session.withdraw(isMainTool);
       if (event === "UserPromptSubmit") session.working(input.prompt);
       if (event === "Stop" || event === "Interrupt") session.idle(input.last_assistant_message);

@@ -14,7 +14,7 @@ export type Handler<Input = AgentInput, Reply = unknown> = {
 }["handle"];
 
 /** A hook's fields in the settings, apart from its command. With `waits`, it waits for the watcher's reply. */
-type Hook = { waits?: true; [field: string]: unknown };
+type Hook = { waits?: true; matcher?: string; [field: string]: unknown };
 
 /** How to follow one agent in a person's own terminal. What the board says of it is in engine/terminal-agents.ts. */
 export type ConnectedAgent<Input extends AgentInput = AgentInput, Reply = unknown> = {

@@ -6,6 +6,9 @@ import { append, member, parseJson, remove } from "./edit-json.ts";
 /** A settings file. `text` is undefined where there is none. `created` lists the parts that only our hooks need. */
 export type Settings = { text: string | undefined; created: string[] };
 
+/** Its `matcher` goes on its group, and limits it to the tools of that name. */
+type WantedHook = { matcher?: string };
+
 const FILE = "the file";
 
 function locate(text: string) {
@@ -23,14 +26,14 @@ function hooksOf(list: Node | undefined): Node[] {
 }
 
 const runs = (hook: Node, command: string) => String(member(hook, "command")?.value).startsWith(command);
-const equals = (node: Node, value: unknown) =>
-  isDeepStrictEqual(JSON.parse(JSON.stringify(getNodeValue(node))), value);
+const equals = (node: Node, { matcher: _, ...hook }: WantedHook = {}) =>
+  isDeepStrictEqual(JSON.parse(JSON.stringify(getNodeValue(node))), hook);
 
 /**
  * Makes `wanted`, by event, the only hooks that start with `command`. A hook that is already right stays in its place,
  * since Codex trusts hooks by their position. Throws a SyntaxError if the file is broken.
  */
-export function setHooks(settings: Settings, command: string, wanted: Record<string, object>): Settings {
+export function setHooks(settings: Settings, command: string, wanted: Record<string, WantedHook>): Settings {
   const created = new Set(settings.created);
   const original = settings.text ?? "";
   if (settings.text === undefined) created.add(FILE);
@@ -46,11 +49,11 @@ export function setHooks(settings: Settings, command: string, wanted: Record<str
       if (list?.children?.length === 0 && !wanted[name?.value] && created.delete(`hooks.${name?.value}`))
         return remove(text, list);
     }
-    for (const [event, hook] of Object.entries(wanted)) {
+    for (const [event, { matcher, ...hook }] of Object.entries(wanted)) {
       const list = member(hooks, event);
       if (list && list.type !== "array") throw new SyntaxError(`"hooks.${event}" must be a list`);
       if (hooksOf(list).some((each) => equals(each, hook))) continue;
-      if (list) return append(text, list, { hooks: [hook] });
+      if (list) return append(text, list, { matcher, hooks: [hook] });
       created.add(hooks ? `hooks.${event}` : "hooks");
       return hooks ? append(text, hooks, [], event) : append(text, root, {}, "hooks");
     }
