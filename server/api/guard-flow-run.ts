@@ -7,7 +7,7 @@ import { id } from "./fields.ts";
 
 /** Where `id` names something else. In any other procedure it is taken for a flow run's, so a new one is guarded. */
 const hasOtherIds =
-  /^(?:(?:account|agents|incomingWebhooks|outgoingWebhooks|projects|push|rules|schedules|secrets|tokens|workers)\.|workspaces\.branches$)/;
+  /^(?:(?:account|agents|incomingWebhooks|outgoingWebhooks|projects|push|rules|schedules|secrets|team|tokens|workers)\.|workspaces\.branches$)/;
 
 /** These need a run, a workspace or a flow file on the server. */
 const notForSessions: Record<string, string> = {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { followed, PASSWORD, startTeam } from "../../test/team.ts";
+import { terminalSession } from "../../test/terminal-session.ts";
 import { findMemberByName } from "./members.ts";
 
 const accept = (browser, secret, name, password = PASSWORD) =>
@@ -140,4 +141,15 @@ test("a removed admin cannot come back through a reset link that they made", asy
   await owner.mutate("team.remove", { id: ana.id });
 
   expect((await client().get(followed(link))).headers["set-cookie"]).toBeUndefined();
+});
+
+test("an invitation can be withdrawn although someone's private session has the same id", async () => {
+  const { owner, url, join, tokenOf } = await startTeam();
+  const { token } = await tokenOf(await join("Ada", "member"), "terminal");
+  const { id } = await owner.mutate("team.invite", { role: "member" });
+  let sessionId = 0;
+  while (sessionId < id) sessionId = await terminalSession(url, token).report({ state: "idle", prompt: "Hi" });
+  expect(sessionId).toBe(id);
+  await owner.mutate("team.withdrawInvite", { id });
+  expect((await owner.query("team.invites")).items).toEqual([]);
 });
