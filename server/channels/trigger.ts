@@ -1,5 +1,8 @@
+import type { Actor } from "../engine/events.ts";
 import { Refusal } from "../errors.ts";
-import { runnableFlow } from "../flow-runs/start-flow-run.ts";
+import { afterReview } from "../flow-runs/backlog/review-backlog.ts";
+import { beginFlowRun, runnableFlow, turnIn } from "../flow-runs/start-flow-run.ts";
+import type { Json } from "../flows/json.ts";
 import { findProject } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 
@@ -23,10 +26,23 @@ export function readFiring(stored: string | null): Firing | null {
   return JSON.parse(stored ?? "null");
 }
 
-/** The flow that a trigger starts, as its file stands now. */
+/** The flow that a schedule, a webhook or a chat message starts, as its file stands now. */
 export async function targetOf(core: Core, project: number | string | undefined, flow: string) {
   const found = await findProject(core, project);
-  return { projectId: found.id, runnable: runnableFlow(core, found, flow) };
+  return { project: found, runnable: runnableFlow(core, found, flow) };
+}
+
+/** It waits its turn if the project has a limit. A second start with the same key returns the first one's flow run. */
+export async function startTarget(
+  core: Core,
+  { project, runnable }: Awaited<ReturnType<typeof targetOf>>,
+  { args, key }: { args: Record<string, Json>; key: string | undefined },
+  actor: Actor,
+) {
+  const backlog = turnIn(project, runnable.flow);
+  const beginning = { projectId: project.id, runnable, input: { args, backlog }, key };
+  const flowRun = await beginFlowRun(core, beginning, actor);
+  return backlog ? afterReview(core, flowRun.id) : flowRun;
 }
 
 /** A trigger stays paused while its project is removed. */

@@ -1,13 +1,14 @@
 import { hash } from "node:crypto";
 import type { Actor } from "../../engine/events.ts";
 import { Refusal } from "../../errors.ts";
-import { beginFlowRun, runnableFlow } from "../../flow-runs/start-flow-run.ts";
+import { runnableFlow } from "../../flow-runs/start-flow-run.ts";
 import { checkArguments } from "../../flows/arguments.ts";
 import { parseFlowCommand } from "../../flows/flow-command.ts";
 import type { Json } from "../../flows/json.ts";
 import { flowsOf } from "../../projects/flow-files.ts";
 import { findProject, type Project } from "../../projects/projects.ts";
 import type { Core } from "../../store/core.ts";
+import { startTarget, targetOf } from "../trigger.ts";
 import type { Request } from "./commands.ts";
 import { nameOf } from "./prepare-action.ts";
 import { argumentsText, inline } from "./quoting.ts";
@@ -55,10 +56,9 @@ export async function performStart(
   actor: Actor,
   key: string,
 ): Promise<string> {
-  const project = await findProject(core, prepared.projectId);
-  const runnable = runnableFlow(core, project, prepared.flow);
-  if (hash("sha256", runnable.source) !== prepared.content)
+  const target = await targetOf(core, prepared.projectId, prepared.flow);
+  if (hash("sha256", target.runnable.source) !== prepared.content)
     throw new Refusal("conflict", `The flow ${prepared.flow} has changed since you asked. Ask again.`);
-  const beginning = { projectId: project.id, runnable, input: { args: prepared.args }, key };
-  return `Started ${nameOf(await beginFlowRun(core, beginning, actor))}`;
+  const started = await startTarget(core, target, { args: prepared.args, key }, actor);
+  return `Started ${nameOf(started)}${started.state.status === "backlog" ? "; it waits its turn" : ""}`;
 }

@@ -1,12 +1,11 @@
 import type { Actor } from "../../engine/events.ts";
 import { Refusal } from "../../errors.ts";
-import { beginFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { checkArguments } from "../../flows/arguments.ts";
 import { Alarm } from "../../store/alarm.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRun } from "../../store/flow-run.ts";
 import type { Schedule } from "../../store/generated/sqlite/client.ts";
-import { type Firing, firing, readFiring, targetOf } from "../trigger.ts";
+import { type Firing, firing, readFiring, startTarget, targetOf } from "../trigger.ts";
 import { raiseFailureCard } from "./failure-card.ts";
 import { nextSlot } from "./slots.ts";
 
@@ -25,7 +24,7 @@ export async function startScheduled(
 ): Promise<FlowRun> {
   const target = await targetOf(core, schedule.projectId, schedule.flow);
   const args = checkArguments(target.runnable.flow, JSON.parse(schedule.args));
-  const flowRun = await beginFlowRun(core, { ...target, input: { args }, key }, actor);
+  const flowRun = await startTarget(core, target, { args, key }, actor);
   await core.db.prisma.schedule.updateMany({
     where: { id: schedule.id },
     data: { lastFlowRunId: flowRun.id, last: JSON.stringify(firing("started", flowRun.id)) },

@@ -55,9 +55,9 @@ async function columnsOf(
   { name, cron, time_zone: timeZone, project, flow, args, overlap }: Fields,
 ) {
   const nextAt = nextSlot({ cron, timeZone });
-  const { projectId, runnable } = await targetOf(core, project, flow);
-  checkArguments(runnable.flow, args);
-  return { name, cron, timeZone, projectId, flow, args: JSON.stringify(args), overlap, nextAt };
+  const target = await targetOf(core, project, flow);
+  checkArguments(target.runnable.flow, args);
+  return { name, cron, timeZone, projectId: target.project.id, flow, args: JSON.stringify(args), overlap, nextAt };
 }
 
 async function changed(core: Scheduling, admin: Member, how: string, row: Schedule) {

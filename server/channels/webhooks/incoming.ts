@@ -44,9 +44,9 @@ async function find({ db }: Core, id: number): Promise<IncomingWebhook> {
 
 /** The columns for these fields, once they have been checked against the flow. */
 async function columnsOf(core: Core, { name, project, flow, args, condition }: Fields) {
-  const { projectId, runnable } = await targetOf(core, project, flow);
-  checkMapping(runnable.flow, { args, condition });
-  return { name, projectId, flow, args: JSON.stringify(args), condition };
+  const target = await targetOf(core, project, flow);
+  checkMapping(target.runnable.flow, { args, condition });
+  return { name, projectId: target.project.id, flow, args: JSON.stringify(args), condition };
 }
 
 /** Some senders make the secret themselves. */

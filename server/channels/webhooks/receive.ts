@@ -2,13 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { messageOf, Refusal } from "../../errors.ts";
-import { beginFlowRun, turnIn } from "../../flow-runs/start-flow-run.ts";
 import type { Json } from "../../flows/json.ts";
-import { findProject } from "../../projects/projects.ts";
 import type { Core } from "../../store/core.ts";
 import type { IncomingWebhook } from "../../store/generated/sqlite/client.ts";
 import { parseExactJson } from "../../text/exact-json.ts";
-import { type Firing, firing, targetOf } from "../trigger.ts";
+import { type Firing, firing, startTarget, targetOf } from "../trigger.ts";
 import { mappingOf, schemeOf } from "./incoming.ts";
 import { mapArguments, meetsCondition } from "./mapping.ts";
 import { type Call, schemes } from "./schemes.ts";
@@ -73,12 +71,8 @@ async function start(core: Core, webhook: IncomingWebhook, call: Call): Promise<
   const target = await targetOf(core, webhook.projectId, webhook.flow);
   const args = mapArguments(target.runnable.flow, mapping, received);
   countStart(webhook);
-  const backlog = turnIn(await findProject(core, webhook.projectId), target.runnable.flow);
   const actor = { kind: "system", name: `Webhook “${webhook.name}”` } as const;
-  return firing(
-    "started",
-    (await beginFlowRun(core, { ...target, input: { args, backlog }, key }, actor)).id,
-  );
+  return firing("started", (await startTarget(core, target, { args, key }, actor)).id);
 }
 
 /** Answers a call to an incoming webhook. What became of it is kept for the settings page. */
