@@ -31,8 +31,8 @@ function askProblems(before: Flow, after: Flow, ask: Step): string[] {
 function wideningOf(before: Flow, step: Step): string | undefined {
   const old = findStep(before, step.id);
   const changed = stepChanges(old, step).map(({ field }) => field);
-  if (["flow", "uses", "together"].some((field) => changed.includes(field)))
-    return `${step.id} changes which flows, operations or parallel steps run, whose questions and permissions no gate can see.`;
+  if (["flow", "uses", "with", "together"].some((field) => changed.includes(field)))
+    return `${step.id} changes which flows, operations or parallel steps run, or their inputs. No gate can see their commands, questions and permissions.`;
   if (step.kind !== "prompt") return undefined;
   if (old?.kind === "prompt") {
     if (width(step.permissions) <= width(old.permissions)) return undefined;
