@@ -11,7 +11,7 @@ export async function expireAgentFolders(store: Store, now: number, signal?: Abo
   const days = store.settings().keep_logs_days;
   const root = agentFoldersRoot(store.dataDir);
   let count = 0;
-  for (const { name } of days === 0 ? [] : entriesOf(root)) {
+  for (const { name } of entriesOf(root)) {
     if (signal?.aborted) break;
     if (!/^\d+$/.test(name)) continue;
     if (!(await endedBefore(store, await lastFollowUp(store, Number(name)), now, days))) continue;
