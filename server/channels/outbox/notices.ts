@@ -1,4 +1,4 @@
-import { type Action, actionNames } from "../../engine/actions.ts";
+import { type Action, actionNames, fieldsOf } from "../../engine/actions.ts";
 import type { ActionInput, HistoryEvent } from "../../engine/events.ts";
 import type { Status } from "../../engine/state.ts";
 import type { Cause } from "../../engine/waits.ts";
@@ -29,11 +29,11 @@ export type Notice = News & {
 const settling = new Set<string>(actionNames.filter((name) => name !== "propose"));
 const settles = (event: HistoryEvent): event is HistoryEvent & ActionInput => settling.has(event.type);
 
+/** Only the action's own fields, and not what else its event records, such as the request's key. */
 function actionIn(event: HistoryEvent & ActionInput): Action {
-  const { type, wait_id, run_id, seq, at, actor, actor_id, via, transition, ...rest } =
-    event as HistoryEvent & ActionInput & Record<string, unknown>;
-  const { step, cause, budget, question, left, ...fields } = rest;
-  return { action: type, ...fields, ...(type === "go_to" && { step }) } as Action;
+  const own = fieldsOf(event.type).map(([name]) => name);
+  const fields = Object.entries(event).filter(([name]) => own.includes(name));
+  return { action: event.type, ...Object.fromEntries(fields) } as Action;
 }
 
 function newsOf({ state: { settled, wait } }: FlowRun, event: HistoryEvent): News | undefined {
