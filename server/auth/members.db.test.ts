@@ -147,9 +147,8 @@ test("an invitation can be withdrawn although someone's private session has the 
   const { owner, url, join, tokenOf } = await startTeam();
   const { token } = await tokenOf(await join("Ada", "member"), "terminal");
   const { id } = await owner.mutate("team.invite", { role: "member" });
-  let sessionId = 0;
-  while (sessionId < id) sessionId = await terminalSession(url, token).report({ state: "idle", prompt: "Hi" });
-  expect(sessionId).toBe(id);
+  const report = (session) => terminalSession(url, token, { id: session }).report({ state: "idle", prompt: "Hi" });
+  expect([await report("a"), await report("b")]).toContain(id);
   await owner.mutate("team.withdrawInvite", { id });
   expect((await owner.query("team.invites")).items).toEqual([]);
 });

@@ -159,3 +159,13 @@ test("a replaced secret signs beside the new one until its time is up", async ()
   await sendTest(2);
   expect(server.events).toThrow("No matching signature");
 });
+
+test("a settled wait names its action with that action's fields, and nothing else of the request", async () => {
+  const server = await setUp();
+  const { name, url, id: hookId } = server.hook;
+  await server.api(`/outgoing-webhooks/${hookId}`, { name, url, events: ["wait.settled"] }, { method: "PUT" });
+  await server.act(await server.start("gate"), "answer", { answer: "yes", key: "k", unless_claimed: true });
+  await expect
+    .poll(() => server.events().map(({ data }) => data.action))
+    .toEqual([{ action: "answer", answer: "yes" }]);
+});
