@@ -18,6 +18,7 @@ import { httpClient } from "../../../test/http-client.ts";
 import { spawnServe } from "../../../test/serve.ts";
 import { restClient, spawnServer, startServer } from "../../../test/server.ts";
 import { writeSite } from "../../../test/site.ts";
+import { startTeam } from "../../../test/team.ts";
 import { tablesAfter } from "../../store/backup/tables.ts";
 import { writeBackup } from "../../store/backup/write-backup.ts";
 import { lockDataFolder } from "../../store/data-folder.ts";
@@ -145,6 +146,49 @@ test("a running server is backed up, steps aside for the restore, and finishes t
   expect(await runOn(server, "restore", safetyCopy, "--replace")).toMatchObject({ exitCode: 0 });
   await expect.poll(() => server.get(later)).toMatchObject({ status: "waiting" });
   expect(readFileSync(join(globalFlows, "later.yaml"), "utf8")).toBe("later");
+});
+
+test("access that ended after a backup does not come back with it, unless the data is another's", async () => {
+  const { app, owner, join: addMember, tokenOf, invite } = await startTeam();
+  const place = { dataDir: app.dataDir, databaseUrl: app.db.url };
+  const [ada, bo] = [await addMember("Ada", "member"), await addMember("Bo", "admin")];
+  const [kept, revoked] = [await tokenOf(owner, "admin"), await tokenOf(owner, "admin")];
+  await tokenOf(ada, "member");
+  await invite("admin");
+  const file = join(tempFolder(), "backup.db");
+  await writeBackup(place, file);
+  const readAccess = async (from) => {
+    const { User, Account, Session, ApiToken, Link, RemovedName } = await readAll(from);
+    const sorted = (values) => values.toSorted();
+    return {
+      members: sorted(User.map(({ name, role }) => `${name} ${role}`)),
+      passwords: sorted(Account.map(({ password }) => password)),
+      sessions: sorted(Session.map(({ id }) => id)),
+      tokens: sorted(ApiToken.map(({ id }) => id)),
+      Link,
+      RemovedName,
+    };
+  };
+  const atBackup = await readAccess(place);
+
+  await owner.mutate("team.remove", { id: ada.id });
+  await owner.mutate("team.changeRole", { id: bo.id, role: "viewer" });
+  await owner.mutate("tokens.revoke", { id: revoked.id });
+  await owner.mutate("team.withdrawInvite", { id: atBackup.Link[0].id });
+  await bo.mutate("account.setPassword", { password: "another long password" });
+  await bo.post("/api/auth/sign-out");
+  const atRestore = await readAccess(place);
+  expect(atRestore).toMatchObject({ members: ["Bo viewer", "owner admin"], tokens: [kept.id], Link: [] });
+
+  const later = await freshPlace({ migrated: false });
+  await writeBackup(place, `${file}.later`);
+  await restoreBackup(later, `${file}.later`, { replace: false });
+  await restoreBackup(later, file, { replace: true });
+  expect(await readAccess(later)).toEqual(atRestore);
+
+  const { place: unrelated } = await fullBackup(await freshPlace());
+  await restoreBackup(unrelated, file, { replace: true });
+  expect(await readAccess(unrelated)).toEqual(atBackup);
 });
 
 test.runIf(onPostgres)(

@@ -11,6 +11,7 @@ import { checkDatabaseUrl } from "../../store/open-database.ts";
 import { openStore } from "../../store/open-store.ts";
 import type { StorePlace } from "../../store/store.ts";
 import { tryLock } from "../../store/try-lock.ts";
+import { keepRevoked } from "./keep-revoked.ts";
 import type { RestoreTarget } from "./restore-target.ts";
 import { restoredFilesKey, writeRestoredFiles } from "./restored-files.ts";
 import { type Staged, skipUsedIds, stageBackup } from "./stage-backup.ts";
@@ -91,7 +92,10 @@ async function replaceData(
     ? join(restoreFiles(dataDir).folder, backupName("before-restore"))
     : null;
   const readable = safetyCopy === null || (await target.keep(safetyCopy));
-  if (safetyCopy && readable) skipUsedIds(copy, safetyCopy);
+  if (safetyCopy && readable) {
+    skipUsedIds(copy, safetyCopy);
+    keepRevoked(copy, safetyCopy);
+  }
   unpackSnapshots(copy, dataDir);
   if (files) {
     copy
