@@ -25,7 +25,6 @@ export async function createLink(store: Store, base: string, wanted: NewLink) {
   const secret = newSecret();
   const createdAt = new Date();
   const expiresAt = new Date(createdAt.getTime() + minutes * 60_000);
-  await link.deleteMany({ where: { expiresAt: { lte: createdAt } } });
   const { id } = await link.create({ data: { ...wanted, hash: hashSecret(secret), createdAt, expiresAt } });
   const loopback = isLoopback(new URL(base).hostname);
   return { id, url: `${base}${path}${secret}`, loopback, minutes, expires_at: expiresAt.toISOString() };

@@ -81,3 +81,24 @@ test("upkeep comes round by itself, and removes only the sign-ins and links that
   await expect.poll(counts).toEqual([0, 0]);
   await upkeep.close();
 });
+
+test("sent and failed deliveries expire although nothing else is ever sent", async () => {
+  const { store } = await projectWith();
+  const { delivery } = store.db.prisma;
+  const at = new Date();
+  const row = { channel: "chat", destination: "a", label: "a", type: "wait", message: "{}", dueAt: at, createdAt: at };
+  await delivery.createMany({
+    data: [
+      { ...row, status: "sent", endedAt: at },
+      { ...row, status: "failed", endedAt: at },
+      { ...row, status: "pending" },
+    ],
+  });
+  async function leftAfter(days) {
+    await doUpkeep(store, Date.now() + days * DAY);
+    return (await delivery.findMany()).map(({ status }) => status).sort();
+  }
+  expect(await leftAfter(2)).toEqual(["failed", "pending", "sent"]);
+  expect(await leftAfter(4)).toEqual(["failed", "pending"]);
+  expect(await leftAfter(31)).toEqual(["pending"]);
+});

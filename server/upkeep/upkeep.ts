@@ -5,6 +5,7 @@ import { cleanWorktrees, compactMirrors, expireSnapshots } from "./clean-worktre
 import { expireAgentFolders } from "./expire-agent-folders.ts";
 import { expireAttachmentFolders, expireAttachments } from "./expire-attachments.ts";
 import { expireLogs } from "./expire-logs.ts";
+import { expireRows } from "./expire-rows.ts";
 
 const HOUR_MS = 60 * 60_000;
 /** Soon, for a server that never runs for an hour; but not while it starts. */
@@ -31,12 +32,7 @@ const chores: Record<string, (store: Store, now: number, signal?: AbortSignal) =
     await compactMirrors(store, signal);
     return count;
   },
-  async sign_ins({ db: { prisma } }, now) {
-    const where = { expiresAt: { lt: new Date(now) } };
-    return (
-      (await prisma.session.deleteMany({ where })).count + (await prisma.link.deleteMany({ where })).count
-    );
-  },
+  rows: expireRows,
 };
 
 export async function doUpkeep(store: Store, now: number, signal?: AbortSignal): Promise<void> {

@@ -1,5 +1,4 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { DAY_MS } from "../../flows/duration.ts";
 import { Alarm } from "../../store/alarm.ts";
 import type { Core } from "../../store/core.ts";
 import type { ChatMessage } from "../../store/generated/sqlite/client.ts";
@@ -25,7 +24,6 @@ export class ChatInbox {
   readonly #alarm: Alarm;
   readonly #closing = new AbortController();
   readonly #working = new Map<number, Promise<void>>();
-  #prunedAt = 0;
 
   /** A worker does not answer: its `config.yaml` need not know the group. */
   constructor(core: Core, outbox: Outbox, { answers }: { answers: boolean }) {
@@ -77,7 +75,6 @@ export class ChatInbox {
       create: { ...who, ...seen },
       update: seen,
     });
-    await this.#pruneSometimes();
     return wanted ? row.id : undefined;
   }
 
@@ -158,14 +155,5 @@ export class ChatInbox {
       }
     });
     if (replies.length > 0) this.#outbox.wake();
-  }
-
-  async #pruneSometimes(): Promise<void> {
-    if (Date.now() - this.#prunedAt < DAY_MS) return;
-    this.#prunedAt = Date.now();
-    const { chatMessage, chatUser } = this.#core.db.prisma;
-    const daysAgo = (days: number) => ({ lt: new Date(Date.now() - days * DAY_MS) });
-    await chatMessage.deleteMany({ where: { receivedAt: daysAgo(7) } });
-    await chatUser.deleteMany({ where: { seenAt: daysAgo(90) } });
   }
 }

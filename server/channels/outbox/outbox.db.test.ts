@@ -160,7 +160,7 @@ test("a worker writes notices for destinations that only the server knows, and l
   await expect.poll(() => got, { timeout: 20_000 }).toMatchObject([{ type: "settled", flow_run_id: id }]);
 });
 
-test("two servers send each message once, and old rows are pruned", async () => {
+test("two servers send each message once", async () => {
   const got = [];
   const server = await withChannel(async ({ message }) => {
     got.push(message.n);
@@ -171,11 +171,6 @@ test("two servers send each message once, and old rows are pruned", async () => 
   // Two connections in one process would block each other on SQLite, so there the two share one.
   if (!server.databaseUrl) await other.outbox.close();
   const second = await server.attach(server.databaseUrl ? other : server.app);
-  const long = new Date(0);
-  const old = { channel: "test", destination: "a", label: "a", type: "own", message: "{}", status: "sent" };
-  await server.app.db.prisma.delivery.create({
-    data: { ...old, dueAt: long, createdAt: long, endedAt: long },
-  });
   const numbers = Array.from({ length: 30 }, (_, n) => n);
   for (const n of numbers) {
     await server.outbox.enqueue("test", { id: "a", label: "a" }, { type: "own", n }, { thread: "one" });

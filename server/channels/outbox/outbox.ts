@@ -9,11 +9,10 @@ import { attempt, TIMEOUT_MS } from "./attempt.ts";
 import { Audience, type Hearer } from "./audience.ts";
 import type { Channel, Destination } from "./channel.ts";
 import { type Notice, noticesIn } from "./notices.ts";
-import { type Address, claimNext, deliveryRow, insertDeliveries, type Placing, prune } from "./rows.ts";
+import { type Address, claimNext, deliveryRow, insertDeliveries, type Placing } from "./rows.ts";
 import { listenersChanged } from "./stored-listeners.ts";
 
 const LEASE_MS = 2 * TIMEOUT_MS;
-const PRUNE_EVERY_MS = 3600_000;
 const AFTER_ERROR_MS = 5000;
 const LATEST_REMINDER_MINUTES = 1e6;
 const QUEUE = "outbox";
@@ -47,7 +46,6 @@ export class Outbox {
   readonly #closing = new AbortController();
   readonly #serving = new Passes<string>();
   readonly #written = new WeakSet<Commit[]>();
-  #prunedAt = 0;
 
   /** A worker writes notices but `delivers` none: it lacks the servers' address and chat credentials. */
   constructor(core: Core, channels: Record<string, OpenChannel>, { delivers = true } = {}) {
@@ -130,7 +128,6 @@ export class Outbox {
         if (!row) break;
         worked = true;
         await attempt(this.#core, this.#channels.get(row.channel), row, signal);
-        await this.#pruneSometimes();
       }
     } catch (error) {
       logger.error({ err: error }, "The outbox failed, and will try again");
@@ -139,12 +136,6 @@ export class Outbox {
     }
     // A failure has set a new time. Without work done, waking would spin on rows that wait their turn.
     if (worked) this.wake();
-  }
-
-  async #pruneSometimes(): Promise<void> {
-    if (Date.now() - this.#prunedAt < PRUNE_EVERY_MS) return;
-    this.#prunedAt = Date.now();
-    await prune(this.#core.db);
   }
 }
 

@@ -1,4 +1,3 @@
-import { DAY_MS } from "../../flows/duration.ts";
 import type { Database } from "../../store/database.ts";
 import { rowInserter } from "../../store/insert-rows.ts";
 import type { Destination } from "./channel.ts";
@@ -89,17 +88,4 @@ export async function postponeWaitNotices(
 ): Promise<void> {
   const unsent = { status: "pending", type: "wait", flowRunId, attempts: 0, dueAt: { lt: dueAt } };
   await prisma.delivery.updateMany({ where: unsent, data: { dueAt } });
-}
-
-export async function prune({ prisma }: Database): Promise<void> {
-  const daysAgo = (days: number) => ({ lt: new Date(Date.now() - days * DAY_MS) });
-  await prisma.delivery.deleteMany({
-    where: {
-      OR: [
-        { status: "sent", endedAt: daysAgo(3) },
-        { status: "failed", endedAt: daysAgo(30) },
-      ],
-    },
-  });
-  await prisma.deliveryReference.deleteMany({ where: { createdAt: daysAgo(180) } });
 }
