@@ -1,18 +1,38 @@
+import { type AgentSetup, chooseAgent } from "../agents/list-agents.ts";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
-import { Refusal } from "../errors.ts";
+import { messageOf, Refusal } from "../errors.ts";
 import { updateSettings } from "../settings/read-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
-import { roles, whyNot } from "./diagnose.ts";
+
+export const agentRoles = ["default_agent", "orchestrator", "proposer"] as const;
+type AgentRole = (typeof agentRoles)[number];
+
+/** Why an agent cannot take a role, or null. */
+export function whyUnfit(
+  setup: AgentSetup,
+  role: AgentRole,
+  name: string | undefined,
+): string | null {
+  if (name === undefined) return "No agent is installed. Install one of those listed, and sign in to it.";
+  try {
+    const { kind } = chooseAgent(setup, name);
+    return kind === "model" && role === "default_agent"
+      ? `"${name}" is a plain model with no tools, so it cannot run steps. Choose an agent.`
+      : null;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
 
 /** Null leaves a role's agent to the server. */
 type Choices = Partial<
-  Record<(typeof roles)[number], string | null> & Pick<Settings, "concurrency" | "sandbox">
+  Record<AgentRole, string | null> & Pick<Settings, "concurrency" | "sandbox">
 >;
 
 /** Writes into `config.yaml` which agents run, and how. */
 export async function chooseAgents(store: Store, by: AuditActor, choices: Choices): Promise<void> {
-  const problems = roles.flatMap((role) => (choices[role] && whyNot(store, role, choices[role])) || []);
+  const problems = agentRoles.flatMap((role) => (choices[role] && whyUnfit(store, role, choices[role])) || []);
   if (problems.length > 0) throw new Refusal("invalid", problems.join("\n"));
   for (const [key, value] of Object.entries(choices)) {
     if (value === undefined) continue;

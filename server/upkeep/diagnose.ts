@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { type AgentStatus, agentStatus, offeredAgents } from "../agents/agent-status.ts";
-import { type AgentSetup, chooseAgent, defaultAgentName, listAgents } from "../agents/list-agents.ts";
+import { type AgentSetup, defaultAgentName, listAgents } from "../agents/list-agents.ts";
 import { messageOf } from "../errors.ts";
 import { boundaryOf } from "../processes/boundary.ts";
 import { checkBoundary } from "../processes/check-boundary.ts";
@@ -8,11 +8,11 @@ import { withheldVariables } from "../processes/environment.ts";
 import { describeNoSandbox, sandboxStatus } from "../processes/sandbox.ts";
 import { settingsReader } from "../settings/read-settings.ts";
 import { type Settings, settingsSchema } from "../settings/settings.ts";
+import { agentRoles, whyUnfit } from "./choose-agents.ts";
 
 /** `problem` says what is wrong and how to fix it, with commands in backticks. */
 export type Check = { name: string; found: string; problem: string | null };
 
-export const roles = ["default_agent", "orchestrator", "proposer"] as const;
 const OLDEST_GIT = "2.38";
 
 /** Whether this machine can run flows, and how to fix it if not. It changes nothing and gives no secret. */
@@ -31,7 +31,7 @@ export async function diagnose(
   const store = { dataDir, settings: () => settings };
   const agents = (await statusOf(store)).filter(({ kind }) => kind !== "demo");
   const [sandbox, git] = await Promise.all([checkSandbox(store, dataDir), checkGit()]);
-  const chosen = roles.map((role) => {
+  const chosen = agentRoles.map((role) => {
     const name = settings[role] ?? defaultAgentName(store);
     const signIn = agents.find((agent) => agent.name.toLowerCase() === name?.toLowerCase())?.fix ?? null;
     const label = { default_agent: "Default agent", orchestrator: "Orchestrator", proposer: "Proposer" }[
@@ -39,7 +39,7 @@ export async function diagnose(
     ];
     // A role that follows the default agent has that one's problem, which is told once.
     const follows = role !== "default_agent" && settings[role] === undefined;
-    const problem = follows ? null : (whyNot(store, role, name) ?? signIn);
+    const problem = follows ? null : (whyUnfit(store, role, name) ?? signIn);
     return { role, name: label, found: name ?? "none", problem };
   });
   const checks = [sandbox, git, database, file, ...unusableNames(store)];
@@ -63,23 +63,6 @@ export async function diagnose(
   };
 }
 
-/** Why an agent cannot take a role, or null. */
-export function whyNot(
-  setup: AgentSetup,
-  role: (typeof roles)[number],
-  name: string | undefined,
-): string | null {
-  if (name === undefined) return "No agent is installed. Install one of those listed, and sign in to it.";
-  try {
-    const { kind } = chooseAgent(setup, name);
-    return kind === "model" && role === "default_agent"
-      ? `"${name}" is a plain model with no tools, so it cannot run steps. Choose an agent.`
-      : null;
-  } catch (error) {
-    return messageOf(error);
-  }
-}
-
 /** Names in the settings that are valid, but can have no effect. */
 function unusableNames(setup: AgentSetup): Check[] {
   const { models, chat } = setup.settings();
@@ -91,7 +74,7 @@ function unusableNames(setup: AgentSetup): Check[] {
       found: name,
       problem: `"${name}" is the name of a built-in agent, so this model is never used. Rename it under \`models\` in config.yaml.`,
     }));
-  const problem = chat.interpreter && whyNot(setup, "proposer", chat.interpreter);
+  const problem = chat.interpreter && whyUnfit(setup, "proposer", chat.interpreter);
   return problem ? [...hidden, { name: "Interpreter", found: chat.interpreter ?? "", problem }] : hidden;
 }
 

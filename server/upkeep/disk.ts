@@ -9,7 +9,8 @@ import { formatBytes } from "../text/format-bytes.ts";
 import { bytesIn } from "../workspace/disk-use.ts";
 import { listSpares, removeAbandonedSpares, removeSpares } from "../workspace/spares/spares.ts";
 import { removeFolder } from "../workspace/worktrees/remove-worktree.ts";
-import { cleanWorktrees, compactMirrors } from "./clean-worktrees.ts";
+import { cleanWorktrees } from "./clean-worktrees.ts";
+import { compactMirrors } from "./expire-snapshots.ts";
 
 type Row = {
   flowRunId: number | bigint;

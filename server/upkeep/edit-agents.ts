@@ -9,7 +9,7 @@ import { messageOf, Refusal } from "../errors.ts";
 import { type Access, accessSchema, describeAccess } from "../settings/access.ts";
 import { updateSettings } from "../settings/read-settings.ts";
 import type { Store } from "../store/store.ts";
-import { roles } from "./diagnose.ts";
+import { agentRoles } from "./choose-agents.ts";
 
 /** A command line is split into words as a shell would, but nothing in it is expanded. */
 export type AgentChange = { name: string; command?: string | string[]; new?: boolean } & Partial<
@@ -96,7 +96,7 @@ export async function removeAgent(store: Store, by: AuditActor, name: string): P
   // A built-in agent may still be on the PATH, and keeps its settings.
   if (agent.kind !== "known") {
     const settings = store.settings();
-    for (const role of roles)
+    for (const role of agentRoles)
       if (settings[role]?.toLowerCase() === name.toLowerCase())
         updateSettings(store.dataDir, [role], undefined);
     if (settings.agents[agent.name]) updateSettings(store.dataDir, ["agents", agent.name], undefined);

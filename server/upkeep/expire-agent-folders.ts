@@ -4,7 +4,7 @@ import { agentFoldersRoot } from "../agents/access/agent-folder.ts";
 import { followUpsOf } from "../flow-runs/follow-ups.ts";
 import { entriesOf } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
-import { endedBefore } from "./clean-worktrees.ts";
+import { endedBefore } from "./ended-before.ts";
 
 /** The agents' own copies of a flow run's conversations expire with its logs. Returns how many flow runs lost theirs. */
 export async function expireAgentFolders(store: Store, now: number, signal?: AbortSignal): Promise<number> {

@@ -4,17 +4,19 @@ import { attachmentFoldersRoot } from "../attachments/attachment-files.ts";
 import { DAY_MS } from "../flows/duration.ts";
 import { entriesOf } from "../processes/paths.ts";
 import type { Store } from "../store/store.ts";
+import { endedBefore } from "./ended-before.ts";
 
 /** How long an upload waits to be sent with something. */
 const UNSENT_MS = 7 * DAY_MS;
 
 /** An attachment expires with the logs of the last flow run that used it. Returns how many were removed. */
-export async function expireAttachments({ db: { prisma }, ...store }: Store, now: number): Promise<number> {
-  const until = new Date(now - store.settings().keep_logs_days * DAY_MS);
+export async function expireAttachments(store: Store, now: number): Promise<number> {
+  const { prisma } = store.db;
+  const days = store.settings().keep_logs_days;
   const uses = await prisma.attachmentUse.findMany();
   const needed = new Set<string>();
   for (const [id, own] of Map.groupBy(uses, ({ flowRunId }) => flowRunId)) {
-    if (await prisma.flowRun.count({ where: { id, lane: "ended", since: { lte: until } } })) continue;
+    if (await endedBefore(store, id, now, days)) continue;
     for (const { attachmentId } of own) needed.add(attachmentId);
   }
   const used = new Set(uses.map(({ attachmentId }) => attachmentId));

@@ -1,7 +1,8 @@
 import { saveLeftOver } from "../flow-runs/save-flow-run.ts";
 import type { Store } from "../store/store.ts";
 import { hasExpired, listSpares, removeAbandonedSpares, removeSpares } from "../workspace/spares/spares.ts";
-import { cleanWorktrees, compactMirrors, expireSnapshots } from "./clean-worktrees.ts";
+import { cleanWorktrees } from "./clean-worktrees.ts";
+import { compactMirrors, expireSnapshots } from "./expire-snapshots.ts";
 import { expireAgentFolders } from "./expire-agent-folders.ts";
 import { expireAttachmentFolders, expireAttachments } from "./expire-attachments.ts";
 import { expireLogs } from "./expire-logs.ts";

@@ -26,14 +26,14 @@ export function withPostgresTarget<Result>(
     return work({
       hasData: () => hasData(client),
 
-      async clear() {
+      async askToClose() {
         if ((await client.query(othersConnected)).rowCount === 0) return true;
         const signal: Signal = { type: "restore" };
         await client.query("SELECT pg_notify('needs_you', $1)", [randomUUID() + JSON.stringify(signal)]);
         return false;
       },
 
-      keep: (safetyCopy) => writeBackup(place, safetyCopy).then(() => true),
+      saveCurrent: (safetyCopy) => writeBackup(place, safetyCopy).then(() => true),
 
       async replace(copy) {
         await client.query("BEGIN");

@@ -16,13 +16,13 @@ export async function withSqliteTarget<Result>(
   return work({
     hasData: async () => existsSync(file),
 
-    async clear() {
+    async askToClose() {
       unlock = tryLock(join(dataDir, "serve.lock"), 0);
       if (!unlock) writeFileSync(restoreFiles(dataDir).request, "");
       return unlock !== undefined;
     },
 
-    async keep(safetyCopy) {
+    async saveCurrent(safetyCopy) {
       try {
         await writeBackup({ dataDir }, safetyCopy);
         return true;

@@ -81,7 +81,7 @@ async function replaceData(
 
   // Asked before any server is disturbed, and again when nobody else can write.
   await isOccupied();
-  for (const deadline = Date.now() + patienceMs; !(await target.clear()); await setTimeout(200)) {
+  for (const deadline = Date.now() + patienceMs; !(await target.askToClose()); await setTimeout(200)) {
     if (Date.now() < deadline) continue;
     throw new Refusal(
       "unavailable",
@@ -91,7 +91,7 @@ async function replaceData(
   const safetyCopy = (await isOccupied())
     ? join(restoreFiles(dataDir).folder, backupName("before-restore"))
     : null;
-  const readable = safetyCopy === null || (await target.keep(safetyCopy));
+  const readable = safetyCopy === null || (await target.saveCurrent(safetyCopy));
   if (safetyCopy && readable) {
     skipUsedIds(copy, safetyCopy);
     keepRevoked(copy, safetyCopy);
