@@ -32,6 +32,8 @@ export const project = z
   .union([id, z.string()], "must be a project's id or name")
   .describe("A project's id or name. Default: the one that `serve` was started in.");
 
+export const anyProject = project.describe("A project's id or name. Default: all.").optional();
+
 export const filterFields = {
   project: id.optional(),
   flow: z
@@ -44,7 +46,7 @@ export const filterFields = {
 };
 
 export const usagePeriod = z.object({
-  project: project.describe("A project's id or name. Default: all.").optional(),
+  project: anyProject,
   days: z.int().min(1).max(366).default(30),
 });
 

@@ -1,10 +1,10 @@
 import { ReadableStream, TextEncoderStream } from "node:stream/web";
 import { id, usagePeriod } from "../api/fields.ts";
+import { onlyProject } from "../api/only-project.ts";
 import type { Context } from "../api/trpc.ts";
 import { Refusal } from "../errors.ts";
 import { readLog } from "../flow-runs/read-log.ts";
 import { parseInput } from "../flows/parse-input.ts";
-import { findProject } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { entryText, partOf } from "../store/run-log/log-entry.ts";
@@ -79,7 +79,7 @@ async function usageDownload(c: Exchange, core: Core): Promise<Response> {
   const { usageCsv } = await import("../spending/usage-csv.ts");
   const query = c.req.query();
   const { project, days } = parseInput(usagePeriod, { ...query, days: query.days && Number(query.days) });
-  const projectId = project === undefined ? undefined : (await findProject(core, project)).id;
+  const projectId = (await onlyProject(core, project))?.id;
   return download("needs-you-usage.csv", usageCsv(core, { days, projectId }), "text/csv");
 }
 

@@ -32,7 +32,7 @@ export const forgeWebhookRoute: Route = {
         "unauthorized",
         "The signature is missing, or does not match any forge's webhook_secret.",
       );
-    const { data } = event.safeParse(await new Response(call.body).json().catch(() => null));
+    const { data } = event.safeParse(await c.req.json().catch(() => null));
     if (!data) throw new Refusal("invalid", "The body must be JSON that names a repository.");
     const number = (data.pull_request ?? data.issue)?.number;
     const commit = data.sha ?? (data.check_run ?? data.check_suite)?.head_sha;

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { App } from "../../app.ts";
 import { Refusal } from "../../errors.ts";
 import { addTickets } from "../../flow-runs/backlog/add-tickets.ts";
 import { editFlowRun, hold, move, release, releaseAll } from "../../flow-runs/backlog/change-backlog.ts";
@@ -8,7 +7,8 @@ import { parseList } from "../../flow-runs/backlog/parse-list.ts";
 import { readBacklog } from "../../flow-runs/list-flow-runs.ts";
 import { flowRunView, summaries } from "../../flow-runs/views.ts";
 import { findProject } from "../../projects/projects.ts";
-import { after, id, limit, project, title } from "../fields.ts";
+import { after, anyProject, id, limit, project, title } from "../fields.ts";
+import { onlyProject } from "../only-project.ts";
 import { memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 const at = z.iso
@@ -23,17 +23,13 @@ const target = z.strictObject({
   hold: z.boolean().default(true),
 });
 
-const anyProject = project.describe("A project's id or name. Default: all.").optional();
-
-const idOf = async (app: App, named: number | string | undefined) =>
-  named === undefined ? undefined : (await findProject(app, named)).id;
-
 export const backlogRouter = router({
   list: viewerProcedure
     .meta(rest("GET", "/backlog", "List the backlog in its order, after the flow runs that are queued."))
     .input(z.object({ project: anyProject, limit: limit(1000) }))
     .query(async ({ ctx: { app }, input }) => {
-      const { items, next } = await readBacklog(app, { ...input, project: await idOf(app, input.project) });
+      const project = await onlyProject(app, input.project);
+      const { items, next } = await readBacklog(app, { ...input, project: project?.id });
       return { items, more: next !== null };
     }),
 
@@ -118,13 +114,10 @@ export const backlogRouter = router({
   startAll: memberProcedure
     .meta(rest("POST", "/backlog/start", "Start all held flow runs, now or `at` a time."))
     .input(
-      z.strictObject({
-        project: anyProject,
-        at: at.optional(),
-      }),
+      z.strictObject({ project: anyProject, at: at.optional() }),
     )
     .mutation(async ({ ctx: { app, actor }, input: { project, at } }) => {
-      const projectId = await idOf(app, project);
+      const projectId = (await onlyProject(app, project))?.id;
       return { ids: await releaseAll(app, { projectId, at }, actor) };
     }),
 });

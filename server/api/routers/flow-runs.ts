@@ -7,7 +7,7 @@ import { readLog, readPlan } from "../../flow-runs/read-log.ts";
 import { startFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { flowRunView, overview } from "../../flow-runs/views.ts";
 import { findProject } from "../../projects/projects.ts";
-import { after, attachmentIds, cursor, filterFields, id, limit, project, title } from "../fields.ts";
+import { after, anyProject, attachmentIds, cursor, filterFields, id, limit, project, title } from "../fields.ts";
 import { memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 export const flowRunsRouter = router({
@@ -43,7 +43,7 @@ export const flowRunsRouter = router({
     .input(
       z.object({
         ...filterFields,
-        project: project.describe("A project's id or name. Default: all.").optional(),
+        project: anyProject,
         status: z.enum(statuses).optional(),
         parent: id.optional(),
         limit: limit(50),

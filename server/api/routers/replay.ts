@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { forkFlowRun } from "../../flow-runs/fork.ts";
 import { flowRunView } from "../../flow-runs/views.ts";
-import { findFlow, promptsAround } from "../../flows/catalog.ts";
 import {
-  checkedSource,
   type FlowRunReplay,
   replayFlow,
   replayFlowRun,
+  versionOf,
 } from "../../improve/replay/replay-flow-runs.ts";
 import { summarise } from "../../improve/replay/summary.ts";
 import { MAX_TRIALS, startTrials } from "../../improve/trial.ts";
@@ -80,15 +79,8 @@ export const replayRouter = router({
     .mutation(async ({ ctx: { app, actor }, input: { name, flow_runs: ids, budget, ...input } }) => {
       for (const each of ids) await requireVisible(app, actor.id, each);
       const project = await findProject(app, input.project);
-      const source = input.source ?? findFlow(catalogOf(app, project), name).source;
-      const request = {
-        projectId: project.id,
-        name,
-        source,
-        flow: checkedSource(name, source, promptsAround(catalogOf(app, project))),
-        ids,
-        budget,
-      };
+      const version = versionOf(catalogOf(app, project), name, input.source);
+      const request = { projectId: project.id, name, ...version, ids, budget };
       return { items: await startTrials(app, request, actor) };
     }),
 });

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { findProject } from "../../projects/projects.ts";
 import { readUsage } from "../../spending/read-usage.ts";
 import { measures } from "../../store/ledger.ts";
 import { limit, usagePeriod } from "../fields.ts";
+import { onlyProject } from "../only-project.ts";
 import { rest, router, viewerProcedure } from "../trpc.ts";
 
 export const usageRouter = router({
@@ -15,7 +15,7 @@ export const usageRouter = router({
       }),
     )
     .query(async ({ ctx: { app }, input: { project, ...query } }) => {
-      const projectId = project === undefined ? undefined : (await findProject(app, project)).id;
+      const projectId = (await onlyProject(app, project))?.id;
       return readUsage(app, { ...query, projectId });
     }),
 });

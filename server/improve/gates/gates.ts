@@ -5,6 +5,7 @@ import { parseFlow } from "../../flows/parse-flow.ts";
 import { promptsFrom } from "../../flows/prompt-files.ts";
 import { formatProblem } from "../../flows/yaml/problem.ts";
 import { changedFiles } from "../../workspace/changes.ts";
+import type { Evidence } from "../evidence.ts";
 import { fileIn, restoreFile, snapshotOf, worktreeOf } from "../flow-in-git.ts";
 import type { Improvement } from "../improvement.ts";
 import { applyProposal, proposalSchema } from "../proposal.ts";
@@ -17,15 +18,14 @@ import { safetyProblems } from "./check-safety.ts";
 /** A gate that passes a document seals it. */
 type Verdict = { problems: string[]; seal?: string };
 
+const flowIn = ({ flow, prompts }: Evidence, source: string) => checkedSource(flow, source, promptsFrom(prompts));
+
 /** The sealed documents, with the flow as it was, as proposed and as edited. */
 async function unsealAll(improvement: Improvement) {
   const evidence = await improvement.unseal("evidence");
   const proposal = await improvement.unseal("proposal");
   const edit = await improvement.unseal("edit");
-  const [original, edited] = [
-    checkedSource(evidence.flow, evidence.source, promptsFrom(evidence.prompts)),
-    checkedSource(evidence.flow, edit.source, promptsFrom(evidence.prompts)),
-  ];
+  const [original, edited] = [flowIn(evidence, evidence.source), flowIn(evidence, edit.source)];
   const proposed = applyProposal(evidence, proposal).flow ?? original;
   return { evidence, proposal, edit, original, proposed, edited };
 }
@@ -34,11 +34,7 @@ async function checkProposal(improvement: Improvement, given: Json | undefined):
   const evidence = await improvement.unseal("evidence");
   const { data: proposal, error } = proposalSchema.safeParse(given);
   if (!proposal) return { problems: [z.prettifyError(error)] };
-  const problems = proposalProblems(
-    evidence,
-    checkedSource(evidence.flow, evidence.source, promptsFrom(evidence.prompts)),
-    proposal,
-  );
+  const problems = proposalProblems(evidence, flowIn(evidence, evidence.source), proposal);
   if (problems.length > 0) return { problems };
   // Each proposal is applied to the file as it was, and not on top of an earlier one.
   const { core, flowRunId } = improvement;

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { Refusal } from "../../errors.ts";
-import { findFlow, promptsAround, validFlow } from "../../flows/catalog.ts";
+import { type Catalog, findFlow, promptsAround, validFlow } from "../../flows/catalog.ts";
 import type { Flow } from "../../flows/flow.ts";
 import { parseFlow } from "../../flows/parse-flow.ts";
 import type { PromptReader } from "../../flows/prompt-files.ts";
@@ -41,6 +41,13 @@ async function replayAll(
   return replays;
 }
 
+/** `source` once it has been checked, or else the flow's file as it is now. */
+export function versionOf(catalog: Catalog, name: string, source: string | undefined) {
+  if (source !== undefined) return { source, flow: checkedSource(name, source, promptsAround(catalog)) };
+  const file = findFlow(catalog, name);
+  return { source: file.source, flow: validFlow(file) };
+}
+
 export function checkedSource(name: string, source: string, prompts?: PromptReader): Flow {
   return validFlow({ ...parseFlow(source, prompts), path: `${name}.yaml` });
 }
@@ -53,10 +60,7 @@ export async function replayFlow(
 ): Promise<FlowRunReplay[]> {
   const { name, source } = query;
   const project = await findProject(core, query.project);
-  const flow =
-    source === undefined
-      ? validFlow(findFlow(catalogOf(core, project), name))
-      : checkedSource(name, source, promptsAround(catalogOf(core, project)));
+  const { flow } = versionOf(catalogOf(core, project), name, source);
   return replayAll(core, await lastEnded(core, project.id, name, query.limit), flow, signal);
 }
 
@@ -68,10 +72,6 @@ export async function replayFlowRun(
   if (own && source !== undefined) throw new Refusal("invalid", "Give either source or own, not both.");
   const head = await core.flowRuns.head(id);
   if (own) return replayAll(core, [head], head.flow);
-  const catalog = catalogOf(core, await projectOf(core, head));
-  const flow =
-    source === undefined
-      ? validFlow(findFlow(catalog, head.name))
-      : checkedSource(head.name, source, promptsAround(catalog));
+  const { flow } = versionOf(catalogOf(core, await projectOf(core, head)), head.name, source);
   return replayAll(core, [head], flow);
 }
