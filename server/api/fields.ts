@@ -10,7 +10,7 @@ export const cursor = z
   .string()
   .regex(/^\d{1,9}$/, "must be a next_cursor that the API gave")
   .transform(Number);
-export const limit = (usual: number, most = 1000) => z.int().min(1).max(most).default(usual);
+export const limit = (byDefault: number, max = 1000) => z.int().min(1).max(max).default(byDefault);
 /** What people call a token, a device, a schedule or a webhook. */
 export const label = z
   .string()

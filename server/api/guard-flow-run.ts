@@ -30,10 +30,10 @@ export async function guardFlowRun({ db }: Store, viewer: Viewer, procedure: str
     SELECT "privateTo", "projectId" FROM "FlowRun" WHERE "id" = ${flowRunId}`;
   if (!row) return;
   if (!maySee(viewer, row)) throw noSuchFlowRun(flowRunId);
-  const lack = notForSessions[procedure];
-  if (lack && Number(row.projectId) === NO_PROJECT)
+  const reason = notForSessions[procedure];
+  if (reason && Number(row.projectId) === NO_PROJECT)
     throw new Refusal(
       "action_not_available",
-      `Flow run ${flowRunId} is a session in a terminal on its owner's machine, so it ${lack}.`,
+      `Flow run ${flowRunId} is a session in a terminal on its owner's machine, so it ${reason}.`,
     );
 }

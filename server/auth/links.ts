@@ -4,17 +4,17 @@ import { ensureOwner, toMember } from "./members.ts";
 import type { Member, Role } from "./roles.ts";
 import { hashSecret, newSecret } from "./secrets.ts";
 
-const DAY = 24 * 60;
+const DAY_MINUTES = 24 * 60;
 
 /**
  * Each kind of one-time link: where it leads, and how long it lasts. Those that people pass on keep
  * their secret after `#`, where neither a chat's link preview nor a proxy's log gets it.
  */
 const linkKinds = {
-  login: { path: "/api/auth/link/", minutes: DAY },
+  login: { path: "/api/auth/link/", minutes: DAY_MINUTES },
   phone: { path: "/sign-in#", minutes: 5 },
-  reset: { path: "/sign-in#", minutes: DAY },
-  invite: { path: "/join#", minutes: 7 * DAY },
+  reset: { path: "/sign-in#", minutes: DAY_MINUTES },
+  invite: { path: "/join#", minutes: 7 * DAY_MINUTES },
 };
 
 type NewLink = { kind: keyof typeof linkKinds; userId: string; role?: Role };

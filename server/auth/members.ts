@@ -72,8 +72,8 @@ export function refuseForOwner(id: string, change: string): void {
 }
 
 /**
- * Or a former admin could come back through a link that they made. A reset link does not record
- * who made it, so all of those go.
+ * Keeps a former admin from coming back through a link that they made. A reset link does not record
+ * who made it, so all of those are withdrawn.
  */
 function withdrawLinksOf(store: Store, { id, role }: Member) {
   const resets = role === "admin" ? [{ kind: "reset" }] : [];

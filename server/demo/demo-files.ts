@@ -1,7 +1,7 @@
 export const FIX_TASK = "Make the tests of the café's till pass.";
 export const RELEASE_TASK = "Release the till.";
 
-const flow = `description: A scripted agent mends a café's till, and needs you three times on the way
+const flow = `description: A scripted agent fixes a café's till, and needs you three times on the way
 when_to_use: To see how cards work. It uses no model and costs nothing.
 agent: demo
 propose: auto

@@ -4,7 +4,7 @@ import { messageOf, Refusal } from "../errors.ts";
 import { parseExactJson } from "../text/exact-json.ts";
 import type { Exchange } from "./route.ts";
 
-/** States its length, by which small replies are spared compression. */
+/** Sets Content-Length, so that small replies are not compressed. */
 export function json(value: unknown, status = 200): Response {
   const text = JSON.stringify(value);
   const headers = { "Content-Type": "application/json", "Content-Length": String(Buffer.byteLength(text)) };

@@ -22,7 +22,7 @@ const openPage = /^\/(sign-in$|join$|_next\/|.*\.txt$|icons\/|[^/]+\.\w+$)/;
 /** How long replies under way get to finish when the server closes. */
 const CLOSE_GRACE_MS = 2000;
 
-/** While the database is away nobody can tell. A page holds no data, and shows the outage itself, so it is sent. */
+/** False during a database outage: a page holds no data, and shows the outage itself. */
 async function isSignedOut(app: App, http: HttpBindings): Promise<boolean> {
   return (await sessionOf(app, http).catch(() => "unknown")) === null;
 }

@@ -12,7 +12,7 @@ import { metricsRoute } from "./metrics-route.ts";
 import { procedureRoutes } from "./procedure-routes.ts";
 import type { Route } from "./route.ts";
 
-/** Everything under `/api` but tRPC. Load a heavy handler with `import()`. */
+/** Every route under `/api` except tRPC. Load a heavy handler with `import()`. */
 export function routes(): Route[] {
   return [
     {

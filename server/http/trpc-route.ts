@@ -37,7 +37,7 @@ function endingOn(signal: AbortSignal): TransformStream {
   });
 }
 
-/** By its length a small reply is spared compression, which would keep it for several turns of a busy event loop. */
+/** With a Content-Length, a small reply skips compression, which takes several turns of a busy event loop. */
 async function withLength(reply: Response): Promise<Response> {
   const body = await reply.arrayBuffer();
   reply.headers.set("content-length", String(body.byteLength));

@@ -4,8 +4,8 @@ import type { Core } from "../store/core.ts";
 import { findNeedlessCard } from "./cards/needless-card.ts";
 import { readPerMerge } from "./cards/per-merge.ts";
 import { type Digest, digestsOf, lastEnded } from "./digest.ts";
-import { rankSteps, tooLittle } from "./leverage.ts";
-import { followUps } from "./past-improvements.ts";
+import { rankSteps, tooLittleHistory } from "./leverage.ts";
+import { pastImprovements } from "./past-improvements.ts";
 import { SET_UP } from "./signals.ts";
 
 export type FlowQuery = { name: string; project?: number | string; limit: number };
@@ -24,7 +24,7 @@ export async function observeFlow(core: Core, { name, limit, ...query }: FlowQue
     entry,
     digests,
     ranking: rankSteps(digests.some(hadSetUp) ? [...steps, SET_UP] : steps, digests),
-    message: tooLittle(name, digests.length),
+    message: tooLittleHistory(name, digests.length),
   };
 }
 
@@ -51,7 +51,7 @@ export async function readInsights(core: Core, query: FlowQuery) {
       ...waitFigures([digest]),
     })),
     totals: waitFigures(digests),
-    improvements: await followUps(core, project.id, query.name),
+    improvements: await pastImprovements(core, project.id, query.name),
   };
 }
 

@@ -38,7 +38,7 @@ export function rankSteps(steps: string[], digests: Digest[]): Leverage[] {
     .sort((a, b) => b.leverage - a.leverage || byName(a.step, b.step));
 }
 
-export function tooLittle(flow: string, count: number): string | null {
+export function tooLittleHistory(flow: string, count: number): string | null {
   if (count >= sample.least) return null;
   return `There is too little history: ranking takes ${sample.least} ended flow runs, and ${flow} has ${count === 0 ? "none" : counted(count, "flow run")}.`;
 }

@@ -38,8 +38,8 @@ export async function observe(
       `${name} has no prompt step with its prompt in the flow file, and an improvement edits a prompt.`,
     );
   // A nightly schedule would pay for the same analysis, and bring the same card, every night.
-  const isUnasked = (await core.flowRuns.head(flowRunId)).startedBy === null;
-  const earlier = isUnasked && (await passThatRead(core, flowRunId, project.id, name, digests));
+  const isAutomatic = (await core.flowRuns.head(flowRunId)).startedBy === null;
+  const earlier = isAutomatic && (await earlierPass(core, flowRunId, project.id, name, digests));
   if (earlier) return nothingToDo(`No flow run of ${name} has ended since flow run ${earlier} read them.`);
 
   signal.throwIfAborted();
@@ -88,7 +88,7 @@ export async function observe(
 }
 
 /** The last pass, if it has read the newest of these flow runs. */
-async function passThatRead({ db }: Core, self: number, projectId: number, flow: string, [newest]: Digest[]) {
+async function earlierPass({ db }: Core, self: number, projectId: number, flow: string, [newest]: Digest[]) {
   const last = await db.prisma.improvement.findFirst({
     where: { projectId, flow, flowRunId: { not: self }, evidence: { not: "" } },
     orderBy: { flowRunId: "desc" },

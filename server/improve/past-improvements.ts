@@ -51,7 +51,7 @@ async function versionsOf(core: Core, heads: FlowRunHead[]): Promise<Map<string,
 }
 
 /** The flow's last published improvements, each with what the flow runs since then say of its hypothesis. */
-export async function followUps(core: Core, projectId: number, flow: string) {
+export async function pastImprovements(core: Core, projectId: number, flow: string) {
   const rows = await core.db.prisma.improvement.findMany({
     where: { projectId, flow, publishedAt: { not: null } },
     orderBy: { publishedAt: "desc" },

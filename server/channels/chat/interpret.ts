@@ -23,7 +23,7 @@ import { argumentsText, inline } from "./quoting.ts";
 
 export const INTERPRET_MS = 60_000;
 
-/** What Usage lists the readings under. No flow can have this name. */
+/** The name under which Usage lists what the interpreter spends. No flow can have this name. */
 const SPENDER = "(chat)";
 
 const ONLY_COMMANDS = "Commands still work: type help.";
@@ -147,7 +147,7 @@ export async function interpret(core: Core, { agent, text, open, messageId, sign
     askPermission: async () => false,
   }).finally(() => rm(cwd, { recursive: true, force: true }));
   const amounts = spendOf({ ...usage, ms: Date.now() - began });
-  // Runs' ids are positive, so this one is no run's.
+  // A negative id cannot collide with a run's.
   await bookSpend(
     core,
     { id: NO_FLOW_RUN, projectId: project.id, name: SPENDER, ancestors: [] },
@@ -158,6 +158,6 @@ export async function interpret(core: Core, { agent, text, open, messageId, sign
   signal.throwIfAborted();
   if (outcome.type === "report") return outcome.report;
   const reason = outcome.type === "failed" ? outcome.error : outcome.reason;
-  core.logger.warn({ agent, reason }, "The chat interpreter gave no reading");
+  core.logger.warn({ agent, reason }, "The chat interpreter gave no answer");
   throw new Refusal("unavailable", `I could not read that just now. ${ONLY_COMMANDS}`);
 }

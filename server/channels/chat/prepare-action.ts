@@ -68,7 +68,7 @@ function describe(head: FlowRunHead, action: Action, input: ActionRequest): Prep
   };
 }
 
-function openWait(head: FlowRunHead): Wait {
+function requireWait(head: FlowRunHead): Wait {
   if (head.state.wait) return head.state.wait;
   throw new Refusal("wait_changed", `${nameOf(head)} is not waiting. ${whatHappened(head.state)}`);
 }
@@ -93,7 +93,7 @@ export function prepareAction(
   const given = { ...parseInput(schema, fields), action: name } as Action;
   if (name === "stop" && !head.state.wait && !hasEnded(head.state))
     return describe(head, given, { type: "stop" });
-  const wait = openWait(head);
+  const wait = requireWait(head);
   const action = withOption(given, wait);
   checkAction(head.flow, wait, action);
   return describe(head, action, asInput(action, { wait_id: wait.id }));
@@ -101,7 +101,7 @@ export function prepareAction(
 
 /** `seen` is the proposal that a button showed. */
 export function prepareTake(head: FlowRunHead, seen?: number): PreparedAction {
-  const { proposal, proposer, actions } = openWait(head);
+  const { proposal, proposer, actions } = requireWait(head);
   if (!proposal) {
     const advice = proposer
       ? " One is on its way."
@@ -123,7 +123,7 @@ export function actionOf({ input }: PreparedAction, { proposal }: Wait): Action 
   return asAction(fields);
 }
 
-export function standing({ status, wait, step }: Progress): string {
+export function describeStatus({ status, wait, step }: Progress): string {
   if (hasEnded({ status })) return `has ended as ${status}`;
   if (status === "backlog") return "is in the backlog";
   return `${wait ? "waits" : "is running"} at ${inline(wait?.step ?? step, 40)}`;
@@ -138,5 +138,5 @@ export async function performAction(
   const { state } = await act(core, id, input, actor);
   return action === "stop" || action === "propose"
     ? did
-    : `${did}; it ${state.wait ? "now " : ""}${standing(state)}`;
+    : `${did}; it ${state.wait ? "now " : ""}${describeStatus(state)}`;
 }

@@ -6,7 +6,7 @@ import type { Core } from "../../store/core.ts";
 import { type Viewer, visibleTo } from "../../store/visibility.ts";
 import { asText } from "../../text/as-text.ts";
 import { waitCard } from "./cards.ts";
-import { nameOf, standing } from "./prepare-action.ts";
+import { describeStatus, nameOf } from "./prepare-action.ts";
 import { argumentsText, cardArgumentsText, inline, quoted, quotedLines } from "./quoting.ts";
 import type { Post } from "./service.ts";
 
@@ -33,7 +33,7 @@ export async function list(core: Core, viewer: Viewer, maxLength: number): Promi
     const { wait } = head.state;
     const about = wait ? `: ${quoted(wait.question, 70)}${wait.proposal ? " (has a proposal)" : ""}` : "";
     const args = cardArgumentsText(head.state, 60);
-    const line = `${nameOf(head)}${args && ` (${args})`} ${standing(head.state)}${about}`;
+    const line = `${nameOf(head)}${args && ` (${args})`} ${describeStatus(head.state)}${about}`;
     if ([...lines, line].join("\n").length > maxLength - 40) break;
     lines.push(line);
   }
@@ -49,7 +49,7 @@ export async function show(core: Core, id: number, maxLength: number): Promise<P
   const { args, cost, run, result } = await flowRunView(core, await core.flowRuns.read(id));
   const spent = describeBudget({ usd: cost.usd || undefined, tokens: cost.tokens || undefined });
   const lines = [
-    `${nameOf(head)} ${standing(head.state)}.`,
+    `${nameOf(head)} ${describeStatus(head.state)}.`,
     Object.keys(args).length > 0 && `Arguments: ${inline(argumentsText(args, 240), 240)}`,
     run?.paused && `Paused: ${quoted(run.paused.reason, 100)}`,
     run?.held && "It waits for another flow run's card about a shared budget or host.",

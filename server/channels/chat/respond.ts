@@ -117,7 +117,7 @@ async function tapped(turn: Turn, member: Member | null, value: string): Promise
   return prepared.action === "propose" ? say(`Done. ${changed}.`) : say();
 }
 
-/** A message that an earlier version posted may have a button for text that it cut. */
+/** The tap names its own value, so this checks that the card really offers that button. */
 async function requireButton({ core, service }: Turn, id: number, value: string): Promise<void> {
   const head = await core.flowRuns.head(id);
   const wait = expectWait(head.state, Number(value.split(":")[1]));

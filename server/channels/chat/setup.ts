@@ -78,7 +78,7 @@ export async function saveService(
   const before = textsOf(server, service);
   const typed = (key: string) => own(values, key)?.trim() || undefined;
   const api_url = Object.hasOwn(values, "api_url") ? typed("api_url") : before?.api_url;
-  // Or a saved token could be read back, by having it sent to another address.
+  // A new address drops the saved tokens, or they could be read back by having them sent there.
   const kept = api_url === before?.api_url ? before : undefined;
   const made = secretIn && (new_secret || !before) ? newSecret() : undefined;
   const next: Record<string, string | undefined> = {

@@ -53,7 +53,7 @@ const resultSchema = z.object({
   error: z.string().optional(),
 });
 
-const passingErrors = /^(rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout)$/;
+const temporaryErrors = /^(rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout)$/;
 
 function verify({ body, headers }: Callback, secret: string): void {
   const timestamp = headers.get("x-slack-request-timestamp");
@@ -151,7 +151,7 @@ async function call(config: Config, method: string, fields: object, signal: Abor
   if (!reply.ok) throw failureOfReply(reply);
   if (result?.ok) return result;
   const code = /^[a-z_]{1,60}$/.exec(result?.error ?? "")?.[0];
-  const final = code !== undefined && !passingErrors.test(code);
+  const final = code !== undefined && !temporaryErrors.test(code);
   throw new DeliveryFailure(`It answered with the error ${code ?? "unknown"}.`, { final });
 }
 

@@ -10,7 +10,7 @@ import type { Claimed } from "./rows.ts";
 export const TIMEOUT_MS = 20_000;
 /** The delays between retries, which add up to about a day. */
 const BACKOFF_SECONDS = [2, 10, 60, 300, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600];
-const LONGEST_REST_MS = 24 * 3600_000;
+const LONGEST_RETRY_AFTER_MS = 24 * 3600_000;
 
 function afterFailure({ message: error, final, retryAfterMs }: DeliveryFailure, attempts: number) {
   const now = Date.now();
@@ -19,7 +19,7 @@ function afterFailure({ message: error, final, retryAfterMs }: DeliveryFailure, 
   if (retryAfterMs === undefined) {
     return { error, dueAt: new Date(now + seconds * 1000 * (1 + Math.random() / 5)) };
   }
-  const dueAt = new Date(now + Math.min(Math.max(retryAfterMs, seconds * 1000), LONGEST_REST_MS));
+  const dueAt = new Date(now + Math.min(Math.max(retryAfterMs, seconds * 1000), LONGEST_RETRY_AFTER_MS));
   return { error, dueAt, heldUntil: dueAt };
 }
 

@@ -5,39 +5,39 @@ import type { Store } from "../../store/store.ts";
 import type { Channel, Listener } from "./channel.ts";
 import { storedListeners } from "./stored-listeners.ts";
 
-export type Hearer = Listener & { channel: string; remindAfterMinutes: number };
+export type Recipient = Listener & { channel: string; remindAfterMinutes: number };
 
 const KEY = "outbox-audience";
 const SHARE_EVERY_MS = 1000;
-const usualSettings = settingsSchema.parse({});
+const defaultSettings = settingsSchema.parse({});
 
 /** Who receives notices. Part of that comes from a server's `config.yaml`, which workers do not have. */
 export class Audience {
   readonly #store: Store;
   readonly #channels: Map<string, Pick<Channel, "listeners">>;
-  readonly #readShared: (tx: SqlTransaction) => Promise<Hearer[][]>;
+  readonly #readShared: (tx: SqlTransaction) => Promise<Recipient[][]>;
   #shared = { at: 0, value: "" };
 
   constructor(store: Store, channels: Map<string, Pick<Channel, "listeners">>) {
     this.#store = store;
     this.#channels = channels;
     const sql = `SELECT "value" FROM "ServerValue" WHERE "key" = '${KEY}'`;
-    this.#readShared = storedListeners(store.db, sql, ({ value }: { value: string }): Hearer[] =>
+    this.#readShared = storedListeners(store.db, sql, ({ value }: { value: string }): Recipient[] =>
       JSON.parse(value),
     );
   }
 
-  async own(tx: SqlTransaction): Promise<Hearer[]> {
-    const { remind_after_minutes: remindAfterMinutes } = lastGoodSettings(this.#store) ?? usualSettings;
-    const hearers: Hearer[] = [];
+  async own(tx: SqlTransaction): Promise<Recipient[]> {
+    const { remind_after_minutes: remindAfterMinutes } = lastGoodSettings(this.#store) ?? defaultSettings;
+    const recipients: Recipient[] = [];
     for (const [channel, opened] of this.#channels) {
-      for (const each of await opened.listeners(tx)) hearers.push({ ...each, channel, remindAfterMinutes });
+      for (const each of await opened.listeners(tx)) recipients.push({ ...each, channel, remindAfterMinutes });
     }
-    return hearers;
+    return recipients;
   }
 
   /** For a worker: what the servers have shared, and what it sees itself that they have not shared yet. */
-  async withShared(tx: SqlTransaction): Promise<Hearer[]> {
+  async withShared(tx: SqlTransaction): Promise<Recipient[]> {
     const all = [...(await this.own(tx)), ...(await this.#readShared(tx)).flat()];
     return [...new Map(all.map((each) => [`${each.channel} ${each.id}`, each])).values()];
   }

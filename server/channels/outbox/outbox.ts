@@ -6,7 +6,7 @@ import type { SqlTransaction } from "../../store/database.ts";
 import type { Commit } from "../../store/flow-run.ts";
 import type { Store } from "../../store/store.ts";
 import { attempt, TIMEOUT_MS } from "./attempt.ts";
-import { Audience, type Hearer } from "./audience.ts";
+import { Audience, type Recipient } from "./audience.ts";
 import type { Channel, Destination } from "./channel.ts";
 import { type Notice, noticesIn } from "./notices.ts";
 import { type Address, claimNext, deliveryRow, insertDeliveries, type Placing } from "./rows.ts";
@@ -19,7 +19,7 @@ const QUEUE = "outbox";
 
 export type OpenChannel = (core: Core, outbox: Outbox) => Channel<{ type: string }>;
 
-function rowsFor(to: Hearer, { quiet_until, ...notice }: Notice) {
+function rowsFor(to: Recipient, { quiet_until, ...notice }: Notice) {
   const rows = [];
   const dueAt = quiet_until === undefined ? undefined : new Date(quiet_until);
   if (to.wants.includes(notice.type))
@@ -90,8 +90,8 @@ export class Outbox {
   async #write(tx: SqlTransaction, commits: Commit[]): Promise<void> {
     const notices = noticesIn(commits);
     if (notices.length === 0) return;
-    const hearers = await (this.#delivers ? this.#audience.own(tx) : this.#audience.withShared(tx));
-    const rows = hearers.flatMap((to) => notices.flatMap((notice) => rowsFor(to, notice)));
+    const recipients = await (this.#delivers ? this.#audience.own(tx) : this.#audience.withShared(tx));
+    const rows = recipients.flatMap((to) => notices.flatMap((notice) => rowsFor(to, notice)));
     if (rows.length === 0) return;
     await insertDeliveries(tx, rows);
     this.#written.add(commits);

@@ -22,7 +22,7 @@ export async function countAlert({ db }: Store, device: PushDevice, summaryAt?: 
   await db.prisma.pushDevice.updateMany({ where: { id: device.id }, data });
 }
 
-/** Sees to it that a summary is still to come, so that no wait goes unannounced. */
+/** Makes sure that a summary is queued, so that no wait goes unannounced. */
 export async function leaveToSummary(store: Store, outbox: Outbox, device: PushDevice, to: Destination) {
   const last = device.summaryAt?.getTime() ?? 0;
   if (last > Date.now()) return countAlert(store, device);

@@ -14,7 +14,7 @@ const source = stringify({
   description: "Tell the team that a schedule could not start its flow",
   args: { question: { type: "string", required: true } },
   workspace: "project",
-  steps: { mend: { ask: "{{ args.question }}", options: ["seen"] } },
+  steps: { fix: { ask: "{{ args.question }}", options: ["seen"] } },
 });
 
 /** A slot that fails has no flow run to wait in, and nobody is there to hear of it, so it gets a card of its own. */

@@ -9,7 +9,7 @@ import { missingRules } from "../../projects/rules.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { sample } from "../signals.ts";
-import { type Alike, edits, type Remedy } from "./remedies.ts";
+import { type Alike, type Remedy, remedies } from "./remedies.ts";
 
 /** The child that runs one step of a flow is named after both, as in `ship/test`. */
 const fileOf = ({ flow }: PastCard) => flow.replace(/\/.*/, "");
@@ -21,9 +21,9 @@ const stepIn = (flow: Flow, id: string) =>
 async function kindOf(core: Core, card: PastCard): Promise<string> {
   const { cause, step, question } = card.wait;
   if (card.rules) return JSON.stringify(card.rules);
-  const isAgents =
+  const isFromAgent =
     cause === "question" && stepIn(await core.flowRuns.copies.flow(card.flowHash), step)?.kind !== "ask";
-  const words = isAgents ? question.toLowerCase().match(/[\p{L}\p{N}]+/gu) : null;
+  const words = isFromAgent ? question.toLowerCase().match(/[\p{L}\p{N}]+/gu) : null;
   return JSON.stringify([
     fileOf(card),
     cause,
@@ -46,7 +46,7 @@ async function remedyFor(core: Core, project: Project, cards: Alike["cards"]): P
   const step = flow && stepIn(flow, id);
   const then = await core.flowRuns.copies.flow(newest.flowHash);
   return step
-    ? edits[cause]?.({ cards, ran: { flow: then, step: stepIn(then, id) }, now: { flow, step } })
+    ? remedies[cause]?.({ cards, ran: { flow: then, step: stepIn(then, id) }, now: { flow, step } })
     : undefined;
 }
 

@@ -16,7 +16,7 @@ function figuresOf(merges: Merge[]) {
   };
 }
 
-/** What a flow's merged changes took of people, on each of the last days that had any. Null if there are none. */
+/** The cards and waiting time per merged change of a flow, on each of the last days that had any. Null if there are none. */
 export async function readPerMerge({ db }: Store, projectId: number, flow: string) {
   const newest = await db.prisma.merge.findMany({
     where: { projectId, flow },

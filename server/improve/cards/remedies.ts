@@ -37,7 +37,7 @@ function sameAnswer({ cards }: Alike): string | undefined {
 }
 
 /** For each cause, the edit that would have spared people these cards. There is none if the file has it by now. */
-export const edits: Partial<Record<Cause, (alike: Alike) => Remedy | undefined>> = {
+export const remedies: Partial<Record<Cause, (alike: Alike) => Remedy | undefined>> = {
   question(alike) {
     const { step } = alike.now;
     const answer = sameAnswer(alike);

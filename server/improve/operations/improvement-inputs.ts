@@ -24,5 +24,5 @@ export function requireAgreement({ flowRun: { state, flow } }: OperationContext,
     ({ id, kind }) => kind === "ask" && typeof state.outcomes.get(id)?.result === "string",
   );
   if (!asked || !state.settled?.action)
-    throw new Error(`${what} needs a person's word. Put an \`ask\` step before it.`);
+    throw new Error(`${what} needs a person's approval. Put an \`ask\` step before it.`);
 }

@@ -24,7 +24,7 @@ const structure = new Set([
   "repeatable",
 ]);
 
-/** An agent's options are no answers, and the time-outs of children are in histories that the replay does not read. */
+/** A prompt step's `options` configure its agent, and children time out in histories that replay does not read. */
 const isOwnWork = (step: Step, field: string) =>
   (field === "options" && step.kind === "prompt") || (field === "timeout" && hasChildren(step));
 
