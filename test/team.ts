@@ -11,7 +11,7 @@ export const followed = ({ url }) => `/api/auth/link/${new URL(url).hash.slice(1
 
 /** A server with `owner` signed in, and the ways to bring others in. */
 export async function startTeam(options) {
-  const { app, url } = await startServer(options);
+  const { app, url, dataDir, databaseUrl } = await startServer(options);
   const client = (headers = {}) => httpClient(url, headers);
   const owner = client();
   await owner.get(await createLoginLink(app));
@@ -23,6 +23,7 @@ export async function startTeam(options) {
   return {
     app,
     url,
+    place: { dataDir, databaseUrl },
     owner,
     client,
     invite,

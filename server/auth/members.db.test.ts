@@ -147,7 +147,8 @@ test("an invitation can be withdrawn although someone's private session has the 
   const { owner, url, join, tokenOf } = await startTeam();
   const { token } = await tokenOf(await join("Ada", "member"), "terminal");
   const { id } = await owner.mutate("team.invite", { role: "member" });
-  const report = (session) => terminalSession(url, token, { id: session }).report({ state: "idle", prompt: "Hi" });
+  const report = (session) =>
+    terminalSession(url, token, { id: session }).report({ state: "idle", prompt: "Hi" });
   expect([await report("a"), await report("b")]).toContain(id);
   await owner.mutate("team.withdrawInvite", { id });
   expect((await owner.query("team.invites")).items).toEqual([]);

@@ -9,11 +9,7 @@ export const agentRoles = ["default_agent", "orchestrator", "proposer"] as const
 type AgentRole = (typeof agentRoles)[number];
 
 /** Why an agent cannot take a role, or null. */
-export function whyUnfit(
-  setup: AgentSetup,
-  role: AgentRole,
-  name: string | undefined,
-): string | null {
+export function whyUnfit(setup: AgentSetup, role: AgentRole, name: string | undefined): string | null {
   if (name === undefined) return "No agent is installed. Install one of those listed, and sign in to it.";
   try {
     const { kind } = chooseAgent(setup, name);
@@ -26,13 +22,13 @@ export function whyUnfit(
 }
 
 /** Null leaves a role's agent to the server. */
-type Choices = Partial<
-  Record<AgentRole, string | null> & Pick<Settings, "concurrency" | "sandbox">
->;
+type Choices = Partial<Record<AgentRole, string | null> & Pick<Settings, "concurrency" | "sandbox">>;
 
 /** Writes into `config.yaml` which agents run, and how. */
 export async function chooseAgents(store: Store, by: AuditActor, choices: Choices): Promise<void> {
-  const problems = agentRoles.flatMap((role) => (choices[role] && whyUnfit(store, role, choices[role])) || []);
+  const problems = agentRoles.flatMap(
+    (role) => (choices[role] && whyUnfit(store, role, choices[role])) || [],
+  );
   if (problems.length > 0) throw new Refusal("invalid", problems.join("\n"));
   for (const [key, value] of Object.entries(choices)) {
     if (value === undefined) continue;

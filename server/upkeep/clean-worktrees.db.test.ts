@@ -15,7 +15,8 @@ import {
 import { saveLeftOver } from "../flow-runs/save-flow-run.ts";
 import { describeWorkspace } from "../workspace/describe-workspace.ts";
 import { readDiff } from "../workspace/read-diff.ts";
-import { cleanWorktrees, expireSnapshots } from "./clean-worktrees.ts";
+import { cleanWorktrees } from "./clean-worktrees.ts";
+import { expireSnapshots } from "./expire-snapshots.ts";
 
 test("only flow runs that ended long ago and hold no unsaved work lose their worktree", async () => {
   const { store, project } = await projectWith();

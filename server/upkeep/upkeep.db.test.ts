@@ -86,7 +86,15 @@ test("sent and failed deliveries expire although nothing else is ever sent", asy
   const { store } = await projectWith();
   const { delivery } = store.db.prisma;
   const at = new Date();
-  const row = { channel: "chat", destination: "a", label: "a", type: "wait", message: "{}", dueAt: at, createdAt: at };
+  const row = {
+    channel: "chat",
+    destination: "a",
+    label: "a",
+    type: "wait",
+    message: "{}",
+    dueAt: at,
+    createdAt: at,
+  };
   await delivery.createMany({
     data: [
       { ...row, status: "sent", endedAt: at },

@@ -2,11 +2,11 @@ import { saveLeftOver } from "../flow-runs/save-flow-run.ts";
 import type { Store } from "../store/store.ts";
 import { hasExpired, listSpares, removeAbandonedSpares, removeSpares } from "../workspace/spares/spares.ts";
 import { cleanWorktrees } from "./clean-worktrees.ts";
-import { compactMirrors, expireSnapshots } from "./expire-snapshots.ts";
 import { expireAgentFolders } from "./expire-agent-folders.ts";
 import { expireAttachmentFolders, expireAttachments } from "./expire-attachments.ts";
 import { expireLogs } from "./expire-logs.ts";
 import { expireRows } from "./expire-rows.ts";
+import { compactMirrors, expireSnapshots } from "./expire-snapshots.ts";
 
 const HOUR_MS = 60 * 60_000;
 /** Soon, for a server that never runs for an hour; but not while it starts. */

@@ -113,9 +113,7 @@ export const backlogRouter = router({
 
   startAll: memberProcedure
     .meta(rest("POST", "/backlog/start", "Start all held flow runs, now or `at` a time."))
-    .input(
-      z.strictObject({ project: anyProject, at: at.optional() }),
-    )
+    .input(z.strictObject({ project: anyProject, at: at.optional() }))
     .mutation(async ({ ctx: { app, actor }, input: { project, at } }) => {
       const projectId = (await onlyProject(app, project))?.id;
       return { ids: await releaseAll(app, { projectId, at }, actor) };

@@ -7,7 +7,17 @@ import { readLog, readPlan } from "../../flow-runs/read-log.ts";
 import { startFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { flowRunView, overview } from "../../flow-runs/views.ts";
 import { findProject } from "../../projects/projects.ts";
-import { after, anyProject, attachmentIds, cursor, filterFields, id, limit, project, title } from "../fields.ts";
+import {
+  after,
+  anyProject,
+  attachmentIds,
+  cursor,
+  filterFields,
+  id,
+  limit,
+  project,
+  title,
+} from "../fields.ts";
 import { memberProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 export const flowRunsRouter = router({

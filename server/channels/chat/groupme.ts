@@ -44,7 +44,8 @@ export const groupme: Service = {
           jsonRequest({ bot_id: config.bot_id, text: withLink(message) }, signal),
         );
         await reply.body?.cancel();
-        if (reply.status === 420) throw new DeliveryFailure("Its rate limit was reached.", { retryAfterMs: 10_000 });
+        if (reply.status === 420)
+          throw new DeliveryFailure("Its rate limit was reached.", { retryAfterMs: 10_000 });
         if (!reply.ok) throw failureOfReply(reply);
         return undefined;
       },

@@ -104,7 +104,8 @@ async function call(config: Config, method: string, fields: object, signal: Abor
   const result = resultSchema.safeParse(await reply.json().catch(() => null)).data;
   if (result?.ok || result?.description.includes("message is not modified")) return result.result;
   const { retry_after, migrate_to_chat_id } = result?.parameters ?? {};
-  if (retry_after) throw new DeliveryFailure("Its rate limit was reached.", { retryAfterMs: retry_after * 1000 });
+  if (retry_after)
+    throw new DeliveryFailure("Its rate limit was reached.", { retryAfterMs: retry_after * 1000 });
   if (migrate_to_chat_id)
     throw new DeliveryFailure(`The group has a new id. Set ${migrate_to_chat_id} as the chat id.`, {
       final: true,

@@ -31,7 +31,8 @@ export class Audience {
     const { remind_after_minutes: remindAfterMinutes } = lastGoodSettings(this.#store) ?? defaultSettings;
     const recipients: Recipient[] = [];
     for (const [channel, opened] of this.#channels) {
-      for (const each of await opened.listeners(tx)) recipients.push({ ...each, channel, remindAfterMinutes });
+      for (const each of await opened.listeners(tx))
+        recipients.push({ ...each, channel, remindAfterMinutes });
     }
     return recipients;
   }

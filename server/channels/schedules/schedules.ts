@@ -57,7 +57,16 @@ async function columnsOf(
   const nextAt = nextSlot({ cron, timeZone });
   const target = await targetOf(core, project, flow);
   checkArguments(target.runnable.flow, args);
-  return { name, cron, timeZone, projectId: target.project.id, flow, args: JSON.stringify(args), overlap, nextAt };
+  return {
+    name,
+    cron,
+    timeZone,
+    projectId: target.project.id,
+    flow,
+    args: JSON.stringify(args),
+    overlap,
+    nextAt,
+  };
 }
 
 async function changed(core: Scheduling, admin: Member, how: string, row: Schedule) {

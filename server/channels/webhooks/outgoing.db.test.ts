@@ -163,7 +163,7 @@ test("a replaced secret signs beside the new one until its time is up", async ()
 test("a settled wait names its action with that action's fields, and nothing else of the request", async () => {
   const server = await setUp();
   const { name, url, id: hookId } = server.hook;
-  await server.api(`/outgoing-webhooks/${hookId}`, { name, url, events: ["wait.settled"] }, { method: "PUT" });
+  await server.send(`/outgoing-webhooks/${hookId}`, { name, url, events: ["wait.settled"] }, {}, "PUT");
   await server.act(await server.start("gate"), "answer", { answer: "yes", key: "k", unless_claimed: true });
   await expect
     .poll(() => server.events().map(({ data }) => data.action))

@@ -85,6 +85,9 @@ test.for([
 
 test.for([{ uses: "merge" }, { flow: "land" }])("the inputs of %j cannot be changed", (step) => {
   const flow = (check) =>
-    checkedSource("ship", JSON.stringify({ description: "Ship", steps: { land: { ...step, with: { check } } } }));
+    checkedSource(
+      "ship",
+      JSON.stringify({ description: "Ship", steps: { land: { ...step, with: { check } } } }),
+    );
   expect(safetyProblems(flow("npm test"), flow("true"))).toEqual([expect.stringContaining("their inputs")]);
 });

@@ -18,7 +18,8 @@ import { safetyProblems } from "./check-safety.ts";
 /** A gate that passes a document seals it. */
 type Verdict = { problems: string[]; seal?: string };
 
-const flowIn = ({ flow, prompts }: Evidence, source: string) => checkedSource(flow, source, promptsFrom(prompts));
+const flowIn = ({ flow, prompts }: Evidence, source: string) =>
+  checkedSource(flow, source, promptsFrom(prompts));
 
 /** The sealed documents, with the flow as it was, as proposed and as edited. */
 async function unsealAll(improvement: Improvement) {

@@ -149,8 +149,7 @@ test("a running server is backed up, steps aside for the restore, and finishes t
 });
 
 test("access that ended after a backup does not come back with it, unless the data is another's", async () => {
-  const { app, owner, join: addMember, tokenOf, invite } = await startTeam();
-  const place = { dataDir: app.dataDir, databaseUrl: app.db.url };
+  const { place, owner, join: addMember, tokenOf, invite } = await startTeam();
   const [ada, bo] = [await addMember("Ada", "member"), await addMember("Bo", "admin")];
   const [kept, revoked] = [await tokenOf(owner, "admin"), await tokenOf(owner, "admin")];
   await tokenOf(ada, "member");
