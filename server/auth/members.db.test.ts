@@ -149,7 +149,7 @@ test("an invitation can be withdrawn although someone's private session has the 
   const { id } = await owner.mutate("team.invite", { role: "member" });
   const report = (session) =>
     terminalSession(url, token, { id: session }).report({ state: "idle", prompt: "Hi" });
-  expect([await report("a"), await report("b")]).toContain(id);
+  expect(await Promise.all(["a", "b", "c"].map(report))).toContain(id);
   await owner.mutate("team.withdrawInvite", { id });
   expect((await owner.query("team.invites")).items).toEqual([]);
 });

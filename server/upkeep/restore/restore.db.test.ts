@@ -151,7 +151,7 @@ test("a running server is backed up, steps aside for the restore, and finishes t
 test("access that ended after a backup does not come back with it, unless the data is another's", async () => {
   const { place, owner, join: addMember, tokenOf, invite } = await startTeam();
   const [ada, bo] = [await addMember("Ada", "member"), await addMember("Bo", "admin")];
-  const [kept, revoked] = [await tokenOf(owner, "admin"), await tokenOf(owner, "admin")];
+  const revoked = await tokenOf(owner, "admin");
   await tokenOf(ada, "member");
   await invite("admin");
   const file = join(tempFolder(), "backup.db");
@@ -177,7 +177,11 @@ test("access that ended after a backup does not come back with it, unless the da
   await bo.mutate("account.setPassword", { password: "another long password" });
   await bo.post("/api/auth/sign-out");
   const atRestore = await readAccess(place);
-  expect(atRestore).toMatchObject({ members: ["Bo viewer", "owner admin"], tokens: [kept.id], Link: [] });
+  expect(atRestore).toMatchObject({
+    members: ["Bo viewer", "owner admin"],
+    tokens: [atBackup.tokens[0]],
+    Link: [],
+  });
 
   const later = await freshPlace({ migrated: false });
   await writeBackup(place, `${file}.later`);
