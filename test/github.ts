@@ -45,9 +45,9 @@ export async function startGitHub(folder: string) {
   }
 
   function view(pull) {
-    const sha = git(bare, "for-each-ref", "--format=%(objectname)", `refs/heads/${pull.head.ref}`);
-    const head = { repo: repository, sha, ...pull.head };
-    return { ...pull, node_id: `PR_${pull.number}`, base: { ref: pull.base }, head };
+    const tip = (branch) => git(bare, "for-each-ref", "--format=%(objectname)", `refs/heads/${branch}`);
+    const head = { repo: repository, sha: tip(pull.head.ref), ...pull.head };
+    return { ...pull, node_id: `PR_${pull.number}`, base: { ref: pull.base, sha: tip(pull.base) }, head };
   }
 
   function rest(route, fields) {

@@ -22,13 +22,14 @@ const doNotWait = () => false;
 /** Once `signal` is aborted, every call fails at once and nothing more is sent. */
 export function createApi(forge: Forge, signal: AbortSignal): Api {
   const { apiUrl, token, repository } = forge;
+  const kind = forgeKinds[forge.kind];
   const client = new Client({
     baseUrl: apiUrl,
     userAgent: "needs-you",
     request: { fetch: fetchFrom(forge, signal) },
     retry: { retries: 2, doNotRetry: Array.from({ length: 100 }, (_, index) => 400 + index) },
     throttle: {
-      enabled: forgeKinds[forge.kind].paced,
+      enabled: kind.paced,
       id: apiUrl,
       onRateLimit: doNotWait,
       onSecondaryRateLimit: doNotWait,
@@ -40,13 +41,13 @@ export function createApi(forge: Forge, signal: AbortSignal): Api {
 
   async function call<Reply>(schema: z.ZodType<Reply>, request: () => Promise<unknown>): Promise<Reply> {
     const reply = await untilAborted(signal, () =>
-      request().catch((error) => Promise.reject(explainFailure(forge, error))),
+      request().catch((error) => Promise.reject(explainFailure(forge, kind.tokenHint, error))),
     );
     const parsed = schema.safeParse(reply);
     if (parsed.success) return parsed.data;
     throw new Refusal(
       "unavailable",
-      `${apiUrl} did not answer as ${forgeKinds[forge.kind].label} does. Check the kind and the API address of ${forge.host} in the settings.`,
+      `${apiUrl} did not answer as ${kind.label} does. Check the kind and the API address of ${forge.host} in the settings.`,
     );
   }
   const dataOf = async (route: string, parameters = {}) => (await client.request(route, parameters)).data;

@@ -13,9 +13,17 @@ export class ForgeError extends Refusal {
   }
 }
 
+/** Null where the forge has no such thing. */
+export function orMissing<Reply>(reply: Promise<Reply>): Promise<Reply | null> {
+  return reply.catch((error) =>
+    error instanceof ForgeError && [404, 410].includes(error.status) ? null : Promise.reject(error),
+  );
+}
+
 /** Turns an error of Octokit's into one that tells the user what to do. */
 export function explainFailure(
   { apiUrl, token, repository }: Record<"apiUrl" | "token" | "repository", string>,
+  tokenHint: string,
   error: unknown,
 ): Refusal {
   const { host } = new URL(apiUrl);
@@ -32,7 +40,7 @@ export function explainFailure(
   if (until !== undefined) return new RetryLater(`${host} has limited the rate of requests.`, until);
   const permissions = headers["x-accepted-github-permissions"];
   const advice = [401, 403, 404].includes(status)
-    ? ` Check that the token for ${host} may write to ${repository}${permissions ? ` (${permissions})` : ""}.`
+    ? ` Check that the token for ${host} may write to ${repository}${permissions ? ` (${permissions})` : ""}. ${tokenHint}`
     : "";
   return new ForgeError(status, `${host} answered ${status}: ${reason}${advice}`);
 }

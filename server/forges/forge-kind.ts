@@ -21,7 +21,7 @@ export type Repository = { name: string; defaultBranch: string };
 /** Everything that differs between forges. The pages import these too, so they use no Node module. */
 export type ForgeKind = {
   label: string;
-  /** What the token must be allowed to do, for the settings form and the CLI. */
+  /** What the token must be allowed to do, for the settings form, the CLI and errors. */
   tokenHint: string;
   /** Where the API is on a self-hosted server. */
   apiPath: string;

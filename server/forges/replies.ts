@@ -9,6 +9,7 @@ export type PullState = Pull & {
   state: "open" | "merged" | "closed";
   branch: string;
   commit: string;
+  baseCommit: string | null;
   /** Its branch is in another repository, where the token cannot push. */
   fromFork: boolean;
   /**

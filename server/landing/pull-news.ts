@@ -9,6 +9,7 @@ const COMMENT_LENGTH = 8000;
 const MAX_LOGS = 5;
 /** How long a new commit's checks get to show up, before it counts as having none. */
 const FIRST_CHECKS_MS = 30_000;
+/** The same, where the base or an earlier commit had checks. */
 const KNOWN_CHECKS_MS = 60_000;
 /** Branch protection can change with no sign on the pull request. */
 const LONGEST_WAIT_MS = 60 * 60_000;
@@ -35,7 +36,7 @@ export class PullNews {
     const seen: Seen = JSON.parse(workspace.pullSeen ?? '{"told":{}}');
     if (seen.commit !== look.pull.commit)
       Object.assign(seen, { commit: look.pull.commit, since: Date.now() });
-    this.#seen = { ...seen, hadChecks: seen.hadChecks || look.checks.length > 0 };
+    this.#seen = { ...seen, hadChecks: seen.hadChecks || look.expectsChecks };
   }
 
   /** For how long the pull request has been at its commit. */

@@ -3,7 +3,7 @@ import { Refusal } from "../errors.ts";
 import { countMerge } from "../flow-runs/merges.ts";
 import { type Connection, connect } from "../forges/connect.ts";
 import { findForge } from "../forges/find-forge.ts";
-import { ForgeError } from "../forges/forge-error.ts";
+import { ForgeError, orMissing } from "../forges/forge-error.ts";
 import { readOrigin } from "../forges/origin.ts";
 import type { Check, Feedback, PullState, PullStatus } from "../forges/replies.ts";
 import type { Core } from "../store/core.ts";
@@ -22,6 +22,8 @@ export type Look = {
   objectors: string[];
   /** Differs whenever anything above does. */
   fingerprint: string;
+  /** It has checks, or its base has, so a commit without any may be too new to have them. */
+  expectsChecks: boolean;
 };
 
 export async function forgeOf(store: Store, { origin: address }: Pick<Workspace, "origin">) {
@@ -56,6 +58,8 @@ export async function lookAtPull(
   const isOpen = pull.state === "open";
   const checks = isOpen ? await kind.readChecks(api, pull.commit) : [];
   const feedback = isOpen ? (await kind.readFeedback(api, number)).filter((each) => each.authorMayWrite) : [];
+  const base = isOpen && checks.length === 0 && pull.baseCommit;
+  const expected = base ? await orMissing(kind.readChecks(api, base)) : checks;
   const verdicts = new Map(
     feedback.filter(({ verdict }) => verdict).map((each) => [each.author, each.verdict]),
   );
@@ -80,6 +84,7 @@ export async function lookAtPull(
     feedback,
     objectors,
     fingerprint,
+    expectsChecks: Boolean(expected?.length),
     status: isStuck ? "conflict" : statusOf(pull, checks, objectors),
   };
   await remember(core, workspace, look);

@@ -10,6 +10,7 @@ const publish = {
 };
 const flows = {
   open: { steps: publish },
+  merge: { steps: { ...publish, merge: { uses: "merge" } } },
   watch: {
     steps: {
       ...publish,
@@ -155,6 +156,24 @@ test("land takes a pull request by its number, and merges exactly the commit tha
   expect(git(github.bare, "rev-list", "--count", "feature..main")).toBe("0");
   expect(github.pulls).toMatchObject([{ title: "Add a feature" }]);
   expect((await server.api("/away")).summary.merged).toMatchObject({ count: 1, items: [{ id }] });
+});
+
+test("where the base has checks, a new pull request is not merged before its own have started", async () => {
+  const { server, github, forge, notify } = await onGitHub();
+  const { before } = github.hooks;
+  const onBase = `GET /commits/${git(github.bare, "rev-parse", "main")}/check-runs`;
+  github.hooks.before = (route) =>
+    route.endsWith("/check-runs") && route !== onBase
+      ? [200, { total_count: 0, check_runs: [] }]
+      : before(route);
+  const id = await server.start("merge");
+  await server.until(id, { run: { waiting: { reason: "Waits for checks to start." } } });
+
+  Object.assign(forge.checks[0], { status: "completed", conclusion: "failure" });
+  github.hooks.before = before;
+  await notify();
+  await server.waitAt(id, { cause: "failed" });
+  expect(github.requests.filter(({ route }) => route.endsWith("/merge"))).toEqual([]);
 });
 
 test("a project with early drafts has one before the card, which is still the only card", async () => {

@@ -1,6 +1,6 @@
 // Gitea's API follows GitHub's, so the two share these parts.
 import { z } from "zod";
-import { ForgeError } from "../forge-error.ts";
+import { orMissing } from "../forge-error.ts";
 import type { Api, Repository } from "../forge-kind.ts";
 import type { Check, Feedback, Issue, Pull, PullState } from "../replies.ts";
 
@@ -41,6 +41,7 @@ export const pullStateReply = pullReply.extend({
   merge_commit_sha: z.string().nullish(),
   merged_at: z.string().nullish(),
   mergeable: z.boolean().nullish(),
+  base: pullReply.shape.base.extend({ sha: z.string().nullish() }),
   head: pullReply.shape.head.extend({ sha: z.string() }),
 });
 
@@ -55,6 +56,7 @@ export function toPullState(
     state: merged ? "merged" : state,
     branch: head.ref,
     commit: head.sha,
+    baseCommit: reply.base.sha || null,
     fromFork: head.repo?.full_name !== api.repository,
     mergeability,
     // Until it is merged, GitHub gives a trial merge here.
@@ -154,12 +156,6 @@ function writerCheck(api: Api): (login: string | undefined) => Promise<boolean> 
 
 export function readJobLog(api: Api, job: number): Promise<string | null> {
   return orMissing(api.tail(inRepository(api, `/actions/jobs/${job}/logs`)));
-}
-
-export function orMissing<Reply>(reply: Promise<Reply>): Promise<Reply | null> {
-  return reply.catch((error) =>
-    error instanceof ForgeError && [404, 410].includes(error.status) ? null : Promise.reject(error),
-  );
 }
 
 export const statusReply = z.object({

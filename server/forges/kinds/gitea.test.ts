@@ -101,6 +101,15 @@ describe.runIf(hasGitea)("on Gitea, with pages of two items", () => {
     expect(feedback).toHaveLength(7);
   });
 
+  test("a token whose account is no admin of the repository is told that it must be one", async () => {
+    const { kind, forge, post } = await withPull();
+    await post("team", "/issues/1/comments", { body: "Rename it" });
+    const { api } = await connect({ ...forge, token: tokens.writer }, new AbortController().signal);
+    await expect(kind.readFeedback(api, 1)).rejects.toThrow("must be an admin of the repository");
+    await post("team", "/collaborators/writer", { permission: "admin" }, "PUT");
+    expect(await kind.readFeedback(api, 1)).toMatchObject([{ text: "Rename it", authorMayWrite: true }]);
+  });
+
   test("checks give each one's latest state, and a failed job's log", async () => {
     const workflow = "name: CI\non: push\njobs:\n  test:\n    runs-on: any\n    steps: [{ run: npm test }]\n";
     const { kind, api, post, commit, folder } = await withPull({ ".gitea/workflows/ci.yml": workflow });

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { orMissing } from "../forge-error.ts";
 import type { Api, ForgeKind } from "../forge-kind.ts";
 import {
   commentReply,
   inRepository,
   listIssues,
-  orMissing,
   type Posted,
   pullFrom,
   pullReply,
@@ -47,7 +47,9 @@ const titled = (title: string, draft: boolean) =>
 
 export const gitea: ForgeKind = {
   label: "Gitea or Forgejo",
-  tokenHint: "It needs read and write access to repositories.",
+  // Gitea tells only a repository's admins who may write to it.
+  tokenHint:
+    "It needs the scopes write:repository and read:issue, and its account must be an admin of the repository.",
   apiPath: "/api/v1",
   paced: false,
   maxBody: 65_000,
