@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { git, sh, tempFolder, writeFiles } from "../../test/git.ts";
+import { createRepository, git, sh, tempFolder, writeFiles } from "../../test/git.ts";
 import { startServer } from "../../test/server.ts";
 
 const write = { run: 'eval "$DO"', env: { DO: "{{ args.do }}" } };
@@ -108,6 +108,40 @@ test("a dependent merges after its prerequisite, without the work that was rewor
   expect(main("log", "--format=", "--name-only", "-2").split("\n")).toEqual(["b", "a"]);
   expect(main("show", "main:a")).toBe("new");
   expect(main("rev-list", "--count", `main~..needs-you/${second}`)).toBe("1");
+});
+
+test("a prerequisite in another project counts as merged once its own base has its work", async () => {
+  const { server, ready, go } = await shop();
+  const path = createRepository();
+  writeFiles(path, {
+    ".needs-you/flows/write.yaml": JSON.stringify({ description: "Writes", ...flows.write }),
+  });
+  const { id: project } = await server.api("/projects", { path });
+  const first = await server.api("/flow-runs", { flow: "write", args: { do: "touch a" }, project });
+  const second = await ready({ do: "touch b" }, { after: [first.id] });
+  await go(second);
+  await server.until(second, { run: { waiting: { for: "prerequisite" } } });
+  git(path, "merge", `needs-you/${first.id}`);
+  await server.api(`/flow-runs/${second}/try-now`, {});
+  await server.until(second, { status: "done", result: { status: "merged" } });
+});
+
+test("a follow-up that was allowed to go on without a prerequisite also merges without it", async () => {
+  const server = await startServer({
+    git: true,
+    flows: { ...flows, build: { steps: { build: { prompt: "Build it" }, merge: { uses: "merge" } } } },
+    script: [{ do: [{ write: "b" }, { report: { result: "Built" } }] }],
+  });
+  const first = await server.start("merge", { do: "touch a" });
+  await server.waitAt(first);
+  const held = await server.api("/flow-runs", { flow: "build", after: [first], hold: true });
+  await server.api(`/flow-runs/${held.id}/stop`, {});
+  await server.act(first, "stop");
+  await server.until(first, { unmerged: true });
+  const { id } = await server.api(`/flow-runs/${held.id}/message`, { text: "Do it after all" });
+  await server.act(id, "allow");
+  await server.until(id, { status: "done", result: { status: "merged" } });
+  expect(git(server.projectDir, "diff", "--name-only", "main~", "main")).toBe("b");
 });
 
 test("a commit that was taken off the base does not come back with work that began at it", async () => {

@@ -12,8 +12,7 @@ const LOOK_AGAIN_MS = 15 * 60_000;
 
 /** The flow runs that this work builds on, directly or not. */
 export async function prerequisitesOf(core: Core, flowRun: FlowRunHead): Promise<number[]> {
-  const top = await core.flowRuns.head(topIdOf(flowRun));
-  const { state } = await core.flowRuns.head(top.state.follows?.earlier[0] ?? top.id);
+  const { state } = await core.flowRuns.head(topIdOf(flowRun));
   const ids = new Set(state.after);
   for (const id of ids) for (const more of (await core.flowRuns.head(id)).state.after ?? []) ids.add(more);
   return [...ids];
@@ -29,7 +28,7 @@ export async function standingOfWork(core: Core, id: number) {
   if (!hasEnded(last.state)) return { standing: "open" } as const;
   if (!isWorktree(workspace) || !hasUnmergedWork(workspace)) return { standing: "merged" } as const;
   const isLost = workspace.pullStatus === "closed" || (status !== "done" && !workspace.pullDueAt);
-  return { standing: isLost ? "lost" : "done", workspace } as const;
+  return { standing: isLost ? "lost" : "done", workspace, projectId: last.projectId } as const;
 }
 
 /** Returns once the work of every prerequisite is merged. `findBase` gives the commit that the base is at. */
@@ -38,8 +37,12 @@ export async function waitForPrerequisites(
   findBase: () => Promise<string>,
 ): Promise<void> {
   for (const id of await prerequisitesOf(core, flowRun)) {
-    const { standing, workspace } = await standingOfWork(core, id);
-    if (standing === "merged" || (workspace && (await isIn(core, workspace, await findBase())))) continue;
+    const { standing, workspace, projectId } = await standingOfWork(core, id);
+    if (standing === "merged") continue;
+    if (workspace) {
+      const base = projectId === flowRun.projectId ? await findBase() : `refs/heads/${workspace.baseBranch}`;
+      if (await isIn(core, workspace, base)) continue;
+    }
     if (standing === "lost")
       throw new Blocked(
         `This work builds on #${id}, which ended without being merged. Merge that one, and retry.`,
@@ -61,6 +64,6 @@ export async function waitForPrerequisites(
 
 /** Whether merging the work into `base` would change nothing, as after a squash. */
 async function isIn(core: Core, workspace: Worktree, base: string): Promise<boolean> {
-  const script = `[ "$(git merge-tree --write-tree $1 $2)" != "$(git rev-parse "$1^{tree}")" ] || echo yes`;
+  const script = `[ "$(git merge-tree --write-tree "$1" $2)" != "$(git rev-parse "$1^{tree}")" ] || echo yes`;
   return (await gitScript(inProject(core, workspace), script, base, workspace.saved ?? "")) === "yes";
 }
