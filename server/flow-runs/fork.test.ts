@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { git, tempFolder } from "../../test/git.ts";
+import { createRepository, git, tempFolder } from "../../test/git.ts";
 import { startGitHub } from "../../test/github.ts";
 import { startServer } from "../../test/server.ts";
 import { cleanWorktrees } from "../upkeep/clean-worktrees.ts";
@@ -43,6 +43,18 @@ test.for(["worktree", "project"])(
     ]);
   },
 );
+
+test("no fork, follow-up or landing starts in a project that was removed", async () => {
+  const server = await startServer({
+    script: [{ do: [{ write: "a.txt" }, { report: { result: "Done" } }] }],
+  });
+  const { id: project } = await server.api("/projects", { path: createRepository() });
+  const { id } = await server.api("/flow-runs", { flow: "task", args: { prompt: "Write" }, project });
+  const { step } = await server.until(id, { status: "done", unmerged: true });
+  expect((await server.send(`/projects/${project}`, undefined, {}, "DELETE")).status).toBe(200);
+  for (const [route, body] of Object.entries({ fork: { step }, message: { text: "More" }, land: {} }))
+    expect((await server.send(`/flow-runs/${id}/${route}`, body)).body.message).toContain("has been removed");
+});
 
 test("a trial works in a throwaway worktree under its budget, and neither it nor its child can push", async () => {
   const server = await startServer({

@@ -2,13 +2,12 @@ import { type Actor, type HistoryEvent, outcomeIn, type Started } from "../engin
 import { hasChildren } from "../engine/steps.ts";
 import { Refusal } from "../errors.ts";
 import { findStep } from "../flows/find-step.ts";
-import { projectOf } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import { type FlowRun, type FlowRunHead, isTrial } from "../store/flow-run.ts";
 import { readBriefHistories, readEvents } from "../store/read-flow-runs.ts";
 import { isInGit } from "../workspace/workspace.ts";
 import { argumentsFor } from "./past-arguments.ts";
-import { beginFlowRun, inheritedFrom, runnableFlow } from "./start-flow-run.ts";
+import { beginFlowRun, inheritedFrom, projectToContinueIn, runnableFlow } from "./start-flow-run.ts";
 import { storedWorkspaceOf } from "./workspaces.ts";
 
 export type ForkRequest = {
@@ -33,10 +32,11 @@ export async function forkFlowRun(core: Core, request: ForkRequest, actor: Actor
     );
   if (request.current && isTrial(head))
     throw new Refusal("invalid", "A trial can be run again only on its own copy of the flow.");
+  const project = await projectToContinueIn(core, head);
   const [history = []] = await readBriefHistories(core.db.prisma, { flowRunId: id });
   const at = beginningOf(history, request);
   const { source, flow } = request.current
-    ? runnableFlow(core, await projectOf(core, head), head.name)
+    ? runnableFlow(core, project, head.name)
     : { source: await core.flowRuns.copies.source(head.flowHash), flow: head.flow };
   if (!findStep(flow, step)) throw new Refusal("invalid", `The flow as it is now has no step "${step}".`);
 

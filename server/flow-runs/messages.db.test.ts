@@ -241,3 +241,25 @@ test("a message that a stop overtook is offered as a follow-up, which needs no w
   expect(git(server.projectDir, "ls-tree", "--name-only", branch)).toContain("two.txt");
   expect(told(server, "Add two")).toHaveLength(1);
 });
+
+test("a message after a landing that needed no agent goes to the agent that did the work", async () => {
+  const server = await startServer({
+    git: true,
+    flows: { build },
+    script: [
+      { when: "Add two", do: [{ write: "two.txt" }, ...done()] },
+      { when: "Build it", do: [{ write: "one.txt" }, ...done()] },
+    ],
+  });
+  const first = await server.start("build");
+  await server.until(first, { status: "done" });
+  const landing = await server.api(`/flow-runs/${first}/land`, {});
+  await server.until(landing.id, { status: "done", unmerged: false });
+
+  const { id } = await say(server, first, "Add two");
+  await server.until(id, { status: "done", flow: "build", follows: landing.id, unmerged: true });
+  expect(told(server, "Add two")).toMatchObject([{ session: told(server, "Build it")[0].session }]);
+  await expectReplay(server, id);
+  await server.until((await server.api(`/flow-runs/${id}/land`, {})).id, { status: "done" });
+  expect(git(server.projectDir, "log", "-1", "--format=%s", "--name-only")).toBe("Add two\n\ntwo.txt");
+});

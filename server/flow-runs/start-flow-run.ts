@@ -8,7 +8,7 @@ import { bindArguments } from "../flows/bind-arguments.ts";
 import { findFlow, validFlow } from "../flows/catalog.ts";
 import type { Flow } from "../flows/flow.ts";
 import { checkBase } from "../projects/bases.ts";
-import { catalogOf, findProject, type Project } from "../projects/projects.ts";
+import { catalogOf, findProject, type Project, projectOf } from "../projects/projects.ts";
 import { maskArguments, maskOf } from "../secrets/mask-typed.ts";
 import { sharedCalls } from "../shared-calls.ts";
 import type { Core } from "../store/core.ts";
@@ -119,6 +119,13 @@ async function startAnew(
 async function startedWith(core: Core, startKey: string): Promise<FlowRun | undefined> {
   const row = await core.db.prisma.flowRun.findUnique({ where: { startKey }, select: { id: true } });
   return row ? core.flowRuns.read(row.id) : undefined;
+}
+
+/** The project for a fork or a follow-up of this flow run. */
+export async function projectToContinueIn(core: Core, head: FlowRunHead): Promise<Project> {
+  const project = await projectOf(core, head);
+  if (!project.removedAt) return project;
+  throw new Refusal("not_found", `The project ${project.name} has been removed. Add it again first.`);
 }
 
 /** What a fork or a follow-up keeps. If the first never left the backlog, the new one waits there in its place. */

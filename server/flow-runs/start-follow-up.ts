@@ -4,13 +4,12 @@ import { titleFrom } from "../engine/title.ts";
 import { Refusal } from "../errors.ts";
 import { stepOf } from "../flows/find-step.ts";
 import { accessOf } from "../flows/step-kinds.ts";
-import { projectOf } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunHead } from "../store/flow-run.ts";
 import { readBriefHistories } from "../store/read-flow-runs.ts";
 import { findWorkspace, hasUnmergedWork } from "../workspace/workspace.ts";
 import { followUpKey } from "./follow-ups.ts";
-import { type Beginning, beginOnce, inheritedFrom } from "./start-flow-run.ts";
+import { type Beginning, beginOnce, inheritedFrom, projectToContinueIn } from "./start-flow-run.ts";
 
 /** Where a follow-up begins. `run` is the run whose conversation it continues, and `child` the child that had it. */
 type Place = { step: string; run?: number; child?: number };
@@ -22,9 +21,7 @@ export async function startFollowUp(core: Core, ended: FlowRun, message: Said, a
       "action_not_available",
       `Flow run ${ended.id} has ended, and has no agent step that a follow-up could start at.`,
     );
-  const project = await projectOf(core, ended);
-  if (project.removedAt)
-    throw new Refusal("not_found", `The project ${project.name} has been removed. Add it again first.`);
+  await projectToContinueIn(core, ended);
   const { runnable, input } = await continuationOf(core, ended);
   const workspace = await findWorkspace(core, ended.id);
   // After a merge it is a change of its own, which must not repeat the title of the merged commit.
@@ -39,15 +36,18 @@ export async function continuationOf(
   core: Core,
   ended: FlowRun,
 ): Promise<Pick<Beginning, "runnable" | "input">> {
-  const { id, name, flow, flowHash, state } = ended;
-  const { step, ...place } = (await lastAgentStep(core, ended, true)) ??
-    (await lastAgentStep(core, ended, false)) ?? { step: flow.steps[0]?.id ?? "" };
+  const earlier = [...(ended.state.follows?.earlier ?? []), ended.id];
+  const { from, step, ...place } = (await lastAgentStepAmong(core, earlier)) ?? {
+    from: ended,
+    step: ended.flow.steps[0]?.id ?? "",
+  };
+  const { id, name, flow, flowHash, state } = from;
   // The step with the last result comes last, so that it stays the last.
-  const outcomes = state.outcomes.entries().toSorted(([a], [b]) => seqOf(ended, a) - seqOf(ended, b));
+  const outcomes = state.outcomes.entries().toSorted(([a], [b]) => seqOf(from, a) - seqOf(from, b));
   const steps: NonNullable<Started["fork"]>["steps"] = Object.fromEntries(
     outcomes.map(([each, outcome]) => [each, { ...outcome, runs: state.steps.get(each)?.runs ?? 0 }]),
   );
-  const follows = { earlier: [...(state.follows?.earlier ?? []), id], ...place };
+  const follows = { earlier, ...place };
   return {
     runnable: { name, flow, source: await core.flowRuns.copies.source(flowHash) },
     input: { ...inheritedFrom(ended), args: state.args, fork: { flow_run_id: id, step, steps }, follows },
@@ -55,6 +55,16 @@ export async function continuationOf(
 }
 
 const seqOf = ({ state }: FlowRunHead, step: string) => state.steps.get(step)?.seq ?? 0;
+
+/** It looks back through the flow runs of one piece of work, because `land` often ends without running an agent. */
+async function lastAgentStepAmong(core: Core, ids: number[]) {
+  for (const id of ids.toReversed()) {
+    const from = await core.flowRuns.read(id);
+    const place = (await lastAgentStep(core, from, true)) ?? (await lastAgentStep(core, from, false));
+    if (place) return { from, ...place };
+  }
+  return undefined;
+}
 
 async function lastAgentStep(core: Core, head: FlowRunHead, mustWrite: boolean): Promise<Place | undefined> {
   const [history = []] = await readBriefHistories(core.db.prisma, { flowRunId: head.id });

@@ -4,10 +4,9 @@ import { titleOf } from "../engine/title.ts";
 import { Refusal } from "../errors.ts";
 import { followUpKey, followUpsOf } from "../flow-runs/follow-ups.ts";
 import { saveFlowRun } from "../flow-runs/save-flow-run.ts";
-import { beginOnce, inheritedFrom, runnableFlow } from "../flow-runs/start-flow-run.ts";
+import { beginOnce, inheritedFrom, projectToContinueIn, runnableFlow } from "../flow-runs/start-flow-run.ts";
 import { workspaceIdOf } from "../flow-runs/workspaces.ts";
 import { checkArguments } from "../flows/arguments.ts";
-import { projectOf } from "../projects/projects.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { findWorkspace, hasUnmergedWork } from "../workspace/workspace.ts";
@@ -36,7 +35,7 @@ export async function startLanding(
   if (!merge && !(await forgeOf(core, workspace)))
     throw refuse("is in a repository with no forge. Add one in the settings, or merge the work.");
 
-  const runnable = runnableFlow(core, await projectOf(core, ended), "land");
+  const runnable = runnableFlow(core, await projectToContinueIn(core, ended), "land");
   const command = check ?? state.args.check;
   const args = checkArguments(runnable.flow, {
     ...(typeof command === "string" && { check: command }),
