@@ -20,6 +20,8 @@ test.for([
     ["One\n- a part", "Two\nwraps", "-5 degrees"],
   ],
   ["  1. One\n  2. Two", ["One", "Two"]],
+  ["- One\n- \n- [ ] \n3.\n", ["One"]],
+  ["One\n-\nTwo", ["One", "Two"]],
   [" \n", []],
 ])("the list %j has the tickets %j", ([text, tickets]) => expect(parseList(text)).toEqual(tickets));
 

@@ -1,11 +1,13 @@
 const MARK = /^(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?/;
+/** What an editor leaves after the last item. */
+const EMPTY_ITEM = /^(?:[-*+•]|\d+[.)])(?:\s+\[ \])?$/;
 
 /**
  * The tickets in a pasted list. Each line is one, and an indented line belongs to the ticket above it. Where some
  * lines have bullets or numbers, only those begin a ticket, and headings and what comes before the first are left out.
  */
 export function parseList(text: string): string[] {
-  const lines = dedent(text.split(/\r?\n/));
+  const lines = dedent(text.split(/\r?\n/)).filter((line) => !EMPTY_ITEM.test(line));
   const isMarked = lines.some((line) => MARK.test(line));
   const tickets: string[][] = [];
   for (const line of lines) {
