@@ -31,17 +31,24 @@ test("an ask step is led up to by the last agent's result and the commands after
 });
 
 test("an agent's question is led up to by what it wrote, without its report", async () => {
+  const example = '\n```json\n{"b": 1}\n```\nIt is shorter.';
   const server = await startServer({
     flows: { work: { steps: { work: { prompt: "Choose" } } } },
     script: [
-      { do: [{ say: "There are A " }, { say: "and B." }, { report: { question: "Which of these?" } }] },
+      {
+        do: [
+          { say: "There are A " },
+          { say: `and B:${example}` },
+          { report: { question: "Which of these?" } },
+        ],
+      },
     ],
   });
   const id = await server.start("work");
   await server.waitAt(id, { cause: "question" });
   expect(await readLeadUp(server.app, id)).toEqual({
     step: "work",
-    text: "There are A and B.",
+    text: `There are A and B:${example}`,
     commands: [],
   });
 });

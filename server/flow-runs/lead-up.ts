@@ -8,6 +8,8 @@ import { readLogPart } from "./read-log-part.ts";
 
 const MAX_COMMANDS = 5;
 const LONGEST_WORDS = 4000;
+/** From the JSON block that has a report's key to the end. Any block before it is an example. */
+const REPORT = /(```|~~~)json(?:(?!\1).)*?"(?:question|result)"\s*:.*/is;
 
 /** What a person needs beside a question: what the agent last said, and how the commands after it ended. */
 export async function readLeadUp(core: Core, id: number) {
@@ -54,6 +56,6 @@ async function lastWords(core: Core, flowRunId: number): Promise<string | null> 
     if (entry.type === "message") messages.push(messages.pop() + entry.text);
     else if (entry.type === "tool" || entry.type === "prompt") messages.push("");
   }
-  const said = messages.map((text) => text.replace(/(```|~~~)json.*/is, "").trim()).filter(Boolean);
+  const said = messages.map((text) => text.replace(REPORT, "").trim()).filter(Boolean);
   return withoutMiddle(said.slice(-2).join("\n\n"), LONGEST_WORDS) || null;
 }
