@@ -219,6 +219,7 @@ describe("warnings", () => {
     'a: {run: "npm test | tail\\necho done"}',
     'a: {run: "# why\\nnpm ci &&\\n  npm test\\n"}',
     "a: {ask: Which?, options: [x, y]}",
+    'a: {uses: merge, with: {method: "{{ args.task }}", check: null}}',
     'a: {ask: Which?, options: [x, y]}\n  b: {prompt: "{{ steps.a.result }}"}',
     "a: {run: x, output: {type: boolean}, next: [{when: steps.a.result, to: a}, {to: end}]}",
   ])("%j is as it was meant", (steps) => {
@@ -229,6 +230,8 @@ describe("warnings", () => {
     ["a: {for_each: [3.9, 3.10], run: x}", "3.10 is read as the number 3.1"],
     ["a: {set: {code: 007}}", "007 is read as the number 7"],
     ["a: {flow: ship}\nmodel: opus", "own prompt steps"],
+    ["a: {uses: merge, with: {method: sqash}}", '"method" cannot be "sqash"; did you mean "squash"?'],
+    ["a: {uses: pull_request, with: {title: t, draft: yes}}", '"draft" must be true or false'],
   ])("%j does not do what it says", (steps, advice) => {
     expect(warningsOf(`  ${steps}`)).toEqual([expect.stringContaining(advice)]);
   });

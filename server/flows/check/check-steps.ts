@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { messageOf } from "../../errors.ts";
 import { likelyName, quote, suggest } from "../../text/wording.ts";
 import { argumentIn, countKeys } from "../bind-arguments.ts";
@@ -7,7 +7,9 @@ import type { Json } from "../json.ts";
 import { operations } from "../operations.ts";
 import { outputSchemaProblem } from "../output-schema.ts";
 import { type StepKind, stepKinds } from "../step-kinds.ts";
+import { isTemplate } from "../templates.ts";
 import type { Path } from "../yaml/problem.ts";
+import { checkShape } from "../yaml/shape.ts";
 import { type Draft, type DraftStep, entriesOf, listedIn } from "./draft.ts";
 
 const RESERVED = ["end", "fail", "orchestrator"];
@@ -170,7 +172,7 @@ function pathToKey(value: Json, wanted: string): string[] | undefined {
   return undefined;
 }
 
-function checkInputs({ error }: Draft, { path, entry }: DraftStep): void {
+function checkInputs({ error, warn }: Draft, { path, entry }: DraftStep): void {
   const [name, operation] = Object.entries(operations).find(([known]) => known === entry.uses) ?? [];
   if (!operation) return;
   const inputs: Record<string, z.ZodType> = operation.inputs.shape;
@@ -187,4 +189,11 @@ function checkInputs({ error }: Draft, { path, entry }: DraftStep): void {
     if (schema.safeParse(undefined).success || Object.hasOwn(given, key)) continue;
     error([...path, entry.with === undefined ? "uses" : "with"], `${name} needs "${key}" in "with"`, "key");
   }
+  // A template's value is known only when the step runs.
+  const fixed = Object.entries(given).filter(
+    ([, value]) => value !== null && !isTemplate(JSON.stringify(value)),
+  );
+  checkShape(z.object(inputs).partial(), undefined, Object.fromEntries(fixed), (inside, message) =>
+    warn([...path, "with", ...inside], message),
+  );
 }
