@@ -2,7 +2,7 @@ const write = (name) => ({ run: `echo ${name} > ${name}.txt` });
 const gate = { ask: "Ship it?", options: ["ship", "rework"] };
 const waiting = (cause) => ({ status: "waiting", needs_you: { cause } });
 const ship = ["answer", { answer: "ship" }];
-const mended = (folder) => `test -e ${folder}/mended`;
+const fixed = (folder) => `test -e ${folder}/fixed`;
 
 /** What the scripted agent does. */
 export const script = [
@@ -72,13 +72,13 @@ export const cases = (shared) => ({
     action: ["more-budget", { usd: 5 }],
   },
   broken: {
-    steps: { write: write("broken"), test: { run: mended(shared) } },
+    steps: { write: write("broken"), test: { run: fixed(shared) } },
     reaches: waiting("failed"),
     action: ["retry"],
     saves: "broken.txt",
   },
   limit: {
-    steps: { test: { run: mended(shared), max_runs: 2, on_fail: "test" } },
+    steps: { test: { run: fixed(shared), max_runs: 2, on_fail: "test" } },
     reaches: waiting("run_limit"),
     action: ["more-runs", { runs: 1 }],
   },
@@ -93,7 +93,7 @@ export const cases = (shared) => ({
   // It takes the only slot, so the next one is queued.
   running: {
     steps: {
-      work: { run: `echo cut > cut.txt; ${mended(shared)} || { touch ${shared}/began; sleep 600; }` },
+      work: { run: `echo cut > cut.txt; ${fixed(shared)} || { touch ${shared}/began; sleep 600; }` },
     },
     reaches: { status: "running" },
     action: ["retry"],

@@ -12,6 +12,7 @@ import { cases, childFlows, script } from "./cases.js";
 import { differences } from "./differences.js";
 import { version } from "./version.js";
 
+assert(process.argv[2], "Usage: npm run check-upgrade -- FOLDER");
 const checkouts = { old: resolve(process.argv[2]), now: join(import.meta.dirname, "../..") };
 const root = mkdtempSync(join(tmpdir(), "needs-you-upgrade-"));
 const folders = { dataDir: join(root, "data"), projectDir: join(root, "shop") };
@@ -89,7 +90,7 @@ async function readAll(server, { diffs }) {
 }
 
 async function finish(server) {
-  writeFileSync(join(shared, "mended"), "");
+  writeFileSync(join(shared, "fixed"), "");
   for (const [flow, { action, children, saves, stopped, reaches }] of Object.entries(all)) {
     const id = ids[flow];
     for (const each of children ? await waitingChildren(server, id) : [id])

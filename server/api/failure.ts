@@ -1,7 +1,7 @@
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
 import { type ErrorCode, errorStatus, Refusal } from "../errors.ts";
-import { invalidInput } from "../flows/parse-input.ts";
+import { invalidInput } from "../parse-input.ts";
 import { storageProblem } from "../store/storage-problem.ts";
 import type { Store } from "../store/store.ts";
 

@@ -1,6 +1,6 @@
 import type { Actor } from "../engine/events.ts";
 import { Refusal } from "../errors.ts";
-import { afterReview } from "../flow-runs/backlog/review-backlog.ts";
+import { readAfterAdvancing } from "../flow-runs/backlog/advance-backlog.ts";
 import { beginFlowRun, runnableFlow, turnIn } from "../flow-runs/start-flow-run.ts";
 import type { Json } from "../flows/json.ts";
 import { findProject } from "../projects/projects.ts";
@@ -42,7 +42,7 @@ export async function startTarget(
   const backlog = turnIn(project, runnable.flow);
   const beginning = { projectId: project.id, runnable, input: { args, backlog }, key };
   const flowRun = await beginFlowRun(core, beginning, actor);
-  return backlog ? afterReview(core, flowRun.id) : flowRun;
+  return backlog ? readAfterAdvancing(core, flowRun.id) : flowRun;
 }
 
 /** A trigger stays paused while its project is removed. */

@@ -1,8 +1,8 @@
 import { text } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { commandLine } from "../auth/audit.ts";
-import { parseInput } from "../flows/parse-input.ts";
 import { forgeInput, forgeKindNames, forgeKinds, likelyKind, usualApiUrl } from "../forges/kinds.ts";
+import { parseInput } from "../parse-input.ts";
 import { listForges, removeForge, setForge } from "../projects/forges.ts";
 import { dataOption, withStore } from "./data-option.ts";
 import { note, print, printJson, table } from "./output.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { commandLine } from "../auth/audit.ts";
 import { describeBudget } from "../engine/usage.ts";
-import { parseInput } from "../flows/parse-input.ts";
+import { parseInput } from "../parse-input.ts";
 import {
   changeProject,
   createProject,

@@ -2,7 +2,7 @@ import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { commandLine } from "../auth/audit.ts";
 import { Refusal } from "../errors.ts";
-import { parseInput } from "../flows/parse-input.ts";
+import { parseInput } from "../parse-input.ts";
 import { listSecrets, removeSecret, secretFields, setSecret } from "../secrets/project-secrets.ts";
 import { note, print, printJson, table } from "./output.ts";
 import { type ProjectOptions, projectSubcommand, withProject } from "./project-subcommand.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { label } from "../api/fields.ts";
 import { type TokenRole, tokenRoleSchema } from "../auth/roles.ts";
 import { createOwnerToken } from "../auth/tokens.ts";
-import { parseInput } from "../flows/parse-input.ts";
+import { parseInput } from "../parse-input.ts";
 import { dataOption, withStore } from "./data-option.ts";
 
 export function define(command: Command): void {

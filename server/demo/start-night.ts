@@ -1,6 +1,6 @@
 import type { Actor } from "../engine/events.ts";
 import { Refusal } from "../errors.ts";
-import { reviewBacklog } from "../flow-runs/backlog/review-backlog.ts";
+import { advanceBacklog } from "../flow-runs/backlog/advance-backlog.ts";
 import { beginFlowRun, runnableFlow } from "../flow-runs/start-flow-run.ts";
 import type { Core } from "../store/core.ts";
 import { openLanes } from "../store/flow-run.ts";
@@ -31,6 +31,6 @@ export async function startNight(core: Core, actor: Actor): Promise<number[]> {
     const input = { args: { task, check: NIGHT_CHECK, _demo: true }, after, backlog: {} };
     ids.push((await beginFlowRun(core, { projectId: project.id, runnable, input }, actor)).id);
   }
-  await reviewBacklog(core);
+  await advanceBacklog(core);
   return ids;
 }

@@ -7,7 +7,7 @@ import { oneLine } from "../text/shorten.ts";
 import { cardArguments } from "./card-arguments.ts";
 import { type Filter, headsUnder } from "./list-flow-runs.ts";
 
-/** Of this flow, and again of the others. */
+/** The limit applies once to the same flow, and once to all other flows. */
 const MAX_OFFERED = 500;
 
 /** The other cards under a filter that ask the same question as this wait, with the same options. */

@@ -4,7 +4,7 @@ import { firstLine } from "../text/shorten.ts";
 
 type Asked = Pick<Wait, "question" | "options"> & { detail?: WaitDetail | null };
 
-/** A shorter value is in many a question by chance. */
+/** A shorter value could appear in the question by chance. */
 const SHORTEST_QUOTED = 4;
 
 /** The arguments that tell a flow run from others of its flow, except those that its wait already shows. */

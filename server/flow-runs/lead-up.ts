@@ -41,7 +41,7 @@ export async function readLeadUp(core: Core, id: number) {
   };
 }
 
-/** What the agent that asks wrote last, without its report. A tool call may have carried that, between two messages. */
+/** The agent's last two messages, without its report. Two, because a tool call with the report may come between them. */
 async function lastWords(core: Core, flowRunId: number): Promise<string | null> {
   const ends = await readHistory(core.db.prisma, flowRunId, {
     where: { type: "run_ended" },

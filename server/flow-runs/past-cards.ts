@@ -25,7 +25,7 @@ const TYPES = [...closings, "permission_asked"].map((type) => `'${type}'`);
 
 type Row = { id: number | bigint; flow: string; flowHash: string; event: string };
 
-/** The cards of these flow runs and of all their children. A pause is none, since a person asked for it. */
+/** The cards of these flow runs and of all their children. Pauses are left out, since a person asked for them. */
 export async function readPastCards({ db }: Store, ids: number[]): Promise<PastCard[]> {
   if (ids.length === 0) return [];
   // Only integers and our own names go into the text.

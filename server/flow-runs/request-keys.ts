@@ -4,11 +4,13 @@ import type { Actor } from "../engine/events.ts";
 import type { Core } from "../store/core.ts";
 import { followUpsOf } from "./follow-ups.ts";
 
-/** A sender's key for a request, as history records it. Two senders may choose the same one. */
-export function recordedKey(actor: Actor, key: string | undefined): string | undefined {
-  const sender = actor.kind === "person" ? actor.id : actor.name;
-  return key && hash("sha256", JSON.stringify([sender, key]), "base64url").slice(0, 16);
+/** Two senders may choose the same idempotency key, so it is hashed with the sender. */
+export function hashKey(actor: Actor, key: string): string {
+  return hash("sha256", JSON.stringify([actor.kind === "person" ? actor.id : actor.name, key]), "base64url");
 }
+
+/** The short form that history records. */
+export const recordedKey = (actor: Actor, key: string | undefined) => key && hashKey(actor, key).slice(0, 16);
 
 /** Whether the action or message with this key was carried out, for a sender who got no reply. */
 export async function hasArrived(core: Core, id: number, key: string, actor: Actor): Promise<boolean> {

@@ -23,7 +23,7 @@ export type Round = {
   /** How long the project's set-up took before this round. */
   set_up_ms: number;
   changes: End["changes"] | null;
-  /** Null where nothing tells: a round that only asked, or a first one with a count of failures or outside git. */
+  /** Null if unknown: for a round that only asked a question, or a first round with nothing to compare. */
   progress: boolean | null;
 };
 

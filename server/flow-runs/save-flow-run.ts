@@ -21,7 +21,7 @@ type Options = {
   finishing?: boolean;
   /** Other flow runs are to build on its work, so all of it must be saved. */
   sharing?: boolean;
-  /** The answer to the card of an earlier try. */
+  /** The option that a person chose on the card of an earlier, failed save. */
   chosen?: string;
   warn?(message: string): void;
   signal?: AbortSignal;

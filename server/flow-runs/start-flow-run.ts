@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Actor, Started } from "../engine/events.ts";
 import type { Issue } from "../engine/state.ts";
@@ -14,8 +13,9 @@ import { sharedCalls } from "../shared-calls.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun, FlowRunHead, FlowRunIdentity, Origin } from "../store/flow-run.ts";
 import type { Mask } from "../text/mask.ts";
+import { readAfterAdvancing } from "./backlog/advance-backlog.ts";
 import { checkAfter } from "./backlog/prerequisites.ts";
-import { afterReview } from "./backlog/review-backlog.ts";
+import { hashKey } from "./request-keys.ts";
 
 export type RunnableFlow = { name: string; scope: string; source: string; flow: Flow };
 
@@ -62,8 +62,7 @@ function flowToStart(core: Core, project: Project, name: string): RunnableFlow {
 export async function startFlowRun(core: Core, request: StartRequest, actor: Actor): Promise<FlowRun> {
   const project = await shareLookup(request.project, () => findProject(core, request.project), core);
   if (request.key === undefined) return startAnew(core, project, request, actor);
-  const owner = actor.kind === "person" ? actor.id : actor.name;
-  const storedKey = hash("sha256", JSON.stringify([owner, request.key]), "base64url");
+  const storedKey = hashKey(actor, request.key);
   // A repeat is compared with the first one's copy of the flow, since the file may have changed or gone.
   const flowRun =
     (await startedWith(core, storedKey)) ??
@@ -113,7 +112,7 @@ async function startAnew(
     key: request.storedKey,
   };
   const flowRun = await beginFlowRun(core, beginning, actor);
-  return backlog && !hold ? afterReview(core, flowRun.id) : flowRun;
+  return backlog && !hold ? readAfterAdvancing(core, flowRun.id) : flowRun;
 }
 
 async function startedWith(core: Core, startKey: string): Promise<FlowRun | undefined> {

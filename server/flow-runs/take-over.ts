@@ -5,7 +5,7 @@ import { Refusal } from "../errors.ts";
 import { widen } from "../processes/boundary.ts";
 import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Core } from "../store/core.ts";
-import { type FlowRunHead, openLanes } from "../store/flow-run.ts";
+import { type FlowRunHead, openLanes, topIdOf } from "../store/flow-run.ts";
 import type { AgentSession } from "../store/generated/sqlite/client.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { disarmGit } from "../workspace/git/disarm-git.ts";
@@ -13,21 +13,21 @@ import { isInGit } from "../workspace/workspace.ts";
 import { sessionOwnerOf } from "./follow-ups.ts";
 import { type Visit, visitWorkspace } from "./visit-workspace.ts";
 
-/** Readies a workspace for a person. Returns it, with the names of the git settings that had to go. */
+/** Readies a workspace for a person. Returns it, with the names of the unsafe git settings that were removed. */
 export async function takeOver(core: Core, head: FlowRunHead) {
   const visit = await visitWorkspace(core, head);
   const { workspace, project } = visit;
-  await checkStill(core, workspace.flowRunId);
+  await checkNotRunning(core, workspace.flowRunId);
   const isExposed = workspace.kind === "worktree" && core.settings().sandbox !== "off";
   const removed = isExposed && isInGit(workspace) ? await disarmGit(core, workspace, project.path) : [];
   return { ...visit, removed };
 }
 
 /** A process that still runs there could undo what is made safe, or write to the same conversation. */
-async function checkStill(core: Core, id: number): Promise<void> {
+async function checkNotRunning(core: Core, id: number): Promise<void> {
   const { state } = await core.flowRuns.head(id);
   const children = await core.flowRuns.heads({ where: { parentId: id, lane: { in: [...openLanes] } } });
-  for (const child of children) await checkStill(core, child.id);
+  for (const child of children) await checkNotRunning(core, child.id);
   if (state.wait?.cause === "paused" && state.wait.snapshot === undefined)
     throw new Refusal("conflict", `Flow run ${id} is still stopping. Try again in a moment.`);
   if (state.run && state.run.phase !== "parked" && children.length === 0)
@@ -58,7 +58,7 @@ export async function agentInTerminal(
       ? programOf(core.dataDir, known)
       : agent.command.filter((word) => !known.command.slice(1).includes(word));
   const command = [...program, ...known.resumeArgs(sessionId)];
-  const { given } = openAttachmentFolders(core, head.ancestors[0] ?? head.id);
+  const { given } = openAttachmentFolders(core, topIdOf(head));
   const base = widen(boundary(), {
     readOnly: [given],
     variables: (await readSecrets(core, project.id)).variables,
@@ -69,7 +69,7 @@ export async function agentInTerminal(
   };
 }
 
-/** That of the last agent step, here or in a child that shares the workspace. Advisers have sessions too. */
+/** The session of the last agent step, here or in a child that shares the workspace. Never the Proposer's. */
 async function lastSession(core: Core, head: FlowRunHead): Promise<AgentSession | undefined> {
   const { prisma } = core.db;
   const sessions = await prisma.agentSession.findMany({ where: { flowRunId: sessionOwnerOf(head) } });

@@ -107,7 +107,7 @@ function load(folder: Folder, name: string): (FlowFile & { path: string }) | und
   const file = readFlowFile(path, { followLinks: false });
   const prompts = file.flow ? Object.keys(promptsOf(file.flow)) : [];
   const stamp = stampWith(prompts);
-  // The fault of a broken file may lie in a prompt file, which would go unwatched.
+  // A broken flow with prompt files is not cached, since a fix in one of those would go unnoticed.
   const isWatched = file.flow !== null || !file.source.includes("prompt_file");
   if (stamp !== null && file.hash !== null && isWatched) files.set(path, { stamp, prompts, file });
   return { path, ...file };

@@ -6,7 +6,7 @@ import { quote } from "../text/wording.ts";
 import { entriesOf, stepEntriesIn } from "./check/draft.ts";
 import type { Flow } from "./flow.ts";
 import type { Json } from "./json.ts";
-import { innerSteps } from "./step-kinds.ts";
+import { withInnerSteps } from "./step-kinds.ts";
 import type { Report } from "./yaml/problem.ts";
 import { decodeText, readBytes } from "./yaml/text-file.ts";
 
@@ -29,7 +29,7 @@ export function promptsIn(...folders: string[]): PromptReader {
 
 /** The prompt files that a checked flow has a copy of, by path. */
 export function promptsOf({ steps }: Flow): Record<string, string> {
-  const all = steps.flatMap((step) => [step, ...innerSteps(step)]);
+  const all = steps.flatMap(withInnerSteps);
   return Object.fromEntries(
     all.flatMap((step) =>
       step.kind === "prompt" && step.prompt_file ? [[step.prompt_file, step.prompt]] : [],

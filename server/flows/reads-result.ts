@@ -1,12 +1,12 @@
 import { inspectExpression, inspectTemplate } from "./check/inspect-liquid.ts";
 import type { Flow } from "./flow.ts";
 import { perFlow } from "./per-flow.ts";
-import { innerSteps, type Step } from "./step-kinds.ts";
+import { type Step, withInnerSteps } from "./step-kinds.ts";
 import { templatesIn } from "./templates-in.ts";
 
 /** What a step's templates read below `steps`. With no id, as in `steps[name]`, it could be any step. */
 function readsOf(step: Step, keys?: string[]): { id?: string; field?: string }[] {
-  return [step, ...innerSteps(step)]
+  return withInnerSteps(step)
     .flatMap(templatesIn)
     .filter(({ path }) => keys?.includes(String(path[0])) ?? true)
     .flatMap(

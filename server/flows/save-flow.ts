@@ -29,11 +29,12 @@ function locate(
   catalog: Catalog,
   { name, scope }: Target,
 ): { folder: string; path: string; exists: boolean } {
-  if (!FLOW_NAME.test(name)) throw new Refusal("invalid", `${quote(name)} will not do: ${FLOW_NAME_RULE}.`);
+  if (!FLOW_NAME.test(name))
+    throw new Refusal("invalid", `${quote(name)} is not a valid name: ${FLOW_NAME_RULE}.`);
   if (scope === "builtin") {
     throw new Refusal(
       "invalid",
-      "A built-in flow cannot be changed. Save a project or global flow of its name.",
+      "A built-in flow cannot be changed. Save a project or global flow with the same name.",
     );
   }
   const folder = folderOf(catalog, scope);

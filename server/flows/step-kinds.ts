@@ -77,7 +77,7 @@ type Definition<Own> = {
   defaults?: Partial<Own>;
   /** The keys whose values are templates, or hold them. */
   templates(step: { options?: unknown }): string[];
-  /** The default time-out does not bind this kind. One that the file gives is kept under this key. */
+  /** The default timeout does not apply to this kind. A timeout from the file is kept under this key. */
   ownTimeout?: keyof Own;
   /** Its result is these values, filled in. It needs no process, and is safe to do twice. */
   computes?(step: Own): Json;
@@ -217,7 +217,9 @@ export function innerSteps(step: Step): Step[] {
   return step.kind === "together" ? Object.values(step.together) : [];
 }
 
+export const withInnerSteps = (step: Step): Step[] => [step, ...innerSteps(step)];
+
 /** Whether the step is a question, or has one inside it. */
 export function asksPerson(step: Step): boolean {
-  return [step, ...innerSteps(step)].some(({ kind }) => kind === "ask");
+  return withInnerSteps(step).some(({ kind }) => kind === "ask");
 }

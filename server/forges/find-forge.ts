@@ -23,7 +23,7 @@ export function findForge(origin: Origin, forges: Entries, env = process.env): F
   const { hosts, protocol, repository } = origin;
   const entries = [...Object.entries(forges), ...fromEnvironment(env)];
   const named = (host: string) => entries.find(([key]) => key.toLowerCase() === host);
-  // An address for SSH says nothing of the port that the forge's pages are on.
+  // An SSH address does not have the forge's web port, so it matches a host with any port.
   const onHost = entries.filter(([key]) => hosts.some((host) => key.toLowerCase().startsWith(`${host}:`)));
   const onlyOne = protocol.includes("ssh") && onHost.length === 1 ? onHost[0] : undefined;
   const entry = hosts.map(named).find(Boolean) ?? onlyOne;

@@ -13,6 +13,12 @@ export class ForgeError extends Refusal {
   }
 }
 
+/** The forge is down or out of reach, which passes without anyone's help. */
+export function isOutage(error: unknown): boolean {
+  if (error instanceof ForgeError) return error.status >= 500;
+  return error instanceof Refusal && error.code === "unavailable";
+}
+
 /** Null where the forge has no such thing. */
 export function orMissing<Reply>(reply: Promise<Reply>): Promise<Reply | null> {
   return reply.catch((error) =>

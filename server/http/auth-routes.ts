@@ -6,7 +6,7 @@ import { nameSchema } from "../auth/members.ts";
 import { passwordSchema } from "../auth/passwords.ts";
 import { endSession, signInWithPassword, startSession } from "../auth/sessions.ts";
 import { SignInLimit } from "../auth/sign-in-limit.ts";
-import { parseInput } from "../flows/parse-input.ts";
+import { parseInput } from "../parse-input.ts";
 import { refuseCrossSiteWrite, sessionOf } from "./caller.ts";
 import { clientAddress } from "./client-address.ts";
 import { sendCookies } from "./cookies.ts";

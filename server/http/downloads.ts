@@ -4,7 +4,7 @@ import { onlyProject } from "../api/only-project.ts";
 import type { Context } from "../api/trpc.ts";
 import { Refusal } from "../errors.ts";
 import { readLog } from "../flow-runs/read-log.ts";
-import { parseInput } from "../flows/parse-input.ts";
+import { parseInput } from "../parse-input.ts";
 import type { Core } from "../store/core.ts";
 import { readHistory } from "../store/read-flow-runs.ts";
 import { entryText, partOf } from "../store/run-log/log-entry.ts";

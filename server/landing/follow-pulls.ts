@@ -1,10 +1,12 @@
 import { system } from "../engine/events.ts";
 import { messageOf, RetryLater } from "../errors.ts";
 import { usesOperation } from "../flows/find-step.ts";
+import { isOutage } from "../forges/forge-error.ts";
+import { connectTo } from "../pull-requests/workspace-forge.ts";
 import { Alarm } from "../store/alarm.ts";
 import type { Core } from "../store/core.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { connectTo, isOutage, lookAtPull } from "./pull-state.ts";
+import { lookAtPull } from "./pull-state.ts";
 
 const SHORTEST_MS = 3000;
 const LONGEST_MS = { watched: 60_000, other: 10 * 60_000 };
@@ -13,7 +15,7 @@ const PACE_MS = 10_000;
 const AT_ONCE = 20;
 
 /** The longer a pull request has been quiet, the less often it is read. */
-function restAfter({ pullNewsAt }: Workspace, isWatched: boolean, followed: number): number {
+function pollInterval({ pullNewsAt }: Workspace, isWatched: boolean, followed: number): number {
   const quietMs = Date.now() - (pullNewsAt?.getTime() ?? 0);
   const longest = Math.max(LONGEST_MS[isWatched ? "watched" : "other"], followed * PACE_MS);
   // With many open pull requests, each one's polling slows down sooner.
@@ -37,7 +39,7 @@ export function followPulls(core: Core, onMerged: () => void) {
     const run = watcher?.state.run;
     const isWatched = run?.waiting?.for === "forge";
     const next = () =>
-      new Date(Math.max(limited.get(origin) ?? 0, Date.now() + restAfter(workspace, isWatched, followed)));
+      new Date(Math.max(limited.get(origin) ?? 0, Date.now() + pollInterval(workspace, isWatched, followed)));
     /** It changes nothing if another server, a webhook or a step has set the time meanwhile. */
     const move = async (from: Date | null, to: Date | null) =>
       (await table.updateMany({ where: { flowRunId, pullDueAt: from }, data: { pullDueAt: to } })).count > 0;
@@ -64,7 +66,7 @@ export function followPulls(core: Core, onMerged: () => void) {
   }
 
   const alarm = new Alarm(core, async () => {
-    // Those that an earlier version opened.
+    // Pull requests that an earlier version opened have no time for their next poll yet.
     if (isFirst)
       await table.updateMany({
         where: { pullNumber: { not: null }, pullStatus: null, pullDueAt: null },
@@ -91,7 +93,7 @@ export function followPulls(core: Core, onMerged: () => void) {
   alarm.ring();
 
   return {
-    /** Reads the open pull requests whose address starts like this one now, and not at their next turn. */
+    /** For a webhook: polls the repository's matching pull requests now. Returns how many there are. */
     async hasten(where: { repositoryUrl: string; number?: number; commit?: string }): Promise<number> {
       const { count } = await table.updateMany({
         where: {

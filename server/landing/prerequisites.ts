@@ -31,6 +31,12 @@ export async function standingOfWork(core: Core, id: number) {
   return { standing: isLost ? "lost" : "done", workspace, projectId: last.projectId } as const;
 }
 
+export async function arePrerequisitesMerged({ core, flowRun }: OperationContext): Promise<boolean> {
+  for (const id of await prerequisitesOf(core, flowRun))
+    if ((await standingOfWork(core, id)).standing !== "merged") return false;
+  return true;
+}
+
 /** Returns once the work of every prerequisite is merged. `findBase` gives the commit that the base is at. */
 export async function waitForPrerequisites(
   { core, flowRun }: OperationContext,

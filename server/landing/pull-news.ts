@@ -101,7 +101,7 @@ export class PullNews {
   }
 }
 
-/** Without `seen`, the first look that succeeds wakes it. */
+/** `seen` is the fingerprint to wait for a change from. Without it, the first successful poll wakes the step. */
 export async function waitForForge(
   { core, flowRun }: OperationContext,
   workspace: Workspace,

@@ -1,13 +1,9 @@
 import { hash } from "node:crypto";
-import { Refusal } from "../errors.ts";
 import { countMerge } from "../flow-runs/merges.ts";
-import { type Connection, connect } from "../forges/connect.ts";
-import { findForge } from "../forges/find-forge.ts";
-import { ForgeError, orMissing } from "../forges/forge-error.ts";
-import { readOrigin } from "../forges/origin.ts";
+import type { Connection } from "../forges/connect.ts";
+import { orMissing } from "../forges/forge-error.ts";
 import type { Check, Feedback, PullState, PullStatus } from "../forges/replies.ts";
 import type { Core } from "../store/core.ts";
-import type { Store } from "../store/store.ts";
 import { updateWorkspace, type Workspace } from "../workspace/workspace.ts";
 
 const UNKNOWN_MS = 30_000;
@@ -18,34 +14,13 @@ export type Look = {
   checks: Check[];
   feedback: Feedback[];
   status: PullStatus;
-  /** Those whose request for changes still stands. */
+  /** The reviewers whose request for changes still stands. */
   objectors: string[];
   /** Differs whenever anything above does. */
   fingerprint: string;
   /** It has checks, or its base has, so a commit without any may be too new to have them. */
   expectsChecks: boolean;
 };
-
-export async function forgeOf(store: Store, { origin: address }: Pick<Workspace, "origin">) {
-  const origin = address ? await readOrigin(address) : null;
-  return origin && findForge(origin, store.settings().forges);
-}
-
-export async function connectTo(
-  store: Store,
-  workspace: Workspace,
-  signal: AbortSignal,
-): Promise<Connection> {
-  const forge = await forgeOf(store, workspace);
-  if (forge) return connect(forge, signal);
-  throw new Refusal("not_found", `No forge is set up for ${workspace.origin ?? "this repository"}.`);
-}
-
-/** The forge is down or out of reach, which passes without anyone's help. */
-export function isOutage(error: unknown): boolean {
-  if (error instanceof ForgeError) return error.status >= 500;
-  return error instanceof Refusal && error.code === "unavailable";
-}
 
 /** Reads the workspace's pull request, and stores where it stands. */
 export async function lookAtPull(
@@ -72,7 +47,7 @@ export async function lookAtPull(
     feedback.map(({ id, verdict }) => [id, verdict]),
   ];
   const fingerprint = hash("sha256", JSON.stringify(facts), "base64url").slice(0, 16);
-  // Gitea says no more of a conflict than that it cannot merge, which it also says for a moment after a push.
+  // Gitea reports a conflict only as "cannot merge", which it also reports for a moment after a push.
   const isStuck =
     isOpen &&
     pull.mergeability === "unknown" &&

@@ -7,10 +7,10 @@ import { saveFlowRun } from "../flow-runs/save-flow-run.ts";
 import { beginOnce, inheritedFrom, projectToContinueIn, runnableFlow } from "../flow-runs/start-flow-run.ts";
 import { workspaceIdOf } from "../flow-runs/workspaces.ts";
 import { checkArguments } from "../flows/arguments.ts";
+import { forgeOf } from "../pull-requests/workspace-forge.ts";
 import type { Core } from "../store/core.ts";
 import type { FlowRun } from "../store/flow-run.ts";
 import { findWorkspace, hasUnmergedWork } from "../workspace/workspace.ts";
-import { forgeOf } from "./pull-state.ts";
 
 /** Starts `land` as the follow-up of a flow run that has ended, on the same branch, pull request and session. */
 export async function startLanding(

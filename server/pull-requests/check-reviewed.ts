@@ -1,7 +1,7 @@
 import { Refusal } from "../errors.ts";
 import { counted } from "../text/counted.ts";
 import { oneLine } from "../text/shorten.ts";
-import type { Remote, Work } from "./remote.ts";
+import type { Remote, SavedWorktree } from "./remote.ts";
 
 const listUnreviewed = `
 start=$(git merge-base $1 $2) || exit 0
@@ -13,7 +13,7 @@ git rev-list --no-commit-header --format='%h %s' $start --not $3`;
  */
 export async function checkReviewed(
   remote: Remote,
-  work: Work,
+  work: SavedWorktree,
   base: string,
   published: string[],
 ): Promise<void> {

@@ -1,7 +1,5 @@
 import { Refusal } from "../errors.ts";
 import { connect } from "../forges/connect.ts";
-import { findForge } from "../forges/find-forge.ts";
-import { readOrigin } from "../forges/origin.ts";
 import type { Store } from "../store/store.ts";
 import { shorten } from "../text/shorten.ts";
 import { untilAborted } from "../until-aborted.ts";
@@ -12,6 +10,7 @@ import { inTurn } from "../workspace/in-turn.ts";
 import { saveWork } from "../workspace/work/save-work.ts";
 import { findWorkspace, isWorktree, type Worktree } from "../workspace/workspace.ts";
 import { type PublishRequest, type PullRequestResult, publish } from "./publish.ts";
+import { forgeOf } from "./workspace-forge.ts";
 
 export type PullRequestInput = PublishRequest & {
   flowRunId: number;
@@ -42,8 +41,7 @@ async function saveAndPublish(store: Store, input: PullRequestInput): Promise<Pu
   }
   for (const name of [input.branch, input.base]) if (name) await checkBranchName(store, workspace, name);
   const { origin: address, gitDir } = workspace;
-  const origin = address ? await readOrigin(address) : null;
-  const forge = origin && findForge(origin, store.settings().forges);
+  const forge = await forgeOf(store, workspace);
   input.signal.throwIfAborted();
   const work = await saveWork(store, input.flowRunId, {
     message: text.title,

@@ -7,7 +7,7 @@ import { shorten } from "../text/shorten.ts";
 import { updateWorkspace } from "../workspace/workspace.ts";
 import { checkReviewed } from "./check-reviewed.ts";
 import { pushLfsObjects } from "./lfs.ts";
-import { type Remote, type Work, withRemote } from "./remote.ts";
+import { type Remote, type SavedWorktree, withRemote } from "./remote.ts";
 
 /** A field that is left out keeps its value on an open pull request. */
 export type PublishRequest = Partial<PullFields> & {
@@ -41,7 +41,7 @@ type Publishing = {
   store: Store;
   connection: Connection;
   remote: Remote;
-  work: Work;
+  work: SavedWorktree;
   request: PublishRequest;
 };
 
@@ -49,7 +49,7 @@ type Publishing = {
 export function publish(
   store: Store,
   connection: Connection,
-  work: Work,
+  work: SavedWorktree,
   request: PublishRequest,
 ): Promise<PullRequestResult> {
   const { kind, api, defaultBranch } = connection;
@@ -103,7 +103,7 @@ export function publish(
 export function pushToPull(
   store: Store,
   connection: Connection,
-  work: Work,
+  work: SavedWorktree,
   request: PublishRequest,
   open: PullState,
 ) {
@@ -112,7 +112,7 @@ export function pushToPull(
   );
 }
 
-/** It comes first, where no cut and no open code block can swallow it. */
+/** "Closes #N" goes first in the body, so that truncation or an unclosed code block cannot hide it. */
 const closing = ({ closes }: PublishRequest) => (closes ? `Closes #${closes}\n\n` : "");
 
 function fieldsOf({ kind }: Connection, request: PublishRequest): Partial<PullFields> {
@@ -220,14 +220,14 @@ async function wasPushedHere({ db }: Store, pushedCommit: string | null): Promis
 /** Another server's flow run of the same number may have taken the name on the forge. */
 async function ownRemoteBranch(
   remote: Remote,
-  { branch, pushedBranch, pullNumber, commit }: Work,
+  { branch, pushedBranch, pullNumber, commit }: SavedWorktree,
 ): Promise<string> {
   if (pushedBranch && (pullNumber !== null || pushedBranch.startsWith(branch))) return pushedBranch;
   const tip = await remote.tip(branch);
   return tip === null || tip === commit ? branch : `${branch}-${commit.slice(0, 7)}`;
 }
 
-/** A live trial goes on as a flow does in a repository with no forge. */
+/** The step's result in a live trial, which continues as if the repository had no forge. */
 export function notPushed({ branch }: { branch?: string | null }): PullRequestResult {
   const message = "This is a live trial, so nothing was pushed.";
   return { status: "no_forge", url: null, number: null, branch: branch ?? "", message };

@@ -8,7 +8,7 @@ import { gitScript } from "../workspace/git/git.ts";
 import type { Worktree } from "../workspace/workspace.ts";
 
 /** A workspace, and the commit that holds its saved work. */
-export type Work = Worktree & { commit: string };
+export type SavedWorktree = Worktree & { commit: string };
 
 export type Remote = {
   lfsUrl: string;
@@ -39,7 +39,7 @@ git config remote.forge.partialCloneFilter blob:none`;
  */
 export async function withRemote<Result>(
   store: Store,
-  { gitDir, base }: Work,
+  { gitDir, base }: SavedWorktree,
   { forge, kind, gitUrl }: Connection,
   signal: AbortSignal,
   use: (remote: Remote) => Promise<Result>,

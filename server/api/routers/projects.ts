@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../../errors.ts";
-import { reviewBacklog } from "../../flow-runs/backlog/review-backlog.ts";
+import { advanceBacklog } from "../../flow-runs/backlog/advance-backlog.ts";
 import { forgeInput } from "../../forges/kinds.ts";
 import {
   changeProject,
@@ -43,7 +43,7 @@ export const projectsRouter = router({
     .mutation(async ({ ctx, input: { id, ...fields } }) => {
       const changed = await changeProject(ctx.app, ctx.user, await findProject(ctx.app, id), fields);
       ctx.app.budgets.review();
-      await reviewBacklog(ctx.app);
+      await advanceBacklog(ctx.app);
       return view(ctx, changed);
     }),
 

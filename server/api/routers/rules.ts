@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { checkRule } from "../../agents/permissions/rules-for.ts";
 import { ruleKinds } from "../../engine/permission.ts";
-import { allowOpenRequests } from "../../flow-runs/review-requests.ts";
+import { allowOpenRequests } from "../../flow-runs/permission-requests.ts";
 import { findProject } from "../../projects/projects.ts";
 import { addRule, listRules, removeRule } from "../../projects/rules.ts";
 import { id } from "../fields.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { flowRunView } from "../../flow-runs/views.ts";
 import { workspaceIdOf } from "../../flow-runs/workspaces.ts";
-import { forgeOf } from "../../landing/pull-state.ts";
 import { startLanding } from "../../landing/start-landing.ts";
 import { describeBases } from "../../projects/bases.ts";
 import { findProject } from "../../projects/projects.ts";
+import { forgeOf } from "../../pull-requests/workspace-forge.ts";
 import { readChanges } from "../../runner/workers/read-changes.ts";
 import { readTotals } from "../../runner/workers/read-totals.ts";
 import type { Core } from "../../store/core.ts";

@@ -10,7 +10,7 @@ import { hasEnded, type Progress, requestIn, type Wait } from "../../engine/stat
 import { whatHappened } from "../../engine/what-happened.ts";
 import { Refusal } from "../../errors.ts";
 import { type ActionRequest, act } from "../../flow-runs/act.ts";
-import { parseInput } from "../../flows/parse-input.ts";
+import { parseInput } from "../../parse-input.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
 import { cardArgumentsText, inline, quoted } from "./quoting.ts";

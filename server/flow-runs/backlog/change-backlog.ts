@@ -5,9 +5,9 @@ import { bindArguments } from "../../flows/bind-arguments.ts";
 import { maskArguments, maskOf } from "../../secrets/mask-typed.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRun } from "../../store/flow-run.ts";
+import { advanceBacklog, readAfterAdvancing } from "./advance-backlog.ts";
 import { inBacklogTurn } from "./in-backlog-turn.ts";
 import { checkAfter } from "./prerequisites.ts";
-import { afterReview, reviewBacklog } from "./review-backlog.ts";
 
 const startInput = (at?: number): BacklogInput =>
   at !== undefined && at > Date.now() ? { type: "held", until: at } : { type: "released" };
@@ -15,7 +15,7 @@ const startInput = (at?: number): BacklogInput =>
 /** Releases a held flow run, now or at a time. It may still wait for its prerequisites or its turn. */
 export async function release(core: Core, id: number, at: number | undefined, actor: Actor) {
   await core.flowRuns.dispatch(id, startInput(at), actor);
-  return afterReview(core, id);
+  return readAfterAdvancing(core, id);
 }
 
 export async function hold(core: Core, id: number, actor: Actor): Promise<FlowRun> {
@@ -45,11 +45,11 @@ export async function releaseAll(
       ),
     ),
   );
-  await reviewBacklog(core);
+  await advanceBacklog(core);
   return released.flat();
 }
 
-/** `args` go on top of those that it has, and null resets one. A null title brings the default back. */
+/** `args` are merged into the current ones, and null resets one. A null title brings the default back. */
 export type Edit = { title?: string | null; args?: Record<string, unknown>; after?: number[] };
 
 export async function editFlowRun(core: Core, id: number, edit: Edit, actor: Actor): Promise<FlowRun> {
@@ -68,7 +68,7 @@ export async function editFlowRun(core: Core, id: number, edit: Edit, actor: Act
       copy,
     );
   });
-  return afterReview(core, id);
+  return readAfterAdvancing(core, id);
 }
 
 /** Puts a flow run just before another in the backlog, or with null at its end. */

@@ -3,14 +3,14 @@ import { inspectArguments } from "../arguments.ts";
 import type { Flow } from "../flow.ts";
 import { flowJsonSchema } from "../flow-schema.ts";
 import type { ParsedFlow } from "../parse-flow.ts";
-import { innerSteps, type StepOf } from "../step-kinds.ts";
+import { type StepOf, withInnerSteps } from "../step-kinds.ts";
 import { isTemplate } from "../templates.ts";
 import { inFileOrder, type Path, type Problem, type Report } from "../yaml/problem.ts";
 import { YamlFile } from "../yaml/yaml-file.ts";
 
 const MAX_WARNINGS = 100;
 
-/** What a flow will find around it, as far as that is known. */
+/** The other flows and the agents that a flow can name, as far as they are known. */
 export type Surroundings = {
   /** By name, and null for a broken one. */
   flows: Map<string, Flow | null>;
@@ -29,7 +29,7 @@ export function warningsIn(around: Surroundings, source: string, { flow, warning
   const warn: Report = (...problem) => found.push(problem);
   checkAgent(around, ["agent"], flow.agent, warn);
   for (const outer of flow.steps) {
-    for (const step of [outer, ...innerSteps(outer)]) {
+    for (const step of withInnerSteps(outer)) {
       const path = ["steps", outer.id, ...(step === outer ? [] : ["together", step.id])];
       if (step.kind === "flow") checkChild(around, path, step, warn);
       if (step.kind === "prompt") checkAgent(around, [...path, "agent"], step.agent, warn);
@@ -41,7 +41,7 @@ export function warningsIn(around: Surroundings, source: string, { flow, warning
 }
 
 export function namesOtherFlows(flow: Flow | null): boolean {
-  return flow?.steps.some((step) => [step, ...innerSteps(step)].some(({ kind }) => kind === "flow")) ?? false;
+  return flow?.steps.flatMap(withInnerSteps).some(({ kind }) => kind === "flow") ?? false;
 }
 
 function checkAgent({ agents }: Surroundings, path: Path, name: string | undefined, warn: Report): void {

@@ -87,7 +87,7 @@ function explain(error: unknown): string {
 type Filtered = { initial: Value["initial"]; filters: Pick<Value["filters"][number], "name" | "args">[] };
 
 function inspectValue({ initial: { postfix }, filters }: Filtered, found: Inspection): void {
-  // Liquid itself takes `a ==` and `a b` without a word.
+  // Liquid itself accepts `a ==` and `a b` without an error.
   let operands = 0;
   let sound = true;
   for (const token of postfix) {

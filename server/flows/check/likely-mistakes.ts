@@ -1,7 +1,7 @@
 import type { Flow } from "../flow.ts";
 import { bareExpression } from "../liquid.ts";
 import { isResultRead } from "../reads-result.ts";
-import { innerSteps, type Step } from "../step-kinds.ts";
+import { type Step, withInnerSteps } from "../step-kinds.ts";
 import type { Report } from "../yaml/problem.ts";
 
 /** Warns where a valid flow continues although its author most likely meant it to stop. */
@@ -12,9 +12,7 @@ export function warnOfLikelyMistakes(flow: Flow, warn: Report): void {
     const step = typeof expression === "string" ? byResult.get(bareExpression(expression)) : undefined;
     return step && givesText(step) ? step : undefined;
   };
-  const hasPrompt = flow.steps.some((step) =>
-    [step, ...innerSteps(step)].some(({ kind }) => kind === "prompt"),
-  );
+  const hasPrompt = flow.steps.flatMap(withInnerSteps).some(({ kind }) => kind === "prompt");
   for (const key of ["model", "options"] as const)
     if (flow[key] && !hasPrompt)
       warn([key], `"${key}" is for this flow's own prompt steps, and it has none`, "key");
@@ -33,7 +31,7 @@ export function warnOfLikelyMistakes(flow: Flow, warn: Report): void {
         'once that step has run, this is text, which is true even if "no"; compare it with ==',
       );
     if (textIn(step.for_each))
-      warn([...path, "for_each"], 'this is text, and no list; for its lines, add | split: "\\n"');
+      warn([...path, "for_each"], 'this is text, not a list; for its lines, add | split: "\\n"');
     if (ids.has(onlyTarget(step) ?? "") && !isResultRead(flow, step.id)) {
       const message = `every answer leads to the same step; route on steps.${step.id}.result in "next"`;
       warn([...path, "options"], message, "key");

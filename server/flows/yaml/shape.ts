@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { describeBound, typeNames } from "../../parse-input.ts";
 import { describeValue, likelyName, quote, suggest } from "../../text/wording.ts";
 import type { Path, Report } from "./problem.ts";
 
@@ -26,16 +27,6 @@ export function shapeOfChild(shape: Shape, key: PropertyKey): Shape {
 export function takes(shape: Shape, type: string): boolean {
   return choices(shape).some((choice) => [choice.type].flat().some((each) => each === type));
 }
-
-export const typeNames: Record<string, string> = {
-  string: "text",
-  int: "a whole number",
-  number: "a number",
-  boolean: "true or false",
-  array: "a list",
-  object: "a map of keys and values",
-  record: "a map of keys and values",
-};
 
 type Issue = z.core.$ZodIssue;
 
@@ -110,21 +101,6 @@ function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
     default:
       return undefined;
   }
-}
-
-type Bound = { origin: string; inclusive?: boolean } & (
-  | { code: "too_small"; minimum: number | bigint }
-  | { code: "too_big"; maximum: number | bigint }
-);
-
-export function describeBound(issue: Bound): string {
-  const unit = { string: "characters", array: "entries" }[issue.origin];
-  if (issue.code === "too_big") {
-    if (unit) return `can have at most ${issue.maximum} ${unit}`;
-    return `must be ${issue.inclusive === false ? "less than" : "at most"} ${issue.maximum}`;
-  }
-  if (unit) return issue.minimum === 1 ? "must not be empty" : `must have at least ${issue.minimum} ${unit}`;
-  return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
 }
 
 function adviceOn({ expected, input, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueInvalidType>): string {

@@ -59,7 +59,7 @@ export function toPullState(
     baseCommit: reply.base.sha || null,
     fromFork: head.repo?.full_name !== api.repository,
     mergeability,
-    // Until it is merged, GitHub gives a trial merge here.
+    // Until it is merged, GitHub returns a test merge commit here.
     mergeCommit: (merged && merge_commit_sha) || null,
     mergedAt: (merged && reply.merged_at) || null,
   };

@@ -1,10 +1,12 @@
 import type { Operation } from "../../flow-runs/operation.ts";
 import type { InputsOf } from "../../flows/operations.ts";
+import { adoptPull } from "../../landing/adopt-pull.ts";
 import { settleWork, worktreeOf } from "../../landing/bring-in.ts";
-import { waitForPrerequisites } from "../../landing/prerequisites.ts";
-import { connectTo, forgeOf, lookAtPull } from "../../landing/pull-state.ts";
-import { adoptPull, arePrerequisitesMerged, findTips, updateWork } from "../../landing/update-work.ts";
+import { arePrerequisitesMerged, waitForPrerequisites } from "../../landing/prerequisites.ts";
+import { lookAtPull } from "../../landing/pull-state.ts";
+import { findTips, updateWork } from "../../landing/update-work.ts";
 import { blockUnlessWorkProblem } from "../../landing/work-problem.ts";
+import { connectTo, forgeOf } from "../../pull-requests/workspace-forge.ts";
 import type { RunContext } from "../run-context.ts";
 
 export const updateBranch: Operation<"update_branch", RunContext> = (context, inputs) =>

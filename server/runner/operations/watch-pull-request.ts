@@ -2,11 +2,13 @@ import { messageOf, Refusal, RetryLater } from "../../errors.ts";
 import type { Operation, OperationContext } from "../../flow-runs/operation.ts";
 import { storedWorkspaceOf } from "../../flow-runs/workspaces.ts";
 import type { Connection } from "../../forges/connect.ts";
+import { isOutage } from "../../forges/forge-error.ts";
 import type { PullState } from "../../forges/replies.ts";
 import { joinNews, type News, PullNews, waitForForge } from "../../landing/pull-news.ts";
-import { connectTo, isOutage, lookAtPull } from "../../landing/pull-state.ts";
+import { lookAtPull } from "../../landing/pull-state.ts";
 import { blockUnlessWorkProblem } from "../../landing/work-problem.ts";
 import { withRemote } from "../../pull-requests/remote.ts";
+import { connectTo } from "../../pull-requests/workspace-forge.ts";
 import { isTrial } from "../../store/flow-run.ts";
 import { isWorktree, type Worktree } from "../../workspace/workspace.ts";
 

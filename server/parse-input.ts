@@ -1,10 +1,34 @@
 import { z } from "zod";
-import { Refusal } from "../errors.ts";
-import { describeBound, typeNames } from "./yaml/shape.ts";
+import { Refusal } from "./errors.ts";
 
 const MAX_PROBLEMS = 50;
 
+export const typeNames: Record<string, string> = {
+  string: "text",
+  int: "a whole number",
+  number: "a number",
+  boolean: "true or false",
+  array: "a list",
+  object: "a map of keys and values",
+  record: "a map of keys and values",
+};
+
 const jsonTypeNames: Record<string, string> = { ...typeNames, object: "an object", record: "an object" };
+
+type Bound = { origin: string; inclusive?: boolean } & (
+  | { code: "too_small"; minimum: number | bigint }
+  | { code: "too_big"; maximum: number | bigint }
+);
+
+export function describeBound(issue: Bound): string {
+  const unit = { string: "characters", array: "entries" }[issue.origin];
+  if (issue.code === "too_big") {
+    if (unit) return `can have at most ${issue.maximum} ${unit}`;
+    return `must be ${issue.inclusive === false ? "less than" : "at most"} ${issue.maximum}`;
+  }
+  if (unit) return issue.minimum === 1 ? "must not be empty" : `must have at least ${issue.minimum} ${unit}`;
+  return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
+}
 
 function describeIssue(issue: z.core.$ZodIssue): string {
   const field = z.core.toDotPath(issue.path) || "The input";

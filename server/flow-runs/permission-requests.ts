@@ -34,7 +34,7 @@ export async function allowOpenRequests(core: Core, projectId: number): Promise<
 }
 
 /** Of the children that were refused one host, one gets the card. The others follow what is decided there. */
-async function reviewFamily(core: Core, topId: number, family: FlowRunHead[]): Promise<void> {
+async function shareHostDecisions(core: Core, topId: number, family: FlowRunHead[]): Promise<void> {
   const top = await core.flowRuns.head(topId);
   const asked = new Set(family.flatMap((head) => requestOf(head)?.hosts ?? []));
   for (const head of family) {
@@ -54,7 +54,7 @@ async function reviewFamily(core: Core, topId: number, family: FlowRunHead[]): P
   }
 }
 
-async function reviewRequests(core: Core): Promise<null> {
+async function settleRequests(core: Core): Promise<null> {
   const heads = await core.flowRuns.heads({
     // A queued flow run that is not busy is a held one.
     where: { OR: [{ cause: "permission" }, { lane: "queued", busy: 0, parentId: { not: null } }] },
@@ -63,11 +63,11 @@ async function reviewRequests(core: Core): Promise<null> {
   const left: FlowRunHead[] = [];
   for (const head of heads) if (!(await allowByRule(core, head))) left.push(head);
   for (const [topId, family] of Map.groupBy(left, topIdOf))
-    if (family.some(({ state }) => heldForHosts(state))) await reviewFamily(core, topId, family);
+    if (family.some(({ state }) => heldForHosts(state))) await shareHostDecisions(core, topId, family);
   return null;
 }
 
-function bearsOnRequests(event: HistoryEvent): boolean {
+function affectsRequests(event: HistoryEvent): boolean {
   if (event.type === "run_ended") return event.outcome === "failed" && event.hosts !== undefined;
   if (event.type === "stop" || event.type === "parent_paused") return true;
   return event.type !== "wait" && "cause" in event && event.cause === "permission";
@@ -81,9 +81,9 @@ function decidedBelow({ flowRun, events }: Commit): HostDecisions | undefined {
 
 /** Keeps one question from becoming many cards. The top flow run holds its whole family's decisions about hosts. */
 export function watchRequests(core: Core) {
-  const alarm = new Alarm(core, () => reviewRequests(core));
+  const alarm = new Alarm(core, () => settleRequests(core));
   core.flowRuns.on("committed", (commits) => {
-    for (const commit of commits.filter(({ events }) => events.some(bearsOnRequests))) {
+    for (const commit of commits.filter(({ events }) => events.some(affectsRequests))) {
       const decided = decidedBelow(commit);
       if (!decided) alarm.ring();
       else

@@ -7,7 +7,7 @@ import { inBacklogTurn } from "./in-backlog-turn.ts";
 import { describeLost, readPrerequisites } from "./prerequisites.ts";
 
 /** The CLI changes a project's limit without a commit, so the backlog is also polled. */
-const LOOK_MS = 15_000;
+const POLL_MS = 15_000;
 const AT_ONCE = 500;
 
 type Found = { id: number; projectId: number; version: number; limit: number | null };
@@ -33,7 +33,7 @@ const MAY_BEGIN = `f."lane" = 'backlog' AND f."held" IS NULL
 const HAS_NEWS = `(f."lane" = 'backlog' AND ${hasPrerequisite(`${IS_LOST} OR ${IS_FOLLOWED}`)})
   OR (f."cause" = 'prerequisite' AND ${hasPrerequisite(IS_FOLLOWED)})`;
 
-/** Sends each its input, unless it has changed since it was found. That change brings another review. */
+/** Sends each flow run its input, unless it has changed since it was found. That change causes another pass. */
 async function send(core: Core, found: Found[], inputFor: (after?: number[]) => Promise<BacklogInput>) {
   for (let from = 0; from < found.length; from += AT_ONCE) {
     const some = found.slice(from, from + AT_ONCE);
@@ -63,7 +63,7 @@ async function countWorking({ db }: Core, projectId: number): Promise<number> {
   return new Set(rows.map(({ id, ancestors }) => JSON.parse(ancestors)[0] ?? Number(id))).size;
 }
 
-/** Begins those that may, in order. Returns whether some still wait for their turn. */
+/** Starts the flow runs that may start, in order. Returns whether some still wait for their turn. */
 async function admit(core: Core): Promise<boolean> {
   const admitted = async () => ({ type: "admitted" }) as const;
   const found = await find(core, MAY_BEGIN);
@@ -80,7 +80,7 @@ async function admit(core: Core): Promise<boolean> {
   });
 }
 
-async function review(core: Core): Promise<boolean> {
+async function advance(core: Core): Promise<boolean> {
   await send(core, await find(core, HAS_NEWS), async (after) => {
     const prerequisites = await readPrerequisites(core, after);
     // A follow-up carries the work on, so it takes the place of the flow run that ended.
@@ -99,17 +99,17 @@ const waitingForTurn = new WeakMap<Core["flowRuns"], boolean>();
  * Begins every flow run in the backlog that may begin, and gives a card to each that has lost a prerequisite. It
  * reads all that from the database, so any process may do it at any time, and a crash loses nothing.
  */
-export function reviewBacklog(core: Core): Promise<void> {
-  return passes.request(core.flowRuns, async () => waitingForTurn.set(core.flowRuns, await review(core)));
+export function advanceBacklog(core: Core): Promise<void> {
+  return passes.request(core.flowRuns, async () => waitingForTurn.set(core.flowRuns, await advance(core)));
 }
 
-/** For a reply that should show whether a flow run has begun. If the review fails, the alarm repeats it. */
-export async function afterReview(core: Core, id: number) {
-  await reviewBacklog(core).catch(() => {});
+/** For a reply that should show whether a flow run has begun. If advancing fails, the alarm repeats it. */
+export async function readAfterAdvancing(core: Core, id: number) {
+  await advanceBacklog(core).catch(() => {});
   return core.flowRuns.read(id);
 }
 
-function bearsOnBacklog({ flowRun: { state, parentId }, events }: Commit): boolean {
+function affectsBacklog({ flowRun: { state, parentId }, events }: Commit): boolean {
   const lane = laneOf(state);
   if (lane === "queued" || lane === "running")
     return events.some((event) => event.type === "ready" || (event.type === "started" && event.follows));
@@ -118,11 +118,11 @@ function bearsOnBacklog({ flowRun: { state, parentId }, events }: Commit): boole
 
 export function watchBacklog(core: Core): Alarm {
   const alarm = new Alarm(core, async () => {
-    await reviewBacklog(core);
-    return waitingForTurn.get(core.flowRuns) ? new Date(Date.now() + LOOK_MS) : null;
+    await advanceBacklog(core);
+    return waitingForTurn.get(core.flowRuns) ? new Date(Date.now() + POLL_MS) : null;
   });
   core.flowRuns.on("committed", (commits) => {
-    if (commits.some(bearsOnBacklog)) alarm.ring();
+    if (commits.some(affectsBacklog)) alarm.ring();
   });
   alarm.ring();
   return alarm;
