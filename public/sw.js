@@ -33,11 +33,11 @@ async function pageOrOffline(request) {
 let turn = Promise.resolve();
 
 self.addEventListener("push", (event) => {
-  turn = turn.catch(() => {}).then(() => hear(event.data.json()));
+  turn = turn.catch(() => {}).then(() => onPush(event.data.json()));
   event.waitUntil(turn);
 });
 
-async function hear(message) {
+async function onPush(message) {
   navigator.setAppBadge?.(message.waiting).catch(() => {});
   const shown = await self.registration.getNotifications();
   const isStale = ({ tag, data }) =>

@@ -1,7 +1,7 @@
 "use client";
 
 // It is part of every page's first load, in a chunk of its own, so it imports as little as it can.
-import { Button } from "../ui/button";
+import { Button } from "@/app/ui/button";
 
 export default function PageError({ error }: { error: Error }) {
   return (

@@ -1,1 +1,1 @@
-export { Shell as default } from "../shell/shell";
+export { Shell as default } from "@/app/shell/shell";

@@ -1,5 +1,5 @@
 import { Suspense } from "react";
-import { Board } from "../board/board";
+import { Board } from "@/app/board/board";
 
 export default function BoardPage() {
   return (

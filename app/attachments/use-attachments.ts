@@ -2,13 +2,13 @@ import { type ClipboardEvent, type DragEvent, useState } from "react";
 import type { Attachment } from "@/server/engine/state.ts";
 import { messageOf } from "@/server/errors.ts";
 import { formatLimit, limits } from "@/server/limits.ts";
-import { reach } from "../client/api";
+import { fetchFromServer } from "../client/api";
 import { useDraft } from "../client/draft";
 
 async function upload(file: File): Promise<Attachment> {
   if (file.size > limits.attachment)
     throw new Error(`An attachment can be at most ${formatLimit(limits.attachment)}.`);
-  const reply = await reach(`/api/attachments?${new URLSearchParams({ name: file.name || "image" })}`, {
+  const reply = await fetchFromServer(`/api/attachments?${new URLSearchParams({ name: file.name || "image" })}`, {
     method: "POST",
     headers: { "content-type": "application/octet-stream" },
     body: file,

@@ -10,7 +10,7 @@ import { refresh } from "../client/live";
 import { ArgumentFields } from "../launcher/argument-fields";
 import { readArguments, type Texts } from "../launcher/argument-texts";
 import { openLauncher } from "../launcher/open-launcher";
-import { FlowChoice, useFlowChoice } from "../triggers/flow-choice";
+import { FlowChoice, useFlowChoice } from "../launcher/flow-choice";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { Checkbox, Field, Input, Textarea, verbatim } from "../ui/field";

@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import type { Flow } from "@/server/flows/flow.ts";
 import { limits } from "@/server/limits.ts";
-import { nameOf } from "../cards/words";
+import { nameOf } from "../cards/name-of";
 import { trpc } from "../client/api";
 import { useDraft } from "../client/draft";
 import { draftName } from "../client/draft-name";

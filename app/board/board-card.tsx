@@ -1,6 +1,6 @@
 import { memo } from "react";
 import type { Card } from "@/server/flow-runs/board/read-column.ts";
-import { nameOf } from "../cards/words";
+import { nameOf } from "../cards/name-of";
 import { useProjectName } from "../client/projects";
 import { MessageButton } from "../messages/message-dialog";
 import { formatAnyCost } from "../ui/format";

@@ -1,6 +1,6 @@
 import { pressKey, useCardKeys } from "../cards/card-keys";
 import { useKeys } from "../shell/use-keys";
-import { isSplit } from "./fit-columns";
+import { isSplit } from "./screen-width";
 import { goToCard, openCardElement } from "./open-card";
 
 const steps: Record<string, [columns: number, cards: number]> = {

@@ -16,9 +16,9 @@ import { Column } from "./column";
 import { Count, laneLabels } from "./column-heading";
 import { isFiltered, useFilter } from "./filter";
 import { FilterBar } from "./filter-bar";
-import { useAllColumns } from "./fit-columns";
+import { useAllColumns } from "./screen-width";
 import { Inbox } from "./inbox";
-import { notePlace, useReturnToPlace } from "./place";
+import { saveScrollPosition, useRestoreScrollPosition } from "./scroll-position";
 import { Side } from "./side";
 import { SinceAway } from "./since-away";
 import { type ColumnName, type Counts, useLanes } from "./use-lanes";
@@ -43,7 +43,7 @@ export function Board() {
   const sides = wide && !inbox.query.isPending;
   const roomy = inbox.query.isSuccess && inbox.cards.length === 0;
 
-  useReturnToPlace();
+  useRestoreScrollPosition();
   useEffect(() => boardAddress.set(query.size > 0 ? `/?${query}` : "/"), [query]);
 
   useBoardKeys(() => {
@@ -52,7 +52,7 @@ export function Board() {
   });
 
   return (
-    <div className="flex flex-col lg:h-full" onClickCapture={notePlace}>
+    <div className="flex flex-col lg:h-full" onClickCapture={saveScrollPosition}>
       {!wide && (
         <Tabs
           label="Columns"

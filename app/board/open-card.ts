@@ -2,7 +2,7 @@ import { useLayoutEffect } from "react";
 import { flushSync } from "react-dom";
 import { holdKeys } from "../cards/card-keys";
 import { createStore } from "../client/store";
-import { isSplit } from "./fit-columns";
+import { isSplit } from "./screen-width";
 
 const STORED = "open-card";
 

@@ -6,7 +6,7 @@ import { counted } from "@/server/text/counted.ts";
 import { firstLine, shorten } from "@/server/text/shorten.ts";
 import type { WaitState } from "../cards/use-wait";
 import { WaitBody } from "../cards/wait-card";
-import { nameOf } from "../cards/words";
+import { nameOf } from "../cards/name-of";
 import { useProjectName } from "../client/projects";
 import { CardChanges } from "../diff/card-changes";
 import { MessageButton } from "../messages/message-dialog";
@@ -17,7 +17,7 @@ import { formatAnyCost } from "../ui/format";
 import { Link } from "../ui/link";
 import { loadLater } from "../ui/load-later";
 import { RelativeTime } from "../ui/relative-time";
-import { useSplit } from "./fit-columns";
+import { useSplit } from "./screen-width";
 import type { WaitingCard } from "./use-lanes";
 import { WorkNotes } from "./work-notes";
 
@@ -80,7 +80,7 @@ export function Pane({ flowRun, state }: { flowRun: WaitingCard; state: WaitStat
   );
 }
 
-/** What the flow run was started with, less what the title and the question have said. */
+/** What the flow run was started with, except what the title and the question have said. */
 function Arguments({ flowRun: { args, title, needs_you } }: { flowRun: WaitingCard }) {
   const shown = cardArguments(args, needs_you).flatMap(([name, value]) => {
     const text = asText(value).trim();

@@ -2,7 +2,7 @@ import { ListChecks, LoaderCircle, Pause } from "lucide-react";
 import type { Card } from "@/server/flow-runs/board/read-column.ts";
 import { StopButton } from "../cards/stop-button";
 import { TryNowButton } from "../cards/try-now-button";
-import { useSteady } from "../cards/use-steady";
+import { useTapGuard } from "../cards/use-tap-guard";
 import { trpc } from "../client/api";
 import { useTodo } from "../client/flow-run";
 import { touchesAny, useLiveQuery } from "../client/live";
@@ -15,7 +15,7 @@ const endings = { done: "Done", failed: "Failed", stopped: "Stopped" };
 /** Where a flow run that needs nobody stands. */
 export function Progress({ flowRun, spent }: { flowRun: Card; spent: string | null }) {
   const { id, status, lane, step, run } = flowRun;
-  const ref = useSteady<HTMLDivElement>();
+  const ref = useTapGuard<HTMLDivElement>();
   const ended = status === "done" || status === "failed" || status === "stopped";
   const doing = run?.setting_up ? "Setting up" : run?.role === "orchestrator" ? "Orchestrator" : step;
 

@@ -3,7 +3,7 @@ import { useRef } from "react";
 import type { Card } from "@/server/flow-runs/board/read-column.ts";
 import type { Change } from "@/server/flow-runs/watch.ts";
 import type { Lane } from "@/server/store/flow-run.ts";
-import type { Waiting } from "../cards/use-act";
+import type { Waiting } from "../cards/waiting";
 import { queryClient, trpc } from "../client/api";
 import { refresh, touchesAny, useChanges } from "../client/live";
 import type { Filter } from "./filter";

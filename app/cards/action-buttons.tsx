@@ -12,7 +12,8 @@ import { ExactText } from "../ui/exact-text";
 import { Menu } from "../ui/menu";
 import { type Control, controlsOf, mayAllow } from "./controls";
 import { pressPrimary } from "./press-primary";
-import type { Acting, Waiting } from "./use-act";
+import type { Acting } from "./use-act";
+import type { Waiting } from "./waiting";
 import { useClaims } from "./use-claims";
 import type { WaitState } from "./use-wait";
 

@@ -5,8 +5,9 @@ import { useFilter } from "../board/filter";
 import { api, trpc } from "../client/api";
 import { useLiveQuery } from "../client/live";
 import { Checkbox } from "../ui/field";
-import type { Other, Waiting } from "./use-act";
-import { nameOf } from "./words";
+import type { Other } from "./use-act";
+import type { Waiting } from "./waiting";
+import { nameOf } from "./name-of";
 
 const REST_MS = 1000;
 

@@ -1,7 +1,7 @@
 import { useLayoutEffect } from "react";
 import { isField } from "../shell/use-keys";
 import { toast } from "../ui/toast";
-import { SETTLE_MS } from "./use-steady";
+import { SETTLE_MS } from "./use-tap-guard";
 
 /** The button that Ctrl/⌘ Enter would press. */
 let selected: HTMLElement | null = null;

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
 import { oneLine } from "@/server/text/shorten.ts";
 import { trpc } from "../client/api";
-import type { Waiting } from "./use-act";
+import type { Waiting } from "./waiting";
 
 type Props = { flowRun: Waiting; all: boolean; onPick(answer: string): void };
 

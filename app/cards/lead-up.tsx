@@ -3,7 +3,7 @@ import { afresh, trpc } from "../client/api";
 import { Folded } from "../ui/folded";
 import { Markdown } from "../ui/markdown";
 import { StatusIcon } from "../ui/status-icon";
-import type { Waiting } from "./use-act";
+import type { Waiting } from "./waiting";
 
 /** What the last agent said it did, and how the commands after it ended. */
 export function LeadUp({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting }) {

@@ -3,7 +3,7 @@ import type { NeedsYou } from "@/server/flow-runs/views.ts";
 import { useMe } from "../client/me";
 import { Avatar } from "../ui/avatar";
 import { toast } from "../ui/toast";
-import type { Waiting } from "./use-act";
+import type { Waiting } from "./waiting";
 
 /** The waits that the reader has claimed here, which are no news to them. */
 export const ownClaims = new Set<number>();

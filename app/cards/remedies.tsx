@@ -6,7 +6,7 @@ import { NoAgent } from "../first-run/no-agent";
 import { useAgents } from "../first-run/use-agents";
 import { RunAgainFromStep } from "../launcher/run-again-from-step";
 import { takesAnswer } from "./action-draft";
-import type { Waiting } from "./use-act";
+import type { Waiting } from "./waiting";
 
 /** After a failure, says what a plain retry would run into again. */
 export function Remedies({ flowRun }: { flowRun: Waiting }) {

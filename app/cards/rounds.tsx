@@ -6,7 +6,7 @@ import { Ansi } from "../ui/ansi";
 import { InlineError } from "../ui/field";
 import { Folded } from "../ui/folded";
 import { formatDuration, formatSpent } from "../ui/format";
-import type { Waiting } from "./use-act";
+import type { Waiting } from "./waiting";
 
 /** The step's last rounds, for the person who decides whether it deserves more. */
 export function Rounds({ flowRun: { id, needs_you: wait } }: { flowRun: Waiting }) {

@@ -7,7 +7,7 @@ import { trpc } from "../client/api";
 import { refreshFlowRun } from "../client/flow-run";
 import { useMe } from "../client/me";
 import { Button, type ButtonProps } from "../ui/button";
-import { confirmStop } from "./use-act";
+import { confirmStop } from "./confirm-stop";
 
 /** Stops a flow run wherever it is. A viewer sees nothing. */
 export function StopButton({ flowRun, ...look }: ButtonProps & { flowRun: FlowRunSummary }) {

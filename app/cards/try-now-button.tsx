@@ -6,7 +6,7 @@ import { refreshFlowRun } from "../client/flow-run";
 import { useMe } from "../client/me";
 import { Button, type ButtonProps } from "../ui/button";
 
-/** Ends the pause of a run that waits for a limit to reset. A viewer sees nothing. */
+/** Wakes a run that waits for a limit to reset, or for its forge. A viewer sees nothing. */
 export function TryNowButton({ flowRunId: id, ...look }: ButtonProps & { flowRunId: number }) {
   const { canAct } = useMe();
   const tryNow = useMutation(trpc.waits.tryNow.mutationOptions({ onSettled: () => refreshFlowRun(id) }));

@@ -1,21 +1,17 @@
+import { confirmStop } from "./confirm-stop";
+import { type Waiting } from "./waiting";
 import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import type { Action } from "@/server/engine/actions.ts";
 import { actions } from "@/server/engine/actions.ts";
-import type { FlowRunSummary, NeedsYou } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
 import { oneLine } from "@/server/text/shorten.ts";
 import { api, type Outputs, offline, refusalOf, UNREACHABLE } from "../client/api";
 import { sendDrafts } from "../client/draft";
 import type { Sending } from "../client/draft-store";
 import { refreshFlowRun } from "../client/flow-run";
-import { confirm } from "../ui/confirm";
 import { toast } from "../ui/toast";
-import { nameOf } from "./words";
-
-export type Waiting = FlowRunSummary & { needs_you: NeedsYou };
-
-export const isWaiting = (flowRun: FlowRunSummary): flowRun is Waiting => flowRun.needs_you !== null;
+import { nameOf } from "./name-of";
 
 /** What one press of a button sends. */
 export type CardAction = {
@@ -33,29 +29,6 @@ export type CardAction = {
 
 /** Another card that asks the same question. */
 export type Other = Outputs["board"]["alike"]["items"][number];
-
-export function confirmStop(flowRun: FlowRunSummary): Promise<boolean> {
-  if (flowRun.terminal)
-    return confirm({
-      title: `Take ${nameOf(flowRun)} off the board?`,
-      description: "Its agent keeps running, and from now on asks only in the terminal.",
-      action: "Take off the board",
-    });
-  const agrees = flowRun.needs_you?.cause === "stop_proposed";
-  const ending = agrees
-    ? "It ends here, as the Orchestrator proposes."
-    : "It ends for good, with its agent, commands and child flow runs.";
-  const parent =
-    flowRun.parent_id === null
-      ? ""
-      : ` Its step in #${flowRun.parent_id} fails, which stops that step's other children.`;
-  return confirm({
-    title: `Stop ${nameOf(flowRun)}?`,
-    description: `${ending}${parent} Files that it changed stay.`,
-    action: "Stop flow run",
-    danger: !agrees,
-  });
-}
 
 function send({ action, ...fields }: Action, more: object): Promise<unknown> {
   // Each action's procedure takes that action's fields, which the types cannot see through the name.

@@ -4,7 +4,7 @@ import { refreshFlowRun } from "../client/flow-run";
 import { useMe } from "../client/me";
 import type { Control } from "./controls";
 import { ownClaims } from "./owner";
-import type { Waiting } from "./use-act";
+import type { Waiting } from "./waiting";
 
 /** Claim, release or take over, and then one control for each teammate to assign the card to. */
 export function useClaims({ id, terminal, needs_you: { owner, wait_id } }: Waiting): Control[] {

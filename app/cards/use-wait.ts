@@ -10,7 +10,8 @@ import { confirm } from "../ui/confirm";
 import { unfold } from "../ui/folded";
 import { toast } from "../ui/toast";
 import { type Draft, type Fields, filledIn, withNote, withTyped } from "./action-draft";
-import { type CardAction, type Other, useAct, type Waiting } from "./use-act";
+import { type CardAction, type Other, useAct } from "./use-act";
+import { type Waiting } from "./waiting";
 
 /**
  * What has been typed and chosen for one wait, and how to act on it. Key the caller by the wait's id.
@@ -18,7 +19,7 @@ import { type CardAction, type Other, useAct, type Waiting } from "./use-act";
  */
 export function useWait(flowRun: Waiting, onSettling?: () => void) {
   const wait = flowRun.needs_you;
-  const asked = useRef<HTMLDivElement>(null);
+  const questionRef = useRef<HTMLDivElement>(null);
   const name = draftName("wait", flowRun);
   const [draft, setDraft] = useDraft<Draft>(name);
   const attaching = useAttachments(name);
@@ -31,7 +32,7 @@ export function useWait(flowRun: Waiting, onSettling?: () => void) {
   async function act(chosen: CardAction) {
     const { action, from } = chosen;
     const isTyped = from === "form" || from === "review";
-    if (agreesToCard(wait, action, isTyped) && asked.current && unfold(asked.current))
+    if (agreesToCard(wait, action, isTyped) && questionRef.current && unfold(questionRef.current))
       return toast("Part of this card was folded. Read it all, then press the button again.");
     if (attaching.uploading) return toast("A file is still being attached.");
     if (busy) return;
@@ -85,7 +86,7 @@ export function useWait(flowRun: Waiting, onSettling?: () => void) {
   return {
     acting: { act, busy },
     error,
-    asked,
+    questionRef,
     draft,
     setDraft,
     attaching,

@@ -13,8 +13,8 @@ import { LeadUp } from "./lead-up";
 import { Owner, useClaimNews } from "./owner";
 import { Proposal, useProposalChange } from "./proposal";
 import { Question } from "./question";
-import { isWaiting, type Waiting } from "./use-act";
-import { useSteady } from "./use-steady";
+import { isWaiting, type Waiting } from "./waiting";
+import { useTapGuard } from "./use-tap-guard";
 import { useWait, type WaitState } from "./use-wait";
 import { WaitDetail } from "./wait-detail";
 import { WaitForm } from "./wait-form";
@@ -43,8 +43,8 @@ type BodyProps = {
 export function WaitBody({ flowRun, state, together }: BodyProps) {
   const wait = flowRun.needs_you;
   const { canAct } = useMe();
-  const ref = useSteady<HTMLDivElement>(wait.proposal?.run_id);
-  const { asked, draft, open, alsoFor, setAlsoFor, askedToPropose, setAskedToPropose } = state;
+  const ref = useTapGuard<HTMLDivElement>(wait.proposal?.run_id);
+  const { questionRef, draft, open, alsoFor, setAlsoFor, askedToPropose, setAskedToPropose } = state;
   const change = useProposalChange(wait, askedToPropose, () => setAskedToPropose(false));
   const answerable = canAct && wait.actions.includes("answer");
   const { label, trouble } = causes[wait.cause];
@@ -62,7 +62,7 @@ export function WaitBody({ flowRun, state, together }: BodyProps) {
         </span>
         <Owner wait={wait} />
       </div>
-      <div ref={asked} className="contents">
+      <div ref={questionRef} className="contents">
         <Question wait={wait} />
         <WaitDetail flowRun={flowRun} />
       </div>

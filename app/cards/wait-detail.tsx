@@ -1,7 +1,7 @@
 import { Folded } from "../ui/folded";
 import { loadLater } from "../ui/load-later";
 import { Approval, Request } from "./request";
-import type { Waiting } from "./use-act";
+import type { Waiting } from "./waiting";
 
 const Ansi = loadLater(async () => (await import("../ui/ansi")).Ansi);
 const Rounds = loadLater(async () => (await import("./rounds")).Rounds);

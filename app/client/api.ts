@@ -35,7 +35,8 @@ function goToSignIn(): void {
   leaveFor(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
 }
 
-export async function reach(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+/** `fetch` that also notices when the server is away, or the sign-in has ended. */
+export async function fetchFromServer(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
   const signal = init?.method === "GET" ? AbortSignal.timeout(READ_LIMIT_MS) : undefined;
   const response = await fetch(input, { ...init, signal }).catch(() => null);
   // A proxy answers for a server that is down, but not in JSON.
@@ -52,8 +53,8 @@ export const api = createTRPCClient<AppRouter>({
   links: [
     splitLink({
       condition: ({ type, context }) => type === "mutation" || context.alone === true,
-      true: httpLink({ url, fetch: reach }),
-      false: httpBatchLink({ url, fetch: reach, maxURLLength: 6000 }),
+      true: httpLink({ url, fetch: fetchFromServer }),
+      false: httpBatchLink({ url, fetch: fetchFromServer, maxURLLength: 6000 }),
     }),
   ],
 });

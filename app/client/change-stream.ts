@@ -9,7 +9,7 @@ const SILENT_MS = 25_000;
 const everything: Change = { ids: null, logs: [], acted: [], waits: true };
 
 /**
- * Hears the server's changes until the returned function is called. Whenever the stream is silent,
+ * Listens to the server's changes until the returned function is called. Whenever the stream is silent,
  * because it is down or a proxy holds it back, it reports at intervals that anything may have changed.
  */
 export function openChangeStream(onChange: (change: Change) => void): () => void {

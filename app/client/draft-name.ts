@@ -13,5 +13,5 @@ export const flowRunIdIn = (name: string) =>
 /** The project, scope and name of the file that a draft of the flow editor changes. */
 export const flowFileIn = (name: string) => /^flow:(\d+):(project|global):([^:]+)/.exec(name)?.slice(1);
 
-/** False for a draft that can always be opened again, such as the launcher's. */
+/** Whether the draft's card or file can go away. False for one that can always be opened, such as the launcher's. */
 export const mayLosePlace = (name: string) => flowRunIdIn(name) >= 0 || flowFileIn(name) !== undefined;

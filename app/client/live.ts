@@ -10,9 +10,9 @@ let stop: (() => void) | undefined;
 
 /** Calls back with each change. Where `ids` is null, anything may have changed, logs included. */
 export function useChanges(onChange: (change: Change) => void): void {
-  const heard = useEffectEvent(onChange);
+  const notify = useEffectEvent(onChange);
   useEffect(() => {
-    const listener = (change: Change) => heard(change);
+    const listener = (change: Change) => notify(change);
     listeners.add(listener);
     stop ??= shareChanges((change) => {
       for (const each of listeners) each(change);

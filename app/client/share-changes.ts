@@ -8,7 +8,7 @@ type Message = { claim: number; change?: Change } | "left";
 
 /**
  * HTTP/1.1 gives a browser six connections to a server, so all tabs share one stream. The tab that
- * was looked at last holds it, and passes on what it hears. Web Locks would need HTTPS.
+ * was looked at last holds it, and passes on what it receives. Web Locks would need HTTPS.
  */
 export function shareChanges(onChange: (change: Change) => void): () => void {
   const tabs = new BroadcastChannel("needs-you-changes");

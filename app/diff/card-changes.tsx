@@ -6,7 +6,7 @@ import { FileDiff } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
-import { nameOf } from "../cards/words";
+import { nameOf } from "../cards/name-of";
 import { alone, trpc } from "../client/api";
 import { drafts, useDrafts } from "../client/draft";
 import { draftName } from "../client/draft-name";

@@ -3,7 +3,8 @@ import { MessageSquarePlus, Plus } from "lucide-react";
 import { Fragment, type KeyboardEvent, memo, useCallback, useMemo, useState } from "react";
 import type { Token } from "../code/highlight";
 import { Button } from "../ui/button";
-import { CommentBox, type Commenting } from "./comment-box";
+import { CommentBox } from "./comment-box";
+import { type Commenting } from "./use-commenting";
 import { anchorKey, anchorOf, type DiffLine, describeAnchor, type Hunk } from "./comments";
 import { useHighlights } from "./use-highlights";
 

@@ -4,7 +4,8 @@ import type { Diff } from "@/server/workspace/read-diff.ts";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { ChangeCounts } from "./change-counts";
-import { CommentBox, type Commenting } from "./comment-box";
+import { CommentBox } from "./comment-box";
+import { type Commenting } from "./use-commenting";
 import { DiffLines } from "./diff-lines";
 
 type Props = {

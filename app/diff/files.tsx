@@ -6,7 +6,8 @@ import type { Diff } from "@/server/workspace/read-diff.ts";
 import { Button } from "../ui/button";
 import { Select } from "../ui/field";
 import { Empty } from "../ui/query-state";
-import { CommentBox, type Commenting } from "./comment-box";
+import { CommentBox } from "./comment-box";
+import { type Commenting } from "./use-commenting";
 import { anchorKey, anchorOf, describeAnchor, isWritten } from "./comments";
 import { FileDiff } from "./file-diff";
 

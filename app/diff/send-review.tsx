@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { type Ref, useState } from "react";
 import { counted } from "@/server/text/counted.ts";
 import { OptionButtons } from "../cards/action-buttons";
-import type { Waiting } from "../cards/use-act";
+import type { Waiting } from "../cards/waiting";
 import { useWait } from "../cards/use-wait";
 import { trpc } from "../client/api";
 import { draftName } from "../client/draft-name";
@@ -20,7 +20,7 @@ type Props = {
 /** Sends the comments as the wait's answer, or as the note beside it where the answer must be an option. */
 export function SendReview({ ref, flowRun, comments }: Props) {
   const { step, question, strict, options } = flowRun.needs_you;
-  const { acting, asked, error, draft, setDraft } = useWait(flowRun);
+  const { acting, questionRef, error, draft, setDraft } = useWait(flowRun);
   const { act, busy } = acting;
   // The remark is the card's own text, so there is only one to send.
   const field = strict ? "note" : "answer";
@@ -53,7 +53,7 @@ export function SendReview({ ref, flowRun, comments }: Props) {
         send();
       }}
     >
-      <div ref={asked}>
+      <div ref={questionRef}>
         <Folded short>
           <p className="whitespace-pre-line wrap-anywhere">
             <span className="text-muted">{step} waits: </span>

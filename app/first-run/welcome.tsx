@@ -11,7 +11,7 @@ export function Welcome({ agents }: { agents: Agents }) {
       <div className="card flex flex-col items-start gap-2 p-4">
         <h3 className="text-base font-semibold">See it work in a minute</h3>
         <p className="text-muted">
-          In the demo, a scripted agent mends failing tests in a small git repository of its own. It uses no
+          In the demo, a scripted agent fixes failing tests in a small git repository of its own. It uses no
           model, and brings you a question, a run limit and a proposed stop.{" "}
           {!isAdmin && "An admin can start it here."}
         </p>

@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { type Role, roleSummaries } from "../(app)/settings/roles";
+import { type Role, roleSummaries } from "../client/roles";
 import { postAuth } from "../client/post-auth";
 import { mayReplaceSignIn } from "../sign-in/confirm-replacing";
 import { CredentialsForm } from "../sign-in/credentials-form";

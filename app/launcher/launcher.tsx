@@ -42,7 +42,7 @@ export function Launcher({ prefilled, onClose }: Props) {
       >
         {() =>
           project && (
-            <FlowChoice project={project} task={tab === "task"} prefilled={prefilled} onClose={onClose} />
+            <ChosenFlowForm project={project} task={tab === "task"} prefilled={prefilled} onClose={onClose} />
           )
         }
       </QueryState>
@@ -50,7 +50,7 @@ export function Launcher({ prefilled, onClose }: Props) {
   );
 }
 
-function FlowChoice({ project, task, prefilled, onClose }: Props & { project: Project; task: boolean }) {
+function ChosenFlowForm({ project, task, prefilled, onClose }: Props & { project: Project; task: boolean }) {
   const flows = useQuery(trpc.flows.list.queryOptions({ project: project.name }, { staleTime: 0 }));
   const [lastChosen, remember] = useDraft<string>("launch");
   const [chosen, setChosen] = useState(prefilled.flow === TASK ? undefined : prefilled.flow);

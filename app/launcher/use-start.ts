@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { usePathname, useRouter } from "next/navigation";
-import { nameOf } from "../cards/words";
+import { nameOf } from "../cards/name-of";
 import { trpc } from "../client/api";
 import { refreshFlowRun } from "../client/flow-run";
 import { rememberProject } from "../client/projects";

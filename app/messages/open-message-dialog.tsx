@@ -1,5 +1,5 @@
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
-import { nameOf } from "../cards/words";
+import { nameOf } from "../cards/name-of";
 import { trpc } from "../client/api";
 import { touches, useLiveQuery } from "../client/live";
 import { Dialog } from "../ui/dialog";

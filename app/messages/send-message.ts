@@ -1,6 +1,6 @@
 import type { Attachment } from "@/server/engine/state.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
-import { nameOf } from "../cards/words";
+import { nameOf } from "../cards/name-of";
 import { api } from "../client/api";
 import { sendDrafts } from "../client/draft";
 import type { Sending } from "../client/draft-store";

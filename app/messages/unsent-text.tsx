@@ -1,14 +1,14 @@
+import { draftBeingTyped, followTyping } from "./follow-typing";
 import { keepPreviousData, queryOptions, useMutation } from "@tanstack/react-query";
 import { PencilLine } from "lucide-react";
 import { useEffect, useState } from "react";
 import { counted } from "@/server/text/counted.ts";
 import { AttachmentList } from "../attachments/attachment-list";
-import { nameOf } from "../cards/words";
+import { nameOf } from "../cards/name-of";
 import { api, refusalOf } from "../client/api";
 import { drafts, hasArrived, onPage, useDrafts } from "../client/draft";
-import { flowRunIdIn, mayLosePlace } from "../client/draft-name";
+import { flowRunIdIn } from "../client/draft-name";
 import { touches, useLiveQuery } from "../client/live";
-import { isField } from "../shell/use-keys";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
 import { Dialog } from "../ui/dialog";
@@ -30,50 +30,6 @@ const server: Server = {
   read: (id) => api.flowRuns.overview.query({ id }).catch(nullIfGone),
   readFlow: (file) => api.flows.get.query(file).catch(nullIfGone),
 };
-
-/** The field that the reader is typing in, until they press something or leave it by a key. */
-let typing: { name: string; field: Element; onlyFocused?: boolean } | null = null;
-
-/** A field can go in mid-sentence. The keys that follow are added to its text, until the dialog takes them. */
-function followTyping() {
-  const listening = new AbortController();
-  const options = { capture: true, signal: listening.signal };
-  const stop = () => {
-    typing = null;
-  };
-  function start(field: unknown) {
-    const name = onPage.written;
-    typing = isField(field) && onPage.names.includes(name) && mayLosePlace(name) ? { name, field } : null;
-    onPage.written = "";
-  }
-  /** Before its first character, only its form can say which draft a field writes. */
-  function focus(target: unknown) {
-    const name = isField(target) && target.closest<HTMLElement>("[data-draft]")?.dataset.draft;
-    if (name && typing?.field !== target) typing = { name, field: target, onlyFocused: true };
-    else if (!name && typing?.onlyFocused) stop();
-  }
-  function onKeyDown(event: KeyboardEvent) {
-    const { key, target, ctrlKey, metaKey } = event;
-    if (key === "Escape" || key === "Tab") stop();
-    if (!typing || typing.field.isConnected || isField(target) || ctrlKey || metaKey) return;
-    if (key.length > 1 && key !== "Enter") return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    typing.onlyFocused = false;
-    editUnsent(drafts, typing.name, contentOf(drafts, typing.name).text + (key === "Enter" ? "\n" : key));
-  }
-  // This code comes with the first draft or field, so typing may have begun.
-  if ((document.activeElement as HTMLTextAreaElement | null)?.value) start(document.activeElement);
-  else focus(document.activeElement);
-  addEventListener("focusin", ({ target }) => focus(target), options);
-  // Not captured, so that the field has written its draft by then.
-  addEventListener("input", ({ target }) => start(target), { signal: listening.signal });
-  addEventListener("keydown", onKeyDown, options);
-  addEventListener("pointerdown", stop, options);
-  addEventListener("submit", stop, options);
-  addEventListener("popstate", stop, options);
-  return () => listening.abort();
-}
 
 /** The one place where text is handed back. `names` are the drafts whose place may go away. */
 export function UnsentText({ names }: { names: string }) {
@@ -98,8 +54,9 @@ export function UnsentText({ names }: { names: string }) {
 
   useEffect(followTyping, []);
   useEffect(() => {
-    if (listed.length === 0) setOpened(null);
-    else if (typing && listed.some(({ name }) => name === typing?.name)) setOpened(typing.name);
+    const typed = listed.find(({ name }) => name === draftBeingTyped());
+if (listed.length === 0) setOpened(null);
+else if (typed) setOpened(typed.name);
   });
 
   const [first] = listed;

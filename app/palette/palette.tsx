@@ -3,7 +3,7 @@ import { Command } from "cmdk";
 import { useRouter } from "next/navigation";
 import { fold } from "@/server/text/fold.ts";
 import { oneLine } from "@/server/text/shorten.ts";
-import { settingsGroups } from "../(app)/settings/navigation";
+import { settingsGroups } from "../shell/settings-pages";
 import { SEARCH_LENGTH } from "../board/filter";
 import { trpc } from "../client/api";
 import { signOut, useMe } from "../client/me";

@@ -29,7 +29,7 @@ export function Commands() {
     else return false;
     return true;
   });
-  const heard = useEffectEvent((event: KeyboardEvent) => {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const { key, metaKey, ctrlKey } = event;
     const isEarly = shown === "palette" && key.length === 1 && !document.querySelector("[cmdk-input]");
     if (metaKey || ctrlKey ? key !== "k" : !isEarly) return;
@@ -39,7 +39,7 @@ export function Commands() {
     else setLine(line + key);
   });
   useEffect(() => {
-    const listener = (event: KeyboardEvent) => heard(event);
+    const listener = (event: KeyboardEvent) => onKeyDown(event);
     addEventListener("keydown", listener);
     return () => removeEventListener("keydown", listener);
   }, []);

@@ -6,14 +6,14 @@ export const isField = (target: unknown): target is Element =>
   target instanceof Element && target.matches(TYPED_IN);
 
 /**
- * Hears plain keys while nothing is being typed and no dialog is open. Return true for a key that was used.
+ * Handles plain keys while nothing is being typed and no dialog is open. Return true for a key that was used.
  * A teammate may settle a card in mid-sentence, and the rest must not press buttons on the others. So once
  * a field is taken from under the reader, no key counts until they press Esc, click or move the focus.
  */
 export function useKeys(onKey: (key: string, event: KeyboardEvent) => boolean): void {
   const field = useRef<Element>(null);
 
-  const heard = useEffectEvent((event: KeyboardEvent) => {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const { key, target, ctrlKey, metaKey, altKey, isComposing, defaultPrevented } = event;
     const isText = isField(target) || field.current?.isConnected === false;
     if (key === "Escape") field.current = null;
@@ -27,7 +27,7 @@ export function useKeys(onKey: (key: string, event: KeyboardEvent) => boolean): 
     function follow({ target }: Event) {
       field.current = isField(target) && target.closest("main") ? target : null;
     }
-    addEventListener("keydown", (event) => heard(event), { signal });
+    addEventListener("keydown", (event) => onKeyDown(event), { signal });
     for (const type of ["focusin", "input", "pointerdown", "submit"])
       addEventListener(type, follow, { signal });
     return () => listening.abort();

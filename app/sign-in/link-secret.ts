@@ -5,7 +5,7 @@ function onHashChange(notify: () => void) {
   return () => removeEventListener("hashchange", notify);
 }
 
-/** What follows `#` in a one-time link, less any punctuation that a chat took for part of it. */
+/** What follows `#` in a one-time link, without any punctuation that a chat took for part of it. */
 export function useLinkSecret(): string | null {
   return useSyncExternalStore(
     onHashChange,

@@ -1,5 +1,5 @@
-import { FlowRunLink } from "@/app/ui/flow-run-link";
-import { RelativeTime } from "@/app/ui/relative-time";
+import { FlowRunLink } from "../ui/flow-run-link";
+import { RelativeTime } from "../ui/relative-time";
 import type { Firing } from "@/server/channels/trigger.ts";
 
 const words = { started: "Started", skipped: "Skipped", failed: "Could not start" };

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { Field, Input } from "@/app/ui/field";
-import { FormDialog, type Saving } from "@/app/ui/form-dialog";
+import { Field, Input } from "../ui/field";
+import { FormDialog, type Saving } from "../ui/form-dialog";
 
 type Props = {
   /** Such as "schedule". */

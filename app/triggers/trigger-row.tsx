@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { Pause, Pencil, Play, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { Badge } from "@/app/ui/badge";
-import { confirm } from "@/app/ui/confirm";
+import { Badge } from "../ui/badge";
+import { confirm } from "../ui/confirm";
 import { Row, RowButton } from "../ui/rows";
 
 type Props = {

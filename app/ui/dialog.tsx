@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { Coming, useParts } from "./base/load";
+import { PopupPlaceholder, useParts } from "./base/load";
 import type { DialogProps } from "./base/shared";
 
 /**
@@ -11,7 +11,7 @@ import type { DialogProps } from "./base/shared";
 export function Dialog({ open = true, ...props }: DialogProps & { open?: boolean }) {
   const parts = useParts();
   if (!open) return null;
-  return parts ? <parts.DialogPopup {...props} /> : <Coming onClose={props.onClose} />;
+  return parts ? <parts.DialogPopup {...props} /> : <PopupPlaceholder onClose={props.onClose} />;
 }
 
 export function DialogActions({ children }: { children: ReactNode }) {

@@ -1,6 +1,6 @@
 import { Fragment } from "react";
 
-/** Parts two facts. It is drawn on a space, so it goes where the line breaks. */
+/** Separates two facts. It is drawn on a space, so it goes where the line breaks. */
 export function Dot() {
   return (
     <>

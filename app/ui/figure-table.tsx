@@ -9,7 +9,7 @@ export type Figure<Row> = {
   /** Whether the rows are in this column's order, the largest first. */
   sorted?: boolean;
   /** Whether this is the figure to look at in a row. Default: in the sorted column. */
-  telling?(row: Row): boolean;
+  highlighted?(row: Row): boolean;
   cell(row: Row): ReactNode;
 };
 
@@ -49,13 +49,13 @@ export function FigureTable<Row>({ noun, rows, keyOf, figures, children }: Props
               <th scope="row" className={clsx(named, "font-normal wrap-anywhere touch:py-3")}>
                 {children(row)}
               </th>
-              {figures.map(({ label, className, sorted, telling, cell }) => (
+              {figures.map(({ label, className, sorted, highlighted, cell }) => (
                 <td
                   key={label}
                   className={clsx(
                     figure,
                     className,
-                    (telling?.(row) ?? sorted) ? "font-medium" : "text-muted",
+                    (highlighted?.(row) ?? sorted) ? "font-medium" : "text-muted",
                   )}
                 >
                   {cell(row)}

@@ -3,7 +3,7 @@ import { Button } from "./button";
 import { Dialog, DialogActions } from "./dialog";
 import { InlineError } from "./field";
 
-/** Gives what was typed into the control with that name, less the spaces around it. */
+/** Returns the trimmed text of the control with that name. */
 export type FieldText = (name: string) => string;
 
 /** The part of a mutation that a form shows. */

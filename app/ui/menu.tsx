@@ -2,7 +2,7 @@
 
 import { Ellipsis } from "lucide-react";
 import { useState } from "react";
-import { Coming, useParts } from "./base/load";
+import { PopupPlaceholder, useParts } from "./base/load";
 import type { MenuGroup } from "./base/shared";
 import { Button, type ButtonProps } from "./button";
 
@@ -40,7 +40,7 @@ export function Menu({ label, groups, children, ...button }: Props) {
         (parts ? (
           <parts.MenuPopup label={label} groups={filled} anchor={anchor} onClose={close} />
         ) : (
-          <Coming onClose={close} />
+          <PopupPlaceholder onClose={close} />
         ))}
     </>
   );

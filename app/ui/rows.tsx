@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Button } from "@/app/ui/button";
+import { Button } from "./button";
 
 export function Rows({ label, children }: { label: string; children: ReactNode }) {
   return (

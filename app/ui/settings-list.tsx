@@ -1,5 +1,5 @@
 import type { ComponentProps, ReactNode } from "react";
-import { Empty, QueryState } from "@/app/ui/query-state";
+import { Empty, QueryState } from "./query-state";
 import { Rows } from "./rows";
 
 /** Slots, calls and deliveries happen with nobody there, so their lists are read again this often. */

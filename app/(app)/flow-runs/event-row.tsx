@@ -19,12 +19,12 @@ import { Markdown } from "@/app/ui/markdown";
 import { StatusIcon } from "@/app/ui/status-icon";
 import { oneLine, shorten } from "@/server/text/shorten.ts";
 import { wordsFor } from "./event-words";
-import type { Told } from "./fold-history";
-import { HistoryRow, SPOKEN, Time } from "./history-row";
+import type { ShownEvent } from "./fold-history";
+import { HistoryRow, bubbleClass, Time } from "./history-row";
 
 const LONGEST = 70_000;
 
-const marks: Partial<Record<Told["type"], ReactNode>> = {
+const marks: Partial<Record<ShownEvent["type"], ReactNode>> = {
   started: <Play className="text-muted" />,
   permission_asked: <Hand className="text-muted" />,
   permission_allowed: <ShieldCheck className="text-muted" />,
@@ -36,7 +36,7 @@ const marks: Partial<Record<Told["type"], ReactNode>> = {
   warning: <TriangleAlert className="text-warning" />,
 };
 
-function markOf(event: Told): ReactNode {
+function markOf(event: ShownEvent): ReactNode {
   if (event.actor_id) return <Avatar name={event.actor} />;
   if (event.type === "ended" && event.status !== "waiting") return <StatusIcon status={event.status} />;
   return marks[event.type] ?? <CircleDot className="text-muted" />;
@@ -45,7 +45,7 @@ function markOf(event: Told): ReactNode {
 const clip = (text: string) => shorten(text, LONGEST, "\n[… the rest is cut]");
 
 /** With `bare`, only its line shows. `children` stand below it. */
-export function EventRow({ event, bare, children }: { event: Told; bare?: boolean; children?: ReactNode }) {
+export function EventRow({ event, bare, children }: { event: ShownEvent; bare?: boolean; children?: ReactNode }) {
   const { who, what, quote, text, code } = wordsFor(event);
   const files =
     event.type === "started" && event.message
@@ -64,7 +64,7 @@ export function EventRow({ event, bare, children }: { event: Told; bare?: boolea
       </div>
       {children}
       {!bare && (quote || text || code) && (
-        <div className={clsx("mb-2", event.actor_id ? SPOKEN : "card px-3 py-2")}>
+        <div className={clsx("mb-2", event.actor_id ? bubbleClass : "card px-3 py-2")}>
           <Folded>
             {quote && <Markdown>{clip(quote)}</Markdown>}
             {text && <p className="whitespace-pre-wrap wrap-anywhere">{clip(text)}</p>}

@@ -6,7 +6,7 @@ import { describeRules } from "@/server/engine/permission.ts";
 import { describeBudget } from "@/server/engine/usage.ts";
 import { causes } from "@/server/engine/waits.ts";
 import { counted } from "@/server/text/counted.ts";
-import type { ItemOf, Told } from "./fold-history";
+import type { ItemOf, ShownEvent } from "./fold-history";
 
 /** `who` did `what`. `quote` is Markdown, `text` and `code` are shown as they are. */
 export type Words = { who: string; what: string; quote?: string; text?: string; code?: string };
@@ -20,7 +20,7 @@ const endings = {
   waiting: "",
 };
 
-export function wordsFor(event: Told): Words {
+export function wordsFor(event: ShownEvent): Words {
   const who = event.actor_id ? event.actor : ("step" in event && event.step) || "The flow run";
   switch (event.type) {
     case "started": {

@@ -17,7 +17,7 @@ import { FlowCopy } from "./flow-copy";
 import { Header } from "./header";
 import { History } from "./history";
 import type { Overview } from "./overview";
-import { Standing } from "./standing";
+import { StatusPanel } from "./status-panel";
 import { usePageKeys } from "./use-page-keys";
 
 /** A longer list of steps would slow down each update of the page. */
@@ -73,7 +73,7 @@ export function FlowRunView({ flowRun }: { flowRun: Overview }) {
         )}
       >
         <div className="flex flex-col gap-3">
-          <Standing flowRun={flowRun} fanOuts={fanOuts} resultSeq={trail?.result_seq ?? null} />
+          <StatusPanel flowRun={flowRun} fanOuts={fanOuts} resultSeq={trail?.result_seq ?? null} />
           <Tabs label="Parts of this flow run" tabs={tabs} value={tab} onChange={show} />
           <div role="tabpanel" aria-label={tab} className="[&_li_*]:scroll-mb-36">
             {tab === "history" && (

@@ -38,14 +38,14 @@ type Folded =
   | "pause_settled"
   | "set_up_started";
 /** `count` is the number of like events in a row that stands for several. */
-export type Told = Exclude<HistoryItem, { type: Folded }> & { count?: number };
+export type ShownEvent = Exclude<HistoryItem, { type: Folded }> & { count?: number };
 
 const isRequestAbove = ({ cause }: ItemOf<"wait">, before: string | undefined) =>
   cause === "permission" && before === "terminal_asked";
 
 /** A page of history in the order that it happened, with each run's events as one row, at its end if it has one. */
-export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
-  const rows: (Run | Told)[] = [];
+export function rowsOf(newestFirst: HistoryItem[]): (Run | ShownEvent)[] {
+  const rows: (Run | ShownEvent)[] = [];
   const runs = new Map<number, Run>();
   const events = newestFirst.toReversed();
   function runOf({ run_id: id, step = "", role = "step", at }: ItemOf<"run_started" | "run_ended">): Run {
@@ -134,7 +134,7 @@ export function rowsOf(newestFirst: HistoryItem[]): (Run | Told)[] {
   return rows;
 }
 
-const routine = new Set<Told["type"]>([
+const routine = new Set<ShownEvent["type"]>([
   "admitted",
   "budget_freed",
   "claim",
@@ -147,7 +147,7 @@ const routine = new Set<Told["type"]>([
 ]);
 
 /** What went as it should, and says nothing about the work. */
-function isRoutine(row: Run | Told, flow: Flow): boolean {
+function isRoutine(row: Run | ShownEvent, flow: Flow): boolean {
   if (row.type === "set_up_ended") return !row.failed;
   if (row.type !== "run") return routine.has(row.type);
   const { end, role, cutOff } = row;
@@ -159,10 +159,10 @@ function isRoutine(row: Run | Told, flow: Flow): boolean {
   return end.outcome === "result" && messageIn(end.result, step) === null;
 }
 
-export type Entry = Run | Told | { type: "routine"; rows: (Run | Told)[] };
+export type Entry = Run | ShownEvent | { type: "routine"; rows: (Run | ShownEvent)[] };
 
 /** Puts neighbouring routine rows into one entry. */
-export function foldRoutine(rows: (Run | Told)[], flow: Flow): Entry[] {
+export function foldRoutine(rows: (Run | ShownEvent)[], flow: Flow): Entry[] {
   const entries: Entry[] = [];
   for (const row of rows) {
     const last = entries.at(-1);

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { formatTime } from "@/app/ui/format";
 
 /** The look of what a person wrote. */
-export const SPOKEN = "w-fit max-w-full rounded-lg bg-ink/7 px-3 py-2";
+export const bubbleClass = "w-fit max-w-full rounded-lg bg-ink/7 px-3 py-2";
 
 /** One entry of the timeline, with its mark on the line. */
 export function HistoryRow({ mark, children }: { mark: ReactNode; children: ReactNode }) {

@@ -7,7 +7,7 @@ import { QueryState } from "@/app/ui/query-state";
 import { counted } from "@/server/text/counted.ts";
 import { EventRow } from "./event-row";
 import type { FanOut } from "./fan-out";
-import { foldRoutine, type Run, rowsOf, type Told } from "./fold-history";
+import { foldRoutine, type Run, rowsOf, type ShownEvent } from "./fold-history";
 import { HistoryRow } from "./history-row";
 import type { Overview } from "./overview";
 import { Pager, usePages } from "./pager";
@@ -22,7 +22,7 @@ function cursorsOf(events: number): string[] {
   return Array.from({ length: count }, (_, index) => String((count - index) * PAGE + 1));
 }
 
-const keyOf = (row: Run | Told) => (row.type === "run" ? `run ${row.id}` : row.seq);
+const keyOf = (row: Run | ShownEvent) => (row.type === "run" ? `run ${row.id}` : row.seq);
 
 type Props = { flowRun: Overview; fanOuts: FanOut[]; onReview(round: number): void };
 
@@ -37,7 +37,7 @@ export function History({ flowRun, fanOuts, onReview }: Props) {
   );
   const page = useLiveQuery(options, (change) => isNewest && touches(id)(change));
 
-  function standingOf(run: Run): string {
+  function describeState(run: Run): string {
     if (run.role === "save" && !run.live) return "ended";
     if (!run.live) return isNewest ? "was cut short" : "started";
     if (current?.setting_up) return "waits for the project’s set-up";
@@ -52,19 +52,19 @@ export function History({ flowRun, fanOuts, onReview }: Props) {
   const proposer = isNewest && needs_you?.proposing && runs.findLast(({ role }) => role === "proposer");
   for (const run of runs) run.live = !run.end && !run.cutOff && (run.id === current?.id || run === proposer);
   // The run at work comes last, next to the message box.
-  const isAtWork = (row: Run | Told) => Number(row.type === "run" && row.live === true && !needs_you);
+  const isAtWork = (row: Run | ShownEvent) => Number(row.type === "run" && row.live === true && !needs_you);
   rows.sort((a, b) => isAtWork(a) - isAtWork(b));
   // A queued run is not in history yet, and one that has asked many times began on an older page.
   if (isNewest && current && !runs.some((run) => run.id === current.id))
     rows.push({ type: "run", id: current.id, role: current.role, step: flowRun.step, live: true });
 
-  const draw = (row: Run | Told) =>
+  const draw = (row: Run | ShownEvent) =>
     row.type === "run" ? (
       <RunRow
         key={keyOf(row)}
         flowRun={flowRun}
         run={row}
-        standing={standingOf(row)}
+        state={describeState(row)}
         fanOut={fanOuts.find(({ run_id }) => run_id === row.id)}
         onReview={onReview}
       />
@@ -105,11 +105,11 @@ export function History({ flowRun, fanOuts, onReview }: Props) {
 }
 
 /** The card at the top says it already. */
-const isRepeated = (row: Told, { needs_you }: Overview) =>
+const isRepeated = (row: ShownEvent, { needs_you }: Overview) =>
   row.type === "wait" && row.wait_id === needs_you?.wait_id;
 
 /** One quiet line for routine rows, which are drawn only once it is opened. */
-function Routine({ rows, draw }: { rows: (Run | Told)[]; draw(row: Run | Told): ReactNode }) {
+function Routine({ rows, draw }: { rows: (Run | ShownEvent)[]; draw(row: Run | ShownEvent): ReactNode }) {
   const [open, setOpen] = useState(false);
   const steps = new Set(rows.flatMap((row) => (row.type === "run" && row.role === "step" ? row.step : [])));
   return (

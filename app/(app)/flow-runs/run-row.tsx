@@ -27,7 +27,7 @@ type Props = {
   flowRun: Overview;
   run: Run;
   /** What to say of a run that has no outcome in history, such as "is running". */
-  standing: string;
+  state: string;
   fanOut?: FanOut;
   onReview(round: number): void;
 };
@@ -59,7 +59,7 @@ function outcomeOf(end: ItemOf<"run_ended">, kind: Step["kind"]): [verb: string,
   }
 }
 
-export function RunRow({ flowRun, run, standing, fanOut, onReview }: Props) {
+export function RunRow({ flowRun, run, state, fanOut, onReview }: Props) {
   const { end, role, step, live = false } = run;
   // The run at work shows by itself. Once the reader has touched it, it stays as they left it.
   const [chosen, setChosen] = useState<boolean>();
@@ -69,7 +69,7 @@ export function RunRow({ flowRun, run, standing, fanOut, onReview }: Props) {
   const kind = definition?.kind ?? "run";
   const said = end?.outcome === "result" && wordsIn(end.result, definition);
   const { name, Icon } = role === "step" ? { name: step, Icon: iconOf(kind) } : advisers[role];
-  const [verb, gist] = end ? outcomeOf(end, kind) : [run.cutOff ?? standing];
+  const [verb, gist] = end ? outcomeOf(end, kind) : [run.cutOff ?? state];
   const failed = end?.outcome === "failed";
   const { usage, changes } = end ?? {};
   const result = { id: flowRun.id, seq: end?.seq ?? 0, prose: kind === "prompt" };

@@ -5,7 +5,7 @@ import { Folded } from "@/app/ui/folded";
 import { mainArgumentOf } from "@/server/engine/title.ts";
 import { asText } from "@/server/text/as-text.ts";
 import { EventRow } from "./event-row";
-import { SPOKEN } from "./history-row";
+import { bubbleClass } from "./history-row";
 import type { Overview } from "./overview";
 
 /** The conversation's first entry: who started the flow run, and what they asked for. */
@@ -20,7 +20,7 @@ export function Ticket({ flowRun: { id, args, definition, terminal } }: { flowRu
   return (
     <EventRow event={started}>
       {(text || others.length > 0) && (
-        <section aria-label="Arguments" className={clsx("mb-2", SPOKEN)}>
+        <section aria-label="Arguments" className={clsx("mb-2", bubbleClass)}>
           <Folded>
             {text && <p className="whitespace-pre-wrap wrap-anywhere">{text}</p>}
             <dl className="grid grid-cols-[auto_1fr] items-baseline gap-x-3 gap-y-0.5 wrap-anywhere not-first:mt-1.5 empty:hidden">

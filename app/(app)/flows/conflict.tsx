@@ -4,10 +4,10 @@ import { FileChange } from "@/app/diff/file-change";
 import { Button } from "@/app/ui/button";
 import { Dialog, DialogActions } from "@/app/ui/dialog";
 import { QueryState } from "@/app/ui/query-state";
-import type { Work } from "./flow-file";
+import type { EditedFlow } from "./flow-file";
 
 type Props = {
-  mine: Work;
+  mine: EditedFlow;
   /** Saves over exactly the file that was shown. */
   onOverwrite(hash: string | null): void;
   onDiscard(): void;

@@ -15,9 +15,9 @@ import { ForAdmins, Loading } from "@/app/ui/query-state";
 import { toast } from "@/app/ui/toast";
 import { FLOW_NAME } from "@/server/flows/flow-name.ts";
 import { counted } from "@/server/text/counted.ts";
-import { BackLink } from "./back-link";
+import { BackLink } from "@/app/ui/back-link";
 import { Conflict } from "./conflict";
-import { flowHref, refreshFlows, type Work } from "./flow-file";
+import { flowHref, refreshFlows, type EditedFlow } from "./flow-file";
 import { PlaceFields } from "./place-fields";
 import { ReplayPreview } from "./replay-preview";
 import { useCheck } from "./use-check";
@@ -33,7 +33,7 @@ type Props = {
   placed?: boolean;
   /** The flow whose history the text can be tried against. */
   replays?: string;
-  start: Work;
+  start: EditedFlow;
 };
 
 export function Editor(props: Props) {
@@ -60,12 +60,12 @@ function EditorForm({ draftName, placed, replays, start }: Props) {
   const router = useRouter();
   const form = useRef<HTMLFormElement>(null);
   const source = useRef<SourceHandle>(null);
-  const [draft, setDraft] = useDraft<Work>(draftName);
+  const [draft, setDraft] = useDraft<EditedFlow>(draftName);
   const [tried, setTried] = useState(false);
   const [inConflict, setInConflict] = useState(false);
-  const work = draft ?? start;
-  const { checked, failure } = useCheck(work.source, work.project);
-  const change = (fields: Partial<Work>) => setDraft({ ...work, ...fields });
+  const edited = draft ?? start;
+  const { checked, failure } = useCheck(edited.source, edited.project);
+  const change = (fields: Partial<EditedFlow>) => setDraft({ ...edited, ...fields });
 
   const saving = useMutation(
     trpc.flows.save.mutationOptions({
@@ -74,21 +74,21 @@ function EditorForm({ draftName, placed, replays, start }: Props) {
         // Typing may have gone on during the save.
         setDraft((now) => (now && now.source !== sent.source ? { ...now, replaces: file.hash } : null));
         toast(`Saved ${file.name}`);
-        rememberProject(work.project);
-        router.push(flowHref(file, work.project));
+        rememberProject(edited.project);
+        router.push(flowHref(file, edited.project));
       },
       onError: (error) =>
         refusalOf(error) === "conflict" ? setInConflict(true) : toast.error(error.message),
     }),
   );
 
-  function save(replaces = work.replaces) {
+  function save(replaces = edited.replaces) {
     setTried(true);
     setInConflict(false);
-    const error = checked?.source === work.source ? checked.errors[0] : undefined;
-    if (!FLOW_NAME.test(work.name)) form.current?.querySelector("input")?.focus();
+    const error = checked?.source === edited.source ? checked.errors[0] : undefined;
+    if (!FLOW_NAME.test(edited.name)) form.current?.querySelector("input")?.focus();
     else if (error) source.current?.goTo(error);
-    else if (!saving.isPending) saving.mutate({ ...work, replaces });
+    else if (!saving.isPending) saving.mutate({ ...edited, replaces });
   }
 
   function discard() {
@@ -116,11 +116,11 @@ function EditorForm({ draftName, placed, replays, start }: Props) {
           save();
         }}
       >
-        {!placed && <PlaceFields place={work} tried={tried} onChange={change} />}
+        {!placed && <PlaceFields place={edited} tried={tried} onChange={change} />}
         <div className="card overflow-clip has-[.cm-focused]:border-line-strong">
           <div className="min-h-72">
             <Source
-              text={work.source}
+              text={edited.source}
               checked={checked}
               handle={source}
               onChange={(text) => change({ source: text })}
@@ -155,11 +155,11 @@ function EditorForm({ draftName, placed, replays, start }: Props) {
       </form>
       {replays && (
         <div className="mt-6">
-          <ReplayPreview project={start.project} name={replays} source={work.source} />
+          <ReplayPreview project={start.project} name={replays} source={edited.source} />
         </div>
       )}
       {inConflict && (
-        <Conflict mine={work} onOverwrite={save} onDiscard={discard} onClose={() => setInConflict(false)} />
+        <Conflict mine={edited} onOverwrite={save} onDiscard={discard} onClose={() => setInConflict(false)} />
       )}
     </>
   );

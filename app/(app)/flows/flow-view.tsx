@@ -12,7 +12,7 @@ import { Link } from "@/app/ui/link";
 import { loadLater } from "@/app/ui/load-later";
 import { PageHeader } from "@/app/ui/page-header";
 import { Tabs } from "@/app/ui/tabs";
-import { BackLink } from "./back-link";
+import { BackLink } from "@/app/ui/back-link";
 import { DeleteButton } from "./delete-button";
 import { type FlowFile, flowHref, listHref, scopeWords } from "./flow-file";
 import { OverrideMark } from "./override-mark";

@@ -1,4 +1,5 @@
-import { describeArguments } from "@/app/cards/words";
+import { cardArguments } from "@/server/flow-runs/card-arguments.ts";
+import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { trpc } from "@/app/client/api";
 import { touchesAny, useLiveQuery } from "@/app/client/live";
 import { FlowGraph } from "@/app/flow-graph/flow-graph";
@@ -11,7 +12,7 @@ import { StatusBadge } from "@/app/ui/status-badge";
 import type { Flow } from "@/server/flows/flow.ts";
 import { asText } from "@/server/text/as-text.ts";
 import { oneLine } from "@/server/text/shorten.ts";
-import { Row, Rows } from "../../ui/rows";
+import { Row, Rows } from "@/app/ui/rows";
 
 const RECENT = 10;
 const REST_MS = 1000;
@@ -64,6 +65,16 @@ function Arguments({ args }: Pick<Flow, "args">) {
       ))}
     </Rows>
   );
+}
+
+/** A flow run's arguments in one line. The first is usually the task, and needs no name. */
+function describeArguments({ args, needs_you: wait }: FlowRunSummary): string {
+  return cardArguments(args, wait)
+    .map(([name, value], index) => {
+      const label = index === 0 && typeof value === "string" && value.includes(" ") ? "" : `${name}: `;
+      return label + oneLine(asText(value), VALUE_LENGTH);
+    })
+    .join(" · ");
 }
 
 function RecentFlowRuns({ flow, project }: { flow: string; project: number }) {

@@ -14,7 +14,7 @@ import { Link } from "@/app/ui/link";
 import { PageHeader } from "@/app/ui/page-header";
 import { Empty, QueryState } from "@/app/ui/query-state";
 import { fold } from "@/server/text/fold.ts";
-import { Rows } from "../../ui/rows";
+import { Rows } from "@/app/ui/rows";
 import { flowHref, type Scope, useChosenProject } from "./flow-file";
 import { NoProject } from "./named-flow";
 import { OverrideMark } from "./override-mark";

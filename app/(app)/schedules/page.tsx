@@ -3,16 +3,16 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { CalendarClock, Plus } from "lucide-react";
 import { useState } from "react";
-import { nameOf } from "@/app/cards/words";
+import { nameOf } from "@/app/cards/name-of";
 import { api, trpc } from "@/app/client/api";
 import { useMe } from "@/app/client/me";
 import { Button } from "@/app/ui/button";
 import { PageHeader } from "@/app/ui/page-header";
 import { toast } from "@/app/ui/toast";
-import { FlowBadge } from "../../triggers/flow-choice";
-import { LastFiring } from "../../triggers/last-firing";
-import { TriggerRow } from "../../triggers/trigger-row";
-import { keptFresh, SettingsList } from "../../ui/settings-list";
+import { FlowBadge } from "@/app/triggers/flow-badge";
+import { LastFiring } from "@/app/triggers/last-firing";
+import { TriggerRow } from "@/app/triggers/trigger-row";
+import { keptFresh, SettingsList } from "@/app/ui/settings-list";
 import { refreshSchedules, type Schedule, ScheduleDialog } from "./schedule-dialog";
 import { NextTimes } from "./timing";
 

@@ -6,7 +6,7 @@ import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useMe } from "@/app/client/me";
 import { NavLink } from "@/app/shell/nav-link";
-import { settingsGroups } from "./navigation";
+import { settingsGroups } from "@/app/shell/settings-pages";
 
 export default function SettingsLayout({ children }: { children: ReactNode }) {
   return (

@@ -4,7 +4,7 @@ import { Badge } from "@/app/ui/badge";
 import { buttonClass } from "@/app/ui/button";
 import { Link } from "@/app/ui/link";
 import { Section } from "@/app/ui/section";
-import { Rows } from "../../ui/rows";
+import { Rows } from "@/app/ui/rows";
 import { describeSpent, measureNames, measures, type Usage } from "./measures";
 
 export function Today({ today }: { today: Usage["today"] }) {

@@ -32,7 +32,7 @@ export function PreloadParts() {
 }
 
 /** Stands in for a dialog or menu that was opened before its code came. It holds back the page's shortcuts. */
-export function Coming({ onClose }: { onClose(): void }) {
+export function PopupPlaceholder({ onClose }: { onClose(): void }) {
   const failed = parts.useValue() === "failed";
   const onKeyDown = useEffectEvent(({ key }: KeyboardEvent) => key === "Escape" && onClose());
   useLayoutEffect(() => {

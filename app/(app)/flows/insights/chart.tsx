@@ -6,7 +6,9 @@ type ChartProps = {
   figure: string;
   note: string;
   bars: Bar[];
-  strong?: string /** Names the first and the last bar below them. */;
+  /** The class that colours the strong part. */
+strong?: string;
+/** Names the first and the last bar below them. */
   axis?: boolean;
 };
 
@@ -43,7 +45,7 @@ export function Chart({ title, figure, note, bars, strong = "fill-muted", axis }
         })}
       </svg>
       {axis && (
-        <p aria-hidden className="-mt-2 flex justify-between text-xs text-muted  has-only:justify-center">
+        <p aria-hidden className="-mt-2 flex justify-between text-xs text-muted has-only:justify-center">
           <span>{bars[0]?.label}</span>
           {bars.length > 1 && <span>{bars.at(-1)?.label}</span>}
         </p>

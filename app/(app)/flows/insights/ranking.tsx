@@ -22,7 +22,7 @@ const shares = signalNames.map(
     label: name,
     title: `Its ${signals[name].measure}, weighted by ${signals[name].weight}`,
     className: "w-20 @max-2xl:hidden",
-    telling: ({ signal, leverage }) => name === signal && leverage > 0,
+    highlighted: ({ signal, leverage }) => name === signal && leverage > 0,
     cell: ({ shares }) => (shares[name] > 0 ? percent(shares[name]) : "–"),
   }),
 );

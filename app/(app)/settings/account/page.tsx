@@ -8,8 +8,8 @@ import { Button } from "@/app/ui/button";
 import { capitalize } from "@/app/ui/format";
 import { PageHeader } from "@/app/ui/page-header";
 import { QueryState } from "@/app/ui/query-state";
-import { Row, Rows } from "../../../ui/rows";
-import { roleSummaries } from "../roles";
+import { Row, Rows } from "@/app/ui/rows";
+import { roleSummaries } from "@/app/client/roles";
 import { PasswordDialog } from "./password-dialog";
 import { PhoneSignIn } from "./phone-sign-in";
 

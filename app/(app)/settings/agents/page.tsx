@@ -11,7 +11,7 @@ import { Button } from "@/app/ui/button";
 import { PageHeader } from "@/app/ui/page-header";
 import { QueryState } from "@/app/ui/query-state";
 import { Section } from "@/app/ui/section";
-import { Row, Rows } from "../../../ui/rows";
+import { Row, Rows } from "@/app/ui/rows";
 import { AgentDialog } from "./agent-dialog";
 import { AgentRow } from "./agent-row";
 import { Choices } from "./choices";

@@ -10,7 +10,7 @@ import { FlowRunLink } from "@/app/ui/flow-run-link";
 import { formatDateTime } from "@/app/ui/format";
 import { PageHeader } from "@/app/ui/page-header";
 import { Empty, QueryState } from "@/app/ui/query-state";
-import { Rows } from "../../../ui/rows";
+import { Rows } from "@/app/ui/rows";
 import { describeDetail, describeDone } from "./words";
 
 export default function AuditPage() {

@@ -8,7 +8,7 @@ import { Field, Input, Select } from "@/app/ui/field";
 import { FormDialog } from "@/app/ui/form-dialog";
 import { capitalize } from "@/app/ui/format";
 import { RelativeTime } from "@/app/ui/relative-time";
-import { Row } from "../../../ui/rows";
+import { Row } from "@/app/ui/rows";
 import { type ChatService, refreshChat } from "./chat";
 import { guides } from "./guides";
 

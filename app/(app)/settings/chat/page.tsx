@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { trpc } from "@/app/client/api";
 import { PageHeader } from "@/app/ui/page-header";
 import { QueryState } from "@/app/ui/query-state";
-import { keptFresh } from "../../../ui/settings-list";
+import { keptFresh } from "@/app/ui/settings-list";
 import { ServiceCard } from "./service-card";
 
 export default function ChatPage() {

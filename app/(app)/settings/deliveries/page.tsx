@@ -11,8 +11,8 @@ import { PageHeader } from "@/app/ui/page-header";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { toast } from "@/app/ui/toast";
 import { counted } from "@/server/text/counted.ts";
-import { Row, Rows } from "../../../ui/rows";
-import { keptFresh, SettingsList } from "../../../ui/settings-list";
+import { Row, Rows } from "@/app/ui/rows";
+import { keptFresh, SettingsList } from "@/app/ui/settings-list";
 
 const SHOWN = 100;
 

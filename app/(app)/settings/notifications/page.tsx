@@ -10,7 +10,7 @@ import { PageHeader } from "@/app/ui/page-header";
 import { QueryState } from "@/app/ui/query-state";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { toast } from "@/app/ui/toast";
-import { Row, Rows } from "../../../ui/rows";
+import { Row, Rows } from "@/app/ui/rows";
 
 type Device = Outputs["push"]["devices"][number];
 

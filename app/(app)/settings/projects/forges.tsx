@@ -6,8 +6,8 @@ import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { Section } from "@/app/ui/section";
 import { forgeKinds, likelyKind } from "@/server/forges/kinds.ts";
-import { Row, RowButton } from "../../../ui/rows";
-import { SettingsList } from "../../../ui/settings-list";
+import { Row, RowButton } from "@/app/ui/rows";
+import { SettingsList } from "@/app/ui/settings-list";
 import { type Forge, ForgeDialog } from "./forge-dialog";
 import { refreshProjects } from "./project-dialog";
 

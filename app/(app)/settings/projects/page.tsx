@@ -13,8 +13,8 @@ import { Link } from "@/app/ui/link";
 import { PageHeader } from "@/app/ui/page-header";
 import { describeBudget } from "@/server/engine/usage.ts";
 import { forgeKinds } from "@/server/forges/kinds.ts";
-import { Row, RowButton } from "../../../ui/rows";
-import { SettingsList } from "../../../ui/settings-list";
+import { Row, RowButton } from "@/app/ui/rows";
+import { SettingsList } from "@/app/ui/settings-list";
 import { Forges } from "./forges";
 import { ProjectDialog, raisedBudget, refreshProjects } from "./project-dialog";
 

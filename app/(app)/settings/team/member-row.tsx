@@ -10,8 +10,8 @@ import { confirm } from "@/app/ui/confirm";
 import { Select } from "@/app/ui/field";
 import { capitalize } from "@/app/ui/format";
 import { RelativeTime } from "@/app/ui/relative-time";
-import { Row } from "../../../ui/rows";
-import { memberRoles, type Role, roleOptions, roleSummaries } from "../roles";
+import { Row } from "@/app/ui/rows";
+import { memberRoles, type Role, roleOptions, roleSummaries } from "@/app/client/roles";
 import { LoopbackWarning, SecretDialog } from "../secret-dialog";
 import { refreshTeam } from "./refresh-team";
 

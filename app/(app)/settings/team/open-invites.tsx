@@ -7,7 +7,7 @@ import { capitalize } from "@/app/ui/format";
 import { QueryState } from "@/app/ui/query-state";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { Section } from "@/app/ui/section";
-import { Row, Rows } from "../../../ui/rows";
+import { Row, Rows } from "@/app/ui/rows";
 import { refreshTeam } from "./refresh-team";
 
 export function OpenInvites() {

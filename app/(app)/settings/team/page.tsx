@@ -8,7 +8,7 @@ import { useMe } from "@/app/client/me";
 import { Button } from "@/app/ui/button";
 import { PageHeader } from "@/app/ui/page-header";
 import { QueryState } from "@/app/ui/query-state";
-import { Rows } from "../../../ui/rows";
+import { Rows } from "@/app/ui/rows";
 import { InviteDialog } from "./invite-dialog";
 import { MemberRow } from "./member-row";
 import { OpenInvites } from "./open-invites";

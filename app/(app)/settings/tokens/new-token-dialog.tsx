@@ -5,7 +5,7 @@ import { useState } from "react";
 import { queryClient, trpc } from "@/app/client/api";
 import { Field, Input, Select } from "@/app/ui/field";
 import { FormDialog } from "@/app/ui/form-dialog";
-import { type Role, roleOptions, roleSummaries, type TokenRole } from "../roles";
+import { type Role, roleOptions, roleSummaries, type TokenRole } from "@/app/client/roles";
 import { SecretDialog } from "../secret-dialog";
 
 const tokenRoles: Record<Role, TokenRole[]> = {

@@ -11,8 +11,8 @@ import { confirm } from "@/app/ui/confirm";
 import { capitalize } from "@/app/ui/format";
 import { PageHeader } from "@/app/ui/page-header";
 import { RelativeTime } from "@/app/ui/relative-time";
-import { Row } from "../../../ui/rows";
-import { SettingsList } from "../../../ui/settings-list";
+import { Row } from "@/app/ui/rows";
+import { SettingsList } from "@/app/ui/settings-list";
 import { NewTokenDialog, refreshTokens } from "./new-token-dialog";
 
 export default function TokensPage() {

@@ -4,7 +4,7 @@ import { api, type Outputs, queryClient, trpc } from "@/app/client/api";
 import { reread, withEdits } from "@/app/client/edits";
 import { Checkbox, Field, Input } from "@/app/ui/field";
 import { type EventType, eventTypes, usualEvents } from "@/server/channels/webhooks/event-types.ts";
-import { TriggerDialog } from "../../../triggers/trigger-dialog";
+import { TriggerDialog } from "@/app/triggers/trigger-dialog";
 
 export type Outgoing = Outputs["outgoingWebhooks"]["list"]["items"][number];
 

@@ -5,7 +5,7 @@ import { useMe } from "@/app/client/me";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { Section } from "@/app/ui/section";
-import { RowButton } from "../../../ui/rows";
+import { RowButton } from "@/app/ui/rows";
 
 type SectionProps = { title: string; description: string; onAdd(): void; children: ReactNode };
 
@@ -31,7 +31,8 @@ export function WebhookSection({ title, description, onAdd, children }: SectionP
 }
 
 type ReplaceProps = {
-  name: string /** What becomes of the old secret. */;
+  name: string;
+/** What becomes of the old secret. */
   description: string;
   replace(): Promise<unknown>;
 };

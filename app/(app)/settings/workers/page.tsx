@@ -6,7 +6,7 @@ import { trpc } from "@/app/client/api";
 import { PageHeader } from "@/app/ui/page-header";
 import { Empty, QueryState } from "@/app/ui/query-state";
 import { Section } from "@/app/ui/section";
-import { Rows } from "../../../ui/rows";
+import { Rows } from "@/app/ui/rows";
 import { ProjectRow } from "./project-row";
 import { WorkerRow } from "./worker-row";
 import type { Workers } from "./workers";

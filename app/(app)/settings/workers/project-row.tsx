@@ -7,7 +7,7 @@ import { withEdits } from "@/app/client/edits";
 import { useMe } from "@/app/client/me";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
-import { Row } from "../../../ui/rows";
+import { Row } from "@/app/ui/rows";
 import { LabelsDialog } from "./labels-dialog";
 import { showWorkers, type Workers } from "./workers";
 

@@ -10,7 +10,7 @@ import { Button } from "@/app/ui/button";
 import { Field, Input } from "@/app/ui/field";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { counted } from "@/server/text/counted.ts";
-import { Row } from "../../../ui/rows";
+import { Row } from "@/app/ui/rows";
 import { LabelsDialog } from "./labels-dialog";
 import { showWorkers, type Workers } from "./workers";
 

@@ -6,7 +6,7 @@ import { useMe } from "@/app/client/me";
 import { useProjects } from "@/app/client/projects";
 import { PageHeader } from "@/app/ui/page-header";
 import { Empty, QueryState } from "@/app/ui/query-state";
-import { BackLink } from "../../../flows/back-link";
+import { BackLink } from "@/app/ui/back-link";
 import { Rules } from "../rules";
 import { Secrets } from "../secrets";
 

@@ -1,6 +1,6 @@
 import { ChevronLeft } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/app/ui/link";
+import { Link } from "./link";
 
 export function BackLink({ href, children }: { href: string; children: ReactNode }) {
   return (

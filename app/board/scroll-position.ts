@@ -4,7 +4,7 @@ import { openCardElement } from "./open-card";
 /** The card by which the reader left the board, and how far down the screen it was. */
 let left: { name: string; top: number; query: string } | undefined;
 
-export function notePlace({ target }: MouseEvent): void {
+export function saveScrollPosition({ target }: MouseEvent): void {
   const card = (target as Element).closest("a")?.closest("[data-card]");
   left = card
     ? { name: card.ariaLabel ?? "", top: card.getBoundingClientRect().top, query: location.search }
@@ -15,7 +15,7 @@ export function notePlace({ target }: MouseEvent): void {
  * Comes back to that card, or to the one that has taken its place. The browser would restore only the window's
  * scroll, and the board scrolls inside it.
  */
-export function useReturnToPlace(): void {
+export function useRestoreScrollPosition(): void {
   useEffect(() => {
     const place = left;
     left = undefined;

@@ -1,12 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { trpc } from "@/app/client/api";
-import { pickProject, projectOptions, useProjects } from "@/app/client/projects";
-import { describeErrors } from "@/app/launcher/describe-errors";
-import { Badge } from "@/app/ui/badge";
-import { Field, Select } from "@/app/ui/field";
+import { trpc } from "../client/api";
+import { pickProject, projectOptions, useProjects } from "../client/projects";
+import { describeErrors } from "./describe-errors";
+import { Field, Select } from "../ui/field";
 
-/** Which flow a trigger starts. `flow` is undefined until it has loaded, and where the saved one is gone. */
+/** The project and flow that a form will start later. `flow` is undefined until it has loaded, and where the saved one is gone. */
 export function useFlowChoice(saved?: { project_id: number; flow: string }, usual?: string) {
   const [wanted, choose] = useState({ project: saved?.project_id, flow: saved?.flow });
   const projects = useProjects();
@@ -65,9 +64,3 @@ export function FlowChoice({
   );
 }
 
-/** Names the flow that a trigger starts, and its project where there are several. */
-export function FlowBadge({ project_id, flow }: { project_id: number; flow: string }) {
-  const projects = useProjects().data?.items ?? [];
-  const project = projects.length > 1 && projects.find(({ id }) => id === project_id);
-  return <Badge className="shrink! whitespace-normal!">{project ? `${project.name} · ${flow}` : flow}</Badge>;
-}

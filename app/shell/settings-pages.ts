@@ -13,7 +13,7 @@ import {
   Users,
   Webhook,
 } from "lucide-react";
-import { mainPages } from "@/app/shell/main-pages";
+import { mainPages } from "./main-pages";
 
 /** `admin` hides a page's link from everyone else. The palette also finds a page by its `about`. */
 type SettingsPage = { href: string; label: string; icon: LucideIcon; about?: string; admin?: boolean };

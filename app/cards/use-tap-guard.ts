@@ -31,7 +31,7 @@ function holdMoved(): void {
  * A tap that was aimed at one button must not land on another. So the buttons of a card that has just
  * come, moved, grown or changed its `data-shows` let taps pass for a moment (see globals.css).
  */
-export function useSteady<Element extends HTMLElement>(shows?: unknown) {
+export function useTapGuard<Element extends HTMLElement>(shows?: unknown) {
   const ref = useRef<Element>(null);
   useLayoutEffect(() => {
     const card = ref.current;

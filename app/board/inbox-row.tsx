@@ -4,7 +4,7 @@ import { causes } from "@/server/engine/waits.ts";
 import { counted } from "@/server/text/counted.ts";
 import { Owner } from "../cards/owner";
 import { pressPrimary } from "../cards/press-primary";
-import { useSteady } from "../cards/use-steady";
+import { useTapGuard } from "../cards/use-tap-guard";
 import type { WaitState } from "../cards/use-wait";
 import { useMe } from "../client/me";
 import { useProjectName } from "../client/projects";
@@ -17,11 +17,11 @@ import type { WaitingCard } from "./use-lanes";
 type Props = { flowRun: WaitingCard; open: boolean; state: WaitState; onOpen(): void };
 
 /** The work's title, why it waits, and one button. On a narrow screen the open card takes its place. */
-export function Row({ flowRun, open, state, onOpen }: Props) {
+export function InboxRow({ flowRun, open, state, onOpen }: Props) {
   const { id, title, since, row, needs_you: wait } = flowRun;
   const { canAct } = useMe();
   const place = useProjectName(flowRun.project_id) ?? flowRun.terminal?.machine;
-  const ref = useSteady<HTMLDivElement>(`${wait.proposal?.run_id} ${open}`);
+  const ref = useTapGuard<HTMLDivElement>(`${wait.proposal?.run_id} ${open}`);
   // The button would take these along, and the row does not show them.
   const hasDraft = Boolean(
     state.draft?.form ||

@@ -1,5 +1,5 @@
-import type { Option } from "@/app/ui/field";
-import { capitalize } from "@/app/ui/format";
+import type { Option } from "../ui/field";
+import { capitalize } from "../ui/format";
 import type { Role, TokenRole } from "@/server/auth/roles.ts";
 
 export type { Role, TokenRole };

@@ -17,7 +17,7 @@ import { Todo } from "./todo";
 type Props = { flowRun: Overview; fanOuts: FanOut[]; resultSeq: number | null };
 
 /** The top of the page: why the flow run waits, why it ended, or what it is doing. */
-export function Standing({ flowRun, fanOuts, resultSeq }: Props) {
+export function StatusPanel({ flowRun, fanOuts, resultSeq }: Props) {
   const { id, status, step, run, needs_you } = flowRun;
   if (status === "failed" || status === "stopped") return <Ending flowRun={flowRun} fanOuts={fanOuts} />;
   if (status === "done") return resultSeq && <LastResult flowRun={flowRun} seq={resultSeq} />;
