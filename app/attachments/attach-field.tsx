@@ -19,7 +19,7 @@ export function AttachField({ attaching: { files, uploading, error, add, set } }
           busy={uploading}
           onClick={() => input.current?.click()}
         >
-          {!uploading && <Paperclip />} Attach
+          <Paperclip /> Attach
         </Button>
         <span className="text-xs text-muted touch:hidden">or paste or drop a file</span>
         <input

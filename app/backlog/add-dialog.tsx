@@ -37,13 +37,10 @@ export function AddDialog({ onClose }: { onClose(): void }) {
 
   async function add(field: FieldText): Promise<Skipped[]> {
     const target = { project: project?.name, flow: flow?.name, args };
-    const { items, skipped = [] } =
-      tab === "issues"
-        ? await api.backlog.import.mutate({ ...target, label: field("label") })
-        : {
-            skipped: [],
-            ...(await api.backlog.add.mutate({ ...target, text: text ?? "", in_order: !!field("in_order") })),
-          };
+    const { items, skipped = [] }: { items: unknown[]; skipped?: Skipped[] } =
+tab === "issues"
+? await api.backlog.import.mutate({ ...target, label: field("label") })
+: await api.backlog.add.mutate({ ...target, text: text ?? "", in_order: !!field("in_order") });
     const isEmpty = items.length + skipped.length === 0;
     if (isEmpty) throw new Error(`No open issue has the label “${field("label")}”.`);
     if (tab === "list") setText((now) => (now === text ? null : now));

@@ -1,3 +1,4 @@
+import { hasNotBegun } from "./has-not-begun";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
@@ -16,9 +17,6 @@ import { FormDialog } from "../ui/form-dialog";
 import { AfterField } from "./after-field";
 
 type Props = { flowRun: FlowRunSummary; onClose(): void };
-
-const isEditable = ({ backlog, needs_you }: FlowRunSummary) =>
-  backlog !== null || needs_you?.cause === "prerequisite";
 
 /** Once a flow run has begun, only its title can change. */
 export function EditDialog({ flowRun, onClose }: Props) {
@@ -91,7 +89,7 @@ function EditForm({ flowRun, declared, onClose }: Props & { declared: Flow["args
           onChange={({ target }) => setTexts({ ...texts, _title: target.value })}
         />
       </Field>
-      {isEditable(first) && (
+      {hasNotBegun(first) && (
         <>
           <ArgumentFields declared={declared} texts={texts} errors={errors} onChange={setTexts} />
           <AfterField projectId={flowRun.project_id} ownId={id} value={after} onChange={setAfter} />

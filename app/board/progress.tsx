@@ -1,4 +1,4 @@
-import { ListChecks, LoaderCircle, Pause } from "lucide-react";
+import { ListChecks, Pause } from "lucide-react";
 import type { Card } from "@/server/flow-runs/board/read-column.ts";
 import { StopButton } from "../cards/stop-button";
 import { TryNowButton } from "../cards/try-now-button";
@@ -18,6 +18,7 @@ export function Progress({ flowRun, spent }: { flowRun: Card; spent: string | nu
   const ref = useTapGuard<HTMLDivElement>();
   const ended = status === "done" || status === "failed" || status === "stopped";
   const doing = run?.setting_up ? "Setting up" : run?.role === "orchestrator" ? "Orchestrator" : step;
+  const icon = run?.waiting ? "in_review" : lane === "running" ? "working" : "queued";
 
   return (
     <div ref={ref} className="mt-1.5 flex flex-col gap-1 text-xs text-muted">
@@ -37,15 +38,7 @@ export function Progress({ flowRun, spent }: { flowRun: Card; spent: string | nu
       {run?.no_worker && <p className="text-warning wrap-anywhere">{run.no_worker}</p>}
       {run?.held && <p>Waits for a shared budget or a host. Its card is on another flow run.</p>}
       <div className="flex items-center gap-1.5">
-        {ended ? (
-          <StatusIcon status={status} />
-        ) : run?.waiting ? (
-          <StatusIcon status="in_review" />
-        ) : lane === "running" ? (
-          <LoaderCircle className="size-3.5 shrink-0 [animation-duration:2s]! motion-safe:animate-spin" />
-        ) : (
-          <StatusIcon status="queued" />
-        )}
+        <StatusIcon status={ended ? status : icon} />
         <span className="truncate text-ink">
           {ended ? endings[status] : doing}
           {flowRun.stopped_by && ` by ${flowRun.stopped_by}`}

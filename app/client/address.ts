@@ -4,14 +4,13 @@ import { createStore } from "./store";
 
 const never = () => () => {};
 
-/** The part of the address that follows `prefix`. A prebuilt page has none until the browser takes it over. */
+/** False in a prebuilt page, until the browser takes it over. */
+export const useInBrowser = () => useSyncExternalStore(never, () => true, () => false);
+
+/** The part of the address that follows `prefix`. A prebuilt page has none. */
 export function usePathPart(prefix: string): string | undefined {
   const path = usePathname();
-  const inBrowser = useSyncExternalStore(
-    never,
-    () => true,
-    () => false,
-  );
+  const inBrowser = useInBrowser();
   if (!inBrowser || !path.startsWith(prefix)) return undefined;
   return decodeURIComponent(path.slice(prefix.length).replace(/\/.*/, ""));
 }

@@ -12,6 +12,9 @@ export const roleSummaries: Record<TokenRole, string> = {
   terminal: "For needs-you connect: it can raise cards for your terminal sessions and read their answers.",
 };
 
+/** "an admin", "a viewer" */
+export const withArticle = (role: Role) => `${role === "admin" ? "an" : "a"} ${role}`;
+
 export const memberRoles: Role[] = ["viewer", "member", "admin"];
 
 export const roleOptions = (roles: TokenRole[]) => roles.map((role): Option => [role, capitalize(role)]);

@@ -15,11 +15,11 @@ export function DemoButton({ variant }: Pick<ButtonProps, "variant">) {
   return (
     <>
       <Button variant={variant} busy={demo.isPending} onClick={() => demo.mutate()}>
-        {!demo.isPending && <Play />}
+        <Play />
         Run the demo
       </Button>
       <Button variant="ghost" busy={night.isPending} onClick={() => night.mutate()}>
-        {!night.isPending && <Moon />}
+        <Moon />
         Play a small night
       </Button>
       <span className="block w-full text-xs text-muted">

@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { type Role, roleSummaries } from "../client/roles";
+import { type Role, roleSummaries, withArticle } from "../client/roles";
 import { postAuth } from "../client/post-auth";
 import { mayReplaceSignIn } from "../sign-in/confirm-replacing";
 import { CredentialsForm } from "../sign-in/credentials-form";
@@ -34,7 +34,7 @@ export function Invitation() {
       title="Join your team on Needs You"
       description={
         data &&
-        `${data.invited_by} invited you as ${data.role === "admin" ? "an" : "a"} ${data.role}. ${roleSummaries[data.role]}`
+        `${data.invited_by} invited you as ${withArticle(data.role)}. ${roleSummaries[data.role]}`
       }
     >
       <QueryState query={invite}>

@@ -1,3 +1,4 @@
+import { hasNotBegun } from "../backlog/has-not-begun";
 import { type Attachment, hasEnded } from "@/server/engine/state.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { draftName, flowFileIn, flowRunIdIn, mayLosePlace } from "../client/draft-name";
@@ -61,7 +62,7 @@ function whyUnsent(name: string, flowRun: FlowRunSummary | null): Gone | null {
   if (kind === "wait")
     return name === draftName(kind, flowRun) ? null : { flowRun, why: "The card was settled without it." };
   if (kind === "edit")
-    return flowRun.backlog || flowRun.needs_you?.cause === "prerequisite"
+    return hasNotBegun(flowRun)
       ? null
       : { flowRun, why: "This edit was not saved, and the flow run has begun.", stillWorks: true };
   if (kind !== "message" && kind !== "comments")

@@ -19,7 +19,7 @@ export function PauseButton({ flowRun: { id, run, needs_you }, onPaused, ...look
   if (!canAct || !run || run.paused_above || (needs_you && needs_you.cause !== "permission")) return null;
   return (
     <Button busy={pause.isPending} onClick={() => pause.mutate({ id })} {...look}>
-      {!pause.isPending && <Pause />} Pause
+      <Pause /> Pause
     </Button>
   );
 }

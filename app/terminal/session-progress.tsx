@@ -1,4 +1,5 @@
-import { LoaderCircle, MessageSquareDashed } from "lucide-react";
+import { StatusIcon } from "../ui/status-icon";
+import { MessageSquareDashed } from "lucide-react";
 import { terminalAgents } from "@/server/engine/terminal-agents.ts";
 import { RelativeTime } from "../ui/relative-time";
 import type { Session } from "./session-line";
@@ -24,7 +25,7 @@ export function SessionState({ session }: { session: Session }) {
         {session.idle ? (
           <MessageSquareDashed className="size-3.5 shrink-0" />
         ) : (
-          <LoaderCircle className="size-3.5 shrink-0 [animation-duration:2s]! motion-safe:animate-spin" />
+          <StatusIcon status="working" />
         )}
         <span className="truncate text-ink">{session.idle ? "Waits for a prompt" : "Working"}</span>
         <span className="ml-auto shrink-0 tabular-nums">

@@ -57,7 +57,8 @@ export function Button({
       }
       {...rest}
     >
-      {busy && <LoaderCircle className="motion-safe:animate-spin" />}
+      {/* It takes the place of the button's own icon. */}
+{busy && <LoaderCircle className="motion-safe:animate-spin [&+svg]:hidden" />}
       {busy && square ? null : children}
     </button>
   );

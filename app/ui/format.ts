@@ -20,8 +20,7 @@ export function formatAge(ms: number): string | null {
   return ms < 2 * DAY ? `${Math.floor(ms / HOUR)} h` : `${Math.round(ms / DAY)} d`;
 }
 
-export function formatUsd(usd: number | null): string {
-  if (usd === null) return "unknown";
+export function formatUsd(usd: number): string {
   if (usd > 0 && usd < 0.005) return "<$0.01";
   return usd.toLocaleString("en-US", { style: "currency", currency: "USD" });
 }
@@ -58,6 +57,10 @@ export const formatAnyCost = (cost: Parameters<typeof formatCost>[0]) =>
 export function formatDateTime(at: string | number): string {
   return new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
+
+/** "Jan 4" for one of the server's days, which the browser's time zone must not move. */
+export const formatDay = (day = "") =>
+  new Date(day).toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
 
 /** The time of day, with the date unless it is today's. */
 export function formatTime(at: string): string {

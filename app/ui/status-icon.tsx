@@ -6,12 +6,14 @@ import {
   CirclePlay,
   CircleSlash,
   CircleX,
+  LoaderCircle,
 } from "lucide-react";
 
 const icons = {
   backlog: [CircleDashed, "text-muted"],
   queued: [CircleDashed, "text-muted"],
   running: [CirclePlay, "text-muted"],
+  working: [LoaderCircle, "[animation-duration:2s]! motion-safe:animate-spin"],
   needs_you: [CircleDot, "text-accent"],
   in_review: [CircleEllipsis, "text-muted"],
   ended: [CircleCheck, "text-muted"],

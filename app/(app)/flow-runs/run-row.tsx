@@ -1,5 +1,6 @@
+import { StatusIcon } from "@/app/ui/status-icon";
 import clsx from "clsx";
-import { ChevronRight, FileDiff, Lightbulb, LoaderCircle, Save, Signpost } from "lucide-react";
+import { ChevronRight, FileDiff, Lightbulb, Save, Signpost } from "lucide-react";
 import { useState } from "react";
 import { AttachmentList } from "@/app/attachments/attachment-list";
 import { ChangeCounts } from "@/app/diff/change-counts";
@@ -78,7 +79,7 @@ export function RunRow({ flowRun, run, state, fanOut, onReview }: Props) {
     <HistoryRow
       mark={
         working && !flowRun.needs_you ? (
-          <LoaderCircle className="[animation-duration:2s]! motion-safe:animate-spin" />
+          <StatusIcon status="working" />
         ) : (
           <Icon className={failed ? "text-danger" : end ? "text-success" : "text-muted"} />
         )

@@ -42,7 +42,7 @@ export function ReplayPreview({ project, name, source }: Props) {
       about={`See what this version would have done with the last ${sample.usual} ended flow runs. Nothing runs.`}
       action={
         <Button busy={replay.isPending} onClick={() => replay.mutate({ project, name, source })}>
-          {!replay.isPending && <History />} Replay history
+          <History /> Replay history
         </Button>
       }
     >

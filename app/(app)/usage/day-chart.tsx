@@ -1,12 +1,9 @@
+import { formatDay } from "@/app/ui/format";
 import clsx from "clsx";
 import { type KeyboardEvent, type PointerEvent, useState } from "react";
 import { describeSpent, isUnknown, type MeasureName, measureNames, measures, type Usage } from "./measures";
 
 type Props = { usage: Usage; measure: MeasureName; onMeasure(name: MeasureName): void };
-
-// The days are the server's, so the browser's time zone must not move them.
-const formatDay = (day = "") =>
-  new Date(day).toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
 
 const STRIPES = "bg-[repeating-linear-gradient(135deg,var(--color-muted)_0_1px,transparent_1px_4px)]";
 

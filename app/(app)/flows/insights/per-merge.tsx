@@ -1,4 +1,4 @@
-import { formatDuration } from "@/app/ui/format";
+import { formatDay, formatDuration } from "@/app/ui/format";
 import { Section } from "@/app/ui/section";
 import { counted } from "@/server/text/counted.ts";
 import { Chart } from "./chart";
@@ -15,7 +15,7 @@ export function PerMerge({ merged }: { merged: Merged }) {
   const last = merged.days.at(-1) ?? merged;
   const bars = (key: keyof Figures, describe: (day: Figures) => string) =>
     merged.days.map((day) => ({
-      label: new Date(`${day.day}T12:00`).toLocaleDateString(undefined, { month: "short", day: "numeric" }),
+      label: formatDay(day.day),
       value: day[key],
       strong: day[key],
       words: `${describe(day)}, over ${counted(day.merges, "merged change")}`,

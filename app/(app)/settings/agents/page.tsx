@@ -25,7 +25,7 @@ export default function AgentsPage() {
       <PageHeader title="Agents" description="The coding agents on this server, and which of them does what.">
         {report.data && (
           <Button busy={report.isFetching} onClick={() => report.refetch()}>
-            {!report.isFetching && <RefreshCw />}
+            <RefreshCw />
             Check again
           </Button>
         )}

@@ -35,8 +35,7 @@ export function Forges({
   }
 
   return (
-    <div className="mt-8">
-      <Section
+    <Section className="mt-8"
         title="Forges"
         about="Where pull requests go. A project uses the one on its origin’s host."
         action={
@@ -76,8 +75,7 @@ export function Forges({
             </Row>
           )}
         </SettingsList>
-      </Section>
       {editing && <ForgeDialog {...editing} onClose={() => setEditing(undefined)} />}
-    </div>
+</Section>
   );
 }

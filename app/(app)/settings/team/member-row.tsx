@@ -11,7 +11,7 @@ import { Select } from "@/app/ui/field";
 import { capitalize } from "@/app/ui/format";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { Row } from "@/app/ui/rows";
-import { memberRoles, type Role, roleOptions, roleSummaries } from "@/app/client/roles";
+import { memberRoles, type Role, roleOptions, roleSummaries, withArticle } from "@/app/client/roles";
 import { LoopbackWarning, SecretDialog } from "../secret-dialog";
 import { refreshTeam } from "./refresh-team";
 
@@ -50,7 +50,7 @@ function RoleSelect({ member: { id, name, role }, isMe }: Props & { isMe: boolea
   const change = useMutation(trpc.team.changeRole.mutationOptions({ onSettled: refreshTeam }));
 
   async function pick(picked: Role) {
-    const asRole = `${picked === "admin" ? "an" : "a"} ${picked}`;
+    const asRole = withArticle(picked);
     const question = isMe
       ? {
           title: "Give up your admin role?",
