@@ -68,3 +68,20 @@ for (const device of [desktop, phone]) {
     });
   });
 }
+
+test("Ctrl Enter adds no tickets while an argument is wrong", async ({ page, serve }) => {
+  const args = { ...ticket.args, labels: { type: "json" } };
+  const server = await serve({ flows: { ticket: { ...ticket, args } } });
+  const dialog = page.getByRole("dialog");
+  const tickets = dialog.getByLabel("Tickets", { exact: true });
+  await page.getByRole("button", { name: "Add to the backlog" }).click();
+  await tickets.fill("Store wish lists");
+  await dialog.getByLabel("labels").fill("[ui");
+  await tickets.press("ControlOrMeta+Enter");
+  await expect(dialog.getByRole("alert")).toContainText("must be JSON");
+
+  await dialog.getByLabel("labels").fill('["ui"]');
+  await tickets.press("ControlOrMeta+Enter");
+  await expect(dialog).toHaveCount(0);
+  expect((await server.api("/flow-runs")).items).toMatchObject([{ args: { labels: ["ui"] } }]);
+});

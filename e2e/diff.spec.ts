@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { buttonOf, cardOf } from "./support/board.ts";
+import { actByApi, buttonOf, cardOf, columnOf } from "./support/board.ts";
 import { expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const cart = (sum: string) =>
@@ -138,4 +138,24 @@ test.describe("on a phone", () => {
     await expect(cardOf(page, id)).toContainText(/\+2 −1 in 2 files.*Done/);
     await screenshot(page, "ended-changes");
   });
+});
+
+test("an ended card counts all the changes, although its page showed fewer earlier", async ({
+  page,
+  serve,
+}) => {
+  const steps = {
+    first: { run: "echo one > one.txt" },
+    review: { ask: "Go on?" },
+    second: { run: "echo two > two.txt" },
+  };
+  const server = await serve({ git: true, flows: { two: { steps } } });
+  const id = await server.start("two");
+  await server.until(id, { status: "waiting" });
+  await page.goto(`${server.url}/flow-runs/${id}`);
+  await expect(page.getByRole("tab", { name: "Changes +1 −0" })).toBeVisible();
+  await page.getByRole("link", { name: /^Board/ }).click();
+  await expect(buttonOf(page, id, "Answer")).toBeVisible();
+  await actByApi(server, id, "answer", { answer: "Yes" });
+  await expect(columnOf(page, "Ended")).toContainText("+2 −0 in 2 files");
 });

@@ -85,7 +85,7 @@ export function LaunchForm({ project, flow, values, onClose }: Props) {
       onClose={onClose}
       onSubmit={() => {
         setTries(tries + 1);
-        if (Object.keys(errors).length === 0 && !attaching.uploading)
+        if (Object.keys(errors).length === 0)
           start.mutate({
             flow: flow.name,
             project: project.name,

@@ -56,7 +56,8 @@ export function DialogForm({
       onSubmit={(event) => {
         event.preventDefault();
         const form = new FormData(event.currentTarget);
-        if (!saving.isPending) onSubmit((name) => String(form.get(name) ?? "").trim());
+        // Ctrl/⌘ Enter in a text area submits a form even while its button is disabled.
+        if (!saving.isPending && !disabled) onSubmit((name) => String(form.get(name) ?? "").trim());
       }}
     >
       {children}
