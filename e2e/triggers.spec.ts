@@ -88,8 +88,15 @@ test("a call starts a flow run, and its failed announcement is retried", async (
   await expectAccessible(page);
   await screenshot(page, "incoming-form");
   await press("Save");
-  const secret = await page.getByText(/^[0-9a-f]{64}$/).innerText();
+  const shown = page.getByText(/^[0-9a-f]{64}$/);
+  const first = await shown.innerText();
   await screenshot(page, "incoming-secret");
+  await press("Done");
+  await press("More: Alerts");
+  await page.getByRole("menuitem", { name: "Replace the secret" }).click();
+  await press("Replace");
+  const secret = await shown.innerText();
+  expect(secret).not.toBe(first);
   await press("Done");
   const headers = { authorization: `Bearer ${secret}` };
   await fetch(`${server.url}/api/hooks/1`, { method: "POST", headers, body: '{"title": "a full disk"}' });
@@ -100,7 +107,7 @@ test("a call starts a flow run, and its failed announcement is retried", async (
   await screenshot(page, "webhooks");
 
   await page.getByRole("link", { name: "See deliveries" }).click();
-  await expect(page.getByText("Retrying")).toBeVisible();
+  await expect(page.getByRole("list", { name: "Deliveries" })).toContainText(/New card #1.*Retrying/);
   await expectAccessible(page);
   await screenshot(page, "deliveries");
   receiver.reply = () => ({ status: 200 });

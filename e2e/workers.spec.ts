@@ -38,7 +38,7 @@ withPostgres("an admin labels, limits, drains and forgets a worker", async ({ da
     await page.getByRole("button", { name: "Save" }).click();
     await expect(shop).toContainText("No worker can take it");
 
-    await page.getByRole("button", { name: "Edit builder" }).click();
+    await page.getByRole("button", { name: "Edit: builder" }).click();
     await page.getByRole("textbox", { name: "Labels" }).fill("linux, g/pu");
     await page.getByRole("button", { name: "Save" }).click();
     await expect(page.getByRole("dialog")).toContainText("A label is 1 to 32");

@@ -20,11 +20,13 @@ type Props = {
     /** What deleting it means. */
     warning: string;
   };
+  /** Follows the last button. */
+  menu?: ReactNode;
   children?: ReactNode;
 };
 
 /** A schedule or a webhook in its list. Children are further buttons. */
-export function TriggerRow({ item: { id, name, paused }, badge, detail, changes, children }: Props) {
+export function TriggerRow({ item: { id, name, paused }, badge, detail, changes, menu, children }: Props) {
   const onSettled = changes?.refresh;
   const pause = useMutation({
     mutationFn: async () => changes?.procedures.pause.mutate({ id, paused: !paused }),
@@ -71,7 +73,8 @@ export function TriggerRow({ item: { id, name, paused }, badge, detail, changes,
           >
             <Trash2 />
           </RowButton>
-        </div>
+{menu}
+</div>
       )}
     </Row>
   );

@@ -17,7 +17,7 @@ export function Row({ icon, title, detail, children }: RowProps) {
     <li className="flex flex-wrap items-center gap-x-3 gap-y-2 px-4 py-2.5">
       {icon}
       <div className="min-w-0 flex-1 basis-36">
-        <div className="flex flex-wrap items-center gap-x-2 font-medium wrap-anywhere">{title}</div>
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-0.5 font-medium wrap-anywhere">{title}</div>
         <div className="text-xs text-muted wrap-anywhere">{detail}</div>
       </div>
       {children && <div className="ml-auto flex flex-wrap items-center justify-end gap-1">{children}</div>}

@@ -9,11 +9,11 @@ import { SecretDialog } from "../secret-dialog";
 import type { ChatService } from "./chat";
 import { guides } from "./guides";
 
-export function Unreachable({ service: { label, callback_url } }: { service: ChatService }) {
+export function HttpsWarning({ service: { label, callback_url } }: { service: ChatService }) {
   if (callback_url.startsWith("https:")) return null;
   return (
     <p className="notice text-xs">
-      To hear replies, this server needs an HTTPS address that {label} can reach. Set it as{" "}
+      To receive replies, this server needs an HTTPS address that {label} can reach. Set it as{" "}
       <code>public_url</code> in <code>config.yaml</code>.
     </p>
   );
@@ -35,7 +35,7 @@ export function SecretUrlDialog({
       secret={url}
       onClose={onClose}
     >
-      <Unreachable service={service} />
+      <HttpsWarning service={service} />
     </SecretDialog>
   );
 }
@@ -56,17 +56,9 @@ export function Callback({ service }: { service: ChatService }) {
     danger: true,
   };
   return (
-    <div className="flex flex-col gap-2 px-4 py-3">
-      <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
-        <div className="min-w-0 flex-1 basis-56">
-          <h3 className="font-medium">Callback URL</h3>
-          <code className="text-xs wrap-anywhere">
-            {callback_url}
-            {secret_in === "path" && "/••••••••"}
-          </code>
-          {secret_in !== "path" && <p className="text-xs text-muted">{guides[name].after}</p>}
-          <InlineError>{register.error?.message}</InlineError>
-        </div>
+    <div className="flex flex-col gap-1.5 px-4 py-3">
+      <div className="flex flex-wrap items-center gap-3">
+        <h3 className="mr-auto font-medium">Callback URL</h3>
         {secret_in === "path" && (
           <Button
             busy={replace.isPending}
@@ -83,9 +75,15 @@ export function Callback({ service }: { service: ChatService }) {
           </Button>
         )}
         {!secret_in && <CopyButton text={callback_url} />}
-      </div>
-      <Unreachable service={service} />
-      {replace.data?.secret_url && (
+</div>
+<code className="text-xs wrap-anywhere">
+            {callback_url}
+            {secret_in === "path" && "/••••••••"}
+          </code>
+          {secret_in !== "path" && <p className="text-xs text-muted">{guides[name].after}</p>}
+          <InlineError>{register.error?.message}</InlineError>
+<HttpsWarning service={service} />
+{replace.data?.secret_url && (
         <SecretUrlDialog service={service} url={replace.data.secret_url} onClose={replace.reset} />
       )}
     </div>

@@ -23,8 +23,8 @@ export function ChatUsers({ service }: { service: ChatService }) {
           <h3 className="font-medium">People</h3>
           <p className="text-xs text-muted">
             {linked.length === 0
-              ? "Nobody is linked, so the bot answers nobody. Write anything in the group, and you appear here."
-              : "Each acts as their member, with that role. The bot answers nobody else."}
+              ? "The bot answers only linked people. Write anything in the group to appear here."
+              : "The bot answers only linked people, who act with their role on the team."}
           </p>
         </div>
         <Button onClick={() => setLinking("")}>
@@ -33,7 +33,7 @@ export function ChatUsers({ service }: { service: ChatService }) {
         </Button>
       </div>
       {linked.length + unlinked.length > 0 && (
-        <ul aria-label={`People in ${label}`}>
+        <ul aria-label={`People in ${label}`} className="*:py-1.5">
           {linked.map(({ user_id, name, member, role }) => (
             <Row
               key={user_id}
@@ -43,7 +43,7 @@ export function ChatUsers({ service }: { service: ChatService }) {
                   {role ? <Badge>{capitalize(role)}</Badge> : <Badge tone="warning">No such member</Badge>}
                 </>
               }
-              detail={name ? `${name} · ${user_id}` : user_id}
+              detail={`${name ?? `${label} user`} · id ${user_id}`}
             >
               <Button
                 variant="ghost"
@@ -65,7 +65,7 @@ export function ChatUsers({ service }: { service: ChatService }) {
               }
               detail={
                 <>
-                  {name && `${user_id} · `}wrote <RelativeTime at={seen_at} />
+                  {name && `id ${user_id} · `}wrote <RelativeTime at={seen_at} />
                 </>
               }
             >

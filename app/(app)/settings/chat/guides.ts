@@ -14,10 +14,10 @@ type Guide = {
 
 export const guides: Record<ChatService["name"], Guide> = {
   groupme: {
-    about: "Waits and typed commands. No buttons.",
+    about: "Posts cards, and takes typed commands. It has no buttons.",
     before: [
       "At dev.groupme.com/bots, create a bot in your group. Leave its callback URL empty for now.",
-      "Copy its two ids to here. Saving gives you the callback URL.",
+      "Enter its two ids here. Saving gives you the callback URL.",
     ],
     fields: [
       { key: "bot_id", label: "Bot id", secret: true, placeholder: "" },
@@ -27,7 +27,7 @@ export const guides: Record<ChatService["name"], Guide> = {
     userIdHint: "GroupMe does not show ids. Someone who writes in the group is offered here.",
   },
   slack: {
-    about: "Waits with buttons, kept up to date, and typed commands.",
+    about: "Posts cards with buttons, keeps them up to date, and takes typed commands.",
     before: [
       "At api.slack.com/apps, create an app from the manifest below, and install it.",
       "Invite the app to your channel. The channel's id is at the foot of its details.",
@@ -56,7 +56,7 @@ export const guides: Record<ChatService["name"], Guide> = {
     }),
   },
   telegram: {
-    about: "Waits with buttons, kept up to date, and typed commands.",
+    about: "Posts cards with buttons, keeps them up to date, and takes typed commands.",
     before: [
       "Send /newbot to @BotFather for a token. Then turn /setprivacy off, so that the bot sees a plain “yes”.",
       "Add the bot to your group. At web.telegram.org/a, the group's id is the number after the # in the address.",

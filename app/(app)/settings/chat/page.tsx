@@ -13,7 +13,7 @@ export default function ChatPage() {
     <>
       <PageHeader
         title="Chat"
-        description="Post waits to your group, and answer them there. A typed change runs only after a yes."
+        description="Post cards to your group, and answer them there. The bot asks you to confirm each typed action."
       />
 
       <QueryState query={chat}>

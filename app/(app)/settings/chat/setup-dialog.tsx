@@ -8,7 +8,7 @@ import { CopyButton } from "@/app/ui/copy-button";
 import { Dialog } from "@/app/ui/dialog";
 import { Field, Input, verbatim } from "@/app/ui/field";
 import { DialogForm } from "@/app/ui/form-dialog";
-import { SecretUrlDialog, Unreachable } from "./callback";
+import { SecretUrlDialog, HttpsWarning } from "./callback";
 import { type ChatService, refreshChat } from "./chat";
 import { guides } from "./guides";
 
@@ -31,7 +31,7 @@ export function SetupDialog({ service, onClose }: { service: ChatService; onClos
   );
   const question = {
     title: `Remove ${label}?`,
-    description: "Waits are no longer posted there. Its secrets and its links to members are deleted.",
+    description: "Cards are no longer posted there. Its secrets and its links to members are deleted.",
     action: "Remove",
     danger: true,
   };
@@ -59,7 +59,7 @@ export function SetupDialog({ service, onClose }: { service: ChatService; onClos
             label="Copy the manifest"
             text={JSON.stringify(manifest(callback_url), null, 2)}
           />
-          <Unreachable service={service} />
+          <HttpsWarning service={service} />
         </>
       )}
       <DialogForm

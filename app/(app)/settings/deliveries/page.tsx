@@ -1,5 +1,6 @@
 "use client";
 
+import { Section } from "@/app/ui/section";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { CircleAlert, Send } from "lucide-react";
 import { type Outputs, queryClient, trpc } from "@/app/client/api";
@@ -22,6 +23,19 @@ const statuses = {
   failed: <Badge tone="danger">Gave up</Badge>,
 };
 
+/** What a message told of, by its type. */
+const subjects: Record<string, string> = {
+  wait: "New card",
+  reminder: "Reminder",
+  proposal: "Proposal",
+  reworded: "Card updated",
+  settled: "Card settled",
+  ended: "Flow run ended",
+  summary: "Summary of cards",
+  reply: "Reply",
+  test: "Test",
+};
+
 const empty = {
   icon: <Send />,
   title: "Nothing has been sent lately",
@@ -35,20 +49,20 @@ export default function DeliveriesPage() {
     <>
       <PageHeader
         title="Deliveries"
-        description="What was sent to devices, chat and webhooks. A failure is tried again for about a day."
+        description="What was sent to devices, chat and webhooks. A temporary failure is retried for about a day."
       />
       {failing.length > 0 && (
-        <div className="mb-6">
+        <Section title="Failing" className="mb-8">
           <Rows label="Failing destinations">
             {failing.map((each) => (
               <Failing key={`${each.channel} ${each.destination}`} {...each} />
             ))}
           </Rows>
-        </div>
+</Section>
       )}
-      <SettingsList label="Deliveries" query={deliveries} empty={empty}>
+      <Section title="Recent messages"><SettingsList label="Deliveries" query={deliveries} empty={empty}>
         {(delivery) => <Delivery key={delivery.id} {...delivery} />}
-      </SettingsList>
+      </SettingsList></Section>
       {deliveries.data?.next_cursor && (
         <p className="mt-3 text-xs text-muted">These are the newest {SHOWN}.</p>
       )}
@@ -77,7 +91,7 @@ function Failing({
   };
   return (
     <Row
-      icon={<CircleAlert className="size-4 text-danger" />}
+      icon={<CircleAlert className="mt-0.5 size-4 shrink-0 self-start text-danger" />}
       title={label}
       detail={`${messages} did not get through. ${error}`}
     >
@@ -104,11 +118,11 @@ function Delivery(delivery: Outputs["deliveries"]["list"]["items"][number]) {
   const { label, channel, type, flow_run_id, status, attempts, error, at, next_at } = delivery;
   return (
     <Row
-      title={label}
+      title={<>{label} <span className="text-xs font-normal text-muted">{channel}</span></>}
       detail={
         <>
           <p>
-            {channel} · {type} {flow_run_id !== null && <FlowRunLink id={flow_run_id} />} ·{" "}
+            {subjects[type] ?? type} {flow_run_id !== null && <FlowRunLink id={flow_run_id} />} ·{" "}
             <RelativeTime at={at} />
             {attempts > 1 && ` · ${attempts} tries`}
           </p>

@@ -20,7 +20,7 @@ export default function NotificationsPage() {
     <>
       <PageHeader
         title="Notifications"
-        description="Hear of each new card and its proposal, even with the board closed. One reminder follows for a card that is left."
+        description="Get notified of each new card and its proposal, even with the board closed. An unanswered card gets one reminder."
       />
       <QueryState query={devices}>
         {(items) => (

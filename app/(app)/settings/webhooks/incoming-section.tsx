@@ -1,3 +1,4 @@
+import { SecretMenu } from "./secret-menu";
 import { useQuery } from "@tanstack/react-query";
 import { ArrowDownToLine } from "lucide-react";
 import { useState } from "react";
@@ -10,7 +11,7 @@ import { keptFresh, SettingsList } from "@/app/ui/settings-list";
 import { LoopbackWarning, SecretDialog } from "../secret-dialog";
 import { IncomingDialog, refreshIncoming } from "./incoming-dialog";
 import { type Incoming, senders } from "./senders";
-import { ReplaceSecret, WebhookSection } from "./webhook-section";
+import { WebhookSection } from "./webhook-section";
 
 const empty = {
   icon: <ArrowDownToLine />,
@@ -40,7 +41,12 @@ export function IncomingSection() {
             item={saved}
             badge={<FlowBadge {...saved} />}
             changes={{ ...changes, edit: () => setEditing({ saved }) }}
-            detail={
+menu={<SecretMenu
+              description="The old one stops working at once."
+              name={saved.name}
+              replace={() => api.incomingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
+            />}
+detail={
               <>
                 <p>
                   {senders[saved.scheme].label} · <code className="select-all">{saved.url}</code>
@@ -55,11 +61,6 @@ export function IncomingSection() {
               title="Copy the address"
               label={`Copy the address: ${saved.name}`}
               text={saved.url}
-            />
-            <ReplaceSecret
-              description="The old one stops working at once."
-              name={saved.name}
-              replace={() => api.incomingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
             />
           </TriggerRow>
         )}

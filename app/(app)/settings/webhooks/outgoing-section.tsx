@@ -1,3 +1,4 @@
+import { SecretMenu } from "./secret-menu";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ArrowUpFromLine } from "lucide-react";
 import { useState } from "react";
@@ -9,7 +10,7 @@ import { RowButton } from "@/app/ui/rows";
 import { keptFresh, SettingsList } from "@/app/ui/settings-list";
 import { SecretDialog } from "../secret-dialog";
 import { type Outgoing, OutgoingDialog, refreshOutgoing } from "./outgoing-dialog";
-import { ReplaceSecret, WebhookSection } from "./webhook-section";
+import { WebhookSection } from "./webhook-section";
 
 const empty = {
   icon: <ArrowUpFromLine />,
@@ -37,7 +38,7 @@ export function OutgoingSection() {
   return (
     <WebhookSection
       title="Outgoing"
-      description="Waits and endings are posted to your address, signed."
+      description="A signed event is posted to your address when a card opens or a flow run ends."
       onAdd={() => setEditing({})}
     >
       <SettingsList label="Outgoing webhooks" query={webhooks} empty={empty}>
@@ -46,7 +47,12 @@ export function OutgoingSection() {
             key={saved.id}
             item={saved}
             changes={{ ...changes, edit: () => setEditing({ saved }) }}
-            detail={
+menu={<SecretMenu
+              description="For 24 hours, events are signed with the old one too."
+              name={saved.name}
+              replace={() => api.outgoingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
+            />}
+detail={
               <>
                 <p>
                   <code>{new URL(saved.url).host}</code> · {saved.events.join(", ")}
@@ -66,11 +72,6 @@ export function OutgoingSection() {
               verb="Send a test"
               name={saved.name}
               onClick={() => sendTest.mutate({ id: saved.id })}
-            />
-            <ReplaceSecret
-              description="For 24 hours, events are signed with the old one too."
-              name={saved.name}
-              replace={() => api.outgoingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
             />
           </TriggerRow>
         )}

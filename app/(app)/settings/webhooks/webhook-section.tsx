@@ -1,11 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useMe } from "@/app/client/me";
 import { Button } from "@/app/ui/button";
-import { confirm } from "@/app/ui/confirm";
 import { Section } from "@/app/ui/section";
-import { RowButton } from "@/app/ui/rows";
 
 type SectionProps = { title: string; description: string; onAdd(): void; children: ReactNode };
 
@@ -30,27 +27,3 @@ export function WebhookSection({ title, description, onAdd, children }: SectionP
   );
 }
 
-type ReplaceProps = {
-  name: string;
-/** What becomes of the old secret. */
-  description: string;
-  replace(): Promise<unknown>;
-};
-
-export function ReplaceSecret({ name, description, replace }: ReplaceProps) {
-  const { mutate, isPending } = useMutation({ mutationFn: replace });
-  const question = {
-    title: `Replace the secret of ${name}?`,
-    description,
-    action: "Replace",
-    danger: true,
-  };
-  return (
-    <RowButton
-      verb="Replace the secret"
-      name={name}
-      busy={isPending}
-      onClick={async () => (await confirm(question)) && mutate()}
-    />
-  );
-}

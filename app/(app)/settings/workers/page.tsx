@@ -23,7 +23,7 @@ export default function WorkersPage() {
     <>
       <PageHeader
         title="Workers"
-        description="The processes that run agents and commands. A flow run stays with the one that has its worktree. Drain a worker to let it finish its flow runs and take no new ones."
+        description="The processes that run agents and commands. A worker holds a flow run until it ends. Drain a worker to stop it taking new ones."
       />
       <QueryState query={workers}>{(data) => <Lists {...data} />}</QueryState>
     </>
@@ -54,7 +54,7 @@ function Lists({ database, items, projects }: Workers) {
       )}
       <Section
         title="Where each project runs"
-        about="A worker takes a project's flow runs if it has its folder and its labels."
+        about="A worker needs the project’s folder, and every label that the project asks for."
         className="mt-8"
       >
         <Rows label="Projects">

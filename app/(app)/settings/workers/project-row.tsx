@@ -5,7 +5,6 @@ import { useState } from "react";
 import { trpc } from "@/app/client/api";
 import { withEdits } from "@/app/client/edits";
 import { useMe } from "@/app/client/me";
-import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { Row } from "@/app/ui/rows";
 import { LabelsDialog } from "./labels-dialog";
@@ -27,20 +26,10 @@ export function ProjectRow({
   }
   return (
     <Row
-      title={
-        <>
-          {name}
-          {labels.map((label) => (
-            <Badge key={label}>{label}</Badge>
-          ))}
-        </>
-      }
+      title={name}
       detail={
-        workers.length > 0 ? (
-          `Runs on ${workers.join(", ")}`
-        ) : (
-          <span className="text-warning">No worker can take it, so its new flow runs stay queued.</span>
-        )
+        <>{labels.length > 0 && <p>Needs a worker with: {labels.join(", ")}</p>}
+{workers.length > 0 ? <p>Runs on {workers.join(", ")}</p> : <p className="text-warning">No worker can take it, so its new flow runs stay queued.</p>}</>
       }
     >
       {isAdmin && (

@@ -1,5 +1,6 @@
 "use client";
 
+import { Pencil } from "lucide-react";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { trpc } from "@/app/client/api";
@@ -10,7 +11,7 @@ import { Button } from "@/app/ui/button";
 import { Field, Input } from "@/app/ui/field";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { counted } from "@/server/text/counted.ts";
-import { Row } from "@/app/ui/rows";
+import { Row, RowButton } from "@/app/ui/rows";
 import { LabelsDialog } from "./labels-dialog";
 import { showWorkers, type Workers } from "./workers";
 
@@ -24,21 +25,13 @@ export function WorkerRow({ worker }: Props) {
       title={
         <>
           {name} <StateBadge worker={worker} />
-          {labels.map((label) => (
-            <Badge key={label}>{label}</Badge>
-          ))}
         </>
       }
       detail={
         <>
-          {state === "live" ? (
-            `${running} of ${slots} slots in use`
-          ) : (
-            <>
-              Last heard <RelativeTime at={seen_at} />
-            </>
-          )}{" "}
-          · holds {counted(flow_runs, "flow run")}
+          <p>{state === "live" ? `${running} of ${slots} slots in use` : <>Last seen <RelativeTime at={seen_at} /></>}</p>
+{flow_runs > 0 && <p>Holds {counted(flow_runs, "flow run")}</p>}
+{labels.length > 0 && <p>Labels: {labels.join(", ")}</p>}
         </>
       }
     >
@@ -62,19 +55,17 @@ function Controls({ worker }: Props) {
   const verb = draining ? "Resume" : "Drain";
   return (
     <>
-      <Button variant="ghost" aria-label={`Edit ${name}`} onClick={() => setEditing(true)}>
-        Edit
-      </Button>
+      <RowButton verb="Edit" name={name} onClick={() => setEditing(true)}><Pencil /></RowButton>
       {state === "live" ? (
         <Button
-          aria-label={`${verb} ${name}`}
+          className="min-w-20!" aria-label={`${verb} ${name}`}
           busy={drain.isPending}
           onClick={() => drain.mutate({ id, draining: !draining })}
         >
           {verb}
         </Button>
       ) : (
-        <Button aria-label={`Forget ${name}`} busy={forget.isPending} onClick={() => forget.mutate({ id })}>
+        <Button className="min-w-20!" aria-label={`Forget ${name}`} busy={forget.isPending} onClick={() => forget.mutate({ id })}>
           Forget
         </Button>
       )}
