@@ -8,11 +8,14 @@ import { useDraft } from "../client/draft";
 async function upload(file: File): Promise<Attachment> {
   if (file.size > limits.attachment)
     throw new Error(`An attachment can be at most ${formatLimit(limits.attachment)}.`);
-  const reply = await fetchFromServer(`/api/attachments?${new URLSearchParams({ name: file.name || "image" })}`, {
-    method: "POST",
-    headers: { "content-type": "application/octet-stream" },
-    body: file,
-  });
+  const reply = await fetchFromServer(
+    `/api/attachments?${new URLSearchParams({ name: file.name || "image" })}`,
+    {
+      method: "POST",
+      headers: { "content-type": "application/octet-stream" },
+      body: file,
+    },
+  );
   const body = await reply
     .json()
     .catch(() => ({ message: `A proxy refused it with status ${reply.status}.` }));

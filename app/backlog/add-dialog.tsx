@@ -9,8 +9,8 @@ import { useDraft } from "../client/draft";
 import { refresh } from "../client/live";
 import { ArgumentFields } from "../launcher/argument-fields";
 import { readArguments, type Texts } from "../launcher/argument-texts";
-import { openLauncher } from "../launcher/open-launcher";
 import { FlowChoice, useFlowChoice } from "../launcher/flow-choice";
+import { openLauncher } from "../launcher/open-launcher";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { Checkbox, Field, Input, Textarea, verbatim } from "../ui/field";
@@ -38,9 +38,9 @@ export function AddDialog({ onClose }: { onClose(): void }) {
   async function add(field: FieldText): Promise<Skipped[]> {
     const target = { project: project?.name, flow: flow?.name, args };
     const { items, skipped = [] }: { items: unknown[]; skipped?: Skipped[] } =
-tab === "issues"
-? await api.backlog.import.mutate({ ...target, label: field("label") })
-: await api.backlog.add.mutate({ ...target, text: text ?? "", in_order: !!field("in_order") });
+      tab === "issues"
+        ? await api.backlog.import.mutate({ ...target, label: field("label") })
+        : await api.backlog.add.mutate({ ...target, text: text ?? "", in_order: !!field("in_order") });
     const isEmpty = items.length + skipped.length === 0;
     if (isEmpty) throw new Error(`No open issue has the label “${field("label")}”.`);
     if (tab === "list") setText((now) => (now === text ? null : now));

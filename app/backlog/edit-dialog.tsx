@@ -1,4 +1,3 @@
-import { hasNotBegun } from "./has-not-begun";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
@@ -15,6 +14,7 @@ import { Button } from "../ui/button";
 import { Field, Input } from "../ui/field";
 import { FormDialog } from "../ui/form-dialog";
 import { AfterField } from "./after-field";
+import { hasNotBegun } from "./has-not-begun";
 
 type Props = { flowRun: FlowRunSummary; onClose(): void };
 

@@ -1,7 +1,7 @@
 import { pressKey, useCardKeys } from "../cards/card-keys";
 import { useKeys } from "../shell/use-keys";
-import { isSplit } from "./screen-width";
 import { goToCard, openCardElement } from "./open-card";
+import { isSplit } from "./screen-width";
 
 const steps: Record<string, [columns: number, cards: number]> = {
   j: [0, 1],

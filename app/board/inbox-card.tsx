@@ -1,12 +1,12 @@
 import clsx from "clsx";
 import { memo, useLayoutEffect, useRef } from "react";
 import { cameByKey } from "../cards/card-keys";
+import { nameOf } from "../cards/name-of";
 import { useClaimNews } from "../cards/owner";
 import { useWait } from "../cards/use-wait";
-import { nameOf } from "../cards/name-of";
 import { loadLater } from "../ui/load-later";
-import { goPast, goToCard, noteLeaving } from "./open-card";
 import { InboxRow } from "./inbox-row";
+import { goPast, goToCard, noteLeaving } from "./open-card";
 import type { WaitingCard } from "./use-lanes";
 
 const Pane = loadLater(async () => (await import("./pane")).Pane);
@@ -34,7 +34,12 @@ export const InboxCard = memo(function InboxCard({ flowRun, open }: { flowRun: W
       aria-label={nameOf(flowRun)}
       className={clsx("group/card border-b outline-none", !open && "lg:data-acting:opacity-60")}
     >
-      <InboxRow flowRun={flowRun} open={open} state={state} onOpen={() => ref.current && goToCard(ref.current)} />
+      <InboxRow
+        flowRun={flowRun}
+        open={open}
+        state={state}
+        onOpen={() => ref.current && goToCard(ref.current)}
+      />
       {open && <Pane flowRun={flowRun} state={state} />}
     </article>
   );

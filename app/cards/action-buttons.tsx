@@ -13,9 +13,9 @@ import { Menu } from "../ui/menu";
 import { type Control, controlsOf, mayAllow } from "./controls";
 import { pressPrimary } from "./press-primary";
 import type { Acting } from "./use-act";
-import type { Waiting } from "./waiting";
 import { useClaims } from "./use-claims";
 import type { WaitState } from "./use-wait";
+import type { Waiting } from "./waiting";
 
 type Props = {
   flowRun: Waiting;

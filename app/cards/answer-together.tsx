@@ -5,9 +5,9 @@ import { useFilter } from "../board/filter";
 import { api, trpc } from "../client/api";
 import { useLiveQuery } from "../client/live";
 import { Checkbox } from "../ui/field";
+import { nameOf } from "./name-of";
 import type { Other } from "./use-act";
 import type { Waiting } from "./waiting";
-import { nameOf } from "./name-of";
 
 const REST_MS = 1000;
 

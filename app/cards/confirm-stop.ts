@@ -24,4 +24,3 @@ export function confirmStop(flowRun: FlowRunSummary): Promise<boolean> {
     danger: !agrees,
   });
 }
-

@@ -1,5 +1,3 @@
-import { confirmStop } from "./confirm-stop";
-import { type Waiting } from "./waiting";
 import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import type { Action } from "@/server/engine/actions.ts";
@@ -11,7 +9,9 @@ import { sendDrafts } from "../client/draft";
 import type { Sending } from "../client/draft-store";
 import { refreshFlowRun } from "../client/flow-run";
 import { toast } from "../ui/toast";
+import { confirmStop } from "./confirm-stop";
 import { nameOf } from "./name-of";
+import type { Waiting } from "./waiting";
 
 /** What one press of a button sends. */
 export type CardAction = {

@@ -11,7 +11,7 @@ import { unfold } from "../ui/folded";
 import { toast } from "../ui/toast";
 import { type Draft, type Fields, filledIn, withNote, withTyped } from "./action-draft";
 import { type CardAction, type Other, useAct } from "./use-act";
-import { type Waiting } from "./waiting";
+import type { Waiting } from "./waiting";
 
 /**
  * What has been typed and chosen for one wait, and how to act on it. Key the caller by the wait's id.

@@ -13,11 +13,11 @@ import { LeadUp } from "./lead-up";
 import { Owner, useClaimNews } from "./owner";
 import { Proposal, useProposalChange } from "./proposal";
 import { Question } from "./question";
-import { isWaiting, type Waiting } from "./waiting";
 import { useTapGuard } from "./use-tap-guard";
 import { useWait, type WaitState } from "./use-wait";
 import { WaitDetail } from "./wait-detail";
 import { WaitForm } from "./wait-form";
+import { isWaiting, type Waiting } from "./waiting";
 
 const AnswerTogether = loadLater(async () => (await import("./answer-together")).AnswerTogether);
 

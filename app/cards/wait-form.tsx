@@ -5,8 +5,8 @@ import { Button } from "../ui/button";
 import { InlineError } from "../ui/field";
 import { formFieldsOf } from "./action-draft";
 import { ActionForm } from "./action-form";
-import type { Waiting } from "./waiting";
 import type { WaitState } from "./use-wait";
+import type { Waiting } from "./waiting";
 
 /** The open form of a card. Text and files that it does not show stay in view beside it. */
 export function WaitForm({ flowRun, state }: { flowRun: Waiting; state: WaitState }) {

@@ -4,4 +4,3 @@ import type { FlowRunSummary, NeedsYou } from "@/server/flow-runs/views.ts";
 export type Waiting = FlowRunSummary & { needs_you: NeedsYou };
 
 export const isWaiting = (flowRun: FlowRunSummary): flowRun is Waiting => flowRun.needs_you !== null;
-

@@ -5,7 +5,12 @@ import { createStore } from "./store";
 const never = () => () => {};
 
 /** False in a prebuilt page, until the browser takes it over. */
-export const useInBrowser = () => useSyncExternalStore(never, () => true, () => false);
+export const useInBrowser = () =>
+  useSyncExternalStore(
+    never,
+    () => true,
+    () => false,
+  );
 
 /** The part of the address that follows `prefix`. A prebuilt page has none. */
 export function usePathPart(prefix: string): string | undefined {

@@ -1,6 +1,6 @@
+import type { Role, TokenRole } from "@/server/auth/roles.ts";
 import type { Option } from "../ui/field";
 import { capitalize } from "../ui/format";
-import type { Role, TokenRole } from "@/server/auth/roles.ts";
 
 export type { Role, TokenRole };
 

@@ -1,8 +1,8 @@
-import { type Commenting } from "./use-commenting";
 import { Trash2 } from "lucide-react";
 import { Button } from "../ui/button";
 import { isComposing, Textarea } from "../ui/field";
 import { anchorKey, type Comment, describeAnchor } from "./comments";
+import type { Commenting } from "./use-commenting";
 
 /** A comment is a draft until the review is sent, so it has nothing to save. */
 export function CommentBox({ comment, commenting }: { comment: Comment; commenting: Commenting }) {

@@ -4,8 +4,8 @@ import { Fragment, type KeyboardEvent, memo, useCallback, useMemo, useState } fr
 import type { Token } from "../code/highlight";
 import { Button } from "../ui/button";
 import { CommentBox } from "./comment-box";
-import { type Commenting } from "./use-commenting";
 import { anchorKey, anchorOf, type DiffLine, describeAnchor, type Hunk } from "./comments";
+import type { Commenting } from "./use-commenting";
 import { useHighlights } from "./use-highlights";
 
 type Props = { path: string; hunks: Hunk[]; commenting: Commenting | null };

@@ -5,8 +5,8 @@ import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { ChangeCounts } from "./change-counts";
 import { CommentBox } from "./comment-box";
-import { type Commenting } from "./use-commenting";
 import { DiffLines } from "./diff-lines";
+import type { Commenting } from "./use-commenting";
 
 type Props = {
   file: Diff["files"][number];

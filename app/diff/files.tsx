@@ -7,9 +7,9 @@ import { Button } from "../ui/button";
 import { Select } from "../ui/field";
 import { Empty } from "../ui/query-state";
 import { CommentBox } from "./comment-box";
-import { type Commenting } from "./use-commenting";
 import { anchorKey, anchorOf, describeAnchor, isWritten } from "./comments";
 import { FileDiff } from "./file-diff";
+import type { Commenting } from "./use-commenting";
 
 /** Files start open until about this many lines are on the page. */
 const OPEN_LINES = 1200;

@@ -14,9 +14,9 @@ import { MessageBox } from "../messages/message-box";
 import { Select } from "../ui/field";
 import { Empty, QueryState } from "../ui/query-state";
 import { ChangeCounts } from "./change-counts";
-import { useCommenting } from "./use-commenting";
 import { Files } from "./files";
 import { SendReview } from "./send-review";
+import { useCommenting } from "./use-commenting";
 import { WorkspaceLine } from "./workspace-line";
 
 const DIFF_REST_MS = 3000;

@@ -33,4 +33,3 @@ export function useCommenting(flowRun: FlowRunSummary): Commenting {
   );
   return { comments: comments ?? none, fresh, write };
 }
-

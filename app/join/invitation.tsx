@@ -1,8 +1,8 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { type Role, roleSummaries, withArticle } from "../client/roles";
 import { postAuth } from "../client/post-auth";
+import { type Role, roleSummaries, withArticle } from "../client/roles";
 import { mayReplaceSignIn } from "../sign-in/confirm-replacing";
 import { CredentialsForm } from "../sign-in/credentials-form";
 import { Entrance } from "../sign-in/entrance";
@@ -33,8 +33,7 @@ export function Invitation() {
     <Entrance
       title="Join your team on Needs You"
       description={
-        data &&
-        `${data.invited_by} invited you as ${withArticle(data.role)}. ${roleSummaries[data.role]}`
+        data && `${data.invited_by} invited you as ${withArticle(data.role)}. ${roleSummaries[data.role]}`
       }
     >
       <QueryState query={invite}>

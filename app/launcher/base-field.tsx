@@ -16,9 +16,13 @@ export function BaseField({ projectId, value, onChange }: Props) {
       label="Start from"
       hint={uncommitted.count > 0 ? `Uncommitted changes will be left out: ${names}.` : undefined}
     >
-      <Select options={branches.filter((name) => name !== current)} value={value} onChange={({ target }) => onChange(target.value)}>
+      <Select
+        options={branches.filter((name) => name !== current)}
+        value={value}
+        onChange={({ target }) => onChange(target.value)}
+      >
         <option value="">{current ? `${current} (checked out)` : "The commit that is checked out"}</option>
-              </Select>
+      </Select>
     </Field>
   );
 }

@@ -2,8 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { trpc } from "../client/api";
 import { pickProject, projectOptions, useProjects } from "../client/projects";
-import { describeErrors } from "./describe-errors";
 import { Field, Select } from "../ui/field";
+import { describeErrors } from "./describe-errors";
 
 /** The project and flow that a form will start later. `flow` is undefined until it has loaded, and where the saved one is gone. */
 export function useFlowChoice(saved?: { project_id: number; flow: string }, usual?: string) {
@@ -63,4 +63,3 @@ export function FlowChoice({
     </>
   );
 }
-

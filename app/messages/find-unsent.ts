@@ -1,6 +1,6 @@
-import { hasNotBegun } from "../backlog/has-not-begun";
 import { type Attachment, hasEnded } from "@/server/engine/state.ts";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
+import { hasNotBegun } from "../backlog/has-not-begun";
 import { draftName, flowFileIn, flowRunIdIn, mayLosePlace } from "../client/draft-name";
 import type { Arrived, Drafts, Sending } from "../client/draft-store";
 import { type Comment, reviewText } from "../diff/comments";

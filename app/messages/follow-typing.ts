@@ -49,4 +49,3 @@ export function followTyping() {
   addEventListener("popstate", stop, options);
   return () => listening.abort();
 }
-

@@ -1,4 +1,3 @@
-import { draftBeingTyped, followTyping } from "./follow-typing";
 import { keepPreviousData, queryOptions, useMutation } from "@tanstack/react-query";
 import { PencilLine } from "lucide-react";
 import { useEffect, useState } from "react";
@@ -15,6 +14,7 @@ import { Dialog } from "../ui/dialog";
 import { InlineError, Textarea } from "../ui/field";
 import { toast } from "../ui/toast";
 import { contentOf, discard, editUnsent, findUnsent, type Server, type Unsent } from "./find-unsent";
+import { draftBeingTyped, followTyping } from "./follow-typing";
 import { sendMessage } from "./send-message";
 import { sendingWords } from "./words";
 
@@ -55,8 +55,8 @@ export function UnsentText({ names }: { names: string }) {
   useEffect(followTyping, []);
   useEffect(() => {
     const typed = listed.find(({ name }) => name === draftBeingTyped());
-if (listed.length === 0) setOpened(null);
-else if (typed) setOpened(typed.name);
+    if (listed.length === 0) setOpened(null);
+    else if (typed) setOpened(typed.name);
   });
 
   const [first] = listed;

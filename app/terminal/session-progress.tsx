@@ -1,7 +1,7 @@
-import { StatusIcon } from "../ui/status-icon";
 import { MessageSquareDashed } from "lucide-react";
 import { terminalAgents } from "@/server/engine/terminal-agents.ts";
 import { RelativeTime } from "../ui/relative-time";
+import { StatusIcon } from "../ui/status-icon";
 import type { Session } from "./session-line";
 
 /** What this agent's hooks leave to the terminal. */

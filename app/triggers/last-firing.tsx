@@ -1,6 +1,6 @@
+import type { Firing } from "@/server/channels/trigger.ts";
 import { FlowRunLink } from "../ui/flow-run-link";
 import { RelativeTime } from "../ui/relative-time";
-import type { Firing } from "@/server/channels/trigger.ts";
 
 const words = { started: "Started", skipped: "Skipped", failed: "Could not start" };
 

@@ -73,8 +73,8 @@ export function TriggerRow({ item: { id, name, paused }, badge, detail, changes,
           >
             <Trash2 />
           </RowButton>
-{menu}
-</div>
+          {menu}
+        </div>
       )}
     </Row>
   );

@@ -58,7 +58,7 @@ export function Button({
       {...rest}
     >
       {/* It takes the place of the button's own icon. */}
-{busy && <LoaderCircle className="motion-safe:animate-spin [&+svg]:hidden" />}
+      {busy && <LoaderCircle className="motion-safe:animate-spin [&+svg]:hidden" />}
       {busy && square ? null : children}
     </button>
   );

@@ -1,8 +1,7 @@
 "use client";
 
-import { useInBrowser } from "../client/address";
 import { type ReactNode, Suspense } from "react";
-
+import { useInBrowser } from "../client/address";
 
 /**
  * The layout of a top-level page. The page is drawn in the browser alone: a prebuilt one lacks the query in its

@@ -20,7 +20,7 @@ import { StatusIcon } from "@/app/ui/status-icon";
 import { oneLine, shorten } from "@/server/text/shorten.ts";
 import { wordsFor } from "./event-words";
 import type { ShownEvent } from "./fold-history";
-import { HistoryRow, bubbleClass, Time } from "./history-row";
+import { bubbleClass, HistoryRow, Time } from "./history-row";
 
 const LONGEST = 70_000;
 
@@ -45,7 +45,15 @@ function markOf(event: ShownEvent): ReactNode {
 const clip = (text: string) => shorten(text, LONGEST, "\n[… the rest is cut]");
 
 /** With `bare`, only its line shows. `children` stand below it. */
-export function EventRow({ event, bare, children }: { event: ShownEvent; bare?: boolean; children?: ReactNode }) {
+export function EventRow({
+  event,
+  bare,
+  children,
+}: {
+  event: ShownEvent;
+  bare?: boolean;
+  children?: ReactNode;
+}) {
   const { who, what, quote, text, code } = wordsFor(event);
   const files =
     event.type === "started" && event.message

@@ -1,9 +1,9 @@
 import { RotateCcw, Save } from "lucide-react";
 import { EditButton, HoldButtons } from "@/app/backlog/backlog-buttons";
 import { describePlace } from "@/app/backlog/waits-for";
+import { nameOf } from "@/app/cards/name-of";
 import { PreviewButton } from "@/app/cards/preview-button";
 import { StopButton } from "@/app/cards/stop-button";
-import { nameOf } from "@/app/cards/name-of";
 import { useWorkspace } from "@/app/client/flow-run";
 import { useMe } from "@/app/client/me";
 import { useProjectName } from "@/app/client/projects";

@@ -1,4 +1,3 @@
-import { StatusIcon } from "@/app/ui/status-icon";
 import clsx from "clsx";
 import { ChevronRight, FileDiff, Lightbulb, Save, Signpost } from "lucide-react";
 import { useState } from "react";
@@ -11,6 +10,7 @@ import { Button } from "@/app/ui/button";
 import { Folded } from "@/app/ui/folded";
 import { formatCost, formatDuration, formatTokens } from "@/app/ui/format";
 import { Markdown } from "@/app/ui/markdown";
+import { StatusIcon } from "@/app/ui/status-icon";
 import { findStep } from "@/server/flows/find-step.ts";
 import type { Json } from "@/server/flows/json.ts";
 import type { Step } from "@/server/flows/step-kinds.ts";

@@ -32,6 +32,12 @@ export function useChosenProject() {
 export const refreshFlows = () => queryClient.invalidateQueries(trpc.flows.pathFilter());
 
 /** A flow file that is being edited. */
-export type EditedFlow = { name: string; scope: Scope; project: number; source: string; replaces: string | null };
+export type EditedFlow = {
+  name: string;
+  scope: Scope;
+  project: number;
+  source: string;
+  replaces: string | null;
+};
 
 export type Replays = Outputs["replay"]["flow"]["items"];

@@ -1,5 +1,3 @@
-import { cardArguments } from "@/server/flow-runs/card-arguments.ts";
-import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { trpc } from "@/app/client/api";
 import { touchesAny, useLiveQuery } from "@/app/client/live";
 import { FlowGraph } from "@/app/flow-graph/flow-graph";
@@ -7,12 +5,14 @@ import { Badge } from "@/app/ui/badge";
 import { Link } from "@/app/ui/link";
 import { QueryState } from "@/app/ui/query-state";
 import { RelativeTime } from "@/app/ui/relative-time";
+import { Row, Rows } from "@/app/ui/rows";
 import { Section } from "@/app/ui/section";
 import { StatusBadge } from "@/app/ui/status-badge";
+import { cardArguments } from "@/server/flow-runs/card-arguments.ts";
+import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import type { Flow } from "@/server/flows/flow.ts";
 import { asText } from "@/server/text/as-text.ts";
 import { oneLine } from "@/server/text/shorten.ts";
-import { Row, Rows } from "@/app/ui/rows";
 
 const RECENT = 10;
 const REST_MS = 1000;

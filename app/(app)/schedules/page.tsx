@@ -6,13 +6,13 @@ import { useState } from "react";
 import { nameOf } from "@/app/cards/name-of";
 import { api, trpc } from "@/app/client/api";
 import { useMe } from "@/app/client/me";
-import { Button } from "@/app/ui/button";
-import { PageHeader } from "@/app/ui/page-header";
-import { toast } from "@/app/ui/toast";
 import { FlowBadge } from "@/app/triggers/flow-badge";
 import { LastFiring } from "@/app/triggers/last-firing";
 import { TriggerRow } from "@/app/triggers/trigger-row";
+import { Button } from "@/app/ui/button";
+import { PageHeader } from "@/app/ui/page-header";
 import { keptFresh, SettingsList } from "@/app/ui/settings-list";
+import { toast } from "@/app/ui/toast";
 import { refreshSchedules, type Schedule, ScheduleDialog } from "./schedule-dialog";
 import { NextTimes } from "./timing";
 

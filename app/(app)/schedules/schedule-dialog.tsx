@@ -4,9 +4,9 @@ import { api, type Inputs, type Outputs, queryClient, trpc } from "@/app/client/
 import { reread, withEdits } from "@/app/client/edits";
 import { ArgumentFields } from "@/app/launcher/argument-fields";
 import { readArguments, type Texts, textsOf } from "@/app/launcher/argument-texts";
-import { Checkbox } from "@/app/ui/field";
 import { FlowChoice, useFlowChoice } from "@/app/launcher/flow-choice";
 import { TriggerDialog } from "@/app/triggers/trigger-dialog";
+import { Checkbox } from "@/app/ui/field";
 import { TimingFields } from "./timing";
 
 export type Schedule = Outputs["schedules"]["list"]["items"][number];

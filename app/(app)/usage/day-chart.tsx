@@ -1,6 +1,6 @@
-import { formatDay } from "@/app/ui/format";
 import clsx from "clsx";
 import { type KeyboardEvent, type PointerEvent, useState } from "react";
+import { formatDay } from "@/app/ui/format";
 import { describeSpent, isUnknown, type MeasureName, measureNames, measures, type Usage } from "./measures";
 
 type Props = { usage: Usage; measure: MeasureName; onMeasure(name: MeasureName): void };

@@ -3,8 +3,8 @@ import { useMe } from "@/app/client/me";
 import { Badge } from "@/app/ui/badge";
 import { buttonClass } from "@/app/ui/button";
 import { Link } from "@/app/ui/link";
-import { Section } from "@/app/ui/section";
 import { Rows } from "@/app/ui/rows";
+import { Section } from "@/app/ui/section";
 import { describeSpent, measureNames, measures, type Usage } from "./measures";
 
 export function Today({ today }: { today: Usage["today"] }) {

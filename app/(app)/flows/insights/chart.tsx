@@ -7,8 +7,8 @@ type ChartProps = {
   note: string;
   bars: Bar[];
   /** The class that colours the strong part. */
-strong?: string;
-/** Names the first and the last bar below them. */
+  strong?: string;
+  /** Names the first and the last bar below them. */
   axis?: boolean;
 };
 

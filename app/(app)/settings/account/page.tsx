@@ -3,13 +3,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { meQuery, signOut } from "@/app/client/me";
+import { roleSummaries } from "@/app/client/roles";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { capitalize } from "@/app/ui/format";
 import { PageHeader } from "@/app/ui/page-header";
 import { QueryState } from "@/app/ui/query-state";
 import { Row, Rows } from "@/app/ui/rows";
-import { roleSummaries } from "@/app/client/roles";
 import { PasswordDialog } from "./password-dialog";
 import { PhoneSignIn } from "./phone-sign-in";
 

@@ -75,15 +75,15 @@ export function Callback({ service }: { service: ChatService }) {
           </Button>
         )}
         {!secret_in && <CopyButton text={callback_url} />}
-</div>
-<code className="text-xs wrap-anywhere">
-            {callback_url}
-            {secret_in === "path" && "/••••••••"}
-          </code>
-          {secret_in !== "path" && <p className="text-xs text-muted">{guides[name].after}</p>}
-          <InlineError>{register.error?.message}</InlineError>
-<HttpsWarning service={service} />
-{replace.data?.secret_url && (
+      </div>
+      <code className="text-xs wrap-anywhere">
+        {callback_url}
+        {secret_in === "path" && "/••••••••"}
+      </code>
+      {secret_in !== "path" && <p className="text-xs text-muted">{guides[name].after}</p>}
+      <InlineError>{register.error?.message}</InlineError>
+      <HttpsWarning service={service} />
+      {replace.data?.secret_url && (
         <SecretUrlDialog service={service} url={replace.data.secret_url} onClose={replace.reset} />
       )}
     </div>

@@ -8,7 +8,7 @@ import { CopyButton } from "@/app/ui/copy-button";
 import { Dialog } from "@/app/ui/dialog";
 import { Field, Input, verbatim } from "@/app/ui/field";
 import { DialogForm } from "@/app/ui/form-dialog";
-import { SecretUrlDialog, HttpsWarning } from "./callback";
+import { HttpsWarning, SecretUrlDialog } from "./callback";
 import { type ChatService, refreshChat } from "./chat";
 import { guides } from "./guides";
 

@@ -1,6 +1,5 @@
 "use client";
 
-import { Section } from "@/app/ui/section";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { CircleAlert, Send } from "lucide-react";
 import { type Outputs, queryClient, trpc } from "@/app/client/api";
@@ -10,10 +9,11 @@ import { confirm } from "@/app/ui/confirm";
 import { FlowRunLink } from "@/app/ui/flow-run-link";
 import { PageHeader } from "@/app/ui/page-header";
 import { RelativeTime } from "@/app/ui/relative-time";
+import { Row, Rows } from "@/app/ui/rows";
+import { Section } from "@/app/ui/section";
+import { keptFresh, SettingsList } from "@/app/ui/settings-list";
 import { toast } from "@/app/ui/toast";
 import { counted } from "@/server/text/counted.ts";
-import { Row, Rows } from "@/app/ui/rows";
-import { keptFresh, SettingsList } from "@/app/ui/settings-list";
 
 const SHOWN = 100;
 
@@ -58,11 +58,13 @@ export default function DeliveriesPage() {
               <Failing key={`${each.channel} ${each.destination}`} {...each} />
             ))}
           </Rows>
-</Section>
+        </Section>
       )}
-      <Section title="Recent messages"><SettingsList label="Deliveries" query={deliveries} empty={empty}>
-        {(delivery) => <Delivery key={delivery.id} {...delivery} />}
-      </SettingsList></Section>
+      <Section title="Recent messages">
+        <SettingsList label="Deliveries" query={deliveries} empty={empty}>
+          {(delivery) => <Delivery key={delivery.id} {...delivery} />}
+        </SettingsList>
+      </Section>
       {deliveries.data?.next_cursor && (
         <p className="mt-3 text-xs text-muted">These are the newest {SHOWN}.</p>
       )}
@@ -118,7 +120,11 @@ function Delivery(delivery: Outputs["deliveries"]["list"]["items"][number]) {
   const { label, channel, type, flow_run_id, status, attempts, error, at, next_at } = delivery;
   return (
     <Row
-      title={<>{label} <span className="text-xs font-normal text-muted">{channel}</span></>}
+      title={
+        <>
+          {label} <span className="text-xs font-normal text-muted">{channel}</span>
+        </>
+      }
       detail={
         <>
           <p>

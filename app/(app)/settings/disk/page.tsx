@@ -24,10 +24,15 @@ export default function DiskPage() {
   // Counting reads every folder, so it is done only when asked for.
   const disk = useQuery(trpc.disk.use.queryOptions({}, { trpc: alone, refetchOnWindowFocus: false }));
   const clean = useMutation(trpc.disk.clean.mutationOptions({ onSettled: () => disk.refetch() }));
-  const free = disk.data && <span className="whitespace-nowrap">{formatBytes(disk.data.free_bytes)} is free.</span>;
+  const free = disk.data && (
+    <span className="whitespace-nowrap">{formatBytes(disk.data.free_bytes)} is free.</span>
+  );
   return (
     <>
-      <PageHeader title="Disk" description={<>The space that each project takes in the server’s data folder. {free}</>}>
+      <PageHeader
+        title="Disk"
+        description={<>The space that each project takes in the server’s data folder. {free}</>}
+      >
         {disk.data && (
           <Button variant="primary" busy={clean.isPending} onClick={() => clean.mutate({})}>
             Clean up

@@ -9,8 +9,8 @@ import { Button } from "@/app/ui/button";
 import { PageHeader } from "@/app/ui/page-header";
 import { QueryState } from "@/app/ui/query-state";
 import { RelativeTime } from "@/app/ui/relative-time";
-import { toast } from "@/app/ui/toast";
 import { Row, Rows } from "@/app/ui/rows";
+import { toast } from "@/app/ui/toast";
 
 type Device = Outputs["push"]["devices"][number];
 

@@ -4,10 +4,10 @@ import { useState } from "react";
 import { type Outputs, trpc } from "@/app/client/api";
 import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
-import { Section } from "@/app/ui/section";
-import { forgeKinds, likelyKind } from "@/server/forges/kinds.ts";
 import { Row, RowButton } from "@/app/ui/rows";
+import { Section } from "@/app/ui/section";
 import { SettingsList } from "@/app/ui/settings-list";
+import { forgeKinds, likelyKind } from "@/server/forges/kinds.ts";
 import { type Forge, ForgeDialog } from "./forge-dialog";
 import { refreshProjects } from "./project-dialog";
 
@@ -35,47 +35,46 @@ export function Forges({
   }
 
   return (
-    <Section className="mt-8"
-        title="Forges"
-        about="Where pull requests go. A project uses the one on its origin’s host."
-        action={
-          <Button onClick={add}>
-            <Plus />
-            Add forge
-          </Button>
-        }
+    <Section
+      className="mt-8"
+      title="Forges"
+      about="Where pull requests go. A project uses the one on its origin’s host."
+      action={
+        <Button onClick={add}>
+          <Plus />
+          Add forge
+        </Button>
+      }
+    >
+      <SettingsList
+        label="Forges"
+        query={query}
+        empty={{
+          icon: <GitPullRequest />,
+          title: "No forges yet",
+          children: `Add a token for ${Object.values(forgeKinds)
+            .map(({ label }) => label)
+            .join(", ")}, and flows can open pull requests.`,
+        }}
       >
-        <SettingsList
-          label="Forges"
-          query={query}
-          empty={{
-            icon: <GitPullRequest />,
-            title: "No forges yet",
-            children: `Add a token for ${Object.values(forgeKinds)
-              .map(({ label }) => label)
-              .join(", ")}, and flows can open pull requests.`,
-          }}
-        >
-          {(forge) => (
-            <Row
-              key={forge.host}
-              title={forge.host}
-              detail={[forgeKinds[forge.kind].label, forge.api_url, "token stored"]
-                .filter(Boolean)
-                .join(" · ")}
-            >
-              <RowButton verb="Remove" name={forge.host} onClick={() => askToRemove(forge.host)}>
-                <Trash2 />
-              </RowButton>
-              <RowButton
-                verb="Replace the token"
-                name={forge.host}
-                onClick={() => setEditing({ forge, stored: true })}
-              />
-            </Row>
-          )}
-        </SettingsList>
+        {(forge) => (
+          <Row
+            key={forge.host}
+            title={forge.host}
+            detail={[forgeKinds[forge.kind].label, forge.api_url, "token stored"].filter(Boolean).join(" · ")}
+          >
+            <RowButton verb="Remove" name={forge.host} onClick={() => askToRemove(forge.host)}>
+              <Trash2 />
+            </RowButton>
+            <RowButton
+              verb="Replace the token"
+              name={forge.host}
+              onClick={() => setEditing({ forge, stored: true })}
+            />
+          </Row>
+        )}
+      </SettingsList>
       {editing && <ForgeDialog {...editing} onClose={() => setEditing(undefined)} />}
-</Section>
+    </Section>
   );
 }

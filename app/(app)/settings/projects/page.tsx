@@ -11,10 +11,10 @@ import { Button } from "@/app/ui/button";
 import { confirm } from "@/app/ui/confirm";
 import { Link } from "@/app/ui/link";
 import { PageHeader } from "@/app/ui/page-header";
-import { describeBudget } from "@/server/engine/usage.ts";
-import { forgeKinds } from "@/server/forges/kinds.ts";
 import { Row, RowButton } from "@/app/ui/rows";
 import { SettingsList } from "@/app/ui/settings-list";
+import { describeBudget } from "@/server/engine/usage.ts";
+import { forgeKinds } from "@/server/forges/kinds.ts";
 import { Forges } from "./forges";
 import { ProjectDialog, raisedBudget, refreshProjects } from "./project-dialog";
 

@@ -3,9 +3,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { trpc } from "@/app/client/api";
+import { memberRoles, type Role, roleOptions, roleSummaries } from "@/app/client/roles";
 import { Field, Select } from "@/app/ui/field";
 import { FormDialog } from "@/app/ui/form-dialog";
-import { memberRoles, type Role, roleOptions, roleSummaries } from "@/app/client/roles";
 import { LoopbackWarning, SecretDialog } from "../secret-dialog";
 import { refreshTeam } from "./refresh-team";
 

@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type Outputs, trpc } from "@/app/client/api";
 import { useMe } from "@/app/client/me";
+import { memberRoles, type Role, roleOptions, roleSummaries, withArticle } from "@/app/client/roles";
 import { Avatar } from "@/app/ui/avatar";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
@@ -11,7 +12,6 @@ import { Select } from "@/app/ui/field";
 import { capitalize } from "@/app/ui/format";
 import { RelativeTime } from "@/app/ui/relative-time";
 import { Row } from "@/app/ui/rows";
-import { memberRoles, type Role, roleOptions, roleSummaries, withArticle } from "@/app/client/roles";
 import { LoopbackWarning, SecretDialog } from "../secret-dialog";
 import { refreshTeam } from "./refresh-team";
 

@@ -6,8 +6,8 @@ import { Button } from "@/app/ui/button";
 import { capitalize } from "@/app/ui/format";
 import { QueryState } from "@/app/ui/query-state";
 import { RelativeTime } from "@/app/ui/relative-time";
-import { Section } from "@/app/ui/section";
 import { Row, Rows } from "@/app/ui/rows";
+import { Section } from "@/app/ui/section";
 import { refreshTeam } from "./refresh-team";
 
 export function OpenInvites() {

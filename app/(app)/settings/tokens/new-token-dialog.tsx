@@ -3,9 +3,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { queryClient, trpc } from "@/app/client/api";
+import { type Role, roleOptions, roleSummaries, type TokenRole } from "@/app/client/roles";
 import { Field, Input, Select } from "@/app/ui/field";
 import { FormDialog } from "@/app/ui/form-dialog";
-import { type Role, roleOptions, roleSummaries, type TokenRole } from "@/app/client/roles";
 import { SecretDialog } from "../secret-dialog";
 
 const tokenRoles: Record<Role, TokenRole[]> = {

@@ -3,9 +3,9 @@ import { useState } from "react";
 import { api, type Inputs, queryClient, trpc } from "@/app/client/api";
 import { reread, withEdits } from "@/app/client/edits";
 import { textIn } from "@/app/launcher/argument-texts";
-import { Field, Input, Select, Textarea, verbatim } from "@/app/ui/field";
 import { FlowChoice, useFlowChoice } from "@/app/launcher/flow-choice";
 import { TriggerDialog } from "@/app/triggers/trigger-dialog";
+import { Field, Input, Select, Textarea, verbatim } from "@/app/ui/field";
 import { type Incoming, senders } from "./senders";
 
 export const refreshIncoming = () => queryClient.invalidateQueries(trpc.incomingWebhooks.list.queryFilter());

@@ -1,15 +1,15 @@
-import { SecretMenu } from "./secret-menu";
 import { useQuery } from "@tanstack/react-query";
 import { ArrowDownToLine } from "lucide-react";
 import { useState } from "react";
 import { api, trpc } from "@/app/client/api";
-import { CopyButton } from "@/app/ui/copy-button";
 import { FlowBadge } from "@/app/triggers/flow-badge";
 import { LastFiring } from "@/app/triggers/last-firing";
 import { TriggerRow } from "@/app/triggers/trigger-row";
+import { CopyButton } from "@/app/ui/copy-button";
 import { keptFresh, SettingsList } from "@/app/ui/settings-list";
 import { LoopbackWarning, SecretDialog } from "../secret-dialog";
 import { IncomingDialog, refreshIncoming } from "./incoming-dialog";
+import { SecretMenu } from "./secret-menu";
 import { type Incoming, senders } from "./senders";
 import { WebhookSection } from "./webhook-section";
 
@@ -41,12 +41,14 @@ export function IncomingSection() {
             item={saved}
             badge={<FlowBadge {...saved} />}
             changes={{ ...changes, edit: () => setEditing({ saved }) }}
-menu={<SecretMenu
-              description="The old one stops working at once."
-              name={saved.name}
-              replace={() => api.incomingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
-            />}
-detail={
+            menu={
+              <SecretMenu
+                description="The old one stops working at once."
+                name={saved.name}
+                replace={() => api.incomingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
+              />
+            }
+            detail={
               <>
                 <p>
                   {senders[saved.scheme].label} · <code className="select-all">{saved.url}</code>

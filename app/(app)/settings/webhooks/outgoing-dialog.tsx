@@ -2,9 +2,9 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Outputs, queryClient, trpc } from "@/app/client/api";
 import { reread, withEdits } from "@/app/client/edits";
+import { TriggerDialog } from "@/app/triggers/trigger-dialog";
 import { Checkbox, Field, Input } from "@/app/ui/field";
 import { type EventType, eventTypes, usualEvents } from "@/server/channels/webhooks/event-types.ts";
-import { TriggerDialog } from "@/app/triggers/trigger-dialog";
 
 export type Outgoing = Outputs["outgoingWebhooks"]["list"]["items"][number];
 

@@ -1,15 +1,15 @@
-import { SecretMenu } from "./secret-menu";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ArrowUpFromLine } from "lucide-react";
 import { useState } from "react";
 import { api, trpc } from "@/app/client/api";
-import { Link } from "@/app/ui/link";
-import { toast } from "@/app/ui/toast";
 import { TriggerRow } from "@/app/triggers/trigger-row";
+import { Link } from "@/app/ui/link";
 import { RowButton } from "@/app/ui/rows";
 import { keptFresh, SettingsList } from "@/app/ui/settings-list";
+import { toast } from "@/app/ui/toast";
 import { SecretDialog } from "../secret-dialog";
 import { type Outgoing, OutgoingDialog, refreshOutgoing } from "./outgoing-dialog";
+import { SecretMenu } from "./secret-menu";
 import { WebhookSection } from "./webhook-section";
 
 const empty = {
@@ -47,12 +47,14 @@ export function OutgoingSection() {
             key={saved.id}
             item={saved}
             changes={{ ...changes, edit: () => setEditing({ saved }) }}
-menu={<SecretMenu
-              description="For 24 hours, events are signed with the old one too."
-              name={saved.name}
-              replace={() => api.outgoingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
-            />}
-detail={
+            menu={
+              <SecretMenu
+                description="For 24 hours, events are signed with the old one too."
+                name={saved.name}
+                replace={() => api.outgoingWebhooks.replaceSecret.mutate({ id: saved.id }).then(show)}
+              />
+            }
+            detail={
               <>
                 <p>
                   <code>{new URL(saved.url).host}</code> · {saved.events.join(", ")}

@@ -4,7 +4,7 @@ import { Menu } from "@/app/ui/menu";
 
 type Props = {
   name: string;
-/** What becomes of the old secret. */
+  /** What becomes of the old secret. */
   description: string;
   replace(): Promise<unknown>;
 };
@@ -19,5 +19,11 @@ export function SecretMenu({ name, description, replace }: Props) {
     danger: true,
   };
   const onSelect = async () => (await confirm(question)) && mutate();
-  return <Menu label={`More: ${name}`} busy={isPending} groups={[{ items: [{ label: "Replace the secret", onSelect }] }]} />;
+  return (
+    <Menu
+      label={`More: ${name}`}
+      busy={isPending}
+      groups={[{ items: [{ label: "Replace the secret", onSelect }] }]}
+    />
+  );
 }

@@ -26,4 +26,3 @@ export function WebhookSection({ title, description, onAdd, children }: SectionP
     </Section>
   );
 }
-

@@ -28,8 +28,14 @@ export function ProjectRow({
     <Row
       title={name}
       detail={
-        <>{labels.length > 0 && <p>Needs a worker with: {labels.join(", ")}</p>}
-{workers.length > 0 ? <p>Runs on {workers.join(", ")}</p> : <p className="text-warning">No worker can take it, so its new flow runs stay queued.</p>}</>
+        <>
+          {labels.length > 0 && <p>Needs a worker with: {labels.join(", ")}</p>}
+          {workers.length > 0 ? (
+            <p>Runs on {workers.join(", ")}</p>
+          ) : (
+            <p className="text-warning">No worker can take it, so its new flow runs stay queued.</p>
+          )}
+        </>
       }
     >
       {isAdmin && (

@@ -1,7 +1,7 @@
 "use client";
 
-import { Pencil } from "lucide-react";
 import { useMutation } from "@tanstack/react-query";
+import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { trpc } from "@/app/client/api";
 import { changedFields } from "@/app/client/edits";
@@ -10,8 +10,8 @@ import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { Field, Input } from "@/app/ui/field";
 import { RelativeTime } from "@/app/ui/relative-time";
-import { counted } from "@/server/text/counted.ts";
 import { Row, RowButton } from "@/app/ui/rows";
+import { counted } from "@/server/text/counted.ts";
 import { LabelsDialog } from "./labels-dialog";
 import { showWorkers, type Workers } from "./workers";
 
@@ -29,9 +29,17 @@ export function WorkerRow({ worker }: Props) {
       }
       detail={
         <>
-          <p>{state === "live" ? `${running} of ${slots} slots in use` : <>Last seen <RelativeTime at={seen_at} /></>}</p>
-{flow_runs > 0 && <p>Holds {counted(flow_runs, "flow run")}</p>}
-{labels.length > 0 && <p>Labels: {labels.join(", ")}</p>}
+          <p>
+            {state === "live" ? (
+              `${running} of ${slots} slots in use`
+            ) : (
+              <>
+                Last seen <RelativeTime at={seen_at} />
+              </>
+            )}
+          </p>
+          {flow_runs > 0 && <p>Holds {counted(flow_runs, "flow run")}</p>}
+          {labels.length > 0 && <p>Labels: {labels.join(", ")}</p>}
         </>
       }
     >
@@ -55,17 +63,25 @@ function Controls({ worker }: Props) {
   const verb = draining ? "Resume" : "Drain";
   return (
     <>
-      <RowButton verb="Edit" name={name} onClick={() => setEditing(true)}><Pencil /></RowButton>
+      <RowButton verb="Edit" name={name} onClick={() => setEditing(true)}>
+        <Pencil />
+      </RowButton>
       {state === "live" ? (
         <Button
-          className="min-w-20!" aria-label={`${verb} ${name}`}
+          className="min-w-20!"
+          aria-label={`${verb} ${name}`}
           busy={drain.isPending}
           onClick={() => drain.mutate({ id, draining: !draining })}
         >
           {verb}
         </Button>
       ) : (
-        <Button className="min-w-20!" aria-label={`Forget ${name}`} busy={forget.isPending} onClick={() => forget.mutate({ id })}>
+        <Button
+          className="min-w-20!"
+          aria-label={`Forget ${name}`}
+          busy={forget.isPending}
+          onClick={() => forget.mutate({ id })}
+        >
           Forget
         </Button>
       )}

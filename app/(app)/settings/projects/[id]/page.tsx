@@ -4,9 +4,9 @@ import { Folder } from "lucide-react";
 import { usePathPart } from "@/app/client/address";
 import { useMe } from "@/app/client/me";
 import { useProjects } from "@/app/client/projects";
+import { BackLink } from "@/app/ui/back-link";
 import { PageHeader } from "@/app/ui/page-header";
 import { Empty, QueryState } from "@/app/ui/query-state";
-import { BackLink } from "@/app/ui/back-link";
 import { Rules } from "../rules";
 import { Secrets } from "../secrets";
 
