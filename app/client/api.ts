@@ -62,8 +62,11 @@ export const api = createTRPCClient<AppRouter>({
 /** For a slow query, which would hold up the others in its batch. */
 export const alone = { context: { alone: true } };
 
+/** For a query that is read each time that it is shown. Until the reply comes, what is cached shows. */
+export const whenShown = { staleTime: 0, refetchOnWindowFocus: false };
+
 /** For a query that is read when it is shown, never from the cache, and then stays as it is. */
-export const afresh = { gcTime: 0, staleTime: 0, refetchOnWindowFocus: false };
+export const afresh = { ...whenShown, gcTime: 0 };
 
 /** The code of the server's refusal, or null for any other error. */
 export function refusalOf(error: unknown): ErrorCode | null {

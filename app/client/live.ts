@@ -50,9 +50,6 @@ export function useLiveQuery<Read, Failure, Data, Key extends QueryKey>(
   useChanges((change) => {
     if (concerns(change)) void refresh(options.queryKey, restMs);
   });
-  // Once nothing keeps it current, whoever reads it next must ask the server, whatever their `staleTime`.
-  const queryHash = hashKey(options.queryKey);
-  useEffect(() => () => queryClient.getQueryCache().get(queryHash)?.invalidate(), [queryHash]);
   return useQuery(options);
 }
 

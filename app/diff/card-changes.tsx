@@ -7,7 +7,7 @@ import { type ReactNode, useCallback, useState } from "react";
 import type { FlowRunSummary } from "@/server/flow-runs/views.ts";
 import { counted } from "@/server/text/counted.ts";
 import { nameOf } from "../cards/name-of";
-import { alone, trpc } from "../client/api";
+import { alone, trpc, whenShown } from "../client/api";
 import { drafts, useDrafts } from "../client/draft";
 import { draftName } from "../client/draft-name";
 import { Dialog } from "../ui/dialog";
@@ -38,8 +38,13 @@ export function CardChanges({ flowRun, className, children }: Props) {
   const { data: totals } = useQuery(
     trpc.workspaces.totals.queryOptions(
       { id: flowRun.id, as_of: flowRun.needs_you?.wait_id },
-      // Alone, so that git holds up nothing else that the board asks for.
-      { enabled: seen, staleTime: Infinity, trpc: alone },
+      {
+        // With cached totals nothing is watched, but the flow run may have changed more since.
+        enabled: ({ state }) => seen || state.data !== undefined,
+        ...whenShown,
+        // So that git holds up nothing else that the board asks for.
+        trpc: alone,
+      },
     ),
   );
   const unsent = useDrafts(() => drafts.get<Comment[]>(draftName("comments", flowRun)))?.filter(
