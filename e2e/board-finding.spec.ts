@@ -90,6 +90,7 @@ test("a long column loads a page at a time, and the way back from a card leads t
 
   await page.getByLabel("Flow", { exact: true }).selectOption("gate");
   await expect(cards).toHaveCount(15);
+  await expect(cardOf(page, ids[0]).getByRole("heading").first()).toBeInViewport();
   const card = await openCard(page, ids[13]);
   await card.getByRole("link").click();
   await page.getByRole("tab", { name: "History" }).waitFor();

@@ -18,7 +18,7 @@ import { isFiltered, useFilter } from "./filter";
 import { FilterBar } from "./filter-bar";
 import { Inbox } from "./inbox";
 import { useAllColumns } from "./screen-width";
-import { saveScrollPosition, useRestoreScrollPosition } from "./scroll-position";
+import { saveScrollPosition, useRestoreScrollPosition, useScrollToTop } from "./scroll-position";
 import { Side } from "./side";
 import { SinceAway } from "./since-away";
 import { type ColumnName, type Counts, useLanes } from "./use-lanes";
@@ -44,6 +44,7 @@ export function Board() {
   const roomy = inbox.query.isSuccess && inbox.cards.length === 0;
 
   useRestoreScrollPosition();
+  useScrollToTop(filter);
   useEffect(() => boardAddress.set(query.size > 0 ? `/?${query}` : "/"), [query]);
 
   useBoardKeys(() => {

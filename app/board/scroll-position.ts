@@ -1,4 +1,5 @@
-import { type MouseEvent, useEffect } from "react";
+import { type MouseEvent, useEffect, useLayoutEffect } from "react";
+import type { Filter } from "./filter";
 import { openCardElement } from "./open-card";
 
 /** The card by which the reader left the board, and how far down the screen it was. */
@@ -28,4 +29,13 @@ export function useRestoreScrollPosition(): void {
     for (const scroller of [card.closest("[data-cards]")?.parentElement, card.closest("main")])
       scroller?.scrollBy(0, card.getBoundingClientRect().top - place.top);
   }, []);
+}
+
+/** A new filter shows each column from its top. Left at its end, a column would load page after page. */
+export function useScrollToTop(filter: Filter): void {
+  const key = JSON.stringify(filter);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it runs for each new filter
+  useLayoutEffect(() => {
+    for (const list of document.querySelectorAll("[data-cards]")) list.parentElement?.scrollTo(0, 0);
+  }, [key]);
 }
