@@ -7,7 +7,7 @@ import { type Backlog, hasEnded, type Wait } from "./state.ts";
 import { whatHappened } from "./what-happened.ts";
 
 /** Takes an input for a flow run that has not begun. Those of the server are dropped if it has changed since `as_of`. */
-export function hearBacklog(draft: Draft, input: BacklogInput): void {
+export function onBacklogInput(draft: Draft, input: BacklogInput): void {
   const { state } = draft;
   if (input.as_of !== undefined && input.as_of !== state.seq) return;
   if (input.type === "edited" && !input.args && !input.after) {

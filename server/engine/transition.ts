@@ -2,7 +2,7 @@ import { stepOf } from "../flows/find-step.ts";
 import type { Flow } from "../flows/flow.ts";
 import { oneLine } from "../text/shorten.ts";
 import { act, claim, take, timeOut } from "./act.ts";
-import { hearBacklog } from "./backlog.ts";
+import { onBacklogInput } from "./backlog.ts";
 import { Draft } from "./draft.ts";
 import type { Effect, HistoryEvent, Input, Stamp, Started } from "./events.ts";
 import { shareHosts } from "./failure.ts";
@@ -50,7 +50,7 @@ export function transition(flow: Flow, state: State, input: Input, stamp: Stamp)
     case "edited":
     case "admitted":
     case "prerequisites_lost":
-      hearBacklog(draft, input);
+      onBacklogInput(draft, input);
       break;
     case "take":
       take(draft, input);

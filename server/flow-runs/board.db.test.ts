@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../test/server.ts";
-import { foldStoredWords } from "../store/search-words.ts";
+import { foldStoredWords } from "../store/fold-stored-words.ts";
 import { countOpenLanes, readLane } from "./list-flow-runs.ts";
 import { startFlowRun } from "./start-flow-run.ts";
 

@@ -18,8 +18,7 @@ export async function messagesFor(context: RunContext): Promise<Messages & { flu
   const { core, flowRun, runId: run_id, live, report } = context;
   const { mailbox } = live;
   const { step, run } = flowRun.state;
-  const above = flowRun.ancestors.length > 0 ? { id: { in: flowRun.ancestors } } : undefined;
-  for (const head of above ? await core.flowRuns.heads({ where: above }) : []) mailbox.update(head);
+  for (const head of await core.flowRuns.above(flowRun)) mailbox.update(head);
   const handed = new Set<number>();
   let recording: Promise<unknown> = Promise.resolve();
   const waiting = () =>

@@ -46,7 +46,7 @@ export class RunSandbox {
   }
 
   async #readGrants(project: Project): Promise<Partial<Boundary>[]> {
-    const above = await Promise.all(this.#flowRun.ancestors.map((id) => this.#core.flowRuns.head(id)));
+    const above = await this.#core.flowRuns.above(this.#flowRun);
     const hosts = [this.#flowRun, ...above].flatMap(({ state }) => state.hosts?.allowed ?? []);
     return [...(await projectLimits(this.#core, project)), { hosts }, await this.#hostRules(project)];
   }

@@ -2,11 +2,12 @@ import { handOver, openAttachmentFolders } from "../attachments/attachment-files
 import { readScreenshots } from "../attachments/read-screenshots.ts";
 import type { Attachment } from "../engine/state.ts";
 import { boundaryOf } from "../processes/boundary.ts";
+import { topIdOf } from "../store/flow-run.ts";
 import type { RunContext } from "./run-context.ts";
 
 /** A flow run shares them with its children. */
 export const foldersOf = ({ core, flowRun }: RunContext) =>
-  openAttachmentFolders(core, flowRun.ancestors[0] ?? flowRun.id);
+  openAttachmentFolders(core, topIdOf(flowRun));
 
 export const handToAgent = (context: RunContext, attachments: Attachment[] = []) =>
   handOver(context.core, foldersOf(context).given, attachments);

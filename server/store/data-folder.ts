@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { messageOf, Refusal } from "../errors.ts";
 import { tryLock } from "./try-lock.ts";
 
+export const sqliteFile = (dataDir: string) => join(dataDir, "needs-you.db");
+
 /** The folder holds sessions, keys and transcripts, so it is its owner's alone. */
 export function makeDataFolder(dataDir: string): void {
   try {

@@ -72,6 +72,11 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
     return head;
   }
 
+  /** The flow runs above this one, the top one first. */
+  async above({ ancestors }: FlowRunHead): Promise<FlowRunHead[]> {
+    return ancestors.length > 0 ? this.heads({ where: { id: { in: ancestors } }, orderBy: { id: "asc" } }) : [];
+  }
+
   async read(id: number): Promise<FlowRun> {
     return withOutcomes(this.#db.prisma, await this.head(id));
   }

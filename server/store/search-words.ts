@@ -1,6 +1,6 @@
 import { asText } from "../text/as-text.ts";
 import { fold } from "../text/fold.ts";
-import type { Database, Prisma } from "./database.ts";
+import type { Prisma } from "./database.ts";
 import type { CommitHook, FlowRun } from "./flow-run.ts";
 import { rowInserter } from "./insert-rows.ts";
 
@@ -13,7 +13,7 @@ const MAX_COMPARED = 20_000;
 
 // Scripts without spaces are searched by the character.
 const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}]";
-const WORD = new RegExp(`${UNSPACED}|[[\\p{L}\\p{N}\\p{M}]--${UNSPACED}]+`, "gv");
+export const WORD = new RegExp(`${UNSPACED}|[[\\p{L}\\p{N}\\p{M}]--${UNSPACED}]+`, "gv");
 
 export function wordsOf(text: string): string[] {
   return [...new Set(fold(text.slice(0, SEARCHED_LENGTH)).match(WORD))];
@@ -30,11 +30,11 @@ export function wordsAbout({ name, state }: FlowRun): string[] {
 }
 
 /** Hex digits sort alike in every collation, so the keys of words that start alike are one range. */
-function keyOf(word: string): string {
+export function keyOf(word: string): string {
   return Buffer.from(word).toString("hex").slice(0, KEY_LENGTH);
 }
 
-const insertWords = rowInserter("SearchWord", ["key", "flowRunId"], "ON CONFLICT DO NOTHING");
+export const insertWords = rowInserter("SearchWord", ["key", "flowRunId"], "ON CONFLICT DO NOTHING");
 
 export const indexWords: CommitHook = async (tx, commits) => {
   const rows = [];
@@ -47,42 +47,6 @@ export const indexWords: CommitHook = async (tx, commits) => {
   }
   await insertWords(tx, rows);
 };
-
-const FOLDED = { key: "search-words-folded", value: "yes" };
-const FOLDED_AT_ONCE = 1000;
-
-/** Once for each database: the first release stored words with their accents, which SQL cannot remove. */
-export async function foldStoredWords(db: Database): Promise<void> {
-  const { prisma } = db;
-  const where = { key: FOLDED.key };
-  if (await prisma.serverValue.findUnique({ where })) return;
-  for (let last: number | undefined = 0; last !== undefined; ) {
-    const rows: { id: number; about: string; question: string | null }[] = await prisma.flowRun.findMany({
-      where: { id: { gt: last } },
-      select: { id: true, about: true, question: true },
-      orderBy: { id: "asc" },
-      take: FOLDED_AT_ONCE,
-    });
-    await db.transaction(async (tx) => {
-      for (const row of rows) {
-        for (const column of ["about", "question"] as const) {
-          const stored = row[column];
-          if (stored === null || fold(stored) === stored) continue;
-          const words = fold(stored).match(WORD) ?? [];
-          // Another process may have changed the flow run meanwhile.
-          const update = `UPDATE "FlowRun" SET "${column}" = ? WHERE "id" = ? AND "${column}" = ?`;
-          await tx.query(update, [searchable(words), row.id, stored]);
-          await insertWords(
-            tx,
-            words.map((word) => ({ key: keyOf(word), flowRunId: row.id })),
-          );
-        }
-      }
-    });
-    last = rows.at(-1)?.id;
-  }
-  await prisma.serverValue.upsert({ where, create: FOLDED, update: FOLDED });
-}
 
 type Candidates = Promise<number[] | undefined>;
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { messageOf, Refusal } from "../errors.ts";
-import { sqliteFile } from "../store/backup/write-backup.ts";
+import { sqliteFile } from "../store/data-folder.ts";
 import { type AppliedMigration, migrationSql, pendingMigrations } from "../store/migrate.ts";
 import { checkDatabaseUrl } from "../store/open-database.ts";
 import type { StorePlace } from "../store/store.ts";

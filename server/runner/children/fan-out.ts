@@ -61,10 +61,7 @@ async function wouldShareFolder(core: Core, parent: FlowRun, step: Step): Promis
       ? innerSteps(step).filter((inner) => accessOf(inner) === "write").length > 1
       : accessOf(step) === "write";
   if (!severalWrite) return false;
-  const above = await core.flowRuns.heads({
-    where: { id: { in: parent.ancestors } },
-    orderBy: { id: "asc" },
-  });
+  const above = await core.flowRuns.above(parent);
   const modes = [...above, parent].map(({ flow }) => flow.workspace);
   if (modes.includes("worktree")) return false;
   return modes[0] === "project" || !(await findRepository(core, (await projectOf(core, parent)).path));

@@ -11,11 +11,7 @@ import { timedOut } from "../work-clock.ts";
 export type ParentLimit = { parentId: number; runId: number; childId: number; ms: number };
 
 export async function limitsOver(core: Core, flowRun: FlowRunHead): Promise<ParentLimit[]> {
-  if (flowRun.ancestors.length === 0) return [];
-  const above = await core.flowRuns.heads({
-    where: { id: { in: flowRun.ancestors } },
-    orderBy: { id: "asc" },
-  });
+  const above = await core.flowRuns.above(flowRun);
   return above.flatMap(({ id, flow, state }, index) => {
     const child = above[index + 1] ?? flowRun;
     const step = stepOf(flow, state.step);

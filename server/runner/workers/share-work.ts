@@ -23,7 +23,7 @@ export async function shareWork(store: Store, url: string, options?: WorkerOptio
     await close();
     throw error;
   }
-  return { signals, makeQueue: (core, taker) => new PostgresQueue(core, taker, boss, options), close };
+  return { signals, makeQueue: (core, runner) => new PostgresQueue(core, runner, boss, options), close };
 }
 
 /** Keeps what one side passes on from being passed back. */

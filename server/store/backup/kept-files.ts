@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type Sqlite from "better-sqlite3";
 import writeFileAtomic from "write-file-atomic";
 import { Refusal } from "../../errors.ts";
+import { hasTable } from "./tables.ts";
 
 /** The data folder's files that a backup holds: base64, by path. */
 export type KeptFiles = Record<string, string>;
@@ -40,7 +41,7 @@ export function packFiles(copy: Sqlite.Database, files: KeptFiles): void {
 
 /** Takes the files out of a copy. A plain copy of the database has none, and gives undefined. */
 export function unpackFiles(copy: Sqlite.Database): KeptFiles | undefined {
-  if (!copy.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'BackupFile'").get()) return undefined;
+  if (!hasTable(copy, "BackupFile")) return undefined;
   const rows = copy.prepare<[], [string, Buffer]>(`SELECT "path", "content" FROM "BackupFile"`).raw().all();
   const stray = rows.find(([path]) => !keptPath.test(path));
   if (stray) throw new Refusal("invalid", `The backup contains an unexpected file: ${stray[0]}`);

@@ -4,6 +4,7 @@ import type Sqlite from "better-sqlite3";
 import writeFileAtomic from "write-file-atomic";
 import { Refusal } from "../../errors.ts";
 import { IS_OPEN } from "../flow-run.ts";
+import { hasTable } from "./tables.ts";
 
 /** Git names each of these files by its content, so writing one never replaces anything. */
 const snapshotPath =
@@ -11,9 +12,6 @@ const snapshotPath =
 
 /** SQLite holds at most 1 GB in a value. */
 const PART_BYTES = 64 * 1024 * 1024;
-
-const hasTable = (copy: Sqlite.Database, name: string) =>
-  copy.prepare("SELECT 1 FROM sqlite_schema WHERE name = ?").get(name);
 
 /** Adds the snapshots of the flow runs that have not ended, and of their children. */
 export function packSnapshots(copy: Sqlite.Database, dataDir: string): void {

@@ -7,6 +7,9 @@ export type Table = { name: string; columns: Column[]; serial: string | undefine
 
 export const quoted = (names: { name: string }[]) => names.map(({ name }) => `"${name}"`).join(", ");
 
+export const hasTable = (copy: Sqlite.Database, name: string) =>
+  copy.prepare("SELECT 1 FROM sqlite_schema WHERE name = ?").get(name) !== undefined;
+
 /** Gives an empty SQLite database the tables that these migrations lead to. */
 export function createTables(copy: Sqlite.Database, applied: { name: string }[]): void {
   copy.exec(migrationSql.createTable);

@@ -2,12 +2,11 @@ import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSy
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { messageOf, Refusal } from "../../errors.ts";
+import { sqliteFile } from "../data-folder.ts";
 import { pendingMigrations } from "../migrate.ts";
 import type { StorePlace } from "../store.ts";
 import { packFiles, readKeptFiles } from "./kept-files.ts";
 import { packSnapshots } from "./snapshot-files.ts";
-
-export const sqliteFile = (dataDir: string) => join(dataDir, "needs-you.db");
 
 /** The sandbox hides this folder. */
 export function backupsFolder(dataDir: string): string {

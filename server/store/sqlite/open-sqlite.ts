@@ -1,8 +1,8 @@
 import { closeSync, existsSync, openSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { messageOf, Refusal } from "../../errors.ts";
+import { sqliteFile } from "../data-folder.ts";
 import { type Database, type SqlValue, transactionOptions } from "../database.ts";
 import { PrismaClient } from "../generated/sqlite/client.ts";
 import { migrateSqlite } from "./migrate-sqlite.ts";
@@ -12,7 +12,7 @@ import { SqliteConnection } from "./sqlite-connection.ts";
 const busyTimeoutMs = 15_000;
 
 export async function openSqlite(dataDir: string): Promise<Database> {
-  const connection = new SqliteConnection(await openFile(join(dataDir, "needs-you.db")));
+  const connection = new SqliteConnection(await openFile(sqliteFile(dataDir)));
   const prisma = new PrismaClient({ adapter: sqliteAdapter(connection), transactionOptions });
 
   function query<Row>(sql: string, parameters: SqlValue[]): Row[] {

@@ -2,7 +2,8 @@ import { closeSync, existsSync, openSync, renameSync, writeFileSync } from "node
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
-import { sqliteFile, writeBackup } from "../../store/backup/write-backup.ts";
+import { writeBackup } from "../../store/backup/write-backup.ts";
+import { sqliteFile } from "../../store/data-folder.ts";
 import { tryLock } from "../../store/try-lock.ts";
 import type { RestoreTarget } from "./restore-target.ts";
 import { restoreFiles } from "./step-aside.ts";
