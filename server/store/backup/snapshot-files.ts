@@ -13,16 +13,19 @@ const snapshotPath =
 /** SQLite holds at most 1 GB in a value. */
 const PART_BYTES = 64 * 1024 * 1024;
 
-/** Adds the snapshots of the flow runs that have not ended, and of their children. */
+/** The flow runs that have not ended, their children, and those whose workspace one of them took over. */
+const WITH_OPEN_WORK = `
+  WITH "open" AS (SELECT "id" FROM "FlowRun" WHERE ${IS_OPEN}),
+    "needed" AS (SELECT "id", "state" FROM "FlowRun" WHERE "id" IN "open" OR "parentId" IN "open")
+  SELECT "id" FROM "needed"
+  UNION SELECT "value" FROM "needed", json_each("state", '$.follows.earlier')`;
+
+/** Adds the snapshots of the work that is still open. */
 export function packSnapshots(copy: Sqlite.Database, dataDir: string): void {
   if (!hasTable(copy, "FlowRun")) return;
   copy.exec(`CREATE TABLE "BackupSnapshot" ("path" TEXT NOT NULL, "content" BLOB NOT NULL)`);
   const insert = copy.prepare(`INSERT INTO "BackupSnapshot" VALUES (?, ?)`);
-  const open = `SELECT "id" FROM "FlowRun" WHERE ${IS_OPEN}`;
-  const ids = copy
-    .prepare<[], number>(`${open} UNION SELECT "id" FROM "FlowRun" WHERE "parentId" IN (${open})`)
-    .pluck()
-    .all();
+  const ids = copy.prepare<[], number>(WITH_OPEN_WORK).pluck().all();
   copy.transaction(() => {
     for (const id of ids) {
       // Refs first: a snapshot that is taken meanwhile writes its objects before its ref.
