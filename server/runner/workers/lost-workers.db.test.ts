@@ -120,6 +120,25 @@ test("a flow run that worked in another machine's project folder moves only when
   await server.until(id, { status: "done", result: "work" });
 });
 
+test("Go to on that card does not give up the files of the next worker that goes", async () => {
+  const server = await startServer({ runner: false, flows: { work: { steps } } });
+  const id = await server.start("work");
+  let worker = await addPeer(server, { worker: { name: "first" } });
+  for (const [gone, next] of [
+    ["first", "second"],
+    ["second", "third"],
+  ]) {
+    await server.waitAt(id, { step: "gate" });
+    await worker.stop();
+    await worker.age();
+    await server.app.db.prisma.worker.updateMany({ where: { name: gone }, data: { host: "far.example" } });
+    worker = await addPeer(server, { worker: { name: next } });
+    await server.act(id, "answer", { answer: "go" });
+    await server.waitAt(id, { question: expect.stringContaining(`The worker ${gone} is gone`) });
+    await server.act(id, "go-to", { step: "write" });
+  }
+});
+
 test("a diff is read by the worker that has it", async () => {
   const server = await startServer({
     runner: false,

@@ -11,11 +11,11 @@ export function strand({ state }: FlowRunHead, run_id: number, worker: string): 
   return { type: "run_lost", run_id, stranded };
 }
 
-/** The action that queued this run, if it was taken on the card that `strand` made. */
+/** The action that was taken on the card that `strand` made. It holds only until a run has started. */
 export async function answerToStranding(core: Core, head: FlowRunHead, runId: number) {
   if (head.state.run?.id !== runId) return undefined;
   const [last, before] = await readHistory(core.db.prisma, head.id, {
-    where: { type: { in: ["run_lost", "retry", "go_to"] } },
+    where: { type: { in: ["run_lost", "retry", "go_to", "run_started"] } },
     take: 2,
     newestFirst: true,
   });
