@@ -19,7 +19,6 @@ export const liquid = new Liquid({
   strictFilters: true,
   lenientIf: true,
   groupedExpressions: true,
-  outputEscape: asText,
   operators: {
     ...defaultOperators,
     contains(text: unknown, wanted: unknown) {
@@ -30,7 +29,7 @@ export const liquid = new Liquid({
   templates: {},
 });
 
-// The first four read files. The others print without going through `asText`.
+// The first four work on files, and `echo` adds nothing to `{{ }}`.
 for (const tag of ["include", "render", "layout", "block", "echo"]) delete liquid.tags[tag];
 liquid.registerFilter("raw", (value) => value);
 liquid.registerFilter("quote", function (value) {
@@ -72,7 +71,7 @@ for (const [name, filter] of Object.entries(liquid.filters as Record<string, Fil
   });
 }
 
-// Liquid does not count what is written, such as plain text in a loop or in `capture`.
+// All that is printed passes through here. Liquid would not count it, such as plain text in a loop or in `capture`.
 const renderTemplates = liquid.renderer.renderTemplates.bind(liquid.renderer);
 liquid.renderer.renderTemplates = (templates, context, emitter) =>
   renderTemplates(

@@ -1,4 +1,4 @@
-import { Context, isTruthy, Output, type Template, toValue, toValueSync, Value } from "liquidjs";
+import { Context, isTruthy, Output, Parser, type Template, toValue, toValueSync, Value } from "liquidjs";
 import { LRUCache } from "lru-cache";
 import { quote } from "../text/wording.ts";
 import type { Scope } from "./flow.ts";
@@ -9,6 +9,9 @@ import { withinTimeLimit } from "./time-limit.ts";
 
 /** `whole` is there when the template is exactly one `{{ expression }}`. */
 type Compiled = { parts: Template[]; whole?: Value };
+
+// `liquid.parse` would make a new parser for each template.
+const parser = new Parser(liquid);
 
 const cacheSize = {
   max: 5000,
@@ -36,10 +39,9 @@ const MAY_BE_SLOW = new RegExp(
 const timeSpent = new WeakMap<Scope, number>();
 
 function compile(template: string): Compiled {
-  const parts = liquid.parse(template);
+  const parts = parser.parse(template);
   const [first] = parts;
-  if (parts.length > 1 || !(first instanceof Output)) return { parts };
-  return { parts, whole: new Value(first.token.content, liquid) };
+  return { parts, whole: parts.length === 1 && first instanceof Output ? first.value : undefined };
 }
 
 export function isTemplate(text: string): boolean {
