@@ -1,4 +1,3 @@
-import { Mutex } from "async-mutex";
 import type Sqlite from "better-sqlite3";
 import { LRUCache } from "lru-cache";
 
@@ -8,7 +7,8 @@ import { LRUCache } from "lru-cache";
  */
 export class SqliteConnection {
   readonly #driver: Sqlite.Database;
-  readonly #lock = new Mutex();
+  /** Resolves when all who have asked for the lock so far have released it. */
+  #free = Promise.resolve();
   readonly #statements = new LRUCache<string, Sqlite.Statement>({
     max: 500,
     maxSize: 1_000_000,
@@ -29,13 +29,25 @@ export class SqliteConnection {
     return statement;
   }
 
-  alone<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    return this.#lock.runExclusive(work);
+  async alone<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    const release = await this.#lock();
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+
+  #lock(): Promise<() => void> {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const locked = this.#free.then(() => resolve);
+    this.#free = promise;
+    return locked;
   }
 
   /** Holds the lock until `end`, which rolls back whatever was not committed. */
   async begin() {
-    const release = await this.#lock.acquire();
+    const release = await this.#lock();
     try {
       // A deferred transaction fails, instead of waiting, when another process writes first.
       this.prepare("BEGIN IMMEDIATE").run();
