@@ -96,7 +96,7 @@ async function outcomesIn({ db }: Core, id: number, earlier: HistoryEvent[]): Pr
     runs.set(event.step, (runs.get(event.step) ?? 0) + 1);
     if (!("question" in event)) last.set(event.step, event.seq);
   }
-  const events = await readEvents(db.prisma, id, [...last.values()]);
+  const events = await readEvents(db, id, [...last.values()]);
   return Object.fromEntries(
     events.flatMap((event) =>
       "step" in event && event.step

@@ -26,10 +26,11 @@ const MAX_WORDS = 8;
 type Found = { matches: FlowRunFilter; among?: number[] };
 
 async function searchFor({ db }: Core, search = ""): Promise<Found> {
+  if (!search.trim()) return { matches: {} };
   const [, hash, digits] = /^(#?)(\d{1,9})$/.exec(search.trim()) ?? [];
   const numbered = digits ? [Number(digits)] : [];
   const words = hash ? [] : wordsOf(search).slice(0, MAX_WORDS);
-  if (words.length === 0) return { matches: {}, among: search.trim() ? numbered : undefined };
+  if (words.length === 0) return { matches: {}, among: numbered };
 
   const AND = words.map((word) => ({
     OR: [{ about: { contains: ` ${word}` } }, { question: { contains: ` ${word}` } }],

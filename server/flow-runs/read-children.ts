@@ -47,7 +47,7 @@ async function causeOf({ db }: Core, { id, state }: FlowRunHead): Promise<string
   }
   const seq = state.steps.get(state.step)?.seq;
   if (!seq || (state.status !== "failed" && state.status !== "stopped")) return null;
-  const [event = {}] = await readEvents(db.prisma, id, [seq]);
+  const [event = {}] = await readEvents(db, id, [seq]);
   const { error } = outcomeIn(event);
   return error && gistOf(error);
 }

@@ -17,7 +17,7 @@ export async function readEnding(core: Core, id: number) {
 
   async function outcomeOf(step: string | undefined) {
     const seq = step === undefined ? undefined : state.steps.get(step)?.seq;
-    const [event] = seq ? await readEvents(prisma, id, [seq]) : [];
+    const [event] = seq ? await readEvents(core.db, id, [seq]) : [];
     if (!event || step === undefined) return [];
     const { result, error } = outcomeIn(withShortResult(event));
     return [{ step, seq: event.seq, result, error: error && withoutMiddle(error, LONGEST) }];

@@ -168,7 +168,7 @@ export type FlowRunView = Awaited<ReturnType<typeof flowRunView>>;
 /** Flow runs as lists show them: everything but the steps' results. */
 export async function summaries(core: Core, heads: FlowRunHead[]): Promise<FlowRunSummary[]> {
   const ledgers = await readLedgers(
-    core.db.prisma,
+    core.db,
     heads.map(({ id }) => ledgerKeys.flowRun(id)),
   );
   const related = await readRelated(core, heads);
@@ -209,7 +209,7 @@ export async function overview(core: Core, id: number) {
 
 async function ledgerOf({ db }: Core, id: number) {
   const key = ledgerKeys.flowRun(id);
-  return (await readLedgers(db.prisma, [key])).get(key);
+  return (await readLedgers(db, [key])).get(key);
 }
 
 export function lastResult({ state }: FlowRun) {

@@ -37,7 +37,8 @@ export async function digestsOf(core: Core, heads: FlowRunHead[]): Promise<Diges
   return digests;
 }
 
-async function readDigest({ db: { prisma } }: Core, head: FlowRunHead): Promise<Digest> {
+async function readDigest({ db }: Core, head: FlowRunHead): Promise<Digest> {
+  const { prisma } = db;
   const digest: Digest = { head, steps: new Map(), waits: [], usage: new Map() };
   const [history = []] = await readBriefHistories(prisma, { flowRunId: head.id });
   tallyHistory(digest, history, (id) => {
@@ -65,7 +66,7 @@ async function readDigest({ db: { prisma } }: Core, head: FlowRunHead): Promise<
     if (!step || !hasChildren(step)) continue;
     const children = await prisma.flowRun.findMany({ where: { parentRunId }, select: { id: true } });
     const keys = children.map((child) => ledgerKeys.flowRun(child.id));
-    for (const ledger of (await readLedgers(prisma, keys)).values()) book(id, ledger);
+    for (const ledger of (await readLedgers(db, keys)).values()) book(id, ledger);
     for (const child of await readBriefHistories(prisma, { parentRunId })) {
       // A child's ledger has its set-up in it.
       bookTime(id, -setUpMs(child));

@@ -44,12 +44,11 @@ export async function despiteOutages<Result>(
  * for it. Errors do not tell a lost connection from a wrong query, so any that fails is tried once more.
  */
 export function waitingOutOutages(core: Core, closing: AbortSignal): Core {
-  const { dialect, prisma } = core.db;
-  if (dialect === "sqlite") return core;
-  const patient = prisma.$extends({
-    query: {
-      $allOperations: ({ args, query }) => despiteOutages(core, closing, () => query(args), 1),
-    },
-  });
-  return { ...core, db: { ...core.db, prisma: patient as unknown as Prisma } };
+  const { db } = core;
+  if (db.dialect === "sqlite") return core;
+  const patiently = <Result>(work: () => Promise<Result>) => despiteOutages(core, closing, work, 1);
+  const prisma = db.prisma.$extends({
+    query: { $allOperations: ({ args, query }) => patiently(() => query(args)) },
+  }) as unknown as Prisma;
+  return { ...core, db: { ...db, prisma, query: (sql, values) => patiently(() => db.query(sql, values)) } };
 }

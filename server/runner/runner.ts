@@ -141,9 +141,9 @@ export class Runner {
     const read = <Value>(work: () => Promise<Value>) => persistently(core, this.#closing.signal, work);
     const byFlowRun = Map.groupBy(jobs, ({ flowRunId }) => flowRunId);
     for (const ids = [...byFlowRun.keys()]; ids.length > 0; ) {
-      const where = { id: { in: ids.splice(0, READ_AT_ONCE) } };
-      for (const head of await read(() => core.flowRuns.heads({ where, orderBy: { id: "asc" } }))) {
-        const flowRun = await read(() => withOutcomes(core.db.prisma, head));
+      const some = ids.splice(0, READ_AT_ONCE);
+      for (const head of await read(() => core.flowRuns.headsById(some))) {
+        const flowRun = await read(() => withOutcomes(core.db, head));
         for (const job of byFlowRun.get(head.id) ?? []) this.#perform(job, flowRun);
       }
     }

@@ -6,8 +6,7 @@ import { topIdOf } from "../store/flow-run.ts";
 import type { RunContext } from "./run-context.ts";
 
 /** A flow run shares them with its children. */
-export const foldersOf = ({ core, flowRun }: RunContext) =>
-  openAttachmentFolders(core, topIdOf(flowRun));
+export const foldersOf = ({ core, flowRun }: RunContext) => openAttachmentFolders(core, topIdOf(flowRun));
 
 export const handToAgent = (context: RunContext, attachments: Attachment[] = []) =>
   handOver(context.core, foldersOf(context).given, attachments);

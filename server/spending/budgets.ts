@@ -14,7 +14,7 @@ export type BoundBudget = { key: () => string; whose: string; budget: Budget };
 export async function budgetToday({ db }: Store, project: Project): Promise<Budget | null> {
   const budget = dailyBudget(project);
   const key = ledgerKeys.projectDay(project.id, new Date());
-  return budget && asRaised(budget, (await readLedgers(db.prisma, [key])).get(key));
+  return budget && asRaised(budget, (await readLedgers(db, [key])).get(key));
 }
 
 export function projectBudgets(project: Project): BoundBudget[] {
@@ -64,7 +64,7 @@ function spentIn(ledger: Ledger | undefined) {
 /** The first of these budgets that is spent. Where some cost is unknown, the known part still binds. */
 export async function findSpent({ db }: Core, budgets: BoundBudget[]): Promise<SpentBudget | undefined> {
   const ledgers = await readLedgers(
-    db.prisma,
+    db,
     budgets.map(({ key }) => key()),
   );
   for (const { key, whose, budget } of budgets) {
@@ -87,7 +87,7 @@ export async function findUnpriced({ db }: Core, budgets: BoundBudget[]): Promis
   for (const { whose, budget, ...bound } of budgets) {
     if (budget.tokens !== undefined || budget.minutes !== undefined) continue;
     const key = bound.key();
-    const ledgers = await readLedgers(db.prisma, [key, ledgerKeys.lasting(key)]);
+    const ledgers = await readLedgers(db, [key, ledgerKeys.lasting(key)]);
     const ledger = ledgers.get(key);
     if (!ledger?.uncounted || ledgers.get(ledgerKeys.lasting(key))?.accepted) continue;
     const limit = asRaised(budget, ledger);

@@ -99,7 +99,7 @@ export async function readUsage(store: Store, query: UsageQuery) {
 async function readToday(store: Store, projectId: number | undefined, now: Date) {
   const projects = (await listProjects(store)).filter(({ id }) => id === (projectId ?? id));
   const ledgers = await readLedgers(
-    store.db.prisma,
+    store.db,
     projects.map(({ id }) => ledgerKeys.projectDay(id, now)),
   );
   return projects.map((project) => {

@@ -14,7 +14,9 @@ export type SqlTransaction = {
 export type Database = {
   dialect: "sqlite" | "postgres";
   prisma: Prisma;
-  /** Resolves once the work is on disk. It must not use `prisma`, which waits for it on SQLite. */
+  /** One statement outside any transaction, for the most frequent reads. A time is returned in milliseconds. */
+  query<Row>(sql: string, parameters: SqlValue[]): Promise<Row[]>;
+  /** Resolves once the work is on disk. It must not use `prisma` or `query`, which wait for it on SQLite. */
   transaction<Result>(work: (tx: SqlTransaction) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 };

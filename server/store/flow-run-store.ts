@@ -8,7 +8,13 @@ import { FlowCopies, type FlowCopy } from "./flow-copies.ts";
 import { type Commit, type CommitHook, type FlowRun, type FlowRunHead, isBusy } from "./flow-run.ts";
 import { IdBlocks } from "./id-blocks.ts";
 import { wasCommitted } from "./postgres/was-committed.ts";
-import { type FlowRunQuery, noSuchFlowRun, readHeads, withOutcomes } from "./read-flow-runs.ts";
+import {
+  type FlowRunQuery,
+  noSuchFlowRun,
+  readHeads,
+  readHeadsById,
+  withOutcomes,
+} from "./read-flow-runs.ts";
 import { writeOtherPages } from "./step-counts.ts";
 import { writeVisibility } from "./visibility.ts";
 import { writeBacklog } from "./write-backlog.ts";
@@ -63,22 +69,27 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
   }
 
   heads(query: FlowRunQuery): Promise<FlowRunHead[]> {
-    return readHeads({ prisma: this.#db.prisma, copies: this.copies, known: this.#busy }, query);
+    return readHeads({ db: this.#db, copies: this.copies, known: this.#busy }, query);
+  }
+
+  /** Those of these flow runs that exist, the oldest first. */
+  headsById(ids: number[]): Promise<FlowRunHead[]> {
+    return readHeadsById({ db: this.#db, copies: this.copies, known: this.#busy }, ids);
   }
 
   async head(id: number): Promise<FlowRunHead> {
-    const [head] = await this.heads({ where: { id } });
+    const [head] = await this.headsById([id]);
     if (!head) throw noSuchFlowRun(id);
     return head;
   }
 
   /** The flow runs above this one, the top one first. */
-  async above({ ancestors }: FlowRunHead): Promise<FlowRunHead[]> {
-    return ancestors.length > 0 ? this.heads({ where: { id: { in: ancestors } }, orderBy: { id: "asc" } }) : [];
+  above({ ancestors }: FlowRunHead): Promise<FlowRunHead[]> {
+    return this.headsById(ancestors);
   }
 
   async read(id: number): Promise<FlowRun> {
-    return withOutcomes(this.#db.prisma, await this.head(id));
+    return withOutcomes(this.#db, await this.head(id));
   }
 
   /** Hands children to another run of their parent. */
@@ -157,8 +168,9 @@ export class FlowRunStore extends EventEmitter<{ committed: [Commit[]] }> {
 
   async #readMissing(ids: number[]): Promise<Map<number, FlowRun>> {
     const missing = ids.filter((id) => !this.#busy.has(id));
-    const heads = missing.length > 0 ? await this.heads({ where: { id: { in: missing } } }) : [];
-    const flowRuns = await Promise.all(heads.map((head) => withOutcomes(this.#db.prisma, head)));
+    if (missing.length === 0) return new Map();
+    const heads = await this.headsById(missing);
+    const flowRuns = await Promise.all(heads.map((head) => withOutcomes(this.#db, head)));
     return new Map(flowRuns.map((flowRun) => [flowRun.id, flowRun]));
   }
 

@@ -1,8 +1,9 @@
 import type { Usage } from "../engine/usage.ts";
-import type { Prisma } from "./database.ts";
+import type { Database } from "./database.ts";
 import type { CommitHook, FlowRunHead } from "./flow-run.ts";
 import type { Ledger } from "./generated/sqlite/client.ts";
 import { rowInserter } from "./insert-rows.ts";
+import { manyRows } from "./many-rows.ts";
 import type { Store } from "./store.ts";
 
 /** The server's local date: a day's budget starts again at its midnight. */
@@ -18,9 +19,10 @@ export const ledgerKeys = {
   lasting: (key: string) => key.replace(/:\d{4}-\d\d-\d\d$/, ""),
 };
 
-export async function readLedgers(prisma: Prisma, keys: string[]): Promise<Map<string, Ledger>> {
-  const rows = keys.length > 0 ? await prisma.ledger.findMany({ where: { key: { in: keys } } }) : [];
-  return new Map(rows.map((row) => [row.key, row]));
+const selectLedgers = manyRows<Ledger>("?", (keys) => `SELECT * FROM "Ledger" WHERE "key" IN (${keys})`);
+
+export async function readLedgers(db: Database, keys: string[]): Promise<Map<string, Ledger>> {
+  return new Map((await selectLedgers(db, keys)).map((row) => [row.key, row]));
 }
 
 /** `known_usd` is the part that has a price, where `usd` is null. */

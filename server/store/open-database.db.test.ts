@@ -38,13 +38,14 @@ test.for(Object.keys(writers))(
     const failing = writers[kind](database, async () => {
       outside = Promise.all([
         database.prisma.counter.count({ where: { name: "inside" } }),
+        database.query('SELECT "name" FROM "Counter" WHERE "name" = ?', ["inside"]),
         database.prisma.counter.create({ data: { name: "outside", value: 1 } }),
       ]);
       for (let turn = 0; turn < 50; turn++) await setImmediate();
       throw new Error("undo");
     });
     await expect(failing).rejects.toThrow("undo");
-    expect((await outside)?.[0]).toBe(0);
+    expect((await outside)?.slice(0, 2)).toEqual([0, []]);
     expect(await names(database)).toEqual(["outside"]);
   },
 );
@@ -61,7 +62,7 @@ test("a query gives rows with plain numbers, and leaves a quoted question mark a
   expect(await database.transaction(async (tx) => tx.query(sql, [7]))).toEqual([{ name: "why?", value: 7 }]);
 });
 
-test("Prisma reads and matches a date that the hot commit wrote, in any time zone", async ({
+test("Prisma and plain SQL read and match a date that the hot commit wrote, in any time zone", async ({
   onTestFinished,
 }) => {
   vi.stubEnv("TZ", "Asia/Kathmandu");
@@ -72,6 +73,9 @@ test("Prisma reads and matches a date that the hot commit wrote, in any time zon
   const sql = 'INSERT INTO "HistoryEvent" ("flowRunId", "seq", "type", "at", "data") VALUES (1, 1, ?, ?, ?)';
   await database.transaction(async (tx) => tx.query(sql, ["wait", at, "{}"]));
   expect(await database.prisma.historyEvent.findMany({ where: { at } })).toMatchObject([{ at }]);
+  expect(await database.query('SELECT "at" FROM "HistoryEvent" WHERE "at" = ?', [at])).toEqual([
+    { at: at.getTime() },
+  ]);
 });
 
 test("a duplicate key keeps Prisma's error code", async () => {

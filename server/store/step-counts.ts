@@ -1,15 +1,18 @@
 import type { Progress, StepCount } from "../engine/state.ts";
-import { PAGE_SIZE, type Page, StepMap } from "../engine/step-map.ts";
+import { type Page, StepMap } from "../engine/step-map.ts";
 import type { Flow } from "../flows/flow.ts";
-import type { Prisma, SqlTransaction } from "./database.ts";
+import type { Database, SqlTransaction } from "./database.ts";
 import type { Commit } from "./flow-run.ts";
 import { rowInserter } from "./insert-rows.ts";
+import { manyRows } from "./many-rows.ts";
 
 // A flow run's row holds the counts of the page of steps that it is on. Other pages have a row each, which is
 // written as the flow run leaves the page. So a commit is as small in a long flow as in a short one.
 
 /** By position on the page: runs, chosen, extra and seq. */
 type StoredPage = ([number, number, number, number?] | null)[];
+
+export type PageRow = { flowRunId: number; page: number; counts: string };
 
 /** What a flow run's row holds of its counts. Rows from before migration 0002 have all of them, in `steps`. */
 type InRow = { step: string; counts?: StoredPage; steps?: Record<string, StepCount> };
@@ -42,7 +45,7 @@ const upsertPages = rowInserter(
 /** Returns the function to call once the transaction is on disk. */
 export async function writeOtherPages(tx: SqlTransaction, commits: Commit[]): Promise<() => void> {
   const written: Page<StepCount>[] = [];
-  const rows: { flowRunId: number; page: number; counts: string }[] = [];
+  const rows: PageRow[] = [];
   for (const { flowRun } of commits) {
     const { steps, step } = flowRun.state;
     const current = steps.pageOf(step);
@@ -62,11 +65,18 @@ export async function writeOtherPages(tx: SqlTransaction, commits: Commit[]): Pr
   };
 }
 
-export async function readCounts(prisma: Prisma, flowRunId: number, flow: Flow, inRow: InRow) {
-  const rows =
-    flow.steps.length > PAGE_SIZE ? await prisma.stepCounts.findMany({ where: { flowRunId } }) : [];
+const selectPages = manyRows<PageRow>(
+  "?",
+  (ids) => `SELECT * FROM "StepCounts" WHERE "flowRunId" IN (${ids})`,
+);
+
+export async function readOtherPages(db: Database, flowRunIds: number[]): Promise<Map<number, PageRow[]>> {
+  return Map.groupBy(await selectPages(db, flowRunIds), ({ flowRunId }) => flowRunId);
+}
+
+export function countsFrom(flow: Flow, inRow: InRow, otherPages: PageRow[]): StepMap<StepCount> {
   const pages: Page<StepCount>[] = [];
-  for (const row of rows) {
+  for (const row of otherPages) {
     const page = decode(JSON.parse(row.counts));
     stored.add(page);
     pages[row.page] = page;

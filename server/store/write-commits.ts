@@ -1,7 +1,8 @@
 import type { Applied } from "./batch.ts";
 import type { Database, SqlTransaction, SqlValue } from "./database.ts";
 import { type Commit, dueAt, type FlowRun, isBusy, laneOf } from "./flow-run.ts";
-import { manyRows, rowInserter } from "./insert-rows.ts";
+import { rowInserter } from "./insert-rows.ts";
+import { manyRows } from "./many-rows.ts";
 import { searchable, wordsAbout, wordsOf } from "./search-words.ts";
 import { countsInRow } from "./step-counts.ts";
 

@@ -84,7 +84,7 @@ async function describe(core: Core, { request, session }: Ask): Promise<Terminal
 
 /** The words of a decision are stored once, in history. */
 async function replyTo({ db }: Core, flowRunId: number, { status, seq }: TerminalOutcome): Promise<AskReply> {
-  const [event] = await readEvents(db.prisma, flowRunId, [seq]);
+  const [event] = await readEvents(db, flowRunId, [seq]);
   if (event && status === "allowed") return { status, by: event.actor };
   if (event?.type === "deny") return { status: "denied", by: event.actor, reason: event.reason };
   if (event?.type === "answer") return { status: "answered", by: event.actor, answer: event.answer };

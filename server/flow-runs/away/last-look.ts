@@ -17,10 +17,10 @@ function spentOf(amountOf: (part: keyof Spent) => number): Spent {
 }
 
 /** All that was ever spent. The cost of an absence is the difference of two such readings, however long it was. */
-async function readSpent({ db: { prisma } }: Store): Promise<Spent> {
-  const projects = await prisma.project.findMany({ select: { id: true } });
+async function readSpent({ db }: Store): Promise<Spent> {
+  const projects = await db.prisma.project.findMany({ select: { id: true } });
   const keys = projects.map(({ id }) => ledgerKeys.projectTotal(id));
-  const ledgers = [...(await readLedgers(prisma, keys)).values()];
+  const ledgers = [...(await readLedgers(db, keys)).values()];
   return spentOf((part) => ledgers.reduce((sum, ledger) => sum + (ledger[part] ?? 0), 0));
 }
 

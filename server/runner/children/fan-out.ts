@@ -38,7 +38,7 @@ export async function fanOutOf(core: Core, parent: FlowRun, step: Step, runId: n
 async function keepDoneChildren(core: Core, { id, state }: FlowRun, step: Step, runId: number) {
   // Only the step's own error and count have changed since. A list that reads them is meant to differ.
   if (readsStep(step, ["for_each"], step.id)) return undefined;
-  const [last] = await readEvents(core.db.prisma, id, [state.steps.get(step.id)?.seq ?? 0]);
+  const [last] = await readEvents(core.db, id, [state.steps.get(step.id)?.seq ?? 0]);
   if (last?.type !== "run_ended" || last.outcome !== "failed") return undefined;
   const rejected = new Set(last.rejected);
   const done = await core.db.prisma.flowRun.findMany({

@@ -25,7 +25,7 @@ export async function limitsOver(core: Core, flowRun: FlowRunHead): Promise<Pare
 /** Fails each of these steps whose time is up, and stops its children. */
 export async function failOverdueParents(core: Core, report: Report, limits: ParentLimit[]): Promise<void> {
   const keys = limits.map(({ childId }) => ledgerKeys.flowRun(childId));
-  const ledgers = await readLedgers(core.db.prisma, keys);
+  const ledgers = await readLedgers(core.db, keys);
   for (const { parentId, runId, childId, ms } of limits) {
     if ((ledgers.get(ledgerKeys.flowRun(childId))?.ms ?? 0) < ms) continue;
     await report(parentId, { type: "run_ended", run_id: runId, outcome: "failed", error: timedOut(ms) });

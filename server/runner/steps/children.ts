@@ -29,7 +29,7 @@ export async function collectChildren(context: RunContext, step: Step): Promise<
   const errors = await keepChanges(context, done);
   const hasConflict = errors.size > 0;
   for (const child of done.filter(({ id }) => !errors.has(id))) {
-    const result = lastResult(await withOutcomes(core.db.prisma, child));
+    const result = lastResult(await withOutcomes(core.db, child));
     // A child that is one step has checked its own result.
     const error = step.kind === "flow" ? await checkResult(context, step, result) : undefined;
     if (error) errors.set(child.id, `${child.name} #${child.id}: ${error}`);
@@ -51,7 +51,7 @@ function endWithAll(context: RunContext, step: Step, results: Json[]): Promise<E
 async function describeFailure({ core }: RunContext, child: FlowRunHead): Promise<string> {
   const name = `its child ${child.name} #${child.id}`;
   if (child.state.status === "stopped") return `${name} was stopped`;
-  const { state } = await withOutcomes(core.db.prisma, child);
+  const { state } = await withOutcomes(core.db, child);
   const error = state.outcomes.get(state.step)?.error;
   return `${name} failed at ${state.step}${error ? `: ${error}` : ""}`;
 }

@@ -16,6 +16,11 @@ import { cannotOpen } from "./cannot-open.ts";
 
 export const MIGRATION_LOCK = "hashtext('needs-you migrations')";
 
+// The driver would write and read times in the local zone. Prisma's columns hold UTC, with no zone.
+const asParameter = (value: SqlValue) => (value instanceof Date ? value.toISOString() : value);
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.TIMESTAMP, (text: string) => Date.parse(`${text.replace(" ", "T")}Z`));
+
 export async function openPostgres(url: string, dataDir: string): Promise<Database> {
   const pool = new pg.Pool({
     connectionString: url,
@@ -44,6 +49,9 @@ export async function openPostgres(url: string, dataDir: string): Promise<Databa
   return {
     dialect: "postgres",
     prisma: prisma as unknown as Prisma,
+    // Unnamed, so that it is planned for its own values, and leaves the named statements to commits.
+    query: async (sql, parameters) =>
+      (await pool.query({ text: numbered(sql), values: parameters.map(asParameter), types })).rows,
     transaction: (work) => inTransaction(pool, work),
     async close() {
       await prisma.$disconnect();
@@ -70,7 +78,7 @@ export async function applyMigrations(client: pg.ClientBase, backUp?: (next: str
   if (rows.length > 0 && pending[0]) await backUp?.(pending[0].name);
   for (const { name, sql, checksum } of pending) {
     await client.query(sql);
-    await client.query(statementFor(migrationSql.record).text, [name, checksum]);
+    await client.query(numbered(migrationSql.record), [name, checksum]);
   }
 }
 
@@ -84,10 +92,8 @@ async function inTransaction<Result>(
   let firstError: unknown;
   async function query<Row>(sql: string, parameters: SqlValue[]): Promise<Row[]> {
     if (!open) throw new Error("The transaction has ended.");
-    // The driver would write a Date in local time; Prisma's columns hold UTC, with no zone.
-    const values = parameters.map((value) => (value instanceof Date ? value.toISOString() : value));
     try {
-      return (await client.query({ ...statementFor(sql), values })).rows;
+      return (await client.query({ ...statementFor(sql), values: parameters.map(asParameter) })).rows;
     } catch (error) {
       // Those that were sent after it only say that the transaction is aborted.
       firstError ??= error;
@@ -113,6 +119,11 @@ async function inTransaction<Result>(
   }
 }
 
+function numbered(sql: string): string {
+  let count = 0;
+  return sql.replace(/'[^']*'|"[^"]*"|\?/g, (match) => (match === "?" ? `$${++count}` : match));
+}
+
 const statements = new Map<string, { name: string; text: string }>();
 // Each connection keeps every named statement for good.
 const maxNamedStatements = 500;
@@ -120,8 +131,7 @@ const maxNamedStatements = 500;
 function statementFor(sql: string): { name?: string; text: string } {
   const known = statements.get(sql);
   if (known) return known;
-  let count = 0;
-  const text = sql.replace(/'[^']*'|"[^"]*"|\?/g, (match) => (match === "?" ? `$${++count}` : match));
+  const text = numbered(sql);
   if (statements.size >= maxNamedStatements) return { text };
   const statement = { name: `s${statements.size}`, text };
   statements.set(sql, statement);

@@ -26,6 +26,7 @@ export async function openSqlite(dataDir: string): Promise<Database> {
   return {
     dialect: "sqlite",
     prisma,
+    query: (sql, values) => connection.alone(() => query(sql, values)),
     async transaction(work) {
       const transaction = await connection.begin();
       try {
@@ -52,6 +53,10 @@ async function openFile(file: string): Promise<Sqlite.Database> {
     await enterWalMode(driver);
     driver.pragma("synchronous = FULL");
     migrateSqlite(driver);
+    // An update of many indexes would otherwise spill its statement journal into a temporary file.
+    driver.pragma("temp_store = MEMORY");
+    // An fsync costs more while the log file still grows, and a checkpoint holds up the commit that starts it.
+    driver.pragma("wal_autocheckpoint = 400");
     return driver;
   } catch (error) {
     driver?.close();
