@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { buttonOf, cardOf, columnOf, expectCards, proposes } from "./support/board.ts";
+import { buttonOf, cardOf, columnOf, expectCards } from "./support/board.ts";
 import { expect, expectAccessible, phone, screenshot, test } from "./support/test.ts";
 
 const args = { task: { type: "string", required: true } };
@@ -46,10 +46,19 @@ export const withTax = (cents) => Math.round(cents * (1 + TAX));
 export const format = (cents) => \`$\${(withTax(cents) / 100).toFixed(2)}\`;
 `;
 const script = [
-  proposes(
-    { action: "answer", answer: "merge", proposal: "It does what was asked, and the review has no doubts." },
-    ["Ready to merge"],
-  ),
+  {
+    when: ["You are the Proposer", "Ready to merge"],
+    do: [
+      spend(0.02),
+      {
+        report: {
+          action: "answer",
+          answer: "merge",
+          proposal: "It does what was asked, and the review has no doubts.",
+        },
+      },
+    ],
+  },
   { when: "Another agent made", do: [spend(0.11), { report: { result: "No doubts." } }] },
   {
     when: "with tax",
