@@ -36,7 +36,7 @@ steps:
       {%- if steps.merge.result.version == steps.work.result.version -%}
       The code has changed since it was approved. Merge it with this difference?
 
-      {{ steps.resolve.result | default: steps.fix.result }}
+      {{ steps.fix.result }}
 
       ```diff
       {{ steps.merge.result.difference | replace: "```", "` ` `" }}
@@ -112,37 +112,12 @@ steps:
     next:
       - { when: steps.watch.result.status == "conflict", to: update }
       - { to: fix }
-  fix:
-    prompt: |
-      Your change is on its way to being merged, and needs a fix first.
-      {% if steps.watch.result.feedback and steps.watch.result.feedback != "" %}
-      The latest news from its pull request, which you may have dealt with already:
-
-      {{ steps.watch.result.feedback | quote }}
-      {% endif %}{% assign conflict = steps.update.error | default: steps.refresh.error %}{% if conflict %}
-      Bringing the branch up to date failed:
-
-      {{ conflict | quote }}
-      {% endif %}{% if steps.retest.error %}
-      The tests fail:
-
-      {{ steps.retest.error | quote }}
-      {% endif %}
-      Fix the cause, and do not weaken a test. Change only what that needs: a person reads all that differs from what
-      they approved. Do not commit or push. After your turn, the branch is brought up to date and checked again.
-
-      If a check fails for a reason that is no part of your change, do not work around it: report a question. Do the
-      same if a reviewer's request is unclear or wrong.
-
-      Your result says in a sentence or two what you changed and why.
-    max_runs: 5
-    next: update
   merge:
     uses: merge
     with:
       check: "{{ steps.find_check.result }}"
       approved: "{{ steps.work.result.version }}"
-    on_fail: resolve
+    on_fail: fix
     max_runs: 100000
     next:
       - { when: steps.merge.result.status == "changed", to: work }
@@ -150,17 +125,56 @@ steps:
     summary: >-
       {% if steps.merge.result.status == "merged" %}Merged as {{ steps.merge.result.commit | slice: 0, 7 }}.
       {%- elsif steps.merge.result.status == "no_changes" %}There was nothing to merge.{% endif %}
-  resolve:
+  # A follow-up begins at the last agent step, which may be this one. Then there is no problem, only a message.
+  fix:
     prompt: |
-      Your change could not be merged{% if steps.merge.error %}:
+      {%- capture problem -%}
+      {%- if steps.merge.error %}
+      It could not be merged:
 
-      {{ steps.merge.error | quote }}{% endif %}
+      {{ steps.merge.error | quote }}
+      {% else %}{% if steps.watch.result.feedback and steps.watch.result.feedback != "" %}
+      The latest news from its pull request, which you may have dealt with already:
 
-      The workspace now also has what others have merged. Make your change work together with theirs: keep both,
-      extend your change to code that they added if it applies there, and do not weaken a test. Change nothing else: a
-      person reads all that differs from what they approved. Do not commit or push. If it cannot be fixed here, report
-      a question.
+      {{ steps.watch.result.feedback | quote }}
+      {% if steps.refresh.error %}
+      {{ steps.refresh.error | quote }}
+      {% endif %}{% endif %}{% if steps.update.error %}
+      Bringing the branch up to date failed:
 
-      Your result says in a sentence or two what you changed and why.
-    max_runs: 5
-    next: merge
+      {{ steps.update.error | quote }}
+      {% endif %}{% if steps.retest.error %}
+      The tests fail:
+
+      {{ steps.retest.error | quote }}
+      {% endif %}{% endif %}
+      {%- endcapture -%}
+      {%- if problem == "" -%}
+      Make the further change that a person asks for below, with its tests. Do not commit or push.
+
+      Your result says in a sentence or two what you changed.
+      {%- else -%}
+      Your change is on its way to being merged, and needs a fix first.
+      {{ problem }}
+      The workspace now also has what others have merged. Read it, and make your change work together with theirs:
+      keep both, and extend your change to what they added if it applies there. Where both sides added lines at one
+      place, keep each side's lines together and unchanged.
+
+      Fix the cause, and do not weaken a test. Change nothing else: a person reads all that differs from what they
+      approved. Run the tests, but do not commit or push. After your turn, the branch is updated and checked again.
+
+      If a check fails for a reason that is no part of your change, do not work around it: report a question. Do the
+      same if a reviewer's request is unclear or wrong, or if the two changes contradict each other.
+
+      Your result says in a sentence or two what you have changed since the person last approved, in this turn and in
+      earlier ones, and why. Start with what needs their judgement.
+      {%- endif %}
+    # Every change that is merged in the meantime can bring a new conflict.
+    max_runs: 20
+    next:
+      - { when: steps.merge.error, to: merge }
+      - when: >-
+          steps.update.error or steps.retest.error or
+          (steps.watch.result.feedback and steps.watch.result.feedback != "")
+        to: update
+      - { to: work }

@@ -63,7 +63,7 @@ steps:
       The task:
 
       {{ args.task | quote }}
-      {% if steps.approve.note %}
+      {% if steps.approve.result == "rework" and steps.approve.note %}
       The person sent an earlier version back with this remark:
 
       {{ steps.approve.note | quote }}
@@ -78,6 +78,8 @@ steps:
 
       The workspace has the files with the change applied. Read the code around it, and try out what you suspect. Look
       for wrong results, parts of the task that are missing, weakened tests, and changes that the task did not ask for.
+      The person can also send the author messages, which you do not see. If the author reports such a request, review
+      the change against it.
 
       Your result is a few short lines of Markdown: what you doubt, with the file and line, or "No doubts." If you are
       sure of something that the author should correct, however small, start with "Must fix:". The author then gets one
@@ -117,7 +119,7 @@ steps:
       {% endif %}{% else -%}
       The code has changed since it was approved. Merge it with this difference?
 
-      {{ steps.resolve.result | default: steps.fix.result }}
+      {{ steps.fix.result }}
 
       ```diff
       {{ steps.merge.result.difference | replace: "```", "` ` `" }}
@@ -174,37 +176,12 @@ steps:
     next:
       - { when: steps.watch.result.status == "conflict", to: update }
       - { to: fix }
-  fix:
-    prompt: |
-      Your change is on its way to being merged, and needs a fix first.
-      {% if steps.watch.result.feedback and steps.watch.result.feedback != "" %}
-      The latest news from its pull request, which you may have dealt with already:
-
-      {{ steps.watch.result.feedback | quote }}
-      {% endif %}{% assign conflict = steps.update.error | default: steps.refresh.error %}{% if conflict %}
-      Bringing the branch up to date failed:
-
-      {{ conflict | quote }}
-      {% endif %}{% if steps.retest.error %}
-      The tests fail:
-
-      {{ steps.retest.error | quote }}
-      {% endif %}
-      Fix the cause, and do not weaken a test. Change only what that needs: a person reads all that differs from what
-      they approved. Do not commit or push. After your turn, the branch is brought up to date and checked again.
-
-      If a check fails for a reason that is no part of your change, do not work around it: report a question. Do the
-      same if a reviewer's request is unclear or wrong.
-
-      Your result says in a sentence or two what you changed and why.
-    max_runs: 5
-    next: update
   merge:
     uses: merge
     with:
       check: "{{ steps.test.result }}"
       approved: "{{ steps.work.result.version }}"
-    on_fail: resolve
+    on_fail: fix
     max_runs: 100000
     next:
       - { when: steps.merge.result.status == "changed", to: work }
@@ -212,17 +189,56 @@ steps:
     summary: >-
       {% if steps.merge.result.status == "merged" %}Merged as {{ steps.merge.result.commit | slice: 0, 7 }}.
       {%- elsif steps.merge.result.status == "no_changes" %}There was nothing to merge.{% endif %}
-  resolve:
+  # A follow-up begins at the last agent step, which may be this one. Then there is no problem, only a message.
+  fix:
     prompt: |
-      Your change could not be merged{% if steps.merge.error %}:
+      {%- capture problem -%}
+      {%- if steps.merge.error %}
+      It could not be merged:
 
-      {{ steps.merge.error | quote }}{% endif %}
+      {{ steps.merge.error | quote }}
+      {% else %}{% if steps.watch.result.feedback and steps.watch.result.feedback != "" %}
+      The latest news from its pull request, which you may have dealt with already:
 
-      The workspace now also has what others have merged. Make your change work together with theirs: keep both,
-      extend your change to code that they added if it applies there, and do not weaken a test. Change nothing else: a
-      person reads all that differs from what they approved. Do not commit or push. If it cannot be fixed here, report
-      a question.
+      {{ steps.watch.result.feedback | quote }}
+      {% if steps.refresh.error %}
+      {{ steps.refresh.error | quote }}
+      {% endif %}{% endif %}{% if steps.update.error %}
+      Bringing the branch up to date failed:
 
-      Your result says in a sentence or two what you changed and why.
-    max_runs: 5
-    next: merge
+      {{ steps.update.error | quote }}
+      {% endif %}{% if steps.retest.error %}
+      The tests fail:
+
+      {{ steps.retest.error | quote }}
+      {% endif %}{% endif %}
+      {%- endcapture -%}
+      {%- if problem == "" -%}
+      Make the further change that a person asks for below, with its tests. Do not commit or push.
+
+      Your result says in a sentence or two what you changed.
+      {%- else -%}
+      Your change is on its way to being merged, and needs a fix first.
+      {{ problem }}
+      The workspace now also has what others have merged. Read it, and make your change work together with theirs:
+      keep both, and extend your change to what they added if it applies there. Where both sides added lines at one
+      place, keep each side's lines together and unchanged.
+
+      Fix the cause, and do not weaken a test. Change nothing else: a person reads all that differs from what they
+      approved. Run the tests, but do not commit or push. After your turn, the branch is updated and checked again.
+
+      If a check fails for a reason that is no part of your change, do not work around it: report a question. Do the
+      same if a reviewer's request is unclear or wrong, or if the two changes contradict each other.
+
+      Your result says in a sentence or two what you have changed since the person last approved, in this turn and in
+      earlier ones, and why. Start with what needs their judgement.
+      {%- endif %}
+    # Every change that is merged in the meantime can bring a new conflict.
+    max_runs: 20
+    next:
+      - { when: steps.merge.error, to: merge }
+      - when: >-
+          steps.update.error or steps.retest.error or
+          (steps.watch.result.feedback and steps.watch.result.feedback != "")
+        to: update
+      - { to: implement }

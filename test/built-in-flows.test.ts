@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { readFlowFile } from "../server/flows/flow-file.ts";
 import { packageRoot } from "../server/package-files.ts";
 import { findWorkspace } from "../server/workspace/workspace.ts";
+import { tempFolder } from "./git.ts";
 import { startServer } from "./server.ts";
 
 const proposer = {
@@ -286,4 +287,78 @@ test("ticket says when nothing changed, tells its reviewer of a remark, and name
   await server.act(followUp.id, "answer", { answer: "merge" });
   await server.until(followUp.id, { status: "done" });
   expect(gitIn(server, "git log --format=%s")).toBe("Add a sign\nOpen the shop\nStart\n");
+});
+
+test.for(["ticket", "land"])(
+  "%s resolves a conflict with each of eight changes that overtake it, without a card",
+  async (flow) => {
+    const gate = tempFolder();
+    const keepBoth = { run: "sed -i -E '/^(<{7}|={7}|>{7})/d' log" };
+    const script = [
+      proposer,
+      reply("Another agent made this change", "No doubts."),
+      reply("Add a sign", "Added a sign.", { run: "echo sign >> log" }),
+      ...Array.from({ length: 8 }, (_, turn) => ({
+        ...reply("gave conflicts in log", "Kept both.", keepBoth, { waitFor: join(gate, `${turn}`) }),
+        times: 1,
+      })),
+    ];
+    const server = await startServer({
+      git: true,
+      script,
+      files: { log: "" },
+    });
+    const overtake = (line) =>
+      gitIn(server, `{ echo ${line}; git show main:log; } > log; git commit -qam ${line}`);
+    let id = await server.start(flow === "ticket" ? "ticket" : "task", {
+      [flow === "ticket" ? "task" : "prompt"]: "Add a sign",
+    });
+    await server.until(id, { status: flow === "ticket" ? "waiting" : "done" });
+    overtake("first");
+    if (flow === "ticket") await server.act(id, "answer", { answer: "merge" });
+    else ({ id } = await server.api(`/flow-runs/${id}/land`, {}));
+    for (let turn = 0; turn < 8; turn++) {
+      await expect.poll(() => promptsWith(server, "gave conflicts in log")).toHaveLength(turn + 1);
+      if (turn < 7) overtake(`other${turn}`);
+      writeFileSync(join(gate, `${turn}`), "");
+    }
+    await server.until(id, { status: "done" });
+    expect(gitIn(server, "cat log")).toMatch(/^sign\n(other\d\n){7}first\n$/);
+  },
+);
+
+test("ticket explains a difference with its latest fix, and builds and reviews a follow-up that comes after a fix", async () => {
+  const script = [
+    proposer,
+    reply("Another agent made this change", "No doubts."),
+    reply("Sell fish", "Done.", { run: "touch fish" }),
+    {
+      ...reply("Carry out this task", "Sells cats.", { run: "touch cats; echo Cats > README.md" }),
+      times: 1,
+    },
+    reply("Carry out this task", "Sells fish."),
+    reply("The check fails on the work together with main", "Added a fence.", { run: "touch fence" }),
+    reply("gave conflicts in README.md", "Named both.", { run: "echo Cats and dogs > README.md" }),
+  ];
+  const server = await startServer({ git: true, script });
+  const check = "[ ! -e dogs ] || [ -e fence ]";
+  const id = await server.start("ticket", { task: "Sell cats", check });
+  async function approveAfter(change, question) {
+    gitIn(server, `${change}; git add .; git commit -qm Dogs`);
+    await server.act(id, "answer", { answer: "merge" });
+    await server.waitAt(id, { question: expect.stringContaining(`this difference?\n\n${question}`) });
+  }
+  await server.waitAt(id);
+  await approveAfter("touch dogs", "Added a fence.");
+  await approveAfter("echo Dogs > README.md", "Named both.");
+  await server.act(id, "answer", { answer: "merge" });
+  await server.until(id, { status: "done" });
+
+  const followUp = await server.api(`/flow-runs/${id}/message`, { text: "Sell fish" });
+  const { question } = await server.waitAt(followUp.id);
+  expect(question).toMatch(/^Ready to merge .* tests pass on this code\n\nSells fish.[\s\S]*No doubts/);
+  expect(promptsWith(server, "Sell fish")).toEqual([expect.not.stringContaining("needs a fix first")]);
+  await server.act(followUp.id, "answer", { answer: "merge" });
+  await server.until(followUp.id, { status: "done" });
+  expect(gitIn(server, "git log -1 --format=%s --name-only")).toBe("Sell fish\n\nfish\n");
 });
