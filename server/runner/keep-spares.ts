@@ -9,7 +9,7 @@ import { readSecrets } from "../secrets/read-secrets.ts";
 import type { Store } from "../store/store.ts";
 import { findRepository } from "../workspace/git/find-repository.ts";
 import { mirrorOf, syncMirror } from "../workspace/git/mirror.ts";
-import { freshSpares } from "../workspace/spares/claim-spare.ts";
+import { freshSpares, untouchedSpares } from "../workspace/spares/claim-spare.ts";
 import { prepareSpare, type SpareOrder } from "../workspace/spares/prepare-spare.ts";
 import { readInputs } from "../workspace/spares/set-up-inputs.ts";
 import { listSpares, removeAbandonedSpares, removeSpares, type Spare } from "../workspace/spares/spares.ts";
@@ -82,7 +82,9 @@ export class SpareKeeper {
       const project = await store.db.prisma.project.findUniqueOrThrow({ where: { id } });
       const order = most > 0 ? await this.#orderFor(project) : undefined;
       const all = listSpares(store, project.path);
-      const fresh = order ? await freshSpares(store, all, order.commit, order.inputs) : [];
+      const fresh = order
+        ? freshSpares(await untouchedSpares(store, project.path), order.commit, order.inputs)
+        : [];
       const stale = all.filter((spare) => !fresh.some(({ root }) => root === spare.root));
       await removeSpares(store, [...stale, ...fresh.slice(most)], this.#closing);
       // Someone is at work in the project, or the set-up changes its own inputs. More would soon be stale too.

@@ -11,36 +11,32 @@ import { hasExpired, listSpares, recordFolder, SPARE_BRANCH, type Spare, takeSpa
 /** In a spare's record: a file that was written before its set-up began. */
 export const BEGUN = "begun";
 
-/** Those of the spares that a new worktree at `commit` would be no different from. */
-export async function freshSpares(
-  store: Store,
-  spares: Spare[],
-  commit: string,
-  inputs: Inputs,
-): Promise<Spare[]> {
-  const [newest] = spares.filter((spare) => spare.commit === commit);
-  if (!newest || newest.key !== keyOf(inputs, newest.watched)) return [];
-  const alike = spares.filter(
-    (spare) => spare.commit === commit && spare.key === newest.key && !hasExpired(spare),
-  );
+/** The project's newest spares, unless a file has changed in the folders that their set-up read. */
+export async function untouchedSpares(store: Store, projectPath: string): Promise<Spare[]> {
+  const all = listSpares(store, projectPath);
+  const alike = all.filter((spare) => spare.key === all[0]?.key && !hasExpired(spare));
   // What has not changed since the oldest began has not changed for any of them.
   const oldest = alike.findLast(({ root }) => existsSync(join(recordFolder(store, root), BEGUN)));
   if (!oldest) return [];
   const marker = join(recordFolder(store, oldest.root), BEGUN);
-  const changed = await changedSince(store, newest.watched, marker);
+  const changed = await changedSince(store, oldest.watched, marker);
   // Another start may have taken that spare, and its marker with it.
-  if (!existsSync(marker)) return freshSpares(store, listSpares(store, newest.projectPath), commit, inputs);
+  if (!existsSync(marker)) return untouchedSpares(store, projectPath);
   return changed ? [] : alike;
 }
 
-/** Takes a fresh spare, and puts it on the flow run's branch. The caller must then call `dropSpare`. */
-export async function claimSpare(
+/** Those of the `untouched` spares that a new worktree at `commit` would be no different from. */
+export function freshSpares(untouched: Spare[], commit: string, inputs: Inputs): Spare[] {
+  const key = keyOf(inputs, untouched[0]?.watched ?? []);
+  return untouched.filter((spare) => spare.commit === commit && spare.key === key);
+}
+
+/** Takes one of the fresh spares, and puts it on the flow run's branch. The caller must then call `dropSpare`. */
+export function claimSpare(
   store: Store,
-  spares: Spare[],
+  fresh: Spare[],
   wanted: { commit: string; branch: string; refs: ProjectRefs },
-  inputs: Inputs,
-): Promise<Spare | undefined> {
-  const fresh = await freshSpares(store, spares, wanted.commit, inputs);
+): Spare | undefined {
   const spare = fresh.find((each) => isIntact(each) && takeSpare(store, each));
   if (!spare) return undefined;
 

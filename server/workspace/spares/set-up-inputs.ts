@@ -84,7 +84,7 @@ function stampOf(path: string): string {
 const findChanged = `
 marker=$1 data=$2
 shift 2
-{ find -L "$@" '(' -name .git -o -path "$data" ')' -prune -o -cnewer "$marker" -print 2>/dev/null || :; } | head -n 1`;
+find -L "$@" '(' -name .git -o -path "$data" ')' -prune -o -cnewer "$marker" -print -quit 2>/dev/null || :`;
 
 /** Whether anything in the watched folders has changed since the file `marker` was written. */
 export async function changedSince(store: Store, watched: string[], marker: string): Promise<boolean> {

@@ -1,6 +1,5 @@
 import { rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { Refusal } from "../../errors.ts";
 import type { Store } from "../../store/store.ts";
 import type { Repository } from "../git/find-repository.ts";
@@ -8,7 +7,7 @@ import { checkCommit, git } from "../git/git.ts";
 import { linkObjects } from "../git/link-objects.ts";
 import { mirrorOf, syncMirror } from "../git/mirror.ts";
 import { createSnapshotDir, hasSnapshot, keepSnapshots, readCommit, snapshotDirOf } from "../snapshots.ts";
-import { claimSpare } from "../spares/claim-spare.ts";
+import { claimSpare, freshSpares, untouchedSpares } from "../spares/claim-spare.ts";
 import { readInputs } from "../spares/set-up-inputs.ts";
 import { dropSpare, listSpares } from "../spares/spares.ts";
 import { currentWorkspace, workOf } from "../work/find-work.ts";
@@ -55,7 +54,10 @@ export async function reserveWorktree(
   projectPath: string,
   repository: Repository,
 ) {
-  const { flowRunId } = request;
+  const { flowRunId, project, from, log } = request;
+  const hasSpares = !(project.setup && project.setupEveryTime) && listSpares(store, project.path).length > 0;
+  // Checking the spares takes longest, so it begins first. If it fails, the worktree is made anew.
+  const checking = hasSpares ? untouchedSpares(store, project.path).catch(() => []) : [];
   const draft = await draftWorkspace(store, flowRunId, projectPath, repository);
   const beginning =
     (await continueFrom(store, request, draft, repository)) ??
@@ -80,22 +82,17 @@ export async function reserveWorktree(
   }
   const refs = await syncMirror(store, draft);
   const branch = freeBranchName(refs, flowRunId);
-  const { project, from, log } = request;
   const commit = beginning.start;
-  const mayBeSpare = commit === beginning.firstHead && !(project.setup && project.setupEveryTime);
-  const spares = mayBeSpare ? listSpares(store, project.path).filter((each) => each.commit === commit) : [];
-  const inputs = spares.length > 0 && (await readInputs(store, request, repository, refs));
-  // Checking a spare takes longest, so it begins first.
-  const claiming = inputs ? claimSpare(store, spares, { commit, branch, refs }, inputs) : undefined;
-  const creating =
-    from || !repository.head ? null : setImmediate().then(() => createBranch(store, draft, branch, commit));
   // Only advice, which no fault in the checkout should turn into a failure.
-  const noting =
-    repository.head &&
-    setImmediate()
-      .then(() => noteLeftBehind(store, request))
-      .catch(() => {});
-  const [spare, saved] = await Promise.all([claiming, creating]);
+  const noting = repository.head && noteLeftBehind(store, request).catch(() => {});
+  const [inputs, untouched, saved] = await Promise.all([
+    hasSpares && commit === beginning.firstHead && readInputs(store, request, repository, refs),
+    checking,
+    from || !repository.head ? null : createBranch(store, draft, branch, commit),
+  ]);
+  const spare = inputs
+    ? claimSpare(store, freshSpares(untouched, commit, inputs), { commit, branch, refs })
+    : undefined;
   // A spare is ready sooner than the advice, which then follows in the log.
   if (!spare) await noting;
   const root = spare?.root ?? freeFolder(store, `${basename(repository.root)}-${flowRunId}`);
