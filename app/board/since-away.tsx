@@ -11,7 +11,7 @@ import { Link } from "../ui/link";
 import { StatusIcon } from "../ui/status-icon";
 
 const MINUTE = 60_000;
-const icons = { merged: "done", ready: "needs_you", stuck: "failed" } as const;
+const icons = { merged: "done", ready: "needs_you", stuck: "stuck" } as const;
 const kinds = ["merged", "ready", "stuck"] as const;
 
 /** Tells the server that someone is at the board. A board that is only left open does not count. */

@@ -1,4 +1,5 @@
 import {
+  CircleAlert,
   CircleCheck,
   CircleDashed,
   CircleDot,
@@ -19,6 +20,7 @@ const icons = {
   ended: [CircleCheck, "text-muted"],
   done: [CircleCheck, "text-success"],
   failed: [CircleX, "text-danger"],
+  stuck: [CircleAlert, "text-warning"],
   stopped: [CircleSlash, "text-muted"],
 } as const;
 
