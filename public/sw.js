@@ -25,7 +25,7 @@ self.addEventListener("fetch", (event) => {
 async function pageOrOffline(request) {
   const reply = await fetch(request).catch(() => Response.error());
   // A proxy answers with these for a server that is down.
-  const reached = reply.type !== "error" && reply.status !== 502 && reply.status !== 504;
+  const reached = reply.type !== "error" && ![502, 503, 504].includes(reply.status);
   return reached ? reply : ((await caches.match(OFFLINE_PAGE)) ?? reply);
 }
 
