@@ -41,6 +41,12 @@ test("an admin adds a project, gives it a budget and a forge, and removes it", a
   await button(dialog, "Save").click();
   await expect(page.getByText("Pull requests go to team/shop on git.example.com")).toBeVisible();
   await look(page, "projects");
+  await button(page, "Add forge").click();
+  await dialog.getByLabel("Host").fill("Git.example.com");
+  await dialog.getByLabel("Token").fill("another-forge-token");
+  await button(dialog, "Save").click();
+  await expect(dialog.getByRole("alert")).toContainText("has a forge already");
+  await button(dialog, "Cancel").click();
 
   await page.getByRole("button", { name: /Edit.*handbook/ }).click();
   await dialog.getByLabel("Name").fill("manual");

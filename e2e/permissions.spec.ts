@@ -56,6 +56,11 @@ for (const device of [desktop, phone]) {
       await page.getByLabel("Value").fill(randomUUID());
       await page.getByRole("button", { name: "Save" }).click();
       await expect(page.getByRole("list", { name: "Secrets" })).toContainText("NPM_TOKEN");
+      await page.getByRole("button", { name: "Add secret" }).click();
+      await page.getByLabel("Name").fill("NPM_TOKEN");
+      await page.getByRole("dialog").getByLabel("Value").fill(randomUUID());
+      await page.getByRole("button", { name: "Save" }).click();
+      await expect(page.getByRole("dialog").getByRole("alert")).toContainText("has this name already");
       await page.reload();
       await expect(rules).toHaveCount(2);
       await screenshot(page, "rules-and-secrets");

@@ -8,11 +8,15 @@ import { refreshProjects } from "./project-dialog";
 
 export type Forge = Outputs["projects"]["forges"]["items"][number];
 
-/** `forge` is one that is stored, or else a suggestion. */
-export function ForgeDialog({ forge, stored, onClose }: { forge: Forge; stored: boolean; onClose(): void }) {
+type Props = { forge: Forge; stored: boolean; taken: string[]; onClose(): void };
+
+/** `forge` is one that is stored, or else a suggestion. `taken` are the hosts that have a forge. */
+export function ForgeDialog({ forge, stored, taken, onClose }: Props) {
   const [kind, setKind] = useState(forge.kind);
   const [host, setHost] = useState(forge.host);
   async function save(field: FieldText) {
+    if (!stored && taken.includes(host.trim().toLowerCase()))
+      throw new Error("This host has a forge already. To change it, use “Replace the token” in its row.");
     await api.projects.setForge.mutate({
       host,
       kind,

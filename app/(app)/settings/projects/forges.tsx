@@ -74,7 +74,13 @@ export function Forges({
           </Row>
         )}
       </SettingsList>
-      {editing && <ForgeDialog {...editing} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <ForgeDialog
+          {...editing}
+          taken={query.data?.items.map(({ host }) => host) ?? []}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
     </Section>
   );
 }

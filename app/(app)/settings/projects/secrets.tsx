@@ -62,13 +62,24 @@ export function Secrets({ projectId: id }: { projectId: number }) {
           </Row>
         )}
       </SettingsList>
-      {editing && <ValueDialog id={id} name={editing.name} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <ValueDialog
+          id={id}
+          name={editing.name}
+          taken={query.data?.items.map(({ name }) => name) ?? []}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
     </Section>
   );
 }
 
-function ValueDialog({ id, name, onClose }: { id: number; name?: string; onClose(): void }) {
+type ValueProps = { id: number; name?: string; taken: string[]; onClose(): void };
+
+function ValueDialog({ id, name, taken, onClose }: ValueProps) {
   async function save(field: FieldText) {
+    if (!name && taken.includes(field("variable")))
+      throw new Error("A secret has this name already. To change it, use “Replace the value” in its row.");
     await api.secrets.set.mutate({ id, name: name ?? field("variable"), value: field("value") });
     await refreshSecrets();
   }
