@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { agentStatus, offeredAgents } from "../agents/agent-status.ts";
+import { removeAgent, saveAgent } from "../agents/edit-agents.ts";
 import { installAgent } from "../agents/install/install-agent.ts";
 import { signIn } from "../agents/install/sign-in.ts";
 import { type AgentSetup, chooseAgent } from "../agents/list-agents.ts";
@@ -7,7 +8,6 @@ import { agentPackage } from "../agents/registry/registry-agents.ts";
 import { commandLine } from "../auth/audit.ts";
 import { Refusal } from "../errors.ts";
 import { settingsReader } from "../settings/read-settings.ts";
-import { removeAgent, saveAgent } from "../upkeep/edit-agents.ts";
 import { dataOption, withStore } from "./data-option.ts";
 import { collect } from "./options.ts";
 import { table } from "./output.ts";

@@ -1,5 +1,6 @@
 import { execa } from "execa";
 import { type AgentStatus, agentStatus, offeredAgents } from "../agents/agent-status.ts";
+import { agentRoles, whyUnfit } from "../agents/choose-agents.ts";
 import { type AgentSetup, defaultAgentName, listAgents } from "../agents/list-agents.ts";
 import { messageOf } from "../errors.ts";
 import { boundaryOf } from "../processes/boundary.ts";
@@ -8,7 +9,6 @@ import { withheldVariables } from "../processes/environment.ts";
 import { describeNoSandbox, sandboxStatus } from "../processes/sandbox.ts";
 import { settingsReader } from "../settings/read-settings.ts";
 import { type Settings, settingsSchema } from "../settings/settings.ts";
-import { agentRoles, whyUnfit } from "./choose-agents.ts";
 
 /** `problem` says what is wrong and how to fix it, with commands in backticks. */
 export type Check = { name: string; found: string; problem: string | null };

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { chooseAgents } from "../../agents/choose-agents.ts";
+import { removeAgent, saveAgent } from "../../agents/edit-agents.ts";
 import { agentPackage } from "../../agents/registry/registry-agents.ts";
 import { recordAudit } from "../../auth/audit.ts";
 import { accessSchema } from "../../settings/access.ts";
 import { settingsSchema } from "../../settings/settings.ts";
-import { chooseAgents } from "../../upkeep/choose-agents.ts";
 import { diagnose } from "../../upkeep/diagnose.ts";
-import { removeAgent, saveAgent } from "../../upkeep/edit-agents.ts";
 import { adminProcedure, type Context, rest, router } from "../trpc.ts";
 
 const agent = z.string().min(1).max(200).nullish().describe("Null leaves the choice to the server.");

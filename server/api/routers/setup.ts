@@ -1,9 +1,9 @@
 import { agentStatus } from "../../agents/agent-status.ts";
+import { chooseAgents } from "../../agents/choose-agents.ts";
 import { createDemo } from "../../demo/create-demo.ts";
 import { startNight } from "../../demo/start-night.ts";
 import { startFlowRun } from "../../flow-runs/start-flow-run.ts";
 import { sandboxStatus } from "../../processes/sandbox.ts";
-import { chooseAgents } from "../../upkeep/choose-agents.ts";
 import { adminProcedure, router, viewerProcedure } from "../trpc.ts";
 
 /** What a new install still lacks, and the one step that fixes each. */

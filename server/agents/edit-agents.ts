@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join as shellJoin, split } from "shlex";
-import { signInHome } from "../agents/access/own-home.ts";
-import { installFolder } from "../agents/install/installed-program.ts";
-import { defaultAgentName, listAgents } from "../agents/list-agents.ts";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
 import { messageOf, Refusal } from "../errors.ts";
 import { type Access, accessSchema, describeAccess } from "../settings/access.ts";
 import { updateSettings } from "../settings/read-settings.ts";
 import type { Store } from "../store/store.ts";
+import { signInHome } from "./access/own-home.ts";
 import { agentRoles } from "./choose-agents.ts";
+import { installFolder } from "./install/installed-program.ts";
+import { defaultAgentName, listAgents } from "./list-agents.ts";
 
 /** A command line is split into words as a shell would, but nothing in it is expanded. */
 export type AgentChange = { name: string; command?: string | string[]; new?: boolean } & Partial<

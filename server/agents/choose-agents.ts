@@ -1,9 +1,9 @@
-import { type AgentSetup, chooseAgent } from "../agents/list-agents.ts";
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
 import { messageOf, Refusal } from "../errors.ts";
 import { updateSettings } from "../settings/read-settings.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
+import { type AgentSetup, chooseAgent } from "./list-agents.ts";
 
 export const agentRoles = ["default_agent", "orchestrator", "proposer"] as const;
 type AgentRole = (typeof agentRoles)[number];
