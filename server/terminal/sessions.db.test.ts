@@ -3,6 +3,7 @@ import { addPeer, postgresTest } from "../../test/cluster.ts";
 import { runProgram } from "../../test/serve.ts";
 import { restClient, spawnServer, startServer } from "../../test/server.ts";
 import { command, terminalSession } from "../../test/terminal-session.ts";
+import { Session } from "../connect/watcher/session.ts";
 import { replayHistory } from "../engine/replay.ts";
 import { readLane } from "../flow-runs/list-flow-runs.ts";
 import { limits } from "../limits.ts";
@@ -271,4 +272,18 @@ test("secrets are masked, and what is past a limit is refused", async () => {
 
   await restClient(server.url, server.hookToken).send("/terminal/token", undefined, {}, "DELETE");
   expect((await hooks.send("report")).status).toBe(401);
+});
+
+test("a long reply keeps its start and its end on the way from the watcher, and says how much is missing", async () => {
+  const server = await setUp();
+  const connection = { agent: "claude", url: server.url, token: server.hookToken };
+  const session = new Session(
+    "s",
+    server.projectDir,
+    { pid: process.pid, device: server.projectDir },
+    () => connection,
+  );
+  session.idle(`Start ${"x".repeat(50_000 - 22)} Shall I commit?`);
+  const last_words = expect.stringMatching(/^Start x+\n\[… 46,000 characters cut …\]\nx+ Shall I commit\?$/);
+  await expect.poll(() => server.api("/flow-runs")).toMatchObject({ items: [{ terminal: { last_words } }] });
 });

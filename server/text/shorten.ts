@@ -14,7 +14,13 @@ export function oneLine(text: string, max: number): string {
 export function withoutMiddle(text: string, max: number): string {
   if (text.length <= max) return text;
   const half = Math.floor(max / 2);
-  const cut = (text.length - 2 * half).toLocaleString("en-US");
+  let length = text.length - 2 * half;
+  // The label of an earlier cut stands for all that it replaced.
+  for (const [label, count = ""] of text
+    .slice(half, -half)
+    .matchAll(/\n\[… ([\d,]{1,15}) characters cut …\]\n/g))
+    length += Number(count.replaceAll(",", "")) - label.length;
+  const cut = length.toLocaleString("en-US");
   return `${text.slice(0, half)}\n[… ${cut} characters cut …]\n${text.slice(-half)}`.toWellFormed();
 }
 

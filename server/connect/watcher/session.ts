@@ -4,6 +4,7 @@ import { hostname } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { AskReply, ListenReply, Request } from "../../terminal/protocol.ts";
+import { withoutMiddle } from "../../text/shorten.ts";
 import { type Connection, callServer } from "../connection.ts";
 import { secondsAway, type Terminal } from "./terminal.ts";
 
@@ -62,7 +63,8 @@ export class Session {
   }
 
   idle(lastWords?: string | null): void {
-    this.#latest = { state: "idle", prompt: this.#latest.prompt, last_words: lastWords?.slice(0, MAX_TEXT) };
+    const last_words = withoutMiddle(lastWords ?? "", MAX_TEXT);
+    this.#latest = { state: "idle", prompt: this.#latest.prompt, last_words };
     this.report();
   }
 
@@ -105,7 +107,7 @@ export class Session {
 
   /** Raises a card that says to answer in the terminal. */
   notify(key: string, text: string, signal = this.ended): void {
-    void this.ask(key, [{ kind: "notice", text: text.slice(0, MAX_TEXT) }], signal);
+    void this.ask(key, [{ kind: "notice", text: withoutMiddle(text, MAX_TEXT) }], signal);
   }
 
   /** The terminal has answered these requests. */
