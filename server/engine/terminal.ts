@@ -140,12 +140,12 @@ function openCard(draft: Draft, request: TerminalRequest): void {
 export function share(draft: Draft, input: { type: "shared" | "unshared" }): void {
   const { state } = draft;
   const { actor } = draft.stamp;
-  const owner = state.terminal?.owner;
-  if (!owner)
+  if (!state.terminal)
     throw new Refusal(
       "action_not_available",
       `Flow run ${state.id} is not a terminal session, so the whole team sees it.`,
     );
+  const { owner, outcomes } = state.terminal;
   if (actor.kind !== "person" || actor.id !== owner.id)
     throw new Refusal("forbidden", `Only ${owner.name} can change who sees this session.`);
   const privateTo = input.type === "unshared" ? owner.id : undefined;
@@ -153,7 +153,9 @@ export function share(draft: Draft, input: { type: "shared" | "unshared" }): voi
   draft.record(input);
   state.privateTo = privateTo;
   if (!privateTo) return;
-  // Teammates may have allowed these, and must not go on deciding what runs on the owner's machine.
+  // Teammates must not go on deciding what runs on the owner's machine. A hook that missed its answer asks again.
   state.allowed = undefined;
+  state.messages = state.messages?.filter(({ by, delivered }) => delivered || by === owner.name);
+  change(draft, { outcomes: outcomes.filter(({ status }) => status === "withdrawn") });
   if (state.wait) state.wait = { ...state.wait, owner: undefined };
 }

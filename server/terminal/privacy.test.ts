@@ -287,3 +287,22 @@ test("a member's private chat with the Telegram bot gets their own cards, and no
     text: expect.stringContaining("Ada's"),
   });
 });
+
+test("what a teammate sent or decided does not reach the agent once the session is private again", async () => {
+  const { ada, bo, hooks } = await setUp();
+  await hooks.ask("a", command("ls"));
+  const id = await hooks.report();
+  const post = (browser, name, body = {}) => browser.post(`/api/flow-runs/${id}/${name}`, body);
+  const heard = async () => (await hooks.call("listen")).messages.map(({ text }) => text);
+  await post(ada, "share");
+  await post(bo, "message", { text: "Claimed" });
+  expect(await heard()).toEqual(["Claimed"]);
+  await post(bo, "message", { text: "Waiting" });
+  await post(ada, "message", { text: "Mine" });
+  const { wait_id } = (await bo.get(`/api/flow-runs/${id}`)).body.needs_you;
+  expect((await post(bo, "allow", { wait_id })).status).toBe(200);
+
+  await post(ada, "unshare");
+  expect(await heard()).toEqual(["Mine"]);
+  expect(await hooks.ask("a", command("ls"))).toEqual({ status: "pending" });
+});
