@@ -31,6 +31,22 @@ test("a token is refused from the moment that it expires or is revoked", async (
   expect(await revoked.get("/api/me")).toMatchObject({ status: 401, body: { error: "unauthorized" } });
 });
 
+test("a terminal token ends with the token that made it", async () => {
+  const { app, owner, bearer, tokenOf } = await startTeam();
+  const makers = await Promise.all([1, 2, 3].map(() => tokenOf(owner, "member")));
+  const made = await Promise.all(
+    makers.map(async (maker) => (await maker.post("/api/terminal/tokens", { name: "laptop" })).body),
+  );
+  await owner.mutate("tokens.revoke", { id: makers[0].id });
+  // What is left when a token is revoked while it makes one.
+  await app.db.prisma.apiToken.delete({ where: { id: makers[1].id } });
+
+  const end = ({ token }) =>
+    bearer(token).post("/api/terminal/end", { session: { id: "s", agent: "claude" } });
+  expect((await Promise.all(made.map(end))).map(({ status }) => status)).toEqual([401, 401, 200]);
+  expect((await owner.query("tokens.list")).items.map(({ id }) => id)).not.toContain(made[0].id);
+});
+
 test("a bad token is not rescued by a good cookie, and a proxy's own password does not hide the cookie", async () => {
   const { owner } = await startTeam();
 
@@ -49,6 +65,8 @@ test("nobody makes a token above their role, and a token makes no credential", a
   for (const name of ["tokens.create", "account.phoneLink", "account.setPassword"]) {
     await expect(token.mutate(name)).rejects.toMatchObject({ refusal: "forbidden" });
   }
+  const admin = await tokenOf(owner, "admin");
+  await expect(admin.mutate("team.resetSignIn", { id: viewer.id })).rejects.toThrow("A token cannot do this");
 });
 
 test("members manage their own tokens, and admins everyone's", async () => {

@@ -6,7 +6,7 @@ import { ensureOwner, toMember } from "./members.ts";
 import { hasRole, type Member, type Role, requireRole, type TokenRole, tokenRoleSchema } from "./roles.ts";
 import { hashSecret, newSecret } from "./secrets.ts";
 
-type NewToken = { name: string; role: TokenRole; expiresAt?: Date };
+type NewToken = { name: string; role: TokenRole; expiresAt?: Date; parentId?: number };
 
 const ceilingOf = (role: TokenRole): Role => (role === "agent" || role === "terminal" ? "member" : role);
 
@@ -35,10 +35,11 @@ export async function createOwnerToken(
   return (await createToken(store, owner, { name, role }, commandLine)).token;
 }
 
-/** It can do less than the token that asks for it, and does not outlive that token's expiry. */
+/** It can do less than the token that asks for it, and expires or is revoked with that token. */
 export async function createTerminalToken(store: Store, member: Member, name: string, asker?: Token) {
   const row = asker && (await store.db.prisma.apiToken.findUnique({ where: { id: asker.id } }));
-  return createToken(store, member, { name, role: "terminal", expiresAt: row?.expiresAt ?? undefined });
+  const expiresAt = row?.expiresAt ?? undefined;
+  return createToken(store, member, { name, role: "terminal", expiresAt, parentId: asker?.id });
 }
 
 export type Token = { id: number; name: string; role: TokenRole };
@@ -57,7 +58,8 @@ type TokenRow = {
 export async function checkToken(store: Store, secret: string): Promise<{ user: Member; token: Token }> {
   const [row] = await store.db.prisma.$queryRaw<TokenRow[]>`
     SELECT u."id", u."name", u."role", t."id" AS "tokenId", t."name" AS "tokenName", t."role" AS "tokenRole", t."expiresAt"
-    FROM "ApiToken" t JOIN "User" u ON u."id" = t."userId" WHERE t."hash" = ${hashSecret(secret)}`;
+    FROM "ApiToken" t JOIN "User" u ON u."id" = t."userId"
+    JOIN "ApiToken" parent ON parent."id" = COALESCE(t."parentId", t."id") WHERE t."hash" = ${hashSecret(secret)}`;
   if (!row) throw new Refusal("unauthorized", "This token is unknown or was revoked. Create a new one.");
   if (row.expiresAt && row.expiresAt.getTime() <= Date.now()) {
     throw new Refusal(
@@ -99,7 +101,7 @@ export async function revokeToken(store: Store, member: Member, id: number): Pro
   const { apiToken } = store.db.prisma;
   const row = await apiToken.findFirst({ where: { id, ...managedBy(member) }, include: { user: true } });
   if (!row) throw new Refusal("not_found", `You have no token ${id}. It may have been revoked already.`);
-  await apiToken.deleteMany({ where: { id } });
+  await apiToken.deleteMany({ where: { OR: [{ id }, { parentId: id }] } });
   accessChanges.emit("changed", row.userId);
   await recordAudit(store, member, "token_revoked", `${row.name} (${row.role}), of ${row.user.name}`);
 }

@@ -21,6 +21,9 @@ ALTER TABLE "AgentSession" ADD COLUMN     "failures" INTEGER,
 ADD COLUMN     "totalTokens" DOUBLE PRECISION;
 
 -- AlterTable
+ALTER TABLE "ApiToken" ADD COLUMN     "parentId" INTEGER;
+
+-- AlterTable
 ALTER TABLE "OutgoingWebhook" ADD COLUMN     "oldSecret" TEXT,
 ADD COLUMN     "oldSecretUntil" TIMESTAMP(3);
 

@@ -21,6 +21,9 @@ ALTER TABLE "AgentSession" ADD COLUMN "failures" INTEGER;
 ALTER TABLE "AgentSession" ADD COLUMN "totalTokens" REAL;
 
 -- AlterTable
+ALTER TABLE "ApiToken" ADD COLUMN "parentId" INTEGER;
+
+-- AlterTable
 ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecret" TEXT;
 ALTER TABLE "OutgoingWebhook" ADD COLUMN "oldSecretUntil" DATETIME;
 
