@@ -46,7 +46,7 @@ export function createApi(forge: Forge, signal: AbortSignal): Api {
     const parsed = schema.safeParse(reply);
     if (parsed.success) return parsed.data;
     throw new Refusal(
-      "unavailable",
+      "conflict",
       `${apiUrl} did not answer as ${kind.label} does. Check the kind and the API address of ${forge.host} in the settings.`,
     );
   }
@@ -75,7 +75,7 @@ export function createApi(forge: Forge, signal: AbortSignal): Api {
         return tail;
       }),
     send: (schema, method, path, data) => call(schema, () => dataOf(`${method} ${path}`, { data })),
-    graphql: (query, variables) => call(z.unknown(), () => client.graphql(query, variables)),
+    graphql: (schema, query, variables) => call(schema, () => client.graphql(query, variables)),
   };
 }
 

@@ -13,7 +13,7 @@ export type Api = {
   send<Reply>(schema: z.ZodType<Reply>, method: string, path: string, body: object): Promise<Reply>;
   /** The end of a text that may be very long, such as a log. */
   tail(path: string): Promise<string>;
-  graphql(query: string, variables: Query): Promise<unknown>;
+  graphql<Reply>(schema: z.ZodType<Reply>, query: string, variables: Query): Promise<Reply>;
 };
 
 export type Repository = { name: string; defaultBranch: string };

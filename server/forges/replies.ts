@@ -58,7 +58,7 @@ export type Issue = {
   url: string;
   title: string;
   body: string;
-  /** Whether the person who last added the label may write to the repository. */
+  /** Whether the person who last added the label may write to the repository, and no outsider can have changed the text since. */
   labelerMayWrite: boolean;
 };
 

@@ -188,3 +188,13 @@ test("a project with early drafts has one before the card, which is still the on
   });
   expect(github.pulls).toMatchObject([{ title: "Add a sign", body: "A sign.", draft: true }]);
 });
+
+test("a forge of another kind than the settings say raises a card", async () => {
+  const { server, github, notify } = await onGitHub();
+  const id = await server.start("watch");
+  await server.until(id, { lane: "in_review", pull_request: { status: "checks_running" } });
+  // As Gitea answers, with no `mergeable_state`.
+  github.hooks.before = () => void delete github.pulls[0].mergeable_state;
+  await notify();
+  expect(JSON.stringify(await server.waitAt(id))).toContain("Check the kind and the API address");
+});

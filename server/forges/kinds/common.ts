@@ -112,30 +112,44 @@ const issueReply = z.object({
   html_url: webUrl,
   title: z.string(),
   body: z.string().nullish(),
+  user: userReply,
+  updated_at: z.string(),
   labels: z.array(z.object({ name: z.string() })),
   pull_request: z.unknown().optional(),
 });
 
-/** The open issues with a label, the oldest first. `labelerOf` gives the login of whoever last added it. */
+/** Who added a label and when. `wasEdited` tells whether the title or body may have changed since. */
+type Labeling = { login: string | undefined; at: string; wasEdited(): Promise<boolean> };
+
+/** Adding a label updates its issue too, and the two times are in whole seconds. */
+const SAME_MOMENT_MS = 1000;
+
+/** The open issues with a label, the oldest first. */
 export async function listIssues(
   api: Api,
   label: string,
-  labelerOf: (number: number, label: string) => Promise<string | undefined>,
+  lastLabeling: (number: number, label: string) => Promise<Labeling | undefined>,
 ): Promise<Issue[]> {
   const replies = await api.list(issueReply, inRepository(api, "/issues"), { state: "open", labels: label });
   const mayWrite = writerCheck(api);
   const issues: Issue[] = [];
-  for (const { id, number, html_url, title, body, labels, pull_request } of replies) {
+  for (const { id, number, html_url, title, body, user, updated_at, labels, pull_request } of replies) {
     // Both forges list pull requests here too, and Gitea ignores a label that it does not know.
     const name = labels.find((each) => each.name.toLowerCase() === label.toLowerCase())?.name;
     if (pull_request || !name) continue;
+    const labeling = await lastLabeling(number, name);
+    // Besides writers, only its author can edit an issue.
+    const isChanged = async ({ at, wasEdited }: Labeling) =>
+      Date.parse(updated_at) > Date.parse(at) + SAME_MOMENT_MS &&
+      !(await mayWrite(user?.login)) &&
+      wasEdited();
     issues.push({
       id,
       number,
       url: html_url,
       title,
       body: body ?? "",
-      labelerMayWrite: await mayWrite(await labelerOf(number, name)),
+      labelerMayWrite: !!labeling && (await mayWrite(labeling.login)) && !(await isChanged(labeling)),
     });
   }
   return issues.sort((a, b) => a.number - b.number);

@@ -164,4 +164,25 @@ describe.runIf(hasGitea)("on Gitea, with pages of two items", () => {
     ]);
     expect(await kind.listIssues(api, "unknown")).toEqual([]);
   });
+
+  test("a label does not cover what an outsider changes afterwards, until it is added again", async () => {
+    const { kind, api, post } = await withPull();
+    const { id } = await post("team", "/labels", { name: "agent", color: "#000000" });
+    const label = (number) => post("team", `/issues/${number}/labels`, { labels: [id] });
+    for (const author of ["reader", "reader", "writer"])
+      await label((await post(author, "/issues", { title: "Do it", body: "Well" })).number);
+    const counts = async () => (await kind.listIssues(api, "agent")).map((issue) => issue.labelerMayWrite);
+    expect(await counts()).toEqual([true, true, true]);
+
+    // Gitea's times are in whole seconds.
+    const later = Date.now() + 2000;
+    await vi.waitUntil(() => Date.now() > later, soon);
+    await post("reader", "/issues/2", { body: "Something else" }, "PATCH");
+    await post("reader", "/issues/3", { title: "Something else" }, "PATCH");
+    await post("writer", "/issues/4", { body: "Better" }, "PATCH");
+    expect(await counts()).toEqual([false, false, true]);
+    await post("team", `/issues/2/labels/${id}`, undefined, "DELETE");
+    await label(2);
+    expect(await counts()).toEqual([true, false, true]);
+  });
 });

@@ -37,6 +37,7 @@ const timelineReply = z.object({
   type: z.string(),
   body: z.string(),
   user: userReply,
+  created_at: z.string(),
   label: z.object({ name: z.string() }).nullish(),
 });
 
@@ -126,8 +127,11 @@ export const gitea: ForgeKind = {
     listIssues(api, label, async (number, name) => {
       const events = await everyPage(api, timelineReply, inRepository(api, `/issues/${number}/timeline`));
       // The body is "1" where the label was added, and empty where it was removed.
-      return events.findLast(({ type, body, label }) => type === "label" && body && label?.name === name)
-        ?.user?.login;
+      const added = events.findLast(
+        ({ type, body, label }) => type === "label" && body && label?.name === name,
+      );
+      // The API has no history of edits, so any later update may have been one.
+      return added && { login: added.user?.login, at: added.created_at, wasEdited: async () => true };
     }),
 };
 

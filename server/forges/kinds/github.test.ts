@@ -146,31 +146,55 @@ test("feedback leaves out unsent and dismissed reviews, and says who may write",
   ]);
 });
 
+const at = (hour) => `2026-01-01T0${hour}:00:00Z`;
+const issue = (number, more) => ({
+  id: 100 + number,
+  number,
+  title: "Do it",
+  body: null,
+  user: { login: "eve" },
+  updated_at: at(2),
+  html_url: "https://github.com/",
+  labels: [{ name: "Agent" }],
+  ...more,
+});
+const event = (event, login, hour = 2) => ({ event, actor: login && { login }, created_at: at(hour) });
+const labeled = (login, name = "Agent") => ({ ...event("labeled", login), label: { name } });
+
 test("issues are listed by label, and someone who may only triage is no writer", async () => {
   const { kind, api, github } = await withPull();
-  const issue = (number, more) => ({
-    id: 100 + number,
-    number,
-    title: "Do it",
-    body: null,
-    html_url: "https://github.com/",
-    labels: [{ name: "Agent" }],
-    ...more,
-  });
-  const labeled = (login, name = "Agent") => ({ event: "labeled", actor: { login }, label: { name } });
   Object.assign(github.routes, {
     "GET /issues": ({ labels }) => [
       200,
       labels === "agent" ? [issue(3), issue(2), issue(1, { pull_request: {} })] : [],
     ],
-    "GET /issues/2/events": [
-      200,
-      [labeled("ada"), labeled("eve", "bug"), { event: "assigned", actor: null }],
-    ],
+    "GET /issues/2/events": [200, [labeled("ada"), labeled("eve", "bug"), event("assigned", null)]],
     "GET /issues/3/events": [200, [labeled("ada"), labeled("eve")]],
   });
   expect(await kind.listIssues(api, "agent")).toMatchObject([
     { number: 2, body: "", labelerMayWrite: true },
     { number: 3, labelerMayWrite: false },
   ]);
+});
+
+test("a label does not cover an outsider's later edit, but a comment or an earlier edit leaves it standing", async () => {
+  const { kind, api, github } = await withPull();
+  const cases = [
+    { counts: false, lastEditedAt: at(3) },
+    { counts: false, events: [labeled("ada"), event("renamed", "eve", 3)] },
+    { counts: true, lastEditedAt: at(1), events: [event("renamed", "eve", 1), labeled("ada")] },
+    { counts: true },
+    { counts: true, lastEditedAt: at(3), login: "ada" },
+  ];
+  const issues = cases.map(({ login = "eve", events = [labeled("ada")] }, index) => {
+    github.routes[`GET /issues/${index + 1}/events`] = [200, events];
+    return issue(index + 1, { user: { login }, updated_at: at(3) });
+  });
+  github.routes["GET /issues"] = [200, issues];
+  github.routes["POST /graphql"] = ({ variables }) => {
+    const { lastEditedAt = null } = cases[variables.number - 1];
+    return [200, { data: { repository: { issue: { lastEditedAt } } } }];
+  };
+  const listed = await kind.listIssues(api, "agent");
+  expect(listed.map((each) => each.labelerMayWrite)).toEqual(cases.map(({ counts }) => counts));
 });

@@ -56,6 +56,7 @@ const lineCommentReply = commentReply.extend({
 const eventReply = z.object({
   event: z.string(),
   actor: userReply,
+  created_at: z.string(),
   label: z.object({ name: z.string() }).optional(),
 });
 
@@ -157,9 +158,27 @@ export const github: ForgeKind = {
   listIssues: (api, label) =>
     listIssues(api, label, async (number, name) => {
       const events = await api.list(eventReply, inRepository(api, `/issues/${number}/events`));
-      return events.findLast(({ event, label }) => event === "labeled" && label?.name === name)?.actor?.login;
+      const added = events.findLast(({ event, label }) => event === "labeled" && label?.name === name);
+      if (!added) return undefined;
+      const wasEdited = async () =>
+        events.slice(events.indexOf(added)).some(({ event }) => event === "renamed") ||
+        (await bodyEditedAt(api, number)) >= Date.parse(added.created_at);
+      return { login: added.actor?.login, at: added.created_at, wasEdited };
     }),
 };
+
+/** 0 if it never was. The REST API does not tell this. */
+async function bodyEditedAt(api: Api, number: number): Promise<number> {
+  const [owner = "", name = ""] = api.repository.split("/");
+  const { repository } = await api.graphql(
+    z.object({ repository: z.object({ issue: z.object({ lastEditedAt: z.string().nullable() }) }) }),
+    `query($owner: String!, $name: String!, $number: Int!) {
+      repository(owner: $owner, name: $name) { issue(number: $number) { lastEditedAt } }
+    }`,
+    { owner, name, number },
+  );
+  return new Date(repository.issue.lastEditedAt ?? 0).getTime();
+}
 
 function fromCheckRun(
   api: Api,
@@ -184,7 +203,6 @@ function fromCheckRun(
 async function setDraft(api: Api, path: string, draft: boolean): Promise<void> {
   const { node_id: id } = await api.get(z.object({ node_id: z.string() }), path);
   const mutation = draft ? "convertPullRequestToDraft" : "markPullRequestReadyForReview";
-  await api.graphql(`mutation($id: ID!) { ${mutation}(input: {pullRequestId: $id}) { clientMutationId } }`, {
-    id,
-  });
+  const query = `mutation($id: ID!) { ${mutation}(input: {pullRequestId: $id}) { clientMutationId } }`;
+  await api.graphql(z.unknown(), query, { id });
 }
