@@ -18,9 +18,13 @@ const revocations = [
   takeCurrent("User", "role"),
   takeCurrent("Account", "password"),
   takeCurrent("IncomingWebhook", "secret"),
+  takeCurrent("OutgoingWebhook", "secret"),
+  ...["IncomingWebhook", "OutgoingWebhook"].map(
+    (table) => `UPDATE main."${table}" SET "paused" = 1 WHERE ${isGone(table)}`,
+  ),
 ];
 
-/** Access that has ended since the backup stays ended: members, tokens, sign-ins, links, roles and old passwords. */
+/** Access that has ended since the backup stays ended: members, tokens, sign-ins, links, roles, old passwords and webhooks. */
 export function keepRevoked(copy: Sqlite.Database, safetyCopy: string): void {
   copy.prepare("ATTACH ? AS replaced").run(safetyCopy);
   const hasAuditLog = copy.prepare("SELECT 1 FROM replaced.sqlite_schema WHERE name = 'AuditEntry'").get();

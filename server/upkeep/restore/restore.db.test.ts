@@ -15,6 +15,7 @@ import { runOn } from "../../../test/command.ts";
 import { freshDatabase, openTestDatabase } from "../../../test/database.ts";
 import { tempFolder } from "../../../test/git.ts";
 import { httpClient } from "../../../test/http-client.ts";
+import { startReceiver } from "../../../test/receiver.ts";
 import { spawnServe } from "../../../test/serve.ts";
 import { restClient, spawnServer, startServer } from "../../../test/server.ts";
 import { writeSite } from "../../../test/site.ts";
@@ -192,6 +193,34 @@ test("access that ended after a backup does not come back with it, unless the da
   const { place: unrelated } = await fullBackup(await freshPlace());
   await restoreBackup(unrelated, file, { replace: true });
   expect(await readAccess(unrelated)).toEqual(atBackup);
+});
+
+test("a webhook keeps the secret that it got after a backup, and a removed one comes back paused", async () => {
+  const server = await startServer({ flows });
+  const receiver = await startReceiver();
+  onTestFinished(receiver.close);
+  const kinds = Object.entries({
+    "/incoming-webhooks": { scheme: "bearer", flow: "ship" },
+    "/outgoing-webhooks": { url: receiver.url, events: ["wait.opened"] },
+  });
+  for (const [path, fields] of kinds)
+    for (const name of ["Kept", "Removed"]) await server.api(path, { name, ...fields });
+  const file = join(tempFolder(), "backup.db");
+  await writeBackup(server, file);
+  const secrets = [];
+  for (const [path] of kinds) {
+    secrets.push((await server.api(`${path}/1/secret`, {})).secret);
+    await server.send(`${path}/2`, undefined, {}, "DELETE");
+  }
+
+  const later = await freshPlace({ migrated: false });
+  await writeBackup(server, `${file}.later`);
+  await restoreBackup(later, `${file}.later`, { replace: false });
+  await restoreBackup(later, file, { replace: true });
+  const { IncomingWebhook, OutgoingWebhook } = await readAll(later);
+  expect(
+    [IncomingWebhook, OutgoingWebhook].map((rows) => rows.toSorted((a, b) => a.id - b.id)),
+  ).toMatchObject(secrets.map((secret) => [{ secret, paused: false }, { paused: true }]));
 });
 
 test.runIf(onPostgres)(
