@@ -28,7 +28,10 @@ export async function importIssues(
     });
     const task = `${title}\n\n${body}`.trim();
     if (earlier) skip(`It was imported before, as flow run ${earlier.id}.`, earlier.id);
-    else if (!labelerMayWrite) skip("Its label was set by someone who may not write to the repository.");
+    else if (!labelerMayWrite)
+      skip(
+        "Its label was set by someone who may not write to the repository, or the issue has changed since. Read it, and add the label again.",
+      );
     else if (tickets.length === limits.tickets)
       skip(`One import adds at most ${limits.tickets} tickets. Import again for the rest.`);
     else
