@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { git, open, projectWith, writeFiles } from "../../test/git.ts";
 import { changesBetween } from "./changes.ts";
 import { readDiff } from "./read-diff.ts";
+import { snapshotDirOf } from "./snapshots.ts";
 import { snapshot } from "./work/find-work.ts";
 
 async function worktreeWith(files?) {
@@ -30,6 +31,14 @@ test("snapshots measure each round, change no index, and outlast garbage collect
     after,
   });
   expect((await readDiff(store, 1, { before: after })).files).toMatchObject([{ path: "later.txt" }]);
+});
+
+test("a snapshot is no older than its parent, so git need not read the history to store it", async () => {
+  const { store, path } = await worktreeWith();
+  writeFiles(path, { "new.txt": "x\n" });
+  const taken = await snapshot(store, 1);
+  const timeOf = (cwd, commit) => git(cwd, "show", "--no-patch", "--format=%ct", commit);
+  expect(timeOf(snapshotDirOf(store.dataDir, 1), taken)).toBe(timeOf(path, "HEAD"));
 });
 
 test("each kind of change has its own hunks and line numbers, whatever the file is called", async () => {

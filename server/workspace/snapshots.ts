@@ -19,7 +19,8 @@ const MAX_BYTES = 500 * 1024 * 1024;
 
 /**
  * Opens a script that runs among a workspace's files. The objects and the index that it writes are thrown away, and
- * `record` makes a snapshot: with a fixed author and date, equal files give an equal commit.
+ * `record` makes a snapshot: with a fixed author and date, equal files give an equal commit. On top of the project's
+ * history, set `parent_time`: git reads all of the history to place a commit that is older than its parent.
  */
 export const withScratch = `
 scratch=$(mktemp -d)
@@ -28,9 +29,11 @@ own=\${GIT_DIR:-$(git rev-parse --absolute-git-dir)}
 [ ! -f "$own/index" ] || cp -p "$own/index" "$scratch/index"
 export GIT_INDEX_FILE="$scratch/index" GIT_OBJECT_DIRECTORY="$scratch" \\
   GIT_ALTERNATE_OBJECT_DIRECTORIES="$own/objects:$SNAPSHOTS/objects"
+parent_time=
 record() {
-  GIT_AUTHOR_NAME="Needs You" GIT_AUTHOR_EMAIL=needs-you@localhost GIT_AUTHOR_DATE="@1000000000 +0000" \\
-  GIT_COMMITTER_NAME="Needs You" GIT_COMMITTER_EMAIL=needs-you@localhost GIT_COMMITTER_DATE="@1000000000 +0000" \\
+  date="@\${parent_time:-1000000000} +0000"
+  GIT_AUTHOR_NAME="Needs You" GIT_AUTHOR_EMAIL=needs-you@localhost GIT_AUTHOR_DATE=$date \\
+  GIT_COMMITTER_NAME="Needs You" GIT_COMMITTER_EMAIL=needs-you@localhost GIT_COMMITTER_DATE=$date \\
   git commit-tree -m "${SUBJECT}" "$@"
 }
 `;

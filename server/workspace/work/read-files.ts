@@ -14,6 +14,7 @@ import {
   readStatus,
   type Status,
   stampOf,
+  statOf,
   statusCommand,
 } from "../git/status.ts";
 import { hasSnapshot, keepSnapshots, receiveObjects, withScratch } from "../snapshots.ts";
@@ -55,7 +56,9 @@ while [ $# -gt 0 ]; do
   count=$((count + 1))
 done
 tree=$(git write-tree --missing-ok)
-if [ -n "$HEAD" ] && [ $tree = "$(git rev-parse "$HEAD^{tree}")" ]; then commit=$HEAD; else commit=$(record \${HEAD:+-p $HEAD} $tree); fi
+[ -z "$HEAD" ] || set -- $(git rev-list --no-walk --no-commit-header --format='%T %ct' $HEAD)
+parent_time=$2
+if [ $tree = "$1" ]; then commit=$HEAD; else commit=$(record \${HEAD:+-p $HEAD} $tree); fi
 tip=\${TIP:-$(git rev-parse --quiet --verify "refs/heads/$BRANCH^{commit}")} || tip=
 echo $commit \${tip:--} $mixed
 printf '%s\\n' $commit $tip $KNOWN | git pack-objects --quiet --revs --missing=allow-any --window=0 --compression=0 --stdout`;
@@ -72,7 +75,7 @@ export async function readFiles(
   { alone = false } = {},
 ): Promise<Files> {
   const { kind, root, branch, snapshotDir } = workspace;
-  const env = { GIT_OPTIONAL_LOCKS: alone && kind === "worktree" ? "1" : "0" };
+  const env = { GIT_OPTIONAL_LOCKS: alone && kind === "worktree" && !isIndexNew(root) ? "1" : "0" };
   const command = [...statusCommand, "--", ...pathspecOf(store, workspace)];
   const askGit = () => readStatus(inFiles(store, workspace, { env }), command);
   const status = await (kind === "worktree" ? statusOf(root, askGit) : askGit());
@@ -116,6 +119,11 @@ export async function readFiles(
   keepSnapshots(workspace, snapshot, files.tip);
   if (isReliable) lastRead.set(snapshotDir, { ...files, fingerprint });
   return { ...files, status };
+}
+
+/** Git counts in whole seconds, so it gains nothing from writing the index again in the same one. */
+function isIndexNew(root: string): boolean {
+  return Math.floor((statOf(root, ".git/index")?.mtimeMs ?? 0) / 1000) === Math.floor(Date.now() / 1000);
 }
 
 /** How the index must change to hold the files as they are, except for what the set-up command wrote. */
