@@ -76,7 +76,7 @@ export const viewerProcedure = procedure;
 export const memberProcedure = procedureFor("member");
 export const adminProcedure = procedureFor("admin");
 
-/** For what makes a member's credentials: a token must not be traded for a stronger or longer-lived one. */
+/** For what makes a member's own credentials: a token must not be traded for a stronger or longer-lived one. */
 export const browserProcedure = procedure.use(({ ctx, next }) => {
   if (!ctx.sessionId) throw new Refusal("forbidden", "A token cannot do this. Sign in with a browser.");
   return next({ ctx: { sessionId: ctx.sessionId } });

@@ -65,8 +65,6 @@ test("nobody makes a token above their role, and a token makes no credential", a
   for (const name of ["tokens.create", "account.phoneLink", "account.setPassword"]) {
     await expect(token.mutate(name)).rejects.toMatchObject({ refusal: "forbidden" });
   }
-  const admin = await tokenOf(owner, "admin");
-  await expect(admin.mutate("team.resetSignIn", { id: viewer.id })).rejects.toThrow("A token cannot do this");
 });
 
 test("members manage their own tokens, and admins everyone's", async () => {

@@ -6,7 +6,7 @@ import { roleSchema } from "../../auth/roles.ts";
 import { unlinkMember } from "../../channels/chat/setup.ts";
 import { releaseClaims } from "../../flow-runs/release-claims.ts";
 import { linkBase } from "../link-base.ts";
-import { adminProcedure, browserProcedure, rest, router, viewerProcedure } from "../trpc.ts";
+import { adminProcedure, rest, router, viewerProcedure } from "../trpc.ts";
 
 const member = z.strictObject({ id: z.string().max(100) });
 
@@ -35,7 +35,7 @@ export const teamRouter = router({
     }),
 
   resetSignIn: adminProcedure
-    .concat(browserProcedure)
+    .meta(rest("POST", "/members/{id}/reset-sign-in", "Reset a member's sign-in."))
     .input(member)
     .mutation(({ ctx, input }) => resetSignIn(ctx.app, ctx.user, input.id, linkBase(ctx))),
 
