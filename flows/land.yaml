@@ -156,12 +156,13 @@ steps:
       {%- else -%}
       Your change is on its way to being merged, and needs a fix first.
       {{ problem }}
-      The workspace now also has what others have merged. Read it, and make your change work together with theirs:
-      keep both, and extend your change to what they added if it applies there. Where both sides added lines at one
-      place, keep each side's lines together and unchanged.
+      The workspace now also has what others have merged. Read it, and make your change work together with theirs.
+      Keep both. Where both sides added lines at one place, keep each side's lines together and unchanged. Extend your
+      change to what they added only if the code would otherwise be wrong.
 
-      Fix the cause, and do not weaken a test. Change nothing else: a person reads all that differs from what they
-      approved. Run the tests, but do not commit or push. After your turn, the branch is updated and checked again.
+      Fix the cause, and do not weaken a test. Change nothing else, not even wording: any other edit needs a new
+      approval from the person. Run the tests, but do not commit or push. After your turn, the branch is updated and
+      checked again.
 
       If a check fails for a reason that is no part of your change, do not work around it: report a question. Do the
       same if a reviewer's request is unclear or wrong, or if the two changes contradict each other.

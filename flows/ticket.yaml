@@ -20,6 +20,10 @@ steps:
       Another agent reviewed your work. Fix what it is right about:
 
       {{ steps.review.result | quote }}
+      {% endif %}{% if steps.catch_up.error %}
+      Bringing the branch up to date failed:
+
+      {{ steps.catch_up.error | quote }}
       {% endif %}{% if steps.test.error %}
       The tests fail now. Fix the cause, and do not weaken them. This may be a fresh checkout: if packages are missing,
       install them as the project does. If the tests fail for a reason that is no part of this task, report a question.
@@ -35,6 +39,12 @@ steps:
       Your result describes all of your change that is not merged yet, in Markdown that is short enough to read on a
       phone: what it does and why, and anything else that a person asked for on the way.
     max_runs: 6
+  # Without this, the diff of a follow-up would repeat what is already merged.
+  catch_up:
+    if: steps.merge.result.status == "merged" or steps.watch.result.status == "merged"
+    uses: update_branch
+    on_fail: implement
+    max_runs: 100000
   # Its result is the test command, or empty if there is none.
   test:
     run: |
@@ -220,12 +230,13 @@ steps:
       {%- else -%}
       Your change is on its way to being merged, and needs a fix first.
       {{ problem }}
-      The workspace now also has what others have merged. Read it, and make your change work together with theirs:
-      keep both, and extend your change to what they added if it applies there. Where both sides added lines at one
-      place, keep each side's lines together and unchanged.
+      The workspace now also has what others have merged. Read it, and make your change work together with theirs.
+      Keep both. Where both sides added lines at one place, keep each side's lines together and unchanged. Extend your
+      change to what they added only if the code would otherwise be wrong.
 
-      Fix the cause, and do not weaken a test. Change nothing else: a person reads all that differs from what they
-      approved. Run the tests, but do not commit or push. After your turn, the branch is updated and checked again.
+      Fix the cause, and do not weaken a test. Change nothing else, not even wording: any other edit needs a new
+      approval from the person. Run the tests, but do not commit or push. After your turn, the branch is updated and
+      checked again.
 
       If a check fails for a reason that is no part of your change, do not work around it: report a question. Do the
       same if a reviewer's request is unclear or wrong, or if the two changes contradict each other.

@@ -331,7 +331,7 @@ test("ticket explains a difference with its latest fix, and builds and reviews a
   const script = [
     proposer,
     reply("Another agent made this change", "No doubts."),
-    reply("Sell fish", "Done.", { run: "touch fish" }),
+    reply("Sell fish", "Done.", { run: "echo Cod > fish" }),
     {
       ...reply("Carry out this task", "Sells cats.", { run: "touch cats; echo Cats > README.md" }),
       times: 1,
@@ -356,7 +356,9 @@ test("ticket explains a difference with its latest fix, and builds and reviews a
 
   const followUp = await server.api(`/flow-runs/${id}/message`, { text: "Sell fish" });
   const { question } = await server.waitAt(followUp.id);
-  expect(question).toMatch(/^Ready to merge .* tests pass on this code\n\nSells fish.[\s\S]*No doubts/);
+  expect(question).toMatch(
+    /^Ready to merge · \+1 −0 · tests pass on this code\n\nSells fish.[\s\S]*No doubts/,
+  );
   expect(promptsWith(server, "Sell fish")).toEqual([expect.not.stringContaining("needs a fix first")]);
   await server.act(followUp.id, "answer", { answer: "merge" });
   await server.until(followUp.id, { status: "done" });
