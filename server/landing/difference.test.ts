@@ -26,6 +26,7 @@ const cases = [
   ["keeps both additions", "axb", "ayb", "axyb", "merged"],
   ["keeps them in the other order", "axb", "ayb", "ayxb", "merged"],
   ["keeps a heading that both added once", "hxab", "hyab", "hyxab", "merged"],
+  ["keeps a closing line that both added twice", "axcb", "aycb", "axcycb", "merged"],
   ["drops the base's line", "axb", "ayb", "axb", "changed"],
   ["adds a line of its own", "axb", "ayb", "axyzb", "changed"],
   ["keeps two versions of a changed line", "ax", "ay", "axy", "changed"],

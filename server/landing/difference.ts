@@ -34,6 +34,9 @@ const fileHeader = /^diff --git .*\nindex .*\n--- .*\n\+\+\+ .*$/gm;
 /** The markers of a conflict whose common ancestor had no lines there. */
 const markersOfAdditions = /^-(([<>])\2{6} \w{40,}.*|\|{7} \w+.*\n-={7}\r?)$/gm;
 
+const filesIn = (patch: string) => patch.split(/^(?=diff --git )/m);
+const headerOf = (file: string) => file.slice(0, file.indexOf("\n"));
+
 /** Whether a patch only resolves conflicts in which both sides added lines, as to a changelog, by keeping them all. */
 function keepsBothSides(patch: string): boolean {
   return !/^[^ @\n]/m.test(patch.replace(fileHeader, "").replace(markersOfAdditions, ""));
@@ -65,15 +68,21 @@ export async function differenceFrom(
     );
   };
   const patch = await against("merge", commit, work.base);
-  if (/^-<{7} /m.test(patch))
-    for (const sides of [
-      [commit, work.base],
-      [work.base, commit],
-    ]) {
-      const withAncestor = await against("zdiff3", ...sides);
-      const isWhole = Buffer.byteLength(withAncestor) < mostBytes - 1;
-      if (isWhole && keepsBothSides(withAncestor)) return "";
-    }
+  const isWhole = (text: string) => Buffer.byteLength(text) < mostBytes - 1;
+  if (/^-<{7} /m.test(patch) && isWhole(patch)) {
+    const unexplained = new Set(filesIn(patch).map(headerOf));
+    // zdiff3 shows the lines that both sides share once, as suits a heading, and diff3 twice, as suits a closing brace.
+    for (const style of ["zdiff3", "diff3"])
+      for (const sides of [
+        [commit, work.base],
+        [work.base, commit],
+      ]) {
+        const withAncestor = await against(style, ...sides);
+        if (!isWhole(withAncestor)) continue;
+        for (const file of filesIn(withAncestor).filter(keepsBothSides)) unexplained.delete(headerOf(file));
+        if (unexplained.size === 0) return "";
+      }
+  }
   const named = (label: string) => (_: string, marker: string) => `${marker} ${label}`;
   return shorten(
     patch
