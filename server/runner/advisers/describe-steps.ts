@@ -28,7 +28,7 @@ function purposeOf(step: Step): string {
 
 /** A template's first paragraph, without the template syntax. */
 function openingOf(template: string): string {
-  const plain = template.replace(/\{%[^%]*%\}/g, "").replace(/\{\{[^{}]*\}\}/g, "…");
+  const plain = template.replace(/\{%[^%]*%\}/g, " ").replace(/\{\{[^{}]*\}\}/g, "…");
   const opening = oneLine(plain.trim().split(/\n\s*\n|\{[{%]/, 1)[0] ?? "", PURPOSE_LENGTH);
   return /\p{L}/u.test(opening) ? `, ${quoteInline(opening)}` : "";
 }
