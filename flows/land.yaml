@@ -23,6 +23,12 @@ steps:
       printf '%s\n' "$CHECK"
     env: { CHECK: "{{ args.check }}" }
     repeatable: true
+  # Without this, the diff of a follow-up would repeat what is already merged.
+  catch_up:
+    if: steps.merge.result.status == "merged" or steps.watch.result.status == "merged"
+    uses: update_branch
+    on_fail: fix
+    max_runs: 100000
   # Starting this flow approves the work as it is the first time.
   work:
     uses: describe_work
@@ -139,10 +145,10 @@ steps:
       {{ steps.watch.result.feedback | quote }}
       {% if steps.refresh.error %}
       {{ steps.refresh.error | quote }}
-      {% endif %}{% endif %}{% if steps.update.error %}
+      {% endif %}{% endif %}{% if steps.update.error or steps.catch_up.error %}
       Bringing the branch up to date failed:
 
-      {{ steps.update.error | quote }}
+      {{ steps.update.error | default: steps.catch_up.error | quote }}
       {% endif %}{% if steps.retest.error %}
       The tests fail:
 
@@ -178,4 +184,4 @@ steps:
           steps.update.error or steps.retest.error or
           (steps.watch.result.feedback and steps.watch.result.feedback != "")
         to: update
-      - { to: work }
+      - { to: catch_up }

@@ -364,3 +364,26 @@ test("ticket explains a difference with its latest fix, and builds and reviews a
   await server.until(followUp.id, { status: "done" });
   expect(gitIn(server, "git log -1 --format=%s --name-only")).toBe("Sell fish\n\nfish\n");
 });
+
+test("land shows a follow-up of merged work without what is merged", async () => {
+  const script = [
+    proposer,
+    reply("Sell fish", "Sells fish.", { run: "echo Cod > fish" }),
+    reply("gave conflicts in README.md", "Named both.", { run: "echo Cats and dogs > README.md" }),
+    reply("Sell cats", "Sells cats.", { run: "echo Tom > cats; echo Cats > README.md" }),
+  ];
+  const server = await startServer({ git: true, script });
+  const built = await server.start("task", { prompt: "Sell cats" });
+  await server.until(built, { status: "done" });
+  gitIn(server, "echo Dogs > README.md; git commit -qam Dogs");
+  const { id } = await server.api(`/flow-runs/${built}/land`, {});
+  await server.waitAt(id);
+  await server.act(id, "answer", { answer: "merge" });
+  await server.until(id, { status: "done" });
+
+  const followUp = await server.api(`/flow-runs/${id}/message`, { text: "Sell fish" });
+  expect((await server.waitAt(followUp.id)).question).toMatch(/^Ready to merge · \+1 −0\n/);
+  await server.act(followUp.id, "answer", { answer: "merge" });
+  await server.until(followUp.id, { status: "done" });
+  expect(gitIn(server, "git log -1 --format=%s --name-only")).toBe("Sell fish\n\nfish\n");
+});
