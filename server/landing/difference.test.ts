@@ -49,3 +49,15 @@ test("a resolved conflict needs a new approval, unless it only keeps what both s
     expect([name, steps.resolve.runs, result.status]).toEqual([name, 1, status]);
   }
 });
+
+test("additions to a file marked merge=union need neither a resolution nor a new approval", async () => {
+  const files = { log: "", ".gitattributes": "log merge=union\n" };
+  const server = await startServer({ git: true, flows, files });
+  const id = await server.start("change", { approved: "x\n", resolved: "" });
+  await server.waitAt(id);
+  writeFiles(server.projectDir, { log: "y\n" });
+  git(server.projectDir, "commit", "--all", "--message", "Other");
+  await server.act(id, "answer", { answer: "yes" });
+  expect((await server.until(id, { status: "done" })).result.status).toBe("merged");
+  expect(git(server.projectDir, "show", "main:log")).toBe("x\ny");
+});

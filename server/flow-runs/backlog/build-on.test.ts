@@ -62,3 +62,11 @@ test("work that was squashed into the base is not merged again, and conflicting 
   await reviewed(later);
   expect((await findWorkspace(server.app, later)).base).toBe(git(server.projectDir, "rev-parse", "main"));
 });
+
+test("prerequisites that both add to a file marked merge=union do not conflict", async () => {
+  const { server, add, reviewed } = await setUp();
+  sh(server.projectDir, "echo 'log merge=union' > .gitattributes; touch log; git add .; git commit -qm Log");
+  const after = [await add("echo A >> log"), await add("echo B >> log")];
+  const { output } = await reviewed(await add("cat log", { after }));
+  expect(output).toMatch(/^A\nB\s*$/);
+});

@@ -11,6 +11,13 @@ import { fetchFiles } from "./base.ts";
 
 type Combined = { commit: string; conflict?: undefined } | { conflict: { id: number; paths: string[] } };
 
+// A bare repository reads no .gitattributes. Of the merge drivers, only git's own `union` needs no program.
+const merge = `
+attributes=$(mktemp)
+trap 'rm -f "$attributes"' EXIT
+git cat-file blob $1:.gitattributes 2>/dev/null | grep -w merge=union > "$attributes" || :
+git -c core.attributesFile="$attributes" merge-tree --write-tree --name-only --no-messages -z $1 $2 || { [ $? = 1 ] && printf !; }`;
+
 /**
  * The commit that a dependent starts from: its base with its prerequisites' work. Where the base has moved on and
  * conflicts with that work, it is the work alone. `builtOn` is for the workspace's row.
@@ -68,8 +75,6 @@ async function combine(
       commit = theirs;
       continue;
     }
-    const merge =
-      "git merge-tree --write-tree --name-only --no-messages -z $1 $2 || { [ $? = 1 ] && printf !; }";
     const [tree = "", ...paths] = (await gitScript(place, merge, commit, theirs)).split("\0");
     if (paths.pop() === "!") return { conflict: { id, paths } };
     // Work that was squashed into the base adds nothing.
