@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import which from "which";
+import type { DataFolder } from "../settings/settings.ts";
 import { installFolder, packageVersion } from "./install/installed-program.ts";
 import type { SignInMethod } from "./install/sign-in-methods.ts";
 import type { KnownAgent } from "./known/known-agent.ts";
 import {
   type Agent,
-  type AgentSetup,
   defaultAgentName,
   listAgents,
   type ProgramAgent,
@@ -40,7 +40,7 @@ export type AgentStatus = {
 };
 
 /** Looks at files and variables only: it starts no program and calls no model. */
-export function agentStatus(store: AgentSetup): AgentStatus[] {
+export function agentStatus(store: DataFolder): AgentStatus[] {
   const defaultName = defaultAgentName(store)?.toLowerCase();
   return listAgents(store).map((agent) => {
     const missing = whyMissing(agent);
@@ -79,7 +79,7 @@ function details(dataDir: string, agent: Agent) {
 }
 
 /** The registry's agents whose names are not in use here, with the tested ones first. */
-export function offeredAgents(setup: AgentSetup) {
+export function offeredAgents(setup: DataFolder) {
   const taken = listAgents(setup).flatMap((agent) =>
     agent.kind === "model" || agent.command.length > 0 ? agent.name.toLowerCase() : [],
   );

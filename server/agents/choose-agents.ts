@@ -1,15 +1,15 @@
 import { type AuditActor, recordAudit } from "../auth/audit.ts";
 import { messageOf, Refusal } from "../errors.ts";
 import { updateSettings } from "../settings/read-settings.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { DataFolder, Settings } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
-import { type AgentSetup, chooseAgent } from "./list-agents.ts";
+import { chooseAgent } from "./list-agents.ts";
 
 export const agentRoles = ["default_agent", "orchestrator", "proposer"] as const;
 type AgentRole = (typeof agentRoles)[number];
 
 /** Why an agent cannot take a role, or null. */
-export function whyUnfit(setup: AgentSetup, role: AgentRole, name: string | undefined): string | null {
+export function whyUnfit(setup: DataFolder, role: AgentRole, name: string | undefined): string | null {
   if (name === undefined) return "No agent is installed. Install one of those listed, and sign in to it.";
   try {
     const { kind } = chooseAgent(setup, name);

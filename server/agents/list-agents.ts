@@ -3,8 +3,7 @@ import which from "which";
 import { Refusal } from "../errors.ts";
 import { programPath } from "../package-files.ts";
 import type { Access } from "../settings/access.ts";
-import type { Price, Settings } from "../settings/settings.ts";
-import type { Store } from "../store/store.ts";
+import type { DataFolder, Price, Settings } from "../settings/settings.ts";
 import {
   type InstallRecord,
   installedAgents,
@@ -15,8 +14,6 @@ import type { AgentTraits, KnownAgent } from "./known/known-agent.ts";
 import { knownAgents } from "./known/known-agents.ts";
 import { registryAgents } from "./registry/registry-agents.ts";
 import { testedAgents } from "./registry/tested-agents.ts";
-
-export type AgentSetup = Pick<Store, "dataDir" | "settings">;
 
 export type ProgramAgent = {
   kind: "known" | "installed" | "configured" | "demo";
@@ -38,7 +35,7 @@ export type ModelAgent = { kind: "model"; name: string; label: string; endpoint:
 export type Agent = ProgramAgent | ModelAgent;
 
 /** Every name that a flow can use, installed or not, with those in the settings first. */
-export function listAgents(setup: AgentSetup): Agent[] {
+export function listAgents(setup: DataFolder): Agent[] {
   const settings = setup.settings();
   const installed = installedAgents(setup.dataDir);
   const builtIn = knownAgents.map((known) => known.name);
@@ -139,7 +136,7 @@ function notInstalled(name: string): string | undefined {
 }
 
 /** Never the demo, whose scripted reports would pass for work. */
-export function defaultAgentName(setup: AgentSetup): string | undefined {
+export function defaultAgentName(setup: DataFolder): string | undefined {
   const settings = setup.settings();
   const configured = Object.keys(settings.agents);
   if (settings.default_agent) return settings.default_agent;
@@ -149,7 +146,7 @@ export function defaultAgentName(setup: AgentSetup): string | undefined {
   )?.name;
 }
 
-export function chooseAgent(setup: AgentSetup, name = defaultAgentName(setup)): Agent {
+export function chooseAgent(setup: DataFolder, name = defaultAgentName(setup)): Agent {
   if (name === undefined) {
     throw new Refusal(
       "unavailable",

@@ -1,13 +1,14 @@
 import { isAbsolute } from "node:path";
 import { boundaryOf } from "../processes/boundary.ts";
+import type { DataFolder } from "../settings/settings.ts";
 import { locateFiles } from "./acp/locate-files.ts";
 import { type AgentStatus, agentStatus, whyTooOld } from "./agent-status.ts";
 import { probeAgent } from "./install/probe-agent.ts";
 import { knownAgents } from "./known/known-agents.ts";
-import { type AgentSetup, listAgents } from "./list-agents.ts";
+import { listAgents } from "./list-agents.ts";
 
 /** As `agentStatus`, but it also starts each agent that is found, and checks the version that it gives. */
-export function startedStatus(setup: AgentSetup): Promise<AgentStatus[]> {
+export function startedStatus(setup: DataFolder): Promise<AgentStatus[]> {
   const agents = listAgents(setup);
   return Promise.all(
     agentStatus(setup).map(async (status) => {

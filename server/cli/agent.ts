@@ -3,18 +3,19 @@ import { agentStatus, offeredAgents } from "../agents/agent-status.ts";
 import { removeAgent, saveAgent } from "../agents/edit-agents.ts";
 import { installAgent } from "../agents/install/install-agent.ts";
 import { signIn } from "../agents/install/sign-in.ts";
-import { type AgentSetup, chooseAgent } from "../agents/list-agents.ts";
+import { chooseAgent } from "../agents/list-agents.ts";
 import { agentPackage } from "../agents/registry/registry-agents.ts";
 import { commandLine } from "../auth/audit.ts";
 import { Refusal } from "../errors.ts";
 import { settingsReader } from "../settings/read-settings.ts";
+import type { DataFolder } from "../settings/settings.ts";
 import { dataOption, withStore } from "./data-option.ts";
 import { collect } from "./options.ts";
 import { table } from "./output.ts";
 
 type Options = { data: string; method?: string; env?: string[]; host?: string[] };
 
-const setupOf = (data: string): AgentSetup => ({ dataDir: data, settings: settingsReader(data) });
+const setupOf = (data: string): DataFolder => ({ dataDir: data, settings: settingsReader(data) });
 
 export function define(command: Command): void {
   const sub = (usage: string, description: string) =>

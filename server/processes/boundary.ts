@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Access } from "../settings/access.ts";
 import type { Host } from "../settings/hosts.ts";
-import type { Settings } from "../settings/settings.ts";
+import type { DataFolder, Settings } from "../settings/settings.ts";
 
 /** What one process may reach. It also always gets the system's files, the toolchains and an empty home and /tmp. */
 export type Boundary = Access & {
@@ -49,10 +49,7 @@ export type Boundary = Access & {
 export type HomeFile = { text: string } | { linkTo: string };
 
 /** The boundary that config.yaml describes, widened by each of `more`. */
-export function boundaryOf(
-  server: { dataDir: string; settings(): Settings },
-  ...more: Partial<Boundary>[]
-): Boundary {
+export function boundaryOf(server: DataFolder, ...more: Partial<Boundary>[]): Boundary {
   const { sandbox, access, forges } = server.settings();
   const secrets = [process.env.DATABASE_URL ?? "", ...Object.values(forges).map(({ token }) => token)];
   const lists = { hosts: [], read: [], write: [], env: [], readOnly: [], throwaway: [], hidden: [] };

@@ -97,3 +97,10 @@ export const settingsSchema = z.strictObject({
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
+
+/** A data folder without its database: all that running git, a command or an agent needs. */
+export type DataFolder = {
+  dataDir: string;
+  /** Read on demand, so that an edit of `config.yaml` needs no restart. */
+  settings(): Settings;
+};

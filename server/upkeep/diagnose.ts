@@ -1,13 +1,14 @@
 import { execa } from "execa";
 import { type AgentStatus, agentStatus, offeredAgents } from "../agents/agent-status.ts";
 import { agentRoles, whyUnfit } from "../agents/choose-agents.ts";
-import { type AgentSetup, defaultAgentName, listAgents } from "../agents/list-agents.ts";
+import { defaultAgentName, listAgents } from "../agents/list-agents.ts";
 import { messageOf } from "../errors.ts";
 import { boundaryOf } from "../processes/boundary.ts";
 import { checkBoundary } from "../processes/check-boundary.ts";
 import { withheldVariables } from "../processes/environment.ts";
 import { describeNoSandbox, sandboxStatus } from "../processes/sandbox.ts";
 import { settingsReader } from "../settings/read-settings.ts";
+import type { DataFolder } from "../settings/settings.ts";
 import { type Settings, settingsSchema } from "../settings/settings.ts";
 
 /** `problem` says what is wrong and how to fix it, with commands in backticks. */
@@ -19,7 +20,7 @@ const OLDEST_GIT = "2.38";
 export async function diagnose(
   dataDir: string,
   database: Check,
-  statusOf: (setup: AgentSetup) => AgentStatus[] | Promise<AgentStatus[]> = agentStatus,
+  statusOf: (setup: DataFolder) => AgentStatus[] | Promise<AgentStatus[]> = agentStatus,
 ) {
   let settings = settingsSchema.parse({});
   const file: Check = { name: "Settings", found: `${dataDir}/config.yaml`, problem: null };
@@ -64,7 +65,7 @@ export async function diagnose(
 }
 
 /** Names in the settings that are valid, but can have no effect. */
-function unusableNames(setup: AgentSetup): Check[] {
+function unusableNames(setup: DataFolder): Check[] {
   const { models, chat } = setup.settings();
   const usable = listAgents(setup).flatMap(({ kind, name }) => (kind === "model" ? name : []));
   const hidden = Object.keys(models)

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../errors.ts";
 import { isWithin } from "../processes/paths.ts";
+import type { DataFolder } from "../settings/settings.ts";
 import { readBriefHistories } from "../store/read-flow-runs.ts";
 import type { Store } from "../store/store.ts";
 import { objectFormatOf } from "./git/git.ts";
@@ -59,7 +60,7 @@ export async function adoptWorkspace(store: Store, workspace: Workspace): Promis
 }
 
 /** A backup holds a snapshot repository's objects and refs, but nothing that names a path. */
-function isRestored({ dataDir }: Store, flowRunId: number): boolean {
+function isRestored({ dataDir }: DataFolder, flowRunId: number): boolean {
   const folder = snapshotDirOf(dataDir, flowRunId);
   return existsSync(join(folder, "refs")) && !existsSync(join(folder, "config"));
 }

@@ -1,5 +1,6 @@
 import type { Changes } from "../engine/events.ts";
 import { Refusal } from "../errors.ts";
+import type { DataFolder } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
 import { checkCommit, git } from "./git/git.ts";
 import { findWorkspace, isInGit } from "./workspace.ts";
@@ -38,7 +39,7 @@ export function totalOf(files: ChangedFile[], before: string, after: string): Ch
 }
 
 export async function changedFiles(
-  store: Store,
+  store: DataFolder,
   gitDir: string,
   before: string,
   after: string,

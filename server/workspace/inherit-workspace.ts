@@ -1,3 +1,4 @@
+import type { DataFolder } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
 import { syncMirror } from "./git/mirror.ts";
 import { withFiles } from "./work/find-work.ts";
@@ -24,7 +25,7 @@ export async function inheritWorkspace(store: Store, flowRunId: number, earlier:
 }
 
 /** What lets `openWorkspace` make a worktree again that was cleaned up. */
-async function toMakeAgain(store: Store, workspace: Workspace): Promise<Partial<Workspace>> {
+async function toMakeAgain(store: DataFolder, workspace: Workspace): Promise<Partial<Workspace>> {
   if (workspace.kind !== "worktree" || !isInGit(workspace) || isPresent(workspace)) return {};
   if (workspace.branch !== null) return { stage: "removed" };
   // Clean-up deletes a branch that holds no work.

@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { isWithin } from "../processes/paths.ts";
+import type { DataFolder } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
 import { createRepository } from "./git/create-repository.ts";
 import { findRepository } from "./git/find-repository.ts";
@@ -92,7 +93,7 @@ export async function migrateWorkspace(store: Store, old: Workspace, snapshots: 
   if (isOpen && isPresent(workspace)) await findWork(store, workspace);
 }
 
-async function unlinkWorktree(store: Store, worktree: Worktree, refs: ProjectRefs): Promise<void> {
+async function unlinkWorktree(store: DataFolder, worktree: Worktree, refs: ProjectRefs): Promise<void> {
   const { root, gitDir, snapshotDir, firstHead, saved, branch, stage } = worktree;
   const dotGit = join(root, ".git");
   const admin = globSync("worktrees/*", { cwd: gitDir })
@@ -141,7 +142,7 @@ function takeStashes(gitDir: string, draft: string, branch: string): void {
 }
 
 /** A submodule's folder and its git folder name each other by relative paths. */
-async function relinkSubmodules(store: Store, worktree: Worktree, admin: string): Promise<void> {
+async function relinkSubmodules(store: DataFolder, worktree: Worktree, admin: string): Promise<void> {
   const { root } = worktree;
   for (const file of globSync("modules/**/config", { cwd: admin })) {
     const moved = join(root, ".git", dirname(file));
@@ -162,7 +163,7 @@ async function relinkSubmodules(store: Store, worktree: Worktree, admin: string)
 }
 
 /** Those that a step has changed or committed were part of the diff, and stay so. */
-async function takeSetUpFiles(store: Store, worktree: Worktree): Promise<void> {
+async function takeSetUpFiles(store: DataFolder, worktree: Worktree): Promise<void> {
   if (!existsSync(join(worktree.root, ".git", OLD_SET_UP))) return;
   const list = async (...args: string[]) => {
     const place = inFiles(store, worktree, {

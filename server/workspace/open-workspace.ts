@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { Refusal } from "../errors.ts";
+import type { DataFolder } from "../settings/settings.ts";
 import type { Store } from "../store/store.ts";
 import { adoptWorkspace } from "./adopt-workspaces.ts";
 import { findRepository, type Repository } from "./git/find-repository.ts";
@@ -82,7 +83,7 @@ function reopen(store: Store, workspace: Workspace) {
   });
 }
 
-async function repositoryOf(store: Store, { project }: WorkspaceRequest): Promise<Repository> {
+async function repositoryOf(store: DataFolder, { project }: WorkspaceRequest): Promise<Repository> {
   const repository =
     existsSync(project.path) && (await findRepository(store, realpathSync.native(project.path)));
   if (repository) return repository;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { LRUCache } from "lru-cache";
 import { Refusal } from "../errors.ts";
-import type { Store } from "../store/store.ts";
+import type { DataFolder } from "../settings/settings.ts";
 import { createGitDir } from "./git/create-repository.ts";
 import { checkCommit, type GitPlace, git, runGit } from "./git/git.ts";
 import { writeInto } from "./git/small-files.ts";
@@ -116,7 +116,7 @@ export function receiveObjects(place: GitPlace, workspace: GitWorkspace, script:
 
 /** Drops the oldest snapshots until the rest fit. Those that the workspace's row names always stay. */
 export async function boundSnapshots(
-  store: Store,
+  store: DataFolder,
   workspace: GitWorkspace,
   maxBytes = MAX_BYTES,
 ): Promise<void> {
@@ -153,7 +153,7 @@ type Commit = {
 
 const commits = new LRUCache<string, Commit>({ max: 2000 });
 
-export async function readCommit(store: Store, workspace: GitWorkspace, id: string): Promise<Commit> {
+export async function readCommit(store: DataFolder, workspace: GitWorkspace, id: string): Promise<Commit> {
   const cached = commits.get(id);
   if (cached) return cached;
   const format = ["--no-walk", "--no-commit-header", "--format=%T%n%P%n%s"];
@@ -166,6 +166,6 @@ export async function readCommit(store: Store, workspace: GitWorkspace, id: stri
 }
 
 /** Equal for two snapshots or commits exactly when their files are. */
-export async function treeOf(store: Store, workspace: GitWorkspace, commit: string): Promise<string> {
+export async function treeOf(store: DataFolder, workspace: GitWorkspace, commit: string): Promise<string> {
   return (await readCommit(store, workspace, commit)).tree;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../errors.ts";
+import type { DataFolder } from "../settings/settings.ts";
 import type { Workspace } from "../store/generated/sqlite/client.ts";
 import type { Store } from "../store/store.ts";
 import type { GitPlace } from "./git/git.ts";
@@ -75,7 +76,7 @@ export async function checkPresent(store: Store, workspace: Workspace): Promise<
 }
 
 /** For git among the workspace's files. It has a step's rights, and can also read the snapshots. */
-export function inFiles(store: Store, workspace: GitWorkspace, more: Partial<GitPlace> = {}): GitPlace {
+export function inFiles(store: DataFolder, workspace: GitWorkspace, more: Partial<GitPlace> = {}): GitPlace {
   const { kind, path, root, gitDir, mirror, snapshotDir } = workspace;
   const files = stepFiles(workspace, kind === "worktree" ? gitDir.replace(/\/\.git$/, "") : path);
   const sandbox = { ...files, readOnly: [...files.readOnly, mirror, snapshotDir] };
@@ -85,11 +86,11 @@ export function inFiles(store: Store, workspace: GitWorkspace, more: Partial<Git
 }
 
 /** For git in the bare repository of the workspace's snapshots, which only the server writes. */
-export function inSnapshots(store: Store, { snapshotDir }: GitWorkspace): GitPlace {
+export function inSnapshots(store: DataFolder, { snapshotDir }: GitWorkspace): GitPlace {
   return { store, cwd: snapshotDir, env: { GIT_DIR: snapshotDir } };
 }
 
 /** For git in the project's repository. */
-export function inProject(store: Store, { gitDir }: { gitDir: string }): GitPlace {
+export function inProject(store: DataFolder, { gitDir }: { gitDir: string }): GitPlace {
   return { store, cwd: gitDir, env: { GIT_DIR: gitDir } };
 }

@@ -8,10 +8,10 @@ import { type Boundary, boundaryOf, widen } from "../../processes/boundary.ts";
 import { isWithin, realPath } from "../../processes/paths.ts";
 import { runCommand } from "../../processes/run-command.ts";
 import { findSandbox } from "../../processes/sandbox.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { sharedCalls } from "../../shared-calls.ts";
 import { Mask } from "../../text/mask.ts";
 import { knownAgents } from "../known/known-agents.ts";
-import type { AgentSetup } from "../list-agents.ts";
 import type { AgentPackage } from "../registry/registry-agents.ts";
 import { type InstallRecord, installedProgram, installFolder, RECORD_FILE } from "./installed-program.ts";
 import { type Probe, probeAgent } from "./probe-agent.ts";
@@ -22,12 +22,12 @@ const INSTALL_MS = 15 * 60_000;
 const shareInstall = sharedCalls<InstallRecord>();
 
 /** Installs an agent into the data folder. What was there stays until the new one has started and answered. */
-export function installAgent(setup: AgentSetup, agent: AgentPackage): Promise<InstallRecord> {
+export function installAgent(setup: DataFolder, agent: AgentPackage): Promise<InstallRecord> {
   const folder = installFolder(setup.dataDir, agent.name);
   return shareInstall(folder, () => install(setup, folder, agent));
 }
 
-async function install(setup: AgentSetup, folder: string, agent: AgentPackage): Promise<InstallRecord> {
+async function install(setup: DataFolder, folder: string, agent: AgentPackage): Promise<InstallRecord> {
   await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
   const staging = await realpath(await mkdtemp(`${folder}.`));
   const fresh = join(staging, "new");
@@ -47,7 +47,7 @@ async function install(setup: AgentSetup, folder: string, agent: AgentPackage): 
 }
 
 /** A package gets none of the steps' grants. It gets a sandbox wherever there is one. */
-function boundaryFor(setup: AgentSetup, agent: AgentPackage): Boundary {
+function boundaryFor(setup: DataFolder, agent: AgentPackage): Boundary {
   const { env } = agent;
   const sandbox = isBuiltIn(agent) || setup.settings().sandbox === "off" ? "optional" : "required";
   const variables = { ...env, PATH: pathWithOurNode() };

@@ -7,10 +7,11 @@ import { z } from "zod";
 import { Refusal } from "../../errors.ts";
 import { type Boundary, boundaryOf } from "../../processes/boundary.ts";
 import { processEnvironment } from "../../processes/environment.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { parseJsonAs } from "../../text/parse-json-as.ts";
 import { hasOwnHome, signInHome } from "../access/own-home.ts";
 import { locateFiles } from "../acp/locate-files.ts";
-import { type AgentSetup, type ProgramAgent, programOf } from "../list-agents.ts";
+import { type ProgramAgent, programOf } from "../list-agents.ts";
 import { probeAgent, signInGreeting } from "./probe-agent.ts";
 
 /** `args` are given to the agent's program in place of a sign-in method. */
@@ -20,7 +21,7 @@ type Place = { cwd?: string; env?: Record<string, string>; extendEnv?: boolean }
 
 /** Runs an agent's own sign-in on the user's terminal, outside the sandbox. Returns its exit code. */
 export async function signIn(
-  setup: AgentSetup,
+  setup: DataFolder,
   agent: ProgramAgent,
   { method, args }: Choice,
 ): Promise<number> {

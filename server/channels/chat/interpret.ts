@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import type { AgentUsage, Checked } from "../../agents/agent-task.ts";
-import { type AgentSetup, defaultAgentName } from "../../agents/list-agents.ts";
+import { defaultAgentName } from "../../agents/list-agents.ts";
 import { runAgent } from "../../agents/run-agent.ts";
 import { actionSchemas } from "../../engine/action-schemas.ts";
 import { actionNames, actions as definitions, describeAction } from "../../engine/actions.ts";
@@ -13,6 +13,7 @@ import { flowsOf } from "../../projects/flow-files.ts";
 import { findProject, type Project } from "../../projects/projects.ts";
 import { HOW_TO_REPORT, parseReport } from "../../runner/ask-agent.ts";
 import { readSecrets } from "../../secrets/read-secrets.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { findSpent, projectBudgets } from "../../spending/budgets.ts";
 import type { Core } from "../../store/core.ts";
 import type { FlowRunHead } from "../../store/flow-run.ts";
@@ -36,7 +37,7 @@ const reportSchema = z.object({
   args: z.record(z.string(), z.unknown()).optional(),
 });
 
-export function interpreterName(setup: AgentSetup): string | undefined {
+export function interpreterName(setup: DataFolder): string | undefined {
   const settings = setup.settings();
   return settings.chat.interpreter ?? defaultAgentName(setup) ?? Object.keys(settings.models)[0];
 }

@@ -1,6 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { inTurn } from "../in-turn.ts";
 import { git } from "./git.ts";
 import { namesIn, withAlternates } from "./link-objects.ts";
@@ -10,7 +10,7 @@ import { type Mirrored, syncMirror } from "./mirror.ts";
 const KEPT = "kept";
 
 /** After a `git gc` in the project, the mirror alone holds the old packs. This keeps only what the new ones lack. */
-export async function compactMirror(store: Store, project: Mirrored): Promise<void> {
+export async function compactMirror(store: DataFolder, project: Mirrored): Promise<void> {
   const { gitDir, mirror } = project;
   if (!existsSync(mirror) || !existsSync(gitDir)) return;
   await syncMirror(store, project, { force: true });

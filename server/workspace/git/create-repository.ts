@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { configHome, isWithin } from "../../processes/paths.ts";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { cacheByFiles } from "./file-stamps.ts";
 import { configFiles, type Repository } from "./find-repository.ts";
 import { git } from "./git.ts";
@@ -56,7 +56,7 @@ type Wanted = Mirrored & { branch: string; head: string; refs: ProjectRefs };
  * Makes a flow run's own git folder, with the project's refs, config, hooks and ignore rules. No step may have had
  * access to `folder` yet: this writes without the sandbox.
  */
-export async function createRepository(store: Store, folder: string, project: Checkout, wanted: Wanted) {
+export async function createRepository(store: DataFolder, folder: string, project: Checkout, wanted: Wanted) {
   const { branch, head, refs } = wanted;
   const all = await configs(
     project.root,
@@ -118,7 +118,7 @@ export function packedRefs(refs: ProjectRefs, branch: string): string {
     .join("");
 }
 
-export async function readConfig(store: Store, { root }: Pick<Checkout, "root">): Promise<Config> {
+export async function readConfig(store: DataFolder, { root }: Pick<Checkout, "root">): Promise<Config> {
   const fields = (await git({ store, cwd: root }, "config", "--list", "--show-scope", "-z")).split("\0");
   const config: Config = [];
   for (let at = 0; at + 1 < fields.length; at += 2) {

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, rmSync, writeFileSync } from "node:
 import { dirname, join, relative, resolve } from "node:path";
 import { Refusal } from "../../errors.ts";
 import { entriesOf, isWithin, realPath, textOf } from "../../processes/paths.ts";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { openedMark } from "../step-files.ts";
 import type { GitWorkspace } from "../workspace.ts";
 import { type Config, configEntry, configText, readConfig } from "./create-repository.ts";
@@ -23,7 +23,7 @@ const noHooks: Config = [
  * in it keeps only harmless settings and the project's own. Returns the names of those that were removed.
  */
 export async function disarmGit(
-  store: Store,
+  store: DataFolder,
   workspace: GitWorkspace,
   projectPath: string,
 ): Promise<string[]> {
@@ -98,7 +98,7 @@ function withSubmodules(folder: string): string[] {
 }
 
 /** Reading one file by its name follows no include, and runs nothing. */
-async function settingsIn(store: Store, file: string): Promise<Config> {
+async function settingsIn(store: DataFolder, file: string): Promise<Config> {
   if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return [];
   const listed = await git({ store, cwd: "/" }, "config", "--file", file, "--no-includes", "--list", "-z");
   return listed.split("\0").filter(Boolean).map(configEntry);

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
 import { configHome, foldersAbove } from "../../processes/paths.ts";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { cacheByFiles } from "./file-stamps.ts";
 import { gitScript } from "./git.ts";
 
@@ -35,7 +35,7 @@ printf '%s\\0' "$root" "$(git rev-parse --path-format=absolute --git-common-dir 
 const repositories = cacheByFiles<Repository | null>(10 * 60_000);
 
 /** The repository that a folder is part of. A folder that the repository around it ignores has none. */
-export async function findRepository(store: Store, path: string): Promise<Repository | null> {
+export async function findRepository(store: DataFolder, path: string): Promise<Repository | null> {
   if (["HEAD", "objects", "refs"].every((name) => existsSync(join(path, name))))
     throw new Refusal("invalid", `${path} is a bare repository. Clone it, and make the clone the project.`);
   if (![path, ...foldersAbove([path])].some((folder) => existsSync(join(folder, ".git")))) return null;
@@ -66,7 +66,7 @@ function filesOf(repository: Repository): string[] {
   return [...configFiles(repository), join(gitDir, "commondir"), ...refs, ...link];
 }
 
-async function readRepository(store: Store, path: string): Promise<Repository | null> {
+async function readRepository(store: DataFolder, path: string): Promise<Repository | null> {
   const [root, parsed = "", branch, origin] = (await gitScript({ store, cwd: path }, script)).split("\0");
   const [gitDir, checkoutGitDir = "", objectFormat = "", head] = parsed.split("\n");
   if (!root || !gitDir) return null;

@@ -6,10 +6,10 @@ import { Refusal } from "../../errors.ts";
 import { type Boundary, boundaryOf } from "../../processes/boundary.ts";
 import { foldersAbove } from "../../processes/paths.ts";
 import { describeExit, startProcess } from "../../processes/start-process.ts";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 
 export type GitPlace = {
-  store: Store;
+  store: DataFolder;
   cwd: string;
   /**
    * Required wherever a step can write the files or the git config, because git runs the programs that those name.

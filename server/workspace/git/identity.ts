@@ -1,9 +1,12 @@
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { inProject } from "../workspace.ts";
 import { gitScript } from "./git.ts";
 
 /** The variables that make a commit the project's user's. */
-export async function identityOf(store: Store, project: { gitDir: string }): Promise<Record<string, string>> {
+export async function identityOf(
+  store: DataFolder,
+  project: { gitDir: string },
+): Promise<Record<string, string>> {
   const script = 'echo "$(git config user.name)"; echo "$(git config user.email)"';
   const [name, email] = (await gitScript(inProject(store, project), script)).split("\n");
   const { env } = process;

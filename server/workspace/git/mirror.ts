@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Refusal } from "../../errors.ts";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { inSharedTurn } from "../in-turn.ts";
 import { inProject } from "../workspace.ts";
 import { stampOfAll } from "./file-stamps.ts";
@@ -28,7 +28,11 @@ export function mirrorOf(dataDir: string, gitDir: string): string {
 }
 
 /** Brings the mirror up to date. While no ref has changed, that starts no process, unless it is forced. */
-export function syncMirror(store: Store, project: Mirrored, { force = false } = {}): Promise<ProjectRefs> {
+export function syncMirror(
+  store: DataFolder,
+  project: Mirrored,
+  { force = false } = {},
+): Promise<ProjectRefs> {
   const { gitDir, mirror } = project;
   return inSharedTurn(mirror, `force ${force}`, async () => {
     if (!existsSync(join(gitDir, "objects")))
@@ -67,11 +71,11 @@ export function syncMirror(store: Store, project: Mirrored, { force = false } = 
 }
 
 /** For work that can go on while the project's repository is out of reach. */
-export function refsOrLastKnown(store: Store, project: Mirrored): Promise<ProjectRefs | undefined> {
+export function refsOrLastKnown(store: DataFolder, project: Mirrored): Promise<ProjectRefs | undefined> {
   return syncMirror(store, project).catch(() => known.get(project.mirror)?.refs);
 }
 
-async function readRefs(store: Store, project: Mirrored): Promise<ProjectRefs> {
+async function readRefs(store: DataFolder, project: Mirrored): Promise<ProjectRefs> {
   const format = "--format=%(refname) %(objectname) %(upstream) %(symref)";
   const lines = await git(
     inProject(store, project),

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { inFiles, inSnapshots, type Worktree } from "../workspace.ts";
 import { gitScript } from "./git.ts";
 import { syncMirror } from "./mirror.ts";
@@ -19,7 +19,7 @@ done)
 if [ -n "$ends" ]; then echo "$ends" > "$GIT_DIR/shallow"; else rm -f "$GIT_DIR/shallow"; fi`;
 
 /** A fetch can change where a shallow clone's history ends. Git cannot read the new commits without knowing that. */
-export async function followShallow(store: Store, worktree: Worktree): Promise<void> {
+export async function followShallow(store: DataFolder, worktree: Worktree): Promise<void> {
   const { gitDir, snapshotDir } = worktree;
   const input = readIfPresent(join(gitDir, "shallow"));
   const last = readIfPresent(join(snapshotDir, FOLLOWED)) || readIfPresent(join(snapshotDir, "shallow"));

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { realPath, textOf } from "../../processes/paths.ts";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { packedRefs } from "../git/create-repository.ts";
 import type { ProjectRefs } from "../git/mirror.ts";
 import { writeInto } from "../git/small-files.ts";
@@ -12,7 +12,7 @@ import { hasExpired, listSpares, recordFolder, SPARE_BRANCH, type Spare, takeSpa
 export const BEGUN = "begun";
 
 /** The project's newest spares, unless a file has changed in the folders that their set-up read. */
-export async function untouchedSpares(store: Store, projectPath: string): Promise<Spare[]> {
+export async function untouchedSpares(store: DataFolder, projectPath: string): Promise<Spare[]> {
   const all = listSpares(store, projectPath);
   const alike = all.filter((spare) => spare.key === all[0]?.key && !hasExpired(spare));
   // What has not changed since the oldest began has not changed for any of them.
@@ -33,7 +33,7 @@ export function freshSpares(untouched: Spare[], commit: string, inputs: Inputs):
 
 /** Takes one of the fresh spares, and puts it on the flow run's branch. The caller must then call `dropSpare`. */
 export function claimSpare(
-  store: Store,
+  store: DataFolder,
   fresh: Spare[],
   wanted: { commit: string; branch: string; refs: ProjectRefs },
 ): Spare | undefined {

@@ -6,7 +6,7 @@ import { type Boundary, boundaryOf } from "../../processes/boundary.ts";
 import { processEnvironment } from "../../processes/environment.ts";
 import { entriesOf, isWithin, realPath } from "../../processes/paths.ts";
 import { toolSettings } from "../../processes/tool-settings.ts";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Repository } from "../git/find-repository.ts";
 import { gitScript } from "../git/git.ts";
 import type { ProjectRefs } from "../git/mirror.ts";
@@ -29,7 +29,7 @@ export type Inputs = {
 };
 
 export async function readInputs(
-  store: Store,
+  store: DataFolder,
   { project, secrets, limits }: SetUpRequest,
   { root, gitDir, checkoutGitDir }: Repository,
   refs: ProjectRefs,
@@ -87,7 +87,7 @@ shift 2
 find -L "$@" '(' -name .git -o -path "$data" ')' -prune -o -cnewer "$marker" -print -quit 2>/dev/null || :`;
 
 /** Whether anything in the watched folders has changed since the file `marker` was written. */
-export async function changedSince(store: Store, watched: string[], marker: string): Promise<boolean> {
+export async function changedSince(store: DataFolder, watched: string[], marker: string): Promise<boolean> {
   const folders = watched.filter((path) => realPath(path) && statSync(path).isDirectory());
   if (folders.length === 0) return false;
   const find = () =>
@@ -129,7 +129,7 @@ function isProgram(path: string): boolean {
 }
 
 /** What the set-up command names, and what the committed scripts that it may call do. */
-export async function findWatched(store: Store, spare: GitWorkspace, inputs: Inputs): Promise<string[]> {
+export async function findWatched(store: DataFolder, spare: GitWorkspace, inputs: Inputs): Promise<string[]> {
   const { setup, projectPath, boundary } = inputs;
   if (!setup) return [];
   const named = [projectPath, ...boundary.read].map((path) => path.replace(`${homedir()}/`, "/"));

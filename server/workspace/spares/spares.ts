@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { entriesOf, textOf } from "../../processes/paths.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import { removeFolder } from "../worktrees/remove-worktree.ts";
 
@@ -32,12 +33,12 @@ const ABANDONED_MS = 2 * 60 * 60_000;
 /** The spares that this process is preparing, handing over or removing. */
 const held = new Set<string>();
 
-const sparesIn = ({ dataDir }: Store) => join(realpathSync(dataDir), "spares");
+const sparesIn = ({ dataDir }: DataFolder) => join(realpathSync(dataDir), "spares");
 
-export const recordFolder = (store: Store, root: string) => join(sparesIn(store), basename(root));
+export const recordFolder = (store: DataFolder, root: string) => join(sparesIn(store), basename(root));
 
 /** The spares that are ready, the newest first. */
-export function listSpares(store: Store, projectPath?: string): Spare[] {
+export function listSpares(store: DataFolder, projectPath?: string): Spare[] {
   return entriesOf(sparesIn(store))
     .flatMap(({ parentPath, name }) => textOf(join(parentPath, name, READY)) || [])
     .map((text): Spare => JSON.parse(text))
@@ -48,13 +49,13 @@ export function listSpares(store: Store, projectPath?: string): Spare[] {
 export const hasExpired = ({ preparedAt }: Spare, now = Date.now()) => now - preparedAt > MAX_AGE_MS;
 
 /** Marks a worktree as this process's, so that it is removed if the process dies. */
-export function holdSpare(store: Store, root: string): void {
+export function holdSpare(store: DataFolder, root: string): void {
   mkdirSync(recordFolder(store, root), { recursive: true });
   writeFileSync(join(recordFolder(store, root), OWNER), String(process.pid));
   held.add(root);
 }
 
-export function offerSpare(store: Store, spare: Spare): void {
+export function offerSpare(store: DataFolder, spare: Spare): void {
   const folder = recordFolder(store, spare.root);
   writeFileSync(join(folder, "draft"), JSON.stringify(spare), { mode: 0o600, flush: true });
   renameSync(join(folder, "draft"), join(folder, READY));
@@ -62,7 +63,7 @@ export function offerSpare(store: Store, spare: Spare): void {
 }
 
 /** Of all the processes that try, one gets it. */
-export function takeSpare(store: Store, { root }: Spare): boolean {
+export function takeSpare(store: DataFolder, { root }: Spare): boolean {
   const folder = recordFolder(store, root);
   try {
     // First, so that it never looks abandoned.

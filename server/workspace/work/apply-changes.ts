@@ -1,4 +1,4 @@
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { gitScript } from "../git/git.ts";
 import { withScratch } from "../snapshots.ts";
 import { type GitWorkspace, inFiles } from "../workspace.ts";
@@ -26,7 +26,7 @@ git read-tree -m -u $1 $tree`;
  * returns null, or the paths that conflict; then nothing of that change is made. Doing it again changes nothing.
  */
 export async function applyChanges(
-  store: Store,
+  store: DataFolder,
   workspace: GitWorkspace,
   files: string,
   changes: { from: string; to: string }[],

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { shorten } from "../../text/shorten.ts";
 import { git, gitScript } from "../git/git.ts";
 import { named, type RawPath, readable, statOf } from "../git/status.ts";
@@ -27,7 +27,7 @@ git ls-files --stage -z | tr '\\0' '\\n' | grep ^160000 | cut -f2- | while IFS= 
 done`;
 
 /** Why the work must not leave the worktree as it is. These checks cost more than `findWork`, so only a save makes them. */
-export async function findSaveBlocker(store: Store, worktree: Worktree): Promise<Doubt | undefined> {
+export async function findSaveBlocker(store: DataFolder, worktree: Worktree): Promise<Doubt | undefined> {
   const { firstHead } = worktree;
   const { after } = workOf(worktree);
   if (after === firstHead) return undefined;
@@ -56,7 +56,7 @@ export async function findSaveBlocker(store: Store, worktree: Worktree): Promise
 /** Git starts this folder when a ref first moves. */
 const hasMovedRefs = (root: string) => existsSync(join(root, ".git/logs"));
 
-async function findSetUpFiles(store: Store, worktree: Worktree, work: string): Promise<string[]> {
+async function findSetUpFiles(store: DataFolder, worktree: Worktree, work: string): Promise<string[]> {
   const setUp = setUpFilesOf(worktree);
   const { created, blobs } = setUp;
   if (created.length + Object.keys(blobs).length === 0) return [];
@@ -91,7 +91,7 @@ while [ $# -gt 0 ]; do
 done`;
 
 /** A snapshot leaves out what the set-up added to a tracked file. A step's own commit may not, once the mark is gone. */
-async function findSetUpLines(store: Store, worktree: Worktree): Promise<RawPath[]> {
+async function findSetUpLines(store: DataFolder, worktree: Worktree): Promise<RawPath[]> {
   const files = Object.entries(setUpFilesOf(worktree).changed).filter(([, file]) => file.after);
   if (files.length === 0) return [];
   const { before, after } = workOf(worktree);
@@ -109,7 +109,7 @@ const leaveOut = { label: "Save without it" };
 
 /** What steps made that no commit of this repository can hold. With `--all`, a submodule's other branches count too. */
 export async function findLeftOut(
-  store: Store,
+  store: DataFolder,
   worktree: Worktree,
   { status, mixed }: Files,
   revisions: "HEAD" | "--all" = "HEAD",
@@ -164,7 +164,7 @@ const findSideWork = `
 git rev-list --max-count=1 --ignore-missing --branches --glob='refs/stas[h]' HEAD --stdin`;
 
 /** Whether the worktree's stash or other branches hold commits that are neither in `kept` nor in the project. */
-export async function hasSideWork(store: Store, worktree: Worktree, kept: string): Promise<boolean> {
+export async function hasSideWork(store: DataFolder, worktree: Worktree, kept: string): Promise<boolean> {
   if (!hasMovedRefs(worktree.root)) return false;
   const inProject = [...shownRefs(worktree).values()].map(({ commit }) => commit);
   const input = [kept, workOf(worktree).before, ...inProject].map((commit) => `^${commit}\n`).join("");
@@ -173,7 +173,7 @@ export async function hasSideWork(store: Store, worktree: Worktree, kept: string
 }
 
 /** What a saved worktree holds that is no part of the work, though a person may expect it there. */
-export async function describeLeftovers(store: Store, worktree: Worktree): Promise<string[]> {
+export async function describeLeftovers(store: DataFolder, worktree: Worktree): Promise<string[]> {
   const { root, saved, start } = worktree;
   const { at, created } = setUpFilesOf(worktree);
   const edited = created.filter(

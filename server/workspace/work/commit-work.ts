@@ -1,4 +1,4 @@
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { git, gitScript, isAncestor } from "../git/git.ts";
 import { identityOf } from "../git/identity.ts";
 import { readCommit, treeOf } from "../snapshots.ts";
@@ -8,7 +8,7 @@ import { checkoutOn } from "./project-branch.ts";
 
 /** The commits that the saved work must descend from. */
 export async function parentsOf(
-  store: Store,
+  store: DataFolder,
   worktree: Worktree,
   added: string | undefined,
 ): Promise<string[]> {
@@ -28,7 +28,7 @@ export async function parentsOf(
 }
 
 /** The commit that holds the work: HEAD, the last saved one, or a new one. */
-export async function commitWork(store: Store, worktree: Worktree, message: string, parents: string[]) {
+export async function commitWork(store: DataFolder, worktree: Worktree, message: string, parents: string[]) {
   const place = inSnapshots(store, worktree);
   const { saved } = worktree;
   const { tree, head } = await readCommit(store, worktree, workOf(worktree).after);
@@ -48,7 +48,12 @@ export async function commitWork(store: Store, worktree: Worktree, message: stri
 }
 
 /** A provisional commit is replaced by the next one, unless someone has built on it or merged it. */
-async function mustKeep(store: Store, worktree: Worktree, saved: string, head: string): Promise<boolean> {
+async function mustKeep(
+  store: DataFolder,
+  worktree: Worktree,
+  saved: string,
+  head: string,
+): Promise<boolean> {
   const place = inSnapshots(store, worktree);
   const ahead = Number(await git(place, "rev-list", "--count", saved, `^${head}`));
   if (ahead === 0) return false;

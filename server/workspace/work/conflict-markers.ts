@@ -1,4 +1,4 @@
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { gitScript } from "../git/git.ts";
 import { inFiles, inSnapshots, type Worktree } from "../workspace.ts";
 import { workOf } from "./find-work.ts";
@@ -30,7 +30,7 @@ for file; do
 done`;
 
 /** The files in which the work has the markers of a real conflict. A file that only shows some is not among them. */
-export async function findConflictMarkers(store: Store, worktree: Worktree): Promise<string[]> {
+export async function findConflictMarkers(store: DataFolder, worktree: Worktree): Promise<string[]> {
   const { before, after } = workOf(worktree);
   const markedSince = async (commit: string) =>
     (await gitScript(inSnapshots(store, worktree), listMarked, commit, after)).split("\0").filter(Boolean);

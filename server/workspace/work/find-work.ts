@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import { git, gitScript, isAncestor } from "../git/git.ts";
 import { type ProjectRefs, refsOrLastKnown, syncMirror } from "../git/mirror.ts";
@@ -41,7 +42,7 @@ const operations = {
 };
 
 /** Runs `work` while nothing else of the server's reads or changes the workspace's files. */
-export function withFiles<Result>(store: Store, flowRunId: number, work: () => Promise<Result>) {
+export function withFiles<Result>(store: DataFolder, flowRunId: number, work: () => Promise<Result>) {
   return inTurn(`files ${store.dataDir} ${flowRunId}`, work);
 }
 
@@ -101,7 +102,7 @@ export function currentWorkspace(store: Store, flowRunId: number): Promise<GitWo
   });
 }
 
-async function judge(store: Store, worktree: Worktree, files: Files) {
+async function judge(store: DataFolder, worktree: Worktree, files: Files) {
   const { status, tip, snapshot } = files;
   const { before, after } = workOf(worktree);
   const line = status.head ? await placeOnLine(store, worktree, status.head, tip) : undefined;
@@ -155,7 +156,7 @@ function offLine({ branch, firstHead }: Worktree, { status, tip }: Files): Doubt
 const lines = new LRUCache<string, { base?: string }>({ max: 1000 });
 
 /** If `head` carries on the flow run's branch, returns where its own changes begin: what a forge would compare with. */
-async function placeOnLine(store: Store, worktree: Worktree, head: string, tip: string | null) {
+async function placeOnLine(store: DataFolder, worktree: Worktree, head: string, tip: string | null) {
   const { firstHead, base, baseBranch, root, snapshotDir } = worktree;
   if (head === firstHead && (tip ?? head) === head) return { base };
   const key = `${snapshotDir} ${head} ${tip}`;
@@ -169,7 +170,7 @@ async function placeOnLine(store: Store, worktree: Worktree, head: string, tip: 
   return found === undefined ? undefined : { base: found };
 }
 
-async function findLineBase(store: Store, worktree: Worktree, head: string, tip: string | null) {
+async function findLineBase(store: DataFolder, worktree: Worktree, head: string, tip: string | null) {
   const { firstHead, base, baseBranch, branch } = worktree;
   const place = inSnapshots(store, worktree);
   const refs = await refsOrLastKnown(store, worktree);

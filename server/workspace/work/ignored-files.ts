@@ -1,4 +1,4 @@
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { git, gitScript } from "../git/git.ts";
 import { filesAmong, pathList, type RawPath, type Status, statOf } from "../git/status.ts";
 import { keepSnapshots, receiveObjects, withScratch } from "../snapshots.ts";
@@ -23,7 +23,7 @@ export function ignoredOutput(workspace: GitWorkspace, { ignored }: Status): Raw
 }
 
 /** Keeps them as a commit of their own among the snapshots. Returns null if there are none. */
-export async function recordIgnoredOutput(store: Store, workspace: GitWorkspace, status: Status) {
+export async function recordIgnoredOutput(store: DataFolder, workspace: GitWorkspace, status: Status) {
   const paths = ignoredOutput(workspace, status);
   if (paths.length === 0) return null;
   const commit = await receiveObjects(
@@ -36,7 +36,7 @@ export async function recordIgnoredOutput(store: Store, workspace: GitWorkspace,
 }
 
 /** Each file's blob, by its path. */
-export async function listIgnoredOutput(store: Store, workspace: GitWorkspace, commit: string) {
+export async function listIgnoredOutput(store: DataFolder, workspace: GitWorkspace, commit: string) {
   const lines = (await git(inSnapshots(store, workspace), "ls-tree", "-r", "-z", commit))
     .split("\0")
     .filter(Boolean);
@@ -47,7 +47,7 @@ export async function listIgnoredOutput(store: Store, workspace: GitWorkspace, c
 
 /** Writes the files of those commits, which its snapshots must have, into a workspace. */
 export async function writeIgnoredOutput(
-  store: Store,
+  store: DataFolder,
   workspace: GitWorkspace,
   commits: string[],
 ): Promise<void> {

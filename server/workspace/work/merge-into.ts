@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import { shorten } from "../../text/shorten.ts";
 import { linkObjects } from "../git/link-objects.ts";
@@ -100,7 +101,10 @@ async function merge(
 }
 
 /** Ignored files are not merged line by line: two children must not write the same one differently. */
-async function findIgnoredConflicts(store: Store, children: GitWorkspace[]): Promise<Map<number, string>> {
+async function findIgnoredConflicts(
+  store: DataFolder,
+  children: GitWorkspace[],
+): Promise<Map<number, string>> {
   const conflicts = new Map<number, string>();
   const written = new Map<string, string>();
   for (const child of children) {

@@ -2,7 +2,7 @@ import { existsSync, globSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../errors.ts";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { git, gitScript } from "../git/git.ts";
 import type { ProjectRefs } from "../git/mirror.ts";
 import { readIfPresent } from "../git/small-files.ts";
@@ -24,14 +24,19 @@ export function freeBranchName(refs: ProjectRefs, flowRunId: number): string {
 }
 
 /** The user's checkout that is on the flow run's branch, if one is. */
-export async function checkoutOn(store: Store, worktree: Worktree): Promise<string | undefined> {
+export async function checkoutOn(store: DataFolder, worktree: Worktree): Promise<string | undefined> {
   const ref = `refs/heads/${worktree.branch}`;
   const folder = await git(inProject(store, worktree), "for-each-ref", "--format=%(worktreepath)", ref);
   return folder && existsSync(folder) ? folder : undefined;
 }
 
 /** Copies a commit to the project's repository, and moves the branch to it if that is still at `tip`. */
-export async function moveBranch(store: Store, worktree: Worktree, commit: string, tip: string | undefined) {
+export async function moveBranch(
+  store: DataFolder,
+  worktree: Worktree,
+  commit: string,
+  tip: string | undefined,
+) {
   const place = inProject(store, worktree);
   const { snapshotDir, branch } = worktree;
   const options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
@@ -64,7 +69,7 @@ export function isBeingRebased(gitDir: string, ref: string): boolean {
 }
 
 /** Lets the user switch to the branch before the first save. If this fails, that save makes it, or says why not. */
-export function createBranch(store: Store, project: { gitDir: string }, branch: string, commit: string) {
+export function createBranch(store: DataFolder, project: { gitDir: string }, branch: string, commit: string) {
   const creating = git(inProject(store, project), "update-ref", `refs/heads/${branch}`, commit, "");
   return creating.then(
     () => commit,
@@ -73,7 +78,7 @@ export function createBranch(store: Store, project: { gitDir: string }, branch: 
 }
 
 /** Deletes the branch if it is still where the server left it, and nobody is on it. Returns whether it is gone. */
-export async function deleteBranch(store: Store, worktree: Worktree): Promise<boolean> {
+export async function deleteBranch(store: DataFolder, worktree: Worktree): Promise<boolean> {
   const { branch, saved } = worktree;
   if (!saved) return true;
   if (await checkoutOn(store, worktree)) return false;
@@ -82,7 +87,7 @@ export async function deleteBranch(store: Store, worktree: Worktree): Promise<bo
 }
 
 /** A checkout that is on the branch moves with it, as in `git pull`, or its next commit would undo the new work. */
-async function updateCheckout(store: Store, cwd: string, branch: string, tip: string, commit: string) {
+async function updateCheckout(store: DataFolder, cwd: string, branch: string, tip: string, commit: string) {
   const place = { store, cwd };
   const fields = (await git(place, "diff-tree", "-r", "-z", "--name-status", tip, commit)).split("\0");
   const filters = await gitScript(place, "git config --get-regexp '^filter[.]' || :");

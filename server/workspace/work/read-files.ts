@@ -3,7 +3,7 @@ import { realpathSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { LRUCache } from "lru-cache";
 import { isWithin } from "../../processes/paths.ts";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { checkCommit } from "../git/git.ts";
 import { statusOf } from "../git/known-status.ts";
 import {
@@ -70,7 +70,7 @@ const lastRead = new LRUCache<string, Omit<Files, "status"> & { fingerprint: str
  * so git may also refresh the index, which makes the next one faster.
  */
 export async function readFiles(
-  store: Store,
+  store: DataFolder,
   workspace: GitWorkspace,
   { alone = false } = {},
 ): Promise<Files> {
@@ -157,7 +157,7 @@ function whatToRecord(workspace: GitWorkspace, status: Status) {
   return { set, read, edited };
 }
 
-function pathspecOf({ dataDir }: Store, { kind, root, path }: GitWorkspace): string[] {
+function pathspecOf({ dataDir }: DataFolder, { kind, root, path }: GitWorkspace): string[] {
   if (kind === "worktree") return [];
   const data = realpathSync(dataDir);
   // A data folder inside the project holds secrets, which must never reach a snapshot.

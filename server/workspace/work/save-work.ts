@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import { shorten } from "../../text/shorten.ts";
 import { git, gitScript } from "../git/git.ts";
@@ -117,7 +118,7 @@ async function findTip(store: Store, worktree: Worktree): Promise<string | undef
 }
 
 /** Whether the project's branch has commits that are not from this flow run, nor yet in its worktree. */
-async function wasAddedTo(store: Store, worktree: Worktree, tip: string): Promise<boolean> {
+async function wasAddedTo(store: DataFolder, worktree: Worktree, tip: string): Promise<boolean> {
   const { saved } = worktree;
   if (!saved || tip === saved) return false;
   const { head } = await readCommit(store, worktree, workOf(worktree).after);
@@ -147,7 +148,7 @@ async function takeAddedCommits(store: Store, worktree: Worktree, tip: string): 
 }
 
 /** Puts one commit in the place of those that hold a file which no review showed. */
-async function dropUnshownFiles(store: Store, worktree: Worktree, commit: string, message: string) {
+async function dropUnshownFiles(store: DataFolder, worktree: Worktree, commit: string, message: string) {
   const { files, commits, parents } = await findUnshownFiles(store, worktree, commit);
   if (files.length === 0) return { commit };
   const hasAdded = commits.some((each) => existsSync(join(worktree.snapshotDir, ADDED, each)));

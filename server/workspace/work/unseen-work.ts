@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { runGit } from "../git/git.ts";
 import {
   canRead,
@@ -40,14 +40,14 @@ export function markComplete(status: Status): Status {
 }
 
 /** What steps wrote that `git status` does not show, and that no snapshot holds. */
-export async function findUnseenWork(store: Store, worktree: Worktree, status: Status) {
+export async function findUnseenWork(store: DataFolder, worktree: Worktree, status: Status) {
   if (complete.has(status)) return { hidden: [], reserved: [], unreadable: [] };
   const found = await search(store, worktree, status);
   if (Object.values(found).flat().length === 0) markComplete(status);
   return found;
 }
 
-async function search(store: Store, worktree: Worktree, status: Status) {
+async function search(store: DataFolder, worktree: Worktree, status: Status) {
   const { root } = worktree;
   const setUp = setUpFilesOf(worktree);
   const isSteps = (path: RawPath) => (statOf(root, path)?.ctimeMs ?? Infinity) > setUp.at;
@@ -75,7 +75,7 @@ async function search(store: Store, worktree: Worktree, status: Status) {
   return { hidden, reserved: reserved.filter(isSteps), unreadable };
 }
 
-async function findEdited(store: Store, worktree: Worktree, marked: RawPath[]): Promise<RawPath[]> {
+async function findEdited(store: DataFolder, worktree: Worktree, marked: RawPath[]): Promise<RawPath[]> {
   if (marked.length === 0) return [];
   const place = inFiles(store, worktree, { input: pathList(marked) });
   const { changes } = await readStatus(place, ["sh", "-ec", withoutMarks, "git", ...statusCommand]);

@@ -1,4 +1,4 @@
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { git } from "../git/git.ts";
 import { syncMirror } from "../git/mirror.ts";
 import { inSnapshots, type Worktree } from "../workspace.ts";
@@ -8,7 +8,7 @@ import { workOf } from "./find-work.ts";
  * Finds the files that unpublished commits wrote and that the diff does not show, because a later commit deleted or
  * restored them. Also returns those commits, and the `parents` that one commit in their place would have.
  */
-export async function findUnshownFiles(store: Store, worktree: Worktree, commit: string) {
+export async function findUnshownFiles(store: DataFolder, worktree: Worktree, commit: string) {
   const place = inSnapshots(store, worktree);
   const lines = async (input: string, ...args: string[]) =>
     (await git({ ...place, input }, ...args)).split("\n").filter(Boolean);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { messageOf, Refusal } from "../../errors.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { sharedCalls } from "../../shared-calls.ts";
-import type { Store } from "../../store/store.ts";
 import { oneLine } from "../../text/shorten.ts";
 import { cacheByFiles } from "../git/file-stamps.ts";
 import type { Repository } from "../git/find-repository.ts";
@@ -23,7 +23,7 @@ for name in "refs/heads/$1" "refs/tags/$1" "refs/remotes/$1" "$1" "refs/remotes/
 done`;
 
 /** Finds the branch, tag or commit that a start names. */
-export async function findBase(store: Store, { root }: Repository, name: string): Promise<Base> {
+export async function findBase(store: DataFolder, { root }: Repository, name: string): Promise<Base> {
   const found = /^[^\s^:]/.test(name) ? await gitScript({ store, cwd: root }, lookUp, name) : "";
   const [commit, ref = ""] = found.split(" ");
   if (!commit)
@@ -33,7 +33,7 @@ export async function findBase(store: Store, { root }: Repository, name: string)
 
 /** The checkout's commit, or its branch's upstream where that is simply ahead. */
 export async function defaultBase(
-  store: Store,
+  store: DataFolder,
   repository: Pick<Repository, "gitDir" | "branch"> & { head: string },
   note: (text: string) => void,
 ): Promise<Base> {
@@ -48,7 +48,11 @@ export async function defaultBase(
 }
 
 /** What `defaultBase` returns unless the remote has new commits. It fetches nothing. */
-export async function likelyBase(store: Store, repository: Repository & { head: string }, refs: ProjectRefs) {
+export async function likelyBase(
+  store: DataFolder,
+  repository: Repository & { head: string },
+  refs: ProjectRefs,
+) {
   const { head, branch } = repository;
   const upstream = refs.get(`refs/heads/${branch}`)?.upstream;
   const commit = upstream?.startsWith("refs/remotes/") && refs.get(upstream)?.commit;
@@ -61,11 +65,15 @@ const shareFetch = sharedCalls<Upstream>();
 const upstreams = cacheByFiles<string>(10 * 60_000);
 
 /** Updates a branch's remote-tracking branch, and nothing else. Callers that come together share one fetch. */
-export function fetchUpstream(store: Store, project: { gitDir: string }, branch: string): Promise<Upstream> {
+export function fetchUpstream(
+  store: DataFolder,
+  project: { gitDir: string },
+  branch: string,
+): Promise<Upstream> {
   return shareFetch(`${project.gitDir} ${branch}`, () => fetchNow(store, project, branch));
 }
 
-async function fetchNow(store: Store, project: { gitDir: string }, branch: string): Promise<Upstream> {
+async function fetchNow(store: DataFolder, project: { gitDir: string }, branch: string): Promise<Upstream> {
   const place = inProject(store, project);
   const list = `git for-each-ref --format='%(upstream) %(upstream:short) %(upstream:remotename) %(upstream:remoteref)' "refs/heads/$1"`;
   const files = () => [join(project.gitDir, "config"), join(project.gitDir, "refs/heads", branch)];
@@ -106,6 +114,10 @@ if git grep --quiet filter=lfs $1 -- ':(glob)**/.gitattributes'; then
 fi`;
 
 /** A partial clone, and Git LFS, have only the files that were checked out. The sandbox has no way to get others. */
-export async function fetchFiles(store: Store, project: { gitDir: string }, commit: string): Promise<void> {
+export async function fetchFiles(
+  store: DataFolder,
+  project: { gitDir: string },
+  commit: string,
+): Promise<void> {
   await gitScript(inProject(store, project), fetchMissing, commit);
 }

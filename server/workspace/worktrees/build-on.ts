@@ -1,5 +1,5 @@
 import { Refusal } from "../../errors.ts";
-import type { Store } from "../../store/store.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import { git, gitScript, isAncestor } from "../git/git.ts";
 import { identityOf } from "../git/identity.ts";
 import { syncMirror } from "../git/mirror.ts";
@@ -22,7 +22,7 @@ git -c core.attributesFile="$attributes" merge-tree --write-tree --name-only --n
  * The commit that a dependent starts from: its base with its prerequisites' work. Where the base has moved on and
  * conflicts with that work, it is the work alone. `builtOn` is for the workspace's row.
  */
-export async function buildOn(store: Store, draft: GitWorkspace, base: string, all: PrerequisiteWork[]) {
+export async function buildOn(store: DataFolder, draft: GitWorkspace, base: string, all: PrerequisiteWork[]) {
   await syncMirror(store, draft, { force: true });
   const wanted: PrerequisiteWork[] = [];
   for (const work of all) {
@@ -45,7 +45,7 @@ export async function buildOn(store: Store, draft: GitWorkspace, base: string, a
   return { commit: combined.commit, builtOn };
 }
 
-async function exists(store: Store, draft: GitWorkspace, commit: string): Promise<boolean> {
+async function exists(store: DataFolder, draft: GitWorkspace, commit: string): Promise<boolean> {
   return (
     (await gitScript(
       inProject(store, draft),
@@ -56,7 +56,7 @@ async function exists(store: Store, draft: GitWorkspace, commit: string): Promis
 }
 
 async function combine(
-  store: Store,
+  store: DataFolder,
   draft: GitWorkspace,
   start: string,
   works: PrerequisiteWork[],

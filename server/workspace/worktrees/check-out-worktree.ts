@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import { createRepository } from "../git/create-repository.ts";
 import type { Repository } from "../git/find-repository.ts";
@@ -15,7 +16,7 @@ import { rememberRefs } from "./refresh-worktree.ts";
 import { removeFolder } from "./remove-worktree.ts";
 import { ignoreRule } from "./set-up-files.ts";
 
-export function freeFolder(store: Store, name: string): string {
+export function freeFolder(store: DataFolder, name: string): string {
   const parent = join(realpathSync(store.dataDir), "worktrees");
   mkdirSync(parent, { recursive: true });
   let folder = join(parent, name);

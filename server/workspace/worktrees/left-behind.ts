@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import { shorten } from "../../text/shorten.ts";
 import { untilAborted } from "../../until-aborted.ts";
@@ -17,7 +18,7 @@ git --no-optional-locks status --porcelain --ignored=matching --untracked-files=
 const needed = /^(node_modules|\.?venv|vendor|\.env|submodules)$/;
 
 /** What a project's folder has that no commit does. */
-export async function findUncommitted(store: Store, path: string, signal?: AbortSignal) {
+export async function findUncommitted(store: DataFolder, path: string, signal?: AbortSignal) {
   const lines = (await gitScript({ store, cwd: path, signal }, listFiles)).split("\n").filter(Boolean);
   const paths = (ignored: boolean) =>
     lines.flatMap((line) => (line.startsWith("!!") === ignored ? line.slice(3) : []));

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import { git, objectFormatOf } from "../git/git.ts";
 import { linkObjects, namesIn } from "../git/link-objects.ts";
@@ -10,7 +11,7 @@ import { type GitWorkspace, inProject, updateWorkspace } from "../workspace.ts";
 import { freeFolder } from "./check-out-worktree.ts";
 
 /** Whether this machine has the workspace's last files: in its snapshots, or as saved in the project's repository. */
-export async function canReach(store: Store, workspace: GitWorkspace): Promise<boolean> {
+export async function canReach(store: DataFolder, workspace: GitWorkspace): Promise<boolean> {
   if (hasSnapshot(workspace, workOf(workspace).after)) return true;
   const commit = commitInProject(workspace);
   if (!commit) return false;

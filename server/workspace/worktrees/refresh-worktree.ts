@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import { gitScript } from "../git/git.ts";
 import { type ProjectRefs, refsOrLastKnown } from "../git/mirror.ts";
@@ -39,7 +40,7 @@ export function shownRefs({ snapshotDir }: Worktree): ProjectRefs {
 }
 
 /** Gives the worktree's repository the branches and tags that have changed in the project. Returns them all. */
-async function refreshRefs(store: Store, worktree: Worktree): Promise<ProjectRefs | undefined> {
+async function refreshRefs(store: DataFolder, worktree: Worktree): Promise<ProjectRefs | undefined> {
   const last = shownRefs(worktree);
   if (justMade.get(worktree.snapshotDir) && justMade.delete(worktree.snapshotDir)) return last;
   const refs = await refsOrLastKnown(store, worktree);
@@ -60,7 +61,7 @@ async function refreshRefs(store: Store, worktree: Worktree): Promise<ProjectRef
 }
 
 /** Removes the locks that a killed git left. No step may be running in the worktree. */
-export async function clearLocks(store: Store, worktree: Worktree): Promise<void> {
+export async function clearLocks(store: DataFolder, worktree: Worktree): Promise<void> {
   const hasLock = (folder: string, recursive: boolean) =>
     lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() &&
     readdirSync(folder, { recursive, withFileTypes: true }).some(({ name }) => name.endsWith(".lock"));

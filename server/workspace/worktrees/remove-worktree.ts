@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { execa } from "execa";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import { treeOf } from "../snapshots.ts";
 import { findLeftOut, hasSideWork } from "../work/check-work.ts";
@@ -39,7 +40,7 @@ export async function removeWorktree(
 
 /** Whether the worktree has files or commits that `kept` lacks. */
 export async function holdsMoreThan(
-  store: Store,
+  store: DataFolder,
   worktree: Worktree,
   kept: string,
   files: Files,

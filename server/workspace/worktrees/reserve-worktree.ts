@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { Refusal } from "../../errors.ts";
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import type { Repository } from "../git/find-repository.ts";
 import { checkCommit, git } from "../git/git.ts";
@@ -22,7 +23,12 @@ import { noteLeftBehind } from "./left-behind.ts";
 import { rememberFirstRefs } from "./refresh-worktree.ts";
 
 /** The project's folder as a workspace that is not stored yet, with an empty repository for its snapshots. */
-export async function draftWorkspace(store: Store, flowRunId: number, path: string, repository: Repository) {
+export async function draftWorkspace(
+  store: DataFolder,
+  flowRunId: number,
+  path: string,
+  repository: Repository,
+) {
   const { root, gitDir, head, objectFormat } = repository;
   const folders = {
     gitDir,
@@ -123,7 +129,7 @@ export async function reserveWorktree(
 }
 
 async function beginAtBase(
-  store: Store,
+  store: DataFolder,
   { base: named, prerequisites, log }: WorkspaceRequest,
   draft: GitWorkspace,
   repository: Repository,

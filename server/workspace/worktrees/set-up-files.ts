@@ -1,3 +1,4 @@
+import type { DataFolder } from "../../settings/settings.ts";
 import type { Store } from "../../store/store.ts";
 import { gitScript } from "../git/git.ts";
 import {
@@ -102,7 +103,7 @@ export async function recordSetUpFiles(store: Store, workspace: GitWorkspace): P
   await hideSetUpFiles(store, workspace);
 }
 
-export async function hideSetUpFiles(store: Store, workspace: GitWorkspace): Promise<void> {
+export async function hideSetUpFiles(store: DataFolder, workspace: GitWorkspace): Promise<void> {
   const { created } = setUpFilesOf(workspace);
   const input = Buffer.from(created.map(ignoreRule).join(""), "latin1");
   if (created.length > 0)
@@ -110,7 +111,7 @@ export async function hideSetUpFiles(store: Store, workspace: GitWorkspace): Pro
   await hideSetUpChanges(store, workspace);
 }
 
-export async function hideSetUpChanges(store: Store, workspace: GitWorkspace): Promise<void> {
+export async function hideSetUpChanges(store: DataFolder, workspace: GitWorkspace): Promise<void> {
   const paths = Object.keys(setUpFilesOf(workspace).changed);
   const script =
     "xargs -0 git --literal-pathspecs ls-files -z -- | git update-index --assume-unchanged -z --stdin";
