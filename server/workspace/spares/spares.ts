@@ -51,8 +51,14 @@ export const hasExpired = ({ preparedAt }: Spare, now = Date.now()) => now - pre
 /** Marks a worktree as this process's, so that it is removed if the process dies. */
 export function holdSpare(store: DataFolder, root: string): void {
   mkdirSync(recordFolder(store, root), { recursive: true });
-  writeFileSync(join(recordFolder(store, root), OWNER), String(process.pid));
+  markOwner(recordFolder(store, root));
   held.add(root);
+}
+
+/** Writing over a file makes the file system flush it, which a start would wait for. */
+function markOwner(folder: string): void {
+  const [file, pid] = [join(folder, OWNER), String(process.pid)];
+  if (textOf(file) !== pid) writeFileSync(file, pid);
 }
 
 export function offerSpare(store: DataFolder, spare: Spare): void {
@@ -67,7 +73,7 @@ export function takeSpare(store: DataFolder, { root }: Spare): boolean {
   const folder = recordFolder(store, root);
   try {
     // First, so that it never looks abandoned.
-    writeFileSync(join(folder, OWNER), String(process.pid));
+    markOwner(folder);
     renameSync(join(folder, READY), join(folder, "taken"));
   } catch {
     return false;
